@@ -1,0 +1,265 @@
+//! What the analysis finds out about a plan.
+
+use std::rc::Rc;
+
+use whyplan_model::{InstanceId, Path, Prose, Span, Str, Value};
+
+use crate::BlockGraph;
+
+pub struct Explanation {
+    pub edges: Vec<Edge>,
+    /// One for each instance of the plan; that of a no-op is empty.
+    pub stories: Vec<Story>,
+    /// The most harmful first. Every change belongs to at least one.
+    pub causes: Vec<Cause>,
+    /// One for each of the plan's outputs, in the same order.
+    pub outputs: Vec<OutputStory>,
+    /// What could affect what, whether or not it does.
+    pub graph: BlockGraph,
+}
+
+impl Explanation {
+    pub fn story(&self, id: InstanceId) -> &Story {
+        &self.stories[id.index()]
+    }
+
+    pub fn incoming(&self, id: InstanceId) -> impl Iterator<Item = &Edge> {
+        self.story(id).incoming.iter().map(|&edge| &self.edges[edge])
+    }
+
+    pub fn outgoing(&self, id: InstanceId) -> impl Iterator<Item = &Edge> {
+        self.story(id).outgoing.iter().map(|&edge| &self.edges[edge])
+    }
+}
+
+/// A change that travels from one attribute to another. Edges never form a cycle.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub from: InstanceId,
+    /// Empty when it is the pending change as a whole that has the effect.
+    pub from_path: Path,
+    pub to: InstanceId,
+    /// An attribute, or `depends_on`, `count`, `for_each` or `replace_triggered_by`.
+    pub to_path: Path,
+    pub kind: EdgeKind,
+    pub evidence: Evidence,
+    /// The locals, inputs and outputs passed through, from cause to effect.
+    pub route: Rc<[Hop]>,
+    /// The expression at which it arrives.
+    pub span: Option<Span>,
+    /// False for a value that flows into something new, which would be created whatever that value did.
+    pub causal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum EdgeKind {
+    Replacement,
+    Trigger,
+    Deferral,
+    Unknown,
+    Value,
+}
+
+impl EdgeKind {
+    /// The word that the report uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            EdgeKind::Replacement => "replacement",
+            EdgeKind::Trigger => "trigger",
+            EdgeKind::Deferral => "deferral",
+            EdgeKind::Unknown => "unknown",
+            EdgeKind::Value => "value",
+        }
+    }
+}
+
+/// The strongest first. All but `Proven` are inferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Evidence {
+    /// A chain of references between exactly these two instances.
+    Proven,
+    /// The old value downstream holds the old value upstream.
+    MatchingValue,
+    /// A reference leads there, but the instance, attribute or branch is not certain.
+    Reference,
+    /// The state's dependencies, the plan's relevant attributes, or names.
+    Hint,
+}
+
+impl Evidence {
+    pub fn is_proven(self) -> bool {
+        self == Evidence::Proven
+    }
+
+    /// The word that the report uses.
+    pub fn name(self) -> &'static str {
+        if self.is_proven() { "proven" } else { "inferred" }
+    }
+}
+
+/// A named value that a change passes through.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Hop {
+    pub kind: HopKind,
+    /// With its module call, but no instance keys: `local.cfg`, `module.app.var.vpc_id`, `module.app.id`.
+    pub name: Str,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HopKind {
+    RootVariable,
+    Local,
+    /// A local whose expression the input omits.
+    HiddenLocal,
+    Input,
+    Output,
+    /// `depends_on` on a module call.
+    ModuleDependsOn,
+}
+
+/// Why one instance changes.
+#[derive(Clone, Debug, Default)]
+pub struct Story {
+    /// Positions in [`Explanation::edges`].
+    pub incoming: Vec<usize>,
+    pub outgoing: Vec<usize>,
+    /// The changing instances at which the chains that end here begin, in order.
+    pub roots: Rc<[InstanceId]>,
+    /// Positions in [`Explanation::causes`], in order.
+    pub causes: Vec<usize>,
+    /// Set if a chain begins here.
+    pub origin: Option<Origin>,
+    /// The arguments that change with nothing upstream to explain it.
+    pub edits: Vec<Edit>,
+    /// The attributes that force the replacement.
+    pub forces: Vec<Path>,
+    /// The input does not name them, so `forces` are the likely ones.
+    pub forces_inferred: bool,
+    /// What the input cannot settle, and which input would.
+    pub doubts: Vec<Prose>,
+}
+
+/// Why a chain begins at an instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Origin {
+    /// See [`Story::edits`].
+    Edited,
+    /// Its edits undo changes made outside Terraform.
+    Drifted,
+    /// Created again after it was deleted outside Terraform.
+    Vanished,
+    Added,
+    /// Gone from the configuration, or out of its `count` or `for_each`.
+    Removed,
+    /// The plan destroys everything.
+    DestroyPlan,
+    Forgotten,
+    Tainted,
+    Requested,
+    Deposed,
+    /// A data source in a `check` block.
+    Checked,
+    /// The input does not show what set it off. See [`Story::doubts`].
+    Unsettled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub path: Path,
+    pub before: Value,
+    pub after: Value,
+    pub forces: bool,
+    pub span: Option<Span>,
+    /// The variables and locals that the argument reads.
+    pub settings: Vec<Setting>,
+}
+
+/// A root variable, local or module input at which a value is set.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub hop: Hop,
+    /// From the setting to the argument.
+    pub route: Rc<[Hop]>,
+    /// What it is now, if known.
+    pub value: Option<Value>,
+    /// The argument is nothing but this setting, so its old value was the setting's too.
+    pub bare: bool,
+}
+
+/// One edit or event, as far as can be told, and all that follows from it.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub origin: Origin,
+    /// A few words: "`tags.team` changed on the key vault".
+    pub title: Prose,
+    /// A sentence or two.
+    pub detail: Prose,
+    /// Where several roots are taken to change through one variable or local. That is always an inference.
+    pub setting: Option<Hop>,
+    pub roots: Vec<InstanceId>,
+    /// The roots and everything they cause, in order.
+    pub changes: Vec<InstanceId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct OutputStory {
+    /// The changing attributes that the output reads.
+    pub sources: Vec<(InstanceId, Path, Evidence)>,
+    pub roots: Vec<InstanceId>,
+    /// Empty for an output that does not change.
+    pub why: Prose,
+}
+
+/// One sentence of a chain.
+#[derive(Clone, Debug)]
+pub struct ChainStep {
+    /// The instance that the sentence is about.
+    pub instance: InstanceId,
+    pub text: Prose,
+    /// The position in [`Explanation::edges`] of the edge that it tells, if it tells one.
+    pub edge: Option<usize>,
+    /// For an inferred step, on what grounds, and which input would prove it.
+    pub inferred: Option<Prose>,
+    pub route: Rc<[Hop]>,
+    pub span: Option<Span>,
+}
+
+/// An argument that reads an attribute of another instance, whether or not either changes.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub from: InstanceId,
+    pub from_path: Path,
+    pub to: InstanceId,
+    pub to_path: Path,
+    pub evidence: Evidence,
+    pub span: Option<Span>,
+}
+
+/// What replacing an instance would touch.
+#[derive(Clone, Debug)]
+pub struct WhatIf {
+    /// Arguments that would turn unknown, and reads that would be put off, nearest first.
+    pub touched: Vec<Touched>,
+    pub summary: Prose,
+    /// What cannot be known without the provider, or from this input.
+    pub caveats: Vec<Prose>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Touched {
+    pub reading: Reading,
+    /// `Unknown`, `Deferral` or `Trigger`.
+    pub kind: EdgeKind,
+    /// Only if the provider also replaces something in between.
+    pub conditional: bool,
+}
+
+/// What to switch off, to see which changes go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// A position in [`Explanation::causes`].
+    Cause(usize),
+    /// A position in [`Explanation::edges`].
+    Edge(usize),
+}

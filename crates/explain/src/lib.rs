@@ -1,0 +1,1 @@
+//! Finds why each resource in a plan changes.

@@ -1,0 +1,1 @@
+//! Names the traps in an explained plan, orders its steps, and compares plans.

@@ -1,0 +1,1 @@
+//! Places cards and routes edges.

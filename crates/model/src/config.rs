@@ -1,0 +1,174 @@
+//! The configuration that a plan was made from.
+
+use std::collections::BTreeMap;
+
+use crate::{Address, Expr, Path, Reference, Span, Str, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    /// One entry for each module call, named as [`Address::module_call`] spells it; the root is `""`.
+    pub modules: BTreeMap<String, Module>,
+}
+
+impl Config {
+    pub fn resource(&self, address: &Address) -> Option<&Resource> {
+        self.modules.get(&address.module_call())?.resources.get(address.local_block())
+    }
+}
+
+/// How much of the real configuration is at hand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fidelity {
+    /// HCL from a paste: parts may be missing, and it was matched to the plan by guesswork.
+    Excerpt,
+    /// Plan JSON: references only, with no locals, dynamic blocks or `lifecycle`.
+    #[default]
+    References,
+    /// The source files.
+    Source,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub fidelity: Fidelity,
+    /// Named as [`Address::local_block`] spells them.
+    pub resources: BTreeMap<Str, Resource>,
+    pub calls: BTreeMap<Str, ModuleCall>,
+    pub variables: BTreeMap<Str, Variable>,
+    pub locals: BTreeMap<Str, Argument>,
+    pub outputs: BTreeMap<Str, Output>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Resource {
+    /// Lower than its module's where the block's file is missing, or disagrees with the plan.
+    pub fidelity: Fidelity,
+    /// Without meta-arguments, provisioners and `connection`.
+    pub body: Body,
+    pub repeat: Option<Repeat>,
+    pub depends_on: Vec<Argument>,
+    pub lifecycle: Lifecycle,
+    /// What conditions, provisioners and `connection` mention: these order the resource, but feed no attribute.
+    pub other_references: Vec<Reference>,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub arguments: BTreeMap<Str, Argument>,
+    pub blocks: Vec<NestedBlock>,
+}
+
+impl Body {
+    /// Whether the body has an argument or a block of this name.
+    pub fn sets(&self, name: &str) -> bool {
+        self.arguments.contains_key(name) || self.blocks.iter().any(|block| block.name == name)
+    }
+
+    /// Everything that the body mentions, in nested blocks too.
+    pub fn references(&self) -> Vec<Reference> {
+        let own = self.arguments.values().flat_map(|argument| argument.expr.references());
+        let nested = self.blocks.iter().flat_map(|block| {
+            let repeats = block.dynamic.iter().flat_map(|dynamic| dynamic.for_each.expr.references());
+            repeats.chain(block.body.references())
+        });
+        own.chain(nested).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct NestedBlock {
+    pub name: Str,
+    /// For a dynamic block, its `content`.
+    pub body: Body,
+    pub dynamic: Option<Dynamic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dynamic {
+    pub for_each: Argument,
+    pub iterator: Str,
+}
+
+/// An expression, and where it is written.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub expr: Expr,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Repeat {
+    Count(Argument),
+    ForEach(Argument),
+}
+
+impl Repeat {
+    pub fn argument(&self) -> &Argument {
+        let (Repeat::Count(argument) | Repeat::ForEach(argument)) = self;
+        argument
+    }
+
+    pub fn keyword(&self) -> &'static str {
+        match self {
+            Repeat::Count(_) => "count",
+            Repeat::ForEach(_) => "for_each",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Lifecycle {
+    pub create_before_destroy: bool,
+    pub prevent_destroy: bool,
+    pub ignore_changes: Ignored,
+    pub replace_triggered_by: Vec<Argument>,
+    /// Has a precondition or a postcondition.
+    pub has_conditions: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Ignored {
+    #[default]
+    Nothing,
+    Paths(Vec<Path>),
+    All,
+}
+
+impl Ignored {
+    /// Whether all of the attribute at `path` is ignored.
+    pub fn covers(&self, path: &Path) -> bool {
+        match self {
+            Ignored::Nothing => false,
+            Ignored::Paths(paths) => paths.iter().any(|ignored| path.starts_with(ignored)),
+            Ignored::All => true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ModuleCall {
+    /// May hold a token: mask it before showing it.
+    pub source: Str,
+    pub inputs: BTreeMap<Str, Argument>,
+    pub repeat: Option<Repeat>,
+    pub depends_on: Vec<Argument>,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Variable {
+    pub default: Option<Value>,
+    pub sensitive: bool,
+    /// Its type has `optional(...)` attributes, so the value may hold more than was passed in.
+    pub has_optional_attributes: bool,
+    /// Where the value is set: in a `.tfvars` file, else the declaration.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub value: Argument,
+    pub sensitive: bool,
+    pub depends_on: Vec<Argument>,
+}

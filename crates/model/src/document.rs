@@ -1,0 +1,76 @@
+//! Source files and pasted texts, kept so that an explanation can point into them.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default)]
+pub struct Documents(Vec<Document>);
+
+/// Holds secrets in clear: mask `text` before showing any of it.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub name: String,
+    pub kind: DocumentKind,
+    pub text: String,
+    /// Bytes that are secret by their place, however short: the literal in `password = "x"`.
+    pub secret_ranges: Vec<Range<usize>>,
+    line_starts: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DocumentKind {
+    Source,
+    Paste,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DocumentId(pub u32);
+
+/// A range of bytes in a document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub document: DocumentId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Documents {
+    pub fn add(&mut self, name: String, kind: DocumentKind, text: String) -> DocumentId {
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        self.0.push(Document { name, kind, text, secret_ranges: Vec::new(), line_starts });
+        DocumentId(self.0.len() as u32 - 1)
+    }
+
+    pub fn get(&self, id: DocumentId) -> Option<&Document> {
+        self.0.get(id.0 as usize)
+    }
+
+    pub fn get_mut(&mut self, id: DocumentId) -> Option<&mut Document> {
+        self.0.get_mut(id.0 as usize)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (DocumentId, &Document)> {
+        (0..).map(DocumentId).zip(&self.0)
+    }
+
+    /// Where a span starts, as `main.tf:41`.
+    pub fn locate(&self, span: Span) -> Option<String> {
+        self.get(span.document).map(|document| format!("{}:{}", document.name, document.line_of(span.start)))
+    }
+}
+
+impl Document {
+    /// The line, counted from 1, that holds a byte.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.line_starts.len()
+    }
+
+    /// The bytes of a line, counted from 1, without its line feed.
+    pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts.get(line.checked_sub(1)?)?;
+        Some(start..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1))
+    }
+}

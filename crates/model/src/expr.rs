@@ -1,0 +1,219 @@
+//! Expressions of a configuration, whether parsed from HCL or only listed by plan JSON.
+
+use crate::address::take_key;
+use crate::{Key, Path, Step, Str, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Literal(Value),
+    /// A named thing of the enclosing module.
+    Named(Target),
+    /// A variable of a `for` expression, or the iterator of a dynamic block.
+    Bound(Str),
+    Access(Box<Expr>, Vec<Access>),
+    Tuple(Vec<Expr>),
+    Object(Vec<(Expr, Expr)>),
+    /// Parts joined into a string. `"${x}"` alone is plain `x`; directives become `Conditional` and `join(For)`.
+    Template(Vec<Expr>),
+    /// With `spread`, the last argument is followed by `...`.
+    Call {
+        name: Str,
+        arguments: Vec<Expr>,
+        spread: bool,
+    },
+    /// Condition, then, else.
+    Conditional(Box<[Expr; 3]>),
+    /// One operand for `Not` and `Negate`, else two.
+    Operation(Operator, Vec<Expr>),
+    For(Box<ForExpr>),
+    /// All that plan JSON keeps of an expression: what it mentions, but not how. Prefixes are left out.
+    Mentions(Vec<Reference>),
+    /// Cut out of a paste with `...`, or unreadable: it could mention anything.
+    Elided,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Access {
+    Attribute(Str),
+    Index(Expr),
+    /// `[*]` or `.*`, with the accesses that apply to each element.
+    Splat(Vec<Access>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForExpr {
+    pub key_name: Option<Str>,
+    pub value_name: Str,
+    pub collection: Expr,
+    /// Present when the result is an object.
+    pub key: Option<Expr>,
+    pub value: Expr,
+    pub grouped: bool,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Not,
+    Negate,
+    And,
+    Or,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Target {
+    /// As [`crate::Address::local_block`] spells it.
+    Resource(Str),
+    Variable(Str),
+    Local(Str),
+    Module(Str),
+    EachKey,
+    EachValue,
+    CountIndex,
+    /// `path.module`, `terraform.workspace`, `self` and the like, through which no change travels.
+    Environment,
+}
+
+impl Target {
+    /// What a dotted name starts with, and how many of its parts that takes.
+    pub fn from_names(names: &[&str]) -> Option<(Target, usize)> {
+        Some(match *names {
+            ["self", ..] => (Target::Environment, 1),
+            ["path" | "terraform" | "tofu", _, ..] => (Target::Environment, 2),
+            ["var", name, ..] => (Target::Variable(name.into()), 2),
+            ["local", name, ..] => (Target::Local(name.into()), 2),
+            ["module", name, ..] => (Target::Module(name.into()), 2),
+            ["each", "key", ..] => (Target::EachKey, 2),
+            ["each", "value", ..] => (Target::EachValue, 2),
+            ["count", "index", ..] => (Target::CountIndex, 2),
+            ["data" | "ephemeral", _, _, ..] => (Target::Resource(names[..3].join(".").into()), 3),
+            ["resource", _, _, ..] => (Target::Resource(names[1..3].join(".").into()), 3),
+            ["data" | "ephemeral" | "each" | "count", ..] => return None,
+            [_, _, ..] => (Target::Resource(names[..2].join(".").into()), 2),
+            _ => return None,
+        })
+    }
+}
+
+/// A target and the literal steps after it. An instance key is the first step: `a.b[0].id` has `[0].id`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reference {
+    pub target: Target,
+    pub path: Path,
+}
+
+impl Reference {
+    /// Reads a reference as plan JSON spells it, such as `module.a["x"].id`.
+    pub fn parse(text: &str) -> Option<Reference> {
+        let (mut steps, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            if let (Some(key), after) = take_key(rest) {
+                steps.push(key.into());
+                rest = after;
+                continue;
+            }
+            let dotted = if steps.is_empty() { rest } else { rest.strip_prefix('.')? };
+            let (name, after) = dotted.split_at(dotted.find(['.', '[']).unwrap_or(dotted.len()));
+            if name.is_empty() {
+                return None;
+            }
+            steps.push(name.parse().map_or_else(|_| Step::Key(name.into()), Step::Index));
+            rest = after;
+        }
+        let names: Vec<&str> = steps.iter().map_while(Step::key).collect();
+        let (target, taken) = Target::from_names(&names)?;
+        Some(Reference { target, path: Path(steps.split_off(taken)) })
+    }
+}
+
+impl From<Key> for Step {
+    fn from(key: Key) -> Step {
+        match key {
+            Key::Index(index) => Step::Index(index),
+            Key::Name(name) => Step::Key(name),
+        }
+    }
+}
+
+impl Expr {
+    /// Everything that the expression mentions, without evaluating it. A splat or computed index ends a reference.
+    pub fn references(&self) -> Vec<Reference> {
+        let mut found = Vec::new();
+        self.collect_references(&mut found);
+        found
+    }
+
+    fn collect_references(&self, found: &mut Vec<Reference>) {
+        match self {
+            Expr::Literal(_) | Expr::Bound(_) | Expr::Elided => {}
+            Expr::Named(target) => found.push(Reference { target: target.clone(), path: Path::default() }),
+            Expr::Access(base, accesses) => {
+                if let Expr::Named(target) = &**base {
+                    let path = accesses.iter().map_while(Access::literal_step).collect();
+                    found.push(Reference { target: target.clone(), path });
+                } else {
+                    base.collect_references(found);
+                }
+                accesses.iter().for_each(|access| access.collect_references(found));
+            }
+            Expr::Tuple(parts) | Expr::Template(parts) | Expr::Operation(_, parts) => {
+                parts.iter().for_each(|part| part.collect_references(found));
+            }
+            Expr::Call { arguments, .. } => arguments.iter().for_each(|part| part.collect_references(found)),
+            Expr::Conditional(parts) => parts.iter().for_each(|part| part.collect_references(found)),
+            Expr::Object(members) => {
+                members.iter().flat_map(|(key, value)| [key, value]).for_each(|part| part.collect_references(found));
+            }
+            Expr::For(each) => {
+                let parts = [Some(&each.collection), each.key.as_ref(), Some(&each.value), each.condition.as_ref()];
+                parts.into_iter().flatten().for_each(|part| part.collect_references(found));
+            }
+            Expr::Mentions(references) => found.extend_from_slice(references),
+        }
+    }
+}
+
+impl Access {
+    fn literal_step(&self) -> Option<Step> {
+        match self {
+            Access::Attribute(name) | Access::Index(Expr::Literal(Value::String(name))) => {
+                Some(Step::Key(name.clone()))
+            }
+            Access::Index(Expr::Literal(Value::Number(digits))) => digits.parse().ok().map(Step::Index),
+            _ => None,
+        }
+    }
+
+    fn collect_references(&self, found: &mut Vec<Reference>) {
+        match self {
+            Access::Attribute(_) => {}
+            Access::Index(key) => key.collect_references(found),
+            Access::Splat(each) => each.iter().for_each(|access| access.collect_references(found)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reference_splits_after_its_target() {
+        let parsed = |text| Reference::parse(text).map(|found| (found.target, found.path.0));
+        let steps = vec![Step::Key("a.b".into()), Step::Key("id".into())];
+        assert_eq!(parsed(r#"data.x.y["a.b"].id"#), Some((Target::Resource("data.x.y".into()), steps)));
+        assert_eq!(parsed("var.zones[1]"), Some((Target::Variable("zones".into()), vec![Step::Index(1)])));
+        assert_eq!(parsed("a..b"), None);
+    }
+}

@@ -1,0 +1,30 @@
+//! Plans, configurations and values, apart from any file format.
+
+mod address;
+mod config;
+mod document;
+mod expr;
+mod path;
+mod plan;
+mod prose;
+mod secrets;
+mod value;
+
+pub use address::{Address, Key, Mode, ModuleStep, quoted};
+pub use config::{
+    Argument, Body, Config, Dynamic, Fidelity, Ignored, Lifecycle, Module, ModuleCall, NestedBlock, Output, Repeat,
+    Resource, Variable,
+};
+pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
+pub use expr::{Access, Expr, ForExpr, Operator, Reference, Target};
+pub use path::{Path, Step};
+pub use plan::{
+    Action, Bundle, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, InstanceId, OutputChange, Plan,
+    PlanMode, Reason, Replacement, Status, Tool,
+};
+pub use prose::{Part, Prose, code, counted};
+pub use secrets::{MASK, Secrets, SecretsBuilder};
+pub use value::{LazyValue, Map, Secret, Value};
+
+/// A string that needs no allocation when it is short, as most names and keys are.
+pub type Str = compact_str::CompactString;

@@ -1,0 +1,344 @@
+//! A plan, with the state and configuration that came with it.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+use std::rc::Rc;
+
+use crate::{Address, Config, Documents, LazyValue, Mode, Path, Prose, Secrets, Span, Str, Value};
+
+/// Everything read from the files of one drop or one command.
+#[derive(Debug, Default)]
+pub struct Bundle {
+    /// Oldest first, and never empty. A state, or sources alone, are a plan with no changes.
+    pub plans: Vec<Plan>,
+    pub documents: Documents,
+    pub secrets: Secrets,
+    pub warnings: Vec<Prose>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub name: String,
+    pub form: Form,
+    pub tool: Option<Tool>,
+    /// Every instance that the input knows of: unchanged ones and data sources too.
+    pub instances: Vec<Instance>,
+    pub drift: Vec<Drift>,
+    pub outputs: Vec<OutputChange>,
+    /// Values of root variables; those left at their default may be absent.
+    pub variables: BTreeMap<Str, Value>,
+    pub config: Option<Rc<Config>>,
+    /// The attributes that feed some change, if the plan lists them. An address may lack its instance key.
+    pub relevant_attributes: Option<Vec<(Address, Path)>>,
+    pub status: Status,
+    /// Only those that failed or errored.
+    pub failed_checks: Vec<Check>,
+    pub errors: Vec<Diagnostic>,
+    /// Words around a pasted plan which say that it comes back after every apply.
+    pub said_to_recur: Option<Span>,
+    /// Plans of one unit follow each other in time; Terragrunt units and Atlantis projects do not.
+    pub unit: Option<String>,
+}
+
+/// A position in [`Plan::instances`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(pub u32);
+
+impl InstanceId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Index<InstanceId> for Plan {
+    type Output = Instance;
+
+    fn index(&self, id: InstanceId) -> &Instance {
+        &self.instances[id.index()]
+    }
+}
+
+impl Plan {
+    pub fn all(&self) -> impl Iterator<Item = (InstanceId, &Instance)> {
+        (0..).map(InstanceId).zip(&self.instances)
+    }
+
+    /// The instances that are not no-ops.
+    pub fn changes(&self) -> impl Iterator<Item = (InstanceId, &Instance)> {
+        self.all().filter(|(_, instance)| instance.is_changing())
+    }
+
+    /// Counted as Terraform's `Plan:` line does.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for instance in self.instances.iter().filter(|instance| instance.address.mode() == Mode::Managed) {
+            counts.add += usize::from(instance.action.creates());
+            counts.change += usize::from(instance.action == Action::Update);
+            counts.destroy += usize::from(instance.action.destroys());
+        }
+        counts
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub add: usize,
+    pub change: usize,
+    pub destroy: usize,
+}
+
+/// What kind of input a plan was read from, which bounds what it can tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Json,
+    Saved,
+    /// Unchanged instances and attributes are mostly absent.
+    Text,
+    /// No values at all.
+    Stream,
+    State,
+    /// One instance without values for each block.
+    Sources,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tool {
+    pub is_opentofu: bool,
+    pub version: Option<Str>,
+}
+
+impl Tool {
+    /// Major and minor version.
+    pub fn release(&self) -> Option<(u32, u32)> {
+        let mut numbers = self.version.as_ref()?.split('.').map(|part| part.parse().ok());
+        numbers.next()?.zip(numbers.next()?)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub mode: PlanMode,
+    /// Planning stopped at an error, so changes may be missing.
+    pub errored: bool,
+    /// Terraform says that another plan is needed after this one.
+    pub incomplete: bool,
+    /// Known to be made with `-target` or `-exclude`.
+    pub targeted: bool,
+    /// The counts of a `Plan:` line, which may disagree with the changes found.
+    pub stated_counts: Option<Counts>,
+    /// A paste that is cut, or lacks its `Plan:` line, or disagrees with it.
+    pub partial: bool,
+    /// Changes that Terraform put off to a later plan.
+    pub deferred: Vec<Address>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanMode {
+    #[default]
+    Normal,
+    Destroy,
+    RefreshOnly,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub address: Address,
+    /// Set on an object left by a failed create-first replacement, which shares its instance's address.
+    /// Empty if the input does not give the key.
+    pub deposed: Option<Str>,
+    pub action: Action,
+    pub reason: Option<Reason>,
+    /// Null if there is no such object, or the input has no values. In a no-op, both sides are the same.
+    pub before: LazyValue,
+    pub after: LazyValue,
+    /// Empty if the input does not say.
+    pub replace_paths: Vec<Path>,
+    pub previous_address: Option<Address>,
+    /// The id that is imported; empty if not given. It may hold a secret.
+    pub importing: Option<Str>,
+    /// The blocks upstream according to the state, as [`Address::block`] spells them; mostly transitive.
+    /// Instances with equal lists share one.
+    pub dependencies: Option<Rc<[Str]>>,
+    pub tainted: bool,
+    pub create_before_destroy: bool,
+    /// Not listed by the plan, but deduced from a paste's HCL, log or errors.
+    pub implied: bool,
+    /// Its lines in a paste.
+    pub span: Option<Span>,
+}
+
+impl Instance {
+    pub fn new(address: Address, action: Action) -> Instance {
+        let nothing = LazyValue::default();
+        Instance {
+            address,
+            deposed: None,
+            action,
+            reason: None,
+            before: nothing.clone(),
+            after: nothing,
+            replace_paths: Vec::new(),
+            previous_address: None,
+            importing: None,
+            dependencies: None,
+            tainted: false,
+            create_before_destroy: false,
+            implied: false,
+            span: None,
+        }
+    }
+
+    pub fn is_changing(&self) -> bool {
+        self.action != Action::NoOp
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Action {
+    NoOp,
+    Read,
+    Create,
+    Update,
+    Forget,
+    /// From a newer Terraform; never taken for a no-op.
+    Unrecognised,
+    Replace(Replacement),
+    Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Replacement {
+    /// The old object is left alive.
+    ForgetOld,
+    CreateFirst,
+    /// The stream and 0.11 do not say.
+    OrderUnknown,
+    DestroyFirst,
+}
+
+impl Action {
+    /// The word that the report uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::NoOp => "no-op",
+            Action::Read => "read",
+            Action::Create => "create",
+            Action::Update => "update",
+            Action::Forget => "forget",
+            Action::Unrecognised => "unrecognised",
+            Action::Replace(_) => "replace",
+            Action::Delete => "delete",
+        }
+    }
+
+    pub fn is_replace(self) -> bool {
+        matches!(self, Action::Replace(_))
+    }
+
+    pub fn creates(self) -> bool {
+        self == Action::Create || self.is_replace()
+    }
+
+    pub fn destroys(self) -> bool {
+        self == Action::Delete || (self.is_replace() && self != Action::Replace(Replacement::ForgetOld))
+    }
+}
+
+/// Terraform's own `action_reason`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    CannotUpdate,
+    Tainted,
+    Requested,
+    Triggered,
+    NoResourceConfig,
+    NoModule,
+    CountIndex,
+    EachKey,
+    WrongRepetition,
+    NoMoveTarget,
+    Disabled,
+    DestroyFalse,
+    /// Plan text before 1.2 prints this for every read.
+    ConfigUnknown,
+    DependencyPending,
+    CheckNested,
+}
+
+impl Reason {
+    /// From the spelling of plan JSON or of the stream.
+    pub fn from_name(name: &str) -> Option<Reason> {
+        Some(match name {
+            "replace_because_cannot_update" | "cannot_update" => Reason::CannotUpdate,
+            "replace_because_tainted" | "tainted" => Reason::Tainted,
+            "replace_by_request" | "requested" => Reason::Requested,
+            "replace_by_triggers" | "replace_triggered_by" => Reason::Triggered,
+            "delete_because_no_resource_config" => Reason::NoResourceConfig,
+            "delete_because_no_module" => Reason::NoModule,
+            "delete_because_count_index" => Reason::CountIndex,
+            "delete_because_each_key" => Reason::EachKey,
+            "delete_because_wrong_repetition" => Reason::WrongRepetition,
+            "delete_because_no_move_target" => Reason::NoMoveTarget,
+            "delete_because_enabled_false" => Reason::Disabled,
+            "forgot_because_lifecycle_destroy_in_config" | "forgot_because_lifecycle_destroy_in_state" => {
+                Reason::DestroyFalse
+            }
+            "read_because_config_unknown" => Reason::ConfigUnknown,
+            "read_because_dependency_pending" => Reason::DependencyPending,
+            "read_because_check_nested" => Reason::CheckNested,
+            _ => return None,
+        })
+    }
+}
+
+/// A change made outside Terraform, from the last run's state to the refreshed one.
+#[derive(Clone, Debug)]
+pub struct Drift {
+    pub address: Address,
+    pub deleted: bool,
+    pub before: LazyValue,
+    pub after: LazyValue,
+    pub span: Option<Span>,
+}
+
+/// An output of the root module.
+#[derive(Clone, Debug)]
+pub struct OutputChange {
+    pub name: Str,
+    pub action: Action,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// `messages` may quote secrets.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub address: String,
+    pub messages: Vec<String>,
+}
+
+/// An error from planning or applying. Its texts may quote secrets.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub kind: DiagnosticKind,
+    pub summary: String,
+    pub detail: String,
+    /// The instances that it is about, all of which are in [`Plan::instances`].
+    pub addresses: Vec<Address>,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DiagnosticKind {
+    /// Terraform names the members in no particular order.
+    Cycle,
+    PreventDestroy,
+    /// "Provider produced inconsistent final plan".
+    InconsistentPlan {
+        path: Path,
+        planned: Value,
+        actual: Value,
+    },
+    Other,
+}

@@ -1,0 +1,1 @@
+//! The report, the views, and their text, Markdown, SVG and Mermaid forms.

@@ -1,0 +1,1 @@
+//! Holds what was loaded and answers questions about it.
