@@ -1,1 +1,3 @@
 //! The worker and the JavaScript API.
+
+mod worker;

@@ -1,0 +1,3 @@
+//! What the page asks of the browser, apart from drawing.
+
+pub mod lock;
