@@ -11,6 +11,12 @@ pub struct File {
     pub bytes: Bytes,
 }
 
+impl File {
+    pub fn new(name: impl Into<String>, bytes: impl Into<Bytes>) -> File {
+        File { name: name.into(), bytes: bytes.into() }
+    }
+}
+
 /// Why a file cannot be read, and what would help. It quotes nothing of the file, which may hold secrets.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]

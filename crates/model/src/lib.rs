@@ -7,6 +7,7 @@ mod expr;
 mod path;
 mod plan;
 mod prose;
+mod secret_names;
 mod secrets;
 mod value;
 
@@ -23,6 +24,7 @@ pub use plan::{
     PlanMode, Reason, Replacement, Status, Tool,
 };
 pub use prose::{Part, Prose, code, counted};
+pub use secret_names::name_means_secret;
 pub use secrets::{MASK, Secrets, SecretsBuilder};
 pub use value::{LazyValue, Map, Secret, Value};
 

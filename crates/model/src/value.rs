@@ -183,6 +183,16 @@ impl Map {
         &mut self.0[position].1
     }
 
+    /// Adds each of `keys` that is absent, as null. Unlike [`Map::entry`], it stays quick for many keys.
+    pub fn add_absent<'a>(&mut self, keys: impl Iterator<Item = &'a Str>) {
+        let absent: Vec<_> = keys.filter(|key| self.get(key).is_none()).map(|key| (key.clone(), Value::Null)).collect();
+        if !absent.is_empty() {
+            self.0.extend(absent);
+            self.0.sort_by(|a, b| a.0.cmp(&b.0));
+            self.0.dedup_by(|a, b| a.0 == b.0);
+        }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Str, &Value)> {
         self.0.iter().map(|(key, value)| (key, value))
     }

@@ -1,0 +1,109 @@
+//! The `configuration` of a plan JSON, which keeps what each expression mentions but not how.
+
+use whyplan_model::{
+    Argument, Body, Config, Expr, Module, ModuleCall, NestedBlock, Output, Reference, Repeat, Resource, Value, Variable,
+};
+
+use super::fields::{flag, items, members, text};
+
+pub fn read(configuration: &Value) -> Option<Config> {
+    let root = Some(configuration.attribute("root_module")).filter(|root| !root.is_null())?;
+    let mut config = Config::default();
+    add_module(&mut config, String::new(), root);
+    Some(config)
+}
+
+fn add_module(config: &mut Config, call_path: String, json: &Value) {
+    let mut module = Module::default();
+    for each in items(json.attribute("resources")) {
+        module.resources.insert(text(each, "address").into(), resource(each));
+    }
+    for (name, each) in members(json.attribute("variables")) {
+        let default = members(each).find(|(key, _)| *key == "default").map(|(_, value)| value.clone());
+        let variable = Variable { default, sensitive: flag(each, "sensitive"), ..Variable::default() };
+        module.variables.insert(name.clone(), variable);
+    }
+    for (name, each) in members(json.attribute("outputs")) {
+        let value = argument(each.attribute("expression"));
+        let output = Output { value, sensitive: flag(each, "sensitive"), depends_on: depends_on(each) };
+        module.outputs.insert(name.clone(), output);
+    }
+    for (name, each) in members(json.attribute("module_calls")) {
+        module.calls.insert(name.clone(), call(each));
+        let separator = if call_path.is_empty() { "" } else { "." };
+        add_module(config, format!("{call_path}{separator}module.{name}"), each.attribute("module"));
+    }
+    config.modules.insert(call_path, module);
+}
+
+fn resource(json: &Value) -> Resource {
+    let provisioners = items(json.attribute("provisioners")).iter();
+    Resource {
+        body: body(json.attribute("expressions")),
+        repeat: repeat(json),
+        depends_on: depends_on(json),
+        other_references: provisioners.flat_map(|each| body(each.attribute("expressions")).references()).collect(),
+        ..Resource::default()
+    }
+}
+
+fn call(json: &Value) -> ModuleCall {
+    ModuleCall {
+        source: text(json, "source").into(),
+        inputs: members(json.attribute("expressions")).map(|(name, each)| (name.clone(), argument(each))).collect(),
+        repeat: repeat(json),
+        depends_on: depends_on(json),
+        span: None,
+    }
+}
+
+fn repeat(json: &Value) -> Option<Repeat> {
+    let given = |name| Some(json.attribute(name)).filter(|expression| !expression.is_null()).map(argument);
+    given("count_expression").map(Repeat::Count).or_else(|| given("for_each_expression").map(Repeat::ForEach))
+}
+
+fn depends_on(json: &Value) -> Vec<Argument> {
+    let references = items(json.attribute("depends_on")).iter().filter_map(Value::as_str).filter_map(Reference::parse);
+    references.map(|reference| Argument { expr: Expr::Mentions(vec![reference]), span: None }).collect()
+}
+
+pub fn body(expressions: &Value) -> Body {
+    let block = |name: &str, json| NestedBlock { name: name.into(), body: body(json), dynamic: None };
+    let mut read = Body::default();
+    for (name, json) in members(expressions) {
+        match json {
+            Value::List(repeats) => read.blocks.extend(repeats.iter().map(|each| block(name, each))),
+            _ if is_expression(json) => drop(read.arguments.insert(name.clone(), argument(json))),
+            _ => read.blocks.push(block(name, json)),
+        }
+    }
+    read
+}
+
+/// The schema is not in the file, so only its shape tells an expression from a block.
+fn is_expression(json: &Value) -> bool {
+    members(json).all(|(key, value)| match (key.as_str(), value) {
+        ("constant_value", _) => true,
+        ("references", Value::List(names)) => names.iter().all(|name| name.as_str().is_some()),
+        _ => false,
+    })
+}
+
+fn argument(json: &Value) -> Argument {
+    let names = items(json.attribute("references"));
+    let expr = match members(json).find(|(key, _)| *key == "constant_value") {
+        Some((_, constant)) if names.is_empty() => Expr::Literal(constant.clone()),
+        _ => Expr::Mentions(references(names)),
+    };
+    Argument { expr, span: None }
+}
+
+/// Terraform follows each reference with its prefixes, which nobody wrote.
+fn references(names: &[Value]) -> Vec<Reference> {
+    let mut previous = "";
+    let written = names.iter().filter_map(Value::as_str).filter(|&name| {
+        let longer = std::mem::replace(&mut previous, name);
+        !longer.strip_prefix(name).is_some_and(|more| more.starts_with(['.', '[']))
+    });
+    written.filter_map(Reference::parse).collect()
+}

@@ -1,0 +1,125 @@
+//! Plan JSON, from `show -json tfplan`.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use whyplan_model::{Action, Address, Check, Drift, Instance, Mode, Path, Plan, PlanMode, Status, Value};
+
+use super::change::{Change, ResourceChange};
+use super::cursor::{Cursor, Parsed, decode};
+use super::dependencies::DependencyLists;
+use super::fields::{items, members, path, text};
+use super::outline::Outline;
+use super::{Source, configuration};
+
+pub fn read(outline: &Outline, source: &Source) -> Parsed<Plan> {
+    let mut plan = Plan { instances: instances(outline, source)?, drift: drift(outline, source)?, ..Plan::default() };
+    if outline.has("output_changes") {
+        Cursor::new(outline.raw("output_changes")).members(|cursor, name| {
+            plan.outputs.push(Change::read(cursor)?.output(name)?);
+            Ok(())
+        })?;
+    }
+    for (name, variable) in members(&outline.value("variables")?) {
+        plan.variables.insert(name.clone(), variable.attribute("value").clone());
+    }
+    plan.config = configuration::read(&outline.value("configuration")?).map(Rc::new);
+    if outline.has("relevant_attributes") {
+        plan.relevant_attributes = Some(relevant_attributes(&outline.value("relevant_attributes")?));
+    }
+    plan.failed_checks = failed_checks(&outline.value("checks")?);
+    plan.status = status(outline, &plan)?;
+    Ok(plan)
+}
+
+/// `resource_changes`, joined with `prior_state`.
+fn instances(outline: &Outline, source: &Source) -> Parsed<Vec<Instance>> {
+    let mut instances = Vec::with_capacity(outline.changes.len());
+    let mut positions = FxHashMap::default();
+    for entry in &outline.changes {
+        let Some(address) = entry.naming.address() else { continue };
+        positions.insert((entry.naming.address.as_ref(), entry.naming.deposed()), instances.len());
+        instances.push(entry.instance(address, source)?);
+    }
+    let mut lists = DependencyLists::default();
+    for resource in &outline.state.resources {
+        let rebuilt = if resource.is_spelt_in_full() { None } else { resource.address() };
+        let spelling = rebuilt.as_ref().map_or(resource.naming.address.as_ref(), Address::as_str);
+        let position = match positions.get(&(spelling, resource.naming.deposed())) {
+            Some(&position) => position,
+            None => {
+                let Some(address) = resource.address() else { continue };
+                instances.push(resource.instance(address, source)?);
+                instances.len() - 1
+            }
+        };
+        let instance = &mut instances[position];
+        instance.tainted = resource.tainted;
+        if instance.address.mode() == Mode::Managed || !resource.depends_on.is_empty() {
+            instance.dependencies = Some(lists.get(resource.depends_on)?);
+        }
+    }
+    Ok(instances)
+}
+
+fn drift(outline: &Outline, source: &Source) -> Parsed<Vec<Drift>> {
+    let mut drift = Vec::new();
+    for entry in &outline.drift {
+        let Some(address) = entry.naming.address() else { continue };
+        let Instance { address, action, before, after, .. } = ResourceChange::instance(entry, address, source)?;
+        if action != Action::NoOp {
+            drift.push(Drift { address, deleted: action == Action::Delete, before, after, span: None });
+        }
+    }
+    Ok(drift)
+}
+
+fn relevant_attributes(json: &Value) -> Vec<(Address, Path)> {
+    let read = |each: &Value| Some((Address::parse(text(each, "resource"))?, path(each.attribute("attribute"))));
+    items(json).iter().filter_map(read).collect()
+}
+
+fn failed_checks(json: &Value) -> Vec<Check> {
+    let has_failed = |each: &&Value| matches!(text(each, "status"), "fail" | "error");
+    let check = |each: &Value| Check {
+        address: text(each.attribute("address"), "to_display").to_owned(),
+        messages: items(each.attribute("problems")).iter().map(|problem| text(problem, "message").into()).collect(),
+    };
+    let mut failed = Vec::new();
+    for block in items(json).iter().filter(has_failed) {
+        let instances: Vec<_> = items(block.attribute("instances")).iter().filter(has_failed).map(check).collect();
+        failed.extend(if instances.is_empty() { vec![check(block)] } else { instances });
+    }
+    failed
+}
+
+fn status(outline: &Outline, plan: &Plan) -> Parsed<Status> {
+    let deferred = decode(outline.raw("deferred_changes"))?;
+    let address = |each: &Value| {
+        // An unknown instance key is spelt `[*]`.
+        Address::parse(&text(each.attribute("resource_change"), "address").replace("[*]", ""))
+    };
+    let deferred: Vec<_> = items(&deferred).iter().filter_map(address).collect();
+    let (errored, incomplete) = (outline.raw("errored") == "true", outline.raw("complete") == "false");
+    // The file does not record `-target`, but nothing else leaves a plan incomplete without errors or deferrals.
+    let targeted = incomplete && !errored && !outline.has("deferred_changes");
+    Ok(Status { mode: mode(outline, plan), errored, incomplete, targeted, deferred, ..Status::default() })
+}
+
+/// The file does not record the mode, but each leaves a trace that no normal plan does.
+fn mode(outline: &Outline, plan: &Plan) -> PlanMode {
+    let mut managed = plan.instances.iter().filter(|instance| instance.address.mode() == Mode::Managed);
+    if outline.changes.is_empty() {
+        let refreshes = !plan.drift.is_empty() && outline.raw("errored") != "true";
+        return if refreshes { PlanMode::RefreshOnly } else { PlanMode::Normal };
+    }
+    let is_destroyed_though_configured = |instance: &Instance| {
+        let block = plan.config.as_ref().and_then(|config| config.resource(&instance.address));
+        // Before reasons were recorded, a deleted instance of a repeated block may merely have lost its key.
+        let is_single =
+            instance.address.key().is_none() && instance.address.module().iter().all(|step| step.key.is_none());
+        block.is_some_and(|block| block.repeat.is_none()) && is_single && instance.deposed.is_none()
+    };
+    let only_destroys = managed.clone().all(|instance| instance.action == Action::Delete && instance.reason.is_none());
+    if only_destroys && managed.any(is_destroyed_though_configured) { PlanMode::Destroy } else { PlanMode::Normal }
+}
