@@ -1,1 +1,118 @@
 //! The messages between the page and its worker.
+//!
+//! The page holds no analysis: every text here is already masked and worded, and every scene laid out. Only
+//! [`Revealed`] ever holds a secret. No text is markup.
+//!
+//! The page keeps what the user chose (plan, view, folds, selection) and sends it with each question, so an answer
+//! depends only on its request and the loaded files. Files travel as transferred buffers, apart from these messages.
+//! Numbers that name something ([`ResourceId`], causes, findings, links) last until files are loaded or added.
+
+mod common;
+mod diff;
+mod export;
+mod inspector;
+mod overview;
+mod scene;
+mod table;
+mod timeline;
+
+pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone};
+pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine};
+pub use export::{Export, Format, Remaining};
+pub use inspector::{
+    Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
+};
+pub use overview::{Banner, Cause, Drift, Finding, Fix, Output, Overview, PlanError, PlanTab, Relocation};
+pub use scene::{
+    Band, CARD_WIDTH, Card, Edge, Focus, FoldKey, Frame, HEADER_HEIGHT, Highlight, ROW_HEIGHT, Rect, Row, Scene,
+    SceneSpec, View,
+};
+use serde::{Deserialize, Serialize};
+pub use table::{Column, Facet, Facets, SearchResults, TablePage, TableQuery, TableRow};
+pub use timeline::{ApplyOrder, ComparedGroup, ComparedRow, Comparison, Operation, OrderNote, OrderStep, Wave};
+pub use whyplan_model::{Part, Prose};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// A position in [`Overview::plans`].
+    pub plan: usize,
+    pub question: Question,
+}
+
+/// Each is answered by the [`Response`] of the same name, or by [`Response::Failed`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    Overview,
+    Scene(SceneSpec),
+    /// The spec must be that of the scene on the screen, [`Scene::spec`].
+    Highlight(SceneSpec, Focus),
+    Table(TableQuery),
+    /// Words that must all be in an address, in any case.
+    Search(String),
+    Inspector(ResourceId),
+    /// Only on the user's click.
+    Reveal(ResourceId, SecretId),
+    Excerpt(Place),
+    WhatIf(ResourceId),
+    Without(Vec<Switch>),
+    ApplyOrder,
+    /// With this earlier plan, such as [`PlanTab::follows`].
+    Comparison(usize),
+    /// A picture shows the scene given, or else the first one. The other formats disregard it.
+    Export(Format, Option<SceneSpec>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Response {
+    Overview(Box<Overview>),
+    Scene(Scene),
+    Highlight(Highlight),
+    Table(TablePage),
+    Search(SearchResults),
+    Inspector(Box<Inspector>),
+    Reveal(Revealed),
+    Excerpt(Excerpt),
+    WhatIf(WhatIf),
+    Without(Without),
+    ApplyOrder(ApplyOrder),
+    Comparison(Comparison),
+    Export(Export),
+    /// The request names something that is not loaded, or asks for what this input cannot give.
+    Failed(Prose),
+}
+
+/// What the worker reports while it takes files: any number of `Progress`, then one of the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Loading {
+    Progress(Stage),
+    /// Ask for the [`Overview`] next.
+    Loaded,
+    /// What was loaded before stays.
+    Refused(Prose),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Reading,
+    Explaining,
+    Checking,
+}
+
+impl Stage {
+    pub fn label(self) -> &'static str {
+        match self {
+            Stage::Reading => "Reading the files",
+            Stage::Explaining => "Following the causes",
+            Stage::Checking => "Looking for traps",
+        }
+    }
+
+    /// Roughly how much of the work is done when the stage begins.
+    pub fn percent(self) -> u8 {
+        match self {
+            Stage::Reading => 10,
+            Stage::Explaining => 60,
+            Stage::Checking => 85,
+        }
+    }
+}

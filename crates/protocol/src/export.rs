@@ -1,0 +1,34 @@
+//! Files to copy or save. None holds a secret.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Capped;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    Text,
+    Markdown,
+    Json,
+    Svg,
+    Mermaid,
+    /// A plan JSON to attach to a public bug report.
+    RedactedPlan,
+    /// Base64 to put inside the one-file viewer's `<script id="whyplan-payload">`. Decoded, it loads as any file does.
+    HtmlPayload,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub file_name: String,
+    pub media_type: String,
+    pub text: String,
+    /// For a redacted plan, what of the original is still in it: show this before saving.
+    pub remaining: Vec<Remaining>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remaining {
+    /// `Resource names`
+    pub heading: String,
+    pub names: Capped<String>,
+}
