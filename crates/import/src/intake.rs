@@ -28,4 +28,5 @@ pub struct Intake {
     pub documents: Documents,
     pub secrets: SecretsBuilder,
     pub warnings: Vec<Prose>,
+    pub(crate) literals: crate::hcl::Literals,
 }

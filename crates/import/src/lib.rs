@@ -1,5 +1,6 @@
 //! Tells a file's form and reads it into the model.
 
+pub mod hcl;
 mod intake;
 mod json;
 mod limits;

@@ -185,7 +185,7 @@ impl Expr {
 }
 
 impl Access {
-    fn literal_step(&self) -> Option<Step> {
+    pub fn literal_step(&self) -> Option<Step> {
         match self {
             Access::Attribute(name) | Access::Index(Expr::Literal(Value::String(name))) => {
                 Some(Step::Key(name.clone()))

@@ -1,0 +1,223 @@
+//! From hcl-edit's expressions to the model's.
+//!
+//! The parser allows 64 levels of nesting and 128 chained operators, which bounds the recursion here and in
+//! everything that walks an [`Expr`].
+
+use std::ops::Range;
+
+use hcl_edit::expr::{self as syntax, BinaryOperator, Expression, ObjectKey, TraversalOperator, UnaryOperator};
+use hcl_edit::{Decorated, Formatted, Number, Span as _};
+use whyplan_model::{Access, DocumentId, Expr, ForExpr, Operator, Span, Str, Target, Value};
+
+use super::Literals;
+use super::template::Quoting;
+
+/// Each full splat nests what follows it, and the parser does not count that.
+const DEEPEST_SPLAT: usize = 16;
+
+type Operators<'a> = &'a [Decorated<TraversalOperator>];
+
+pub struct Reader<'a> {
+    document: DocumentId,
+    pub text: &'a str,
+    literals: &'a mut Literals,
+    bound: Vec<Str>,
+    splats: usize,
+    /// Reads every name as [`Expr::Bound`].
+    pub keywords: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(document: DocumentId, text: &'a str, literals: &'a mut Literals) -> Reader<'a> {
+        Reader { document, text, literals, bound: Vec::new(), splats: 0, keywords: false }
+    }
+
+    pub fn span(&self, range: Option<Range<usize>>) -> Span {
+        let Range { start, end } = range.unwrap_or_default();
+        Span { document: self.document, start, end }
+    }
+
+    pub fn binding<T>(&mut self, names: impl IntoIterator<Item = Str>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.bound.len();
+        self.bound.extend(names);
+        let result = read(self);
+        self.bound.truncate(outer);
+        result
+    }
+
+    /// Remembers where the literal is written, since it may turn out to be a secret.
+    pub fn literal(&mut self, value: Value, range: Option<Range<usize>>) -> Expr {
+        if let Some(text) = value.as_str() {
+            self.literals.add(self.span(range), text);
+        }
+        Expr::Literal(value)
+    }
+
+    pub fn expr(&mut self, parsed: &Expression) -> Expr {
+        match parsed {
+            Expression::Null(_) => Expr::Literal(Value::Null),
+            Expression::Bool(truth) => Expr::Literal(Value::Bool(*truth.value())),
+            Expression::Number(number) => self.literal(Value::Number(decimal(number)), parsed.span()),
+            Expression::String(text) => {
+                self.literal(text.as_str().into(), parsed.span().map(|quoted| quoted.start + 1..quoted.end - 1))
+            }
+            Expression::Array(items) => Expr::Tuple(items.iter().map(|item| self.expr(item)).collect()),
+            Expression::Object(members) => {
+                Expr::Object(members.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
+            }
+            Expression::StringTemplate(template) => self.template(template, Quoting::Quotes),
+            Expression::HeredocTemplate(heredoc) => {
+                let is_indented = self.source(parsed.span()).starts_with("<<-");
+                self.template(&heredoc.template, if is_indented { Quoting::IndentedHeredoc } else { Quoting::Heredoc })
+            }
+            Expression::Parenthesis(inner) => self.expr(inner.inner()),
+            Expression::Variable(_) => self.traversal(parsed, &[]),
+            Expression::Traversal(traversal) => self.traversal(&traversal.expr, &traversal.operators),
+            Expression::Conditional(choice) => self.conditional(choice),
+            Expression::FuncCall(call) => self.call(call),
+            Expression::UnaryOp(operation) => {
+                let is_not = *operation.operator.value() == UnaryOperator::Not;
+                self.operation(if is_not { Operator::Not } else { Operator::Negate }, &[&operation.expr])
+            }
+            Expression::BinaryOp(operation) => {
+                self.operation(operator(*operation.operator.value()), &[&operation.lhs_expr, &operation.rhs_expr])
+            }
+            Expression::ForExpr(each) => self.for_expr(each),
+        }
+    }
+
+    pub fn source(&self, range: Option<Range<usize>>) -> &'a str {
+        range.and_then(|range| self.text.get(range)).unwrap_or_default()
+    }
+
+    fn key(&mut self, key: &ObjectKey) -> Expr {
+        match key {
+            ObjectKey::Ident(name) => Expr::Literal(name.as_str().into()),
+            ObjectKey::Expression(Expression::Null(_)) => Expr::Literal("null".into()),
+            ObjectKey::Expression(Expression::Bool(truth)) => Expr::Literal(truth.value().to_string().as_str().into()),
+            ObjectKey::Expression(key) => self.expr(key),
+        }
+    }
+
+    fn operation(&mut self, operator: Operator, operands: &[&Expression]) -> Expr {
+        Expr::Operation(operator, operands.iter().map(|operand| self.expr(operand)).collect())
+    }
+
+    fn conditional(&mut self, choice: &syntax::Conditional) -> Expr {
+        Expr::Conditional(Box::new(
+            [&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(|part| self.expr(part)),
+        ))
+    }
+
+    fn call(&mut self, call: &syntax::FuncCall) -> Expr {
+        // `core::upper` is `upper`.
+        let namespace = call.name.namespace.iter().skip_while(|part| part.as_str() == "core");
+        let name = namespace.flat_map(|part| [part.as_str(), "::"]).chain([call.name.name.as_str()]).collect();
+        let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+        Expr::Call { name, arguments, spread: call.args.expand_final() }
+    }
+
+    fn for_expr(&mut self, each: &syntax::ForExpr) -> Expr {
+        let key_name = each.intro.key_var.as_ref().map(|name| Str::from(name.as_str()));
+        let value_name = Str::from(each.intro.value_var.as_str());
+        let collection = self.expr(&each.intro.collection_expr);
+        self.binding(key_name.clone().into_iter().chain([value_name.clone()]), |reader| {
+            Expr::For(Box::new(ForExpr {
+                key_name,
+                value_name,
+                collection,
+                key: each.key_expr.as_ref().map(|key| reader.expr(key)),
+                value: reader.expr(&each.value_expr),
+                grouped: each.grouping,
+                condition: each.cond.as_ref().map(|condition| reader.expr(&condition.expr)),
+            }))
+        })
+    }
+
+    fn traversal(&mut self, base: &Expression, operators: Operators) -> Expr {
+        let (base, taken) = match base {
+            Expression::Variable(name) => self.name(name, operators),
+            _ => (self.expr(base), 0),
+        };
+        match self.accesses(operators.get(taken..).unwrap_or_default()) {
+            Some(accesses) if accesses.is_empty() => base,
+            Some(accesses) => Expr::Access(Box::new(base), accesses),
+            None => Expr::Elided,
+        }
+    }
+
+    /// What a dotted name starts with, and how many of the operators that takes.
+    fn name(&self, root: &str, operators: Operators) -> (Expr, usize) {
+        if self.keywords || self.bound.iter().any(|bound| bound == root) {
+            return (Expr::Bound(root.into()), 0);
+        }
+        let rest = operators.iter().take(2).map_while(|operator| match operator.value() {
+            TraversalOperator::GetAttr(name) => Some(name.as_str()),
+            TraversalOperator::Index(key) => key.as_str(),
+            _ => None,
+        });
+        let names: Vec<&str> = [root].into_iter().chain(rest).collect();
+        Target::from_names(&names).map_or((Expr::Elided, 0), |(target, taken)| (Expr::Named(target), taken - 1))
+    }
+
+    /// `[*]` takes all that follows it; `.*` takes only the dotted names and indexes.
+    fn accesses(&mut self, mut operators: Operators) -> Option<Vec<Access>> {
+        let mut accesses = Vec::new();
+        while let Some((operator, rest)) = operators.split_first() {
+            operators = rest;
+            accesses.push(match operator.value() {
+                TraversalOperator::GetAttr(name) => Access::Attribute(name.as_str().into()),
+                TraversalOperator::Index(key) => Access::Index(self.expr(key)),
+                TraversalOperator::LegacyIndex(index) => {
+                    Access::Index(Expr::Literal(Value::Number(index.value().to_string().into())))
+                }
+                TraversalOperator::FullSplat(_) => self.splat(std::mem::take(&mut operators))?,
+                TraversalOperator::AttrSplat(_) => {
+                    let (dotted, after) = rest.split_at(rest.iter().take_while(|next| is_dotted(next)).count());
+                    operators = after;
+                    self.splat(dotted)?
+                }
+            });
+        }
+        Some(accesses)
+    }
+
+    fn splat(&mut self, each: Operators) -> Option<Access> {
+        self.splats += 1;
+        let accesses = if self.splats > DEEPEST_SPLAT { None } else { self.accesses(each) };
+        self.splats -= 1;
+        accesses.map(Access::Splat)
+    }
+}
+
+fn is_dotted(operator: &TraversalOperator) -> bool {
+    matches!(operator, TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+}
+
+/// Spelt as plan JSON would: no exponent and no trailing zero, and every digit of a long integer.
+fn decimal(number: &Formatted<Number>) -> Str {
+    let is_integer = |written: &&str| !written.starts_with('0') && written.bytes().all(|each| each.is_ascii_digit());
+    match (number.as_repr().map(|written| &**written).filter(is_integer), number.as_i64()) {
+        (Some(written), _) => written.into(),
+        (None, Some(integer)) if !number.is_f64() => integer.to_string().into(),
+        _ => number.as_f64().unwrap_or_default().to_string().into(),
+    }
+}
+
+fn operator(operator: BinaryOperator) -> Operator {
+    match operator {
+        BinaryOperator::Eq => Operator::Equal,
+        BinaryOperator::NotEq => Operator::NotEqual,
+        BinaryOperator::LessEq => Operator::LessOrEqual,
+        BinaryOperator::GreaterEq => Operator::GreaterOrEqual,
+        BinaryOperator::Less => Operator::Less,
+        BinaryOperator::Greater => Operator::Greater,
+        BinaryOperator::Plus => Operator::Add,
+        BinaryOperator::Minus => Operator::Subtract,
+        BinaryOperator::Mul => Operator::Multiply,
+        BinaryOperator::Div => Operator::Divide,
+        BinaryOperator::Mod => Operator::Modulo,
+        BinaryOperator::And => Operator::And,
+        BinaryOperator::Or => Operator::Or,
+    }
+}

@@ -1,0 +1,282 @@
+use expect_test::{Expect, expect};
+use whyplan_model::{Access, DocumentKind, Expr, Ignored, Module, Path, Target, Value};
+
+use super::{SyntaxError, read_file};
+use crate::Intake;
+
+fn read(text: &str) -> Result<(Module, Intake), SyntaxError> {
+    let (mut module, mut intake) = (Module::default(), Intake::default());
+    let document = intake.documents.add("main.tf".into(), DocumentKind::Source, text.into());
+    read_file(document, text, &mut module, &mut intake).map(|()| (module, intake))
+}
+
+fn all(exprs: &[Expr]) -> String {
+    exprs.iter().map(show).collect::<Vec<_>>().join(", ")
+}
+
+fn show(expr: &Expr) -> String {
+    match expr {
+        Expr::Literal(Value::String(text)) => format!("{text:?}"),
+        Expr::Literal(Value::Number(digits)) => digits.to_string(),
+        Expr::Literal(value) => format!("{value:?}"),
+        Expr::Named(Target::Resource(name)) => format!("<{name}>"),
+        Expr::Named(Target::Variable(name)) => format!("<var {name}>"),
+        Expr::Named(target) => format!("<{target:?}>"),
+        Expr::Bound(name) => format!("${name}"),
+        Expr::Access(base, accesses) => show(base) + &show_accesses(accesses),
+        Expr::Tuple(items) => format!("[{}]", all(items)),
+        Expr::Object(members) => {
+            let members: Vec<_> =
+                members.iter().map(|(key, value)| format!("{}: {}", show(key), show(value))).collect();
+            format!("{{{}}}", members.join(", "))
+        }
+        Expr::Template(parts) => format!("Template({})", all(parts)),
+        Expr::Call { name, arguments, spread } => {
+            format!("{name}({}{})", all(arguments), if *spread { "..." } else { "" })
+        }
+        Expr::Conditional(parts) => format!("If({})", all(&**parts)),
+        Expr::Operation(operator, operands) => format!("{operator:?}({})", all(operands)),
+        Expr::For(each) => {
+            let parts = [Some(&each.collection), each.key.as_ref(), Some(&each.value), each.condition.as_ref()];
+            format!("For({})", all(&parts.into_iter().flatten().cloned().collect::<Vec<_>>()))
+        }
+        Expr::Mentions(_) | Expr::Elided => format!("{expr:?}"),
+    }
+}
+
+fn show_accesses(accesses: &[Access]) -> String {
+    let shown = accesses.iter().map(|access| match access {
+        Access::Attribute(name) => format!(".{name}"),
+        Access::Index(key) => format!("[{}]", show(key)),
+        Access::Splat(each) => format!(" each({})", show_accesses(each)),
+    });
+    shown.collect()
+}
+
+fn check(sources: &[&str], expected: Expect) {
+    let read = |source| show(&read(&format!("locals {{\n x = {source}\n}}")).unwrap().0.locals["x"].expr) + "\n";
+    expected.assert_eq(&sources.iter().map(read).collect::<String>());
+}
+
+/// The text with `#` for each byte that is secret by its place.
+fn check_masked(text: &str, expected: Expect) {
+    let (_, intake) = read(text).unwrap();
+    let (_, document) = intake.documents.iter().next().unwrap();
+    let is_secret = |at: usize| document.secret_ranges.iter().any(|range| range.contains(&at));
+    expected
+        .assert_eq(&text.char_indices().map(|(at, each)| if is_secret(at) { '#' } else { each }).collect::<String>());
+}
+
+#[test]
+fn operators_bind_as_in_terraform() {
+    check(
+        &["1 + 2 * 3 - 4", "!var.a || var.b && 1 < 2 == true", "var.a ? 1 : var.b ? 2.50 : -1e3"],
+        expect![[r#"
+        Subtract(Add(1, Multiply(2, 3)), 4)
+        Or(Not(<var a>), And(<var b>, Equal(Less(1, 2), Bool(true))))
+        If(<var a>, 1, If(<var b>, 2.5, -1000))
+    "#]],
+    );
+}
+
+#[test]
+fn traversals_split_after_their_target() {
+    check(
+        &[
+            "a.b.*.id[0]",
+            "a.b[*].disk[0].id",
+            "data.a.b.0.id",
+            r#"var["k"].x"#,
+            "a.b[count.index].id",
+            "path.module",
+            "_",
+        ],
+        expect![[r#"
+            <a.b> each(.id)[0]
+            <a.b> each(.disk[0].id)
+            <data.a.b>[0].id
+            <var k>.x
+            <a.b>[<CountIndex>].id
+            <Environment>
+            Elided
+        "#]],
+    );
+}
+
+#[test]
+fn only_parenthesised_keys_are_evaluated() {
+    check(
+        &[r#"{ a = 1, (var.k) = 2, "${var.k}-c" : 3, null = 4 }"#, "provider::aws::arn(var.a...)"],
+        expect![[r#"
+        {"a": 1, <var k>: 2, Template(<var k>, "-c"): 3, "null": 4}
+        provider::aws::arn(<var a>...)
+    "#]],
+    );
+}
+
+#[test]
+fn a_for_binds_its_names_but_not_in_its_collection() {
+    check(
+        &["{ for k, a in a.b : k => a.b if a.on }", "[[for a in var.x : a.id], a.id]"],
+        expect![[r#"
+        For(<a.b>, $k, $a.b, $a.on)
+        [For(<var x>, $a.id), <a.id>]
+    "#]],
+    );
+}
+
+#[test]
+fn templates_apply_escapes_markers_and_indentation() {
+    check(
+        &[
+            r#""${var.a}""#,
+            r#""a\n$${b}${var.a}""#,
+            r#""%{ if var.a }\"y\"%{ else ~} n%{ endif }""#,
+            "<<-EOT\n    a\\n\n\n      ${var.a}\n    EOT",
+            "<<-EOT\n    a\n  b\n  EOT",
+            "<<EOT\n%{ for ip in var.ips ~}\n  to ${ip}\n%{ endfor ~}\nEOT",
+        ],
+        expect![[r#"
+            <var a>
+            Template("a\n${b}", <var a>)
+            If(<var a>, "\"y\"", "n")
+            Template("a\\n\n\n  ", <var a>, "\n")
+            "  a\nb\n"
+            join("", For(<var ips>, Template("  to ", $ip, "\n")))
+        "#]],
+    );
+}
+
+#[test]
+fn meta_arguments_are_set_apart_from_the_body() {
+    let text = r#"resource "a" "b" {
+      count      = 2
+      provider   = a.west
+      depends_on = [c.d, "module.m"]
+      dynamic "rule" {
+        for_each = rule.outer
+        iterator = it
+        content { port = it.value.port }
+      }
+      lifecycle {
+        create_before_destroy = true
+        ignore_changes        = [tags["a"], disk[0].size, "labels.%", "net.0.ip"]
+        replace_triggered_by  = [e.f[count.index].id]
+        precondition { condition = g.h.ok }
+      }
+      provisioner "local-exec" { command = "${self.id} ${i.j.id}" }
+    }
+    check "up" {
+      data "http" "site" { url = "x" }
+    }"#;
+    let (module, _) = read(text).unwrap();
+    assert_eq!(module.resources.keys().collect::<Vec<_>>(), ["a.b", "data.http.site"]);
+    let resource = &module.resources["a.b"];
+    assert!(resource.body.arguments.is_empty() && resource.lifecycle.create_before_destroy);
+    let count = resource.repeat.as_ref().unwrap().argument().span.unwrap();
+    assert_eq!(&text[count.start..count.end], "2");
+    let Ignored::Paths(ignored) = &resource.lifecycle.ignore_changes else { panic!("no paths") };
+    let [rule] = &resource.body.blocks[..] else { panic!("not one block") };
+    let arguments = [&rule.dynamic.as_ref().unwrap().for_each, &rule.body.arguments["port"]].into_iter();
+    let arguments = arguments.chain(&resource.depends_on).chain(&resource.lifecycle.replace_triggered_by);
+    let others: Vec<_> = resource.other_references.iter().map(|reference| &reference.target).collect();
+    expect![[r#"
+        <rule.outer>, $it.value.port, <c.d>, <Module("m")>, <e.f>[<CountIndex>].id
+        ["tags.a", "disk[0].size", "labels", "net[0].ip"]
+        [Resource("g.h"), Resource("i.j")]
+    "#]]
+    .assert_eq(&format!(
+        "{}\n{:?}\n{others:?}\n",
+        all(&arguments.map(|argument| argument.expr.clone()).collect::<Vec<_>>()),
+        ignored.iter().map(Path::to_string).collect::<Vec<_>>(),
+    ));
+}
+
+#[test]
+fn ignoring_everything_has_two_spellings() {
+    for (list, is_all) in [("all", true), (r#"["*"]"#, true), ("[all]", false)] {
+        let (module, _) = read(&format!("resource a b {{\nlifecycle {{ ignore_changes = {list} }}\n}}")).unwrap();
+        assert_eq!(matches!(module.resources["a.b"].lifecycle.ignore_changes, Ignored::All), is_all, "{list}");
+    }
+}
+
+#[test]
+fn variables_keep_their_defaults_and_know_optional_attributes() {
+    let text =
+        "variable a {\n type = map(object({ n = optional(number, 1) }))\n}\nvariable b {\n default {\n k = 1\n }\n}";
+    let (module, _) = read(text).unwrap();
+    assert!(module.variables["a"].has_optional_attributes && !module.variables["b"].has_optional_attributes);
+    assert_eq!(module.variables["b"].default.as_ref().unwrap().attribute("k").as_str(), Some("1"));
+}
+
+#[test]
+fn secrets_are_found_by_their_place() {
+    check_masked(
+        r#"
+provider "aws" {
+  region     = "eu-west-1"
+  access_key = "AKIA1"
+}
+variable "pin" {
+  description = "shown"
+  default     = 1234
+  sensitive   = true
+}
+locals {
+  a           = upper(sensitive("say \"hi\""))
+  env         = { DB_PASSWORD = "x", DB_USER = "ada" }
+  db_password = var.env == "prod" ? lookup(var.all, "db", "fallback") : file("pw.txt")
+  api_token   = "t-${var.all["api"]}"
+}
+"#,
+        expect![[r###########"
+
+            provider "aws" {
+              region     = "eu-west-1"
+              access_key = "#####"
+            }
+            variable "pin" {
+              description = "shown"
+              default     = ####
+              sensitive   = true
+            }
+            locals {
+              a           = upper(sensitive("##########"))
+              env         = { DB_PASSWORD = "#", DB_USER = "ada" }
+              db_password = var.env == "prod" ? lookup(var.all, "db", "########") : file("pw.txt")
+              api_token   = "##${var.all["api"]}"
+            }
+        "###########]],
+    );
+}
+
+#[test]
+fn text_beside_a_secret_is_no_secret_elsewhere() {
+    let (_, intake) = read("locals {\n password = \"hunter22\"\n token = \"postgres://${var.a}\"\n}").unwrap();
+    assert_eq!(intake.secrets.build().mask("postgres://hunter22"), "postgres://••••••");
+}
+
+#[test]
+fn an_error_gives_its_line_and_quotes_nothing() {
+    let error = read("locals {\n  password = \"hunter2\" oops\n}").err().unwrap();
+    assert_eq!(error.line, 2);
+    assert!(!error.to_string().contains("hunter2"));
+}
+
+#[test]
+fn deep_input_fits_a_small_stack() {
+    let nested =
+        |open: &str, close: &str, depth| format!("locals {{\n x = {}1{}\n}}", open.repeat(depth), close.repeat(depth));
+    let shapes =
+        [("[", "]"), ("f(", ")"), ("{a=", "}"), ("\"${", "}\""), ("!", ""), ("1+", ""), ("a?1:", ""), ("a.b[", "]")];
+    let run = move || {
+        for (open, close) in shapes {
+            assert!(read(&nested(open, close, 62)).is_ok(), "{open}");
+            assert!(read(&nested(open, close, 100_000)).is_err(), "{open}");
+        }
+        assert_eq!(read(&nested("", "[*]", 100_000)).unwrap().0.locals["x"].expr, Expr::Elided);
+    };
+    // Frames are several times larger without optimisation.
+    let stack = if cfg!(debug_assertions) { 8 << 20 } else { 512 << 10 };
+    std::thread::Builder::new().stack_size(stack).spawn(run).unwrap().join().unwrap();
+}
