@@ -267,6 +267,27 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// As plan JSON spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Reason::CannotUpdate => "replace_because_cannot_update",
+            Reason::Tainted => "replace_because_tainted",
+            Reason::Requested => "replace_by_request",
+            Reason::Triggered => "replace_by_triggers",
+            Reason::NoResourceConfig => "delete_because_no_resource_config",
+            Reason::NoModule => "delete_because_no_module",
+            Reason::CountIndex => "delete_because_count_index",
+            Reason::EachKey => "delete_because_each_key",
+            Reason::WrongRepetition => "delete_because_wrong_repetition",
+            Reason::NoMoveTarget => "delete_because_no_move_target",
+            Reason::Disabled => "delete_because_enabled_false",
+            Reason::DestroyFalse => "forgot_because_lifecycle_destroy_in_config",
+            Reason::ConfigUnknown => "read_because_config_unknown",
+            Reason::DependencyPending => "read_because_dependency_pending",
+            Reason::CheckNested => "read_because_check_nested",
+        }
+    }
+
     /// From the spelling of plan JSON or of the stream.
     pub fn from_name(name: &str) -> Option<Reason> {
         Some(match name {

@@ -1,0 +1,179 @@
+//! Values, paths and addresses with their stand-ins. Every text of the input passes through here.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use serde_json::Value as Json;
+use whyplan_model::{Address, Key, ModuleStep, Plan, Secret, Secrets, Step, Str, Value};
+
+use crate::names::{self, Remaining};
+use crate::stand_ins::StandIns;
+
+pub struct Disguise<'a> {
+    secrets: &'a Secrets,
+    stand_ins: StandIns,
+    schema_names: FxHashSet<Str>,
+    pub remaining: Remaining,
+}
+
+/// A value as plan JSON writes it: what is known, and the masks of what is unknown and what is sensitive.
+pub struct Written {
+    pub known: Json,
+    pub unknown: Json,
+    pub sensitive: Json,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// Its keys are a resource's attributes.
+    Resource,
+    Inside,
+    UnderMark,
+}
+
+impl<'a> Disguise<'a> {
+    pub fn new(plan: &Plan, secrets: &'a Secrets) -> Disguise<'a> {
+        let (stand_ins, schema_names) = (StandIns::new(), names::of_schemas(plan));
+        Disguise { secrets, stand_ins, schema_names, remaining: Remaining::default() }
+    }
+
+    pub fn text(&mut self, text: &str) -> String {
+        let (mut disguised, mut done) = (String::new(), 0);
+        for range in self.secrets.ranges(text) {
+            disguised += &self.stand_ins.text(&text[done..range.start]);
+            done = range.end;
+            disguised += &self.stand_ins.secret(&text[range]);
+        }
+        disguised + &self.stand_ins.text(&text[done..])
+    }
+
+    pub fn block_name(&mut self, name: &str) -> String {
+        keep(name, &mut self.remaining.blocks)
+    }
+
+    pub fn attribute_name(&mut self, name: &str) -> String {
+        keep(name, &mut self.remaining.attributes)
+    }
+
+    /// A key below the top of a resource, which may be an attribute's name or the user's data.
+    fn inner_key(&mut self, key: &str) -> String {
+        let is_name = self.schema_names.contains(key) && self.secrets.ranges(key).is_empty();
+        if is_name { self.attribute_name(key) } else { self.text(key) }
+    }
+
+    pub fn instance_key(&mut self, key: &Key) -> Key {
+        match key {
+            Key::Index(_) => key.clone(),
+            Key::Name(name) => Key::Name(self.text(name).into()),
+        }
+    }
+
+    pub fn address(&mut self, address: &Address) -> Address {
+        let step = |step: &ModuleStep| ModuleStep {
+            name: self.block_name(&step.name).into(),
+            key: step.key.as_ref().map(|key| self.instance_key(key)),
+        };
+        let module = address.module().iter().map(step).collect();
+        let (type_name, name) = (keep(address.type_name(), &mut self.remaining.types), self.block_name(address.name()));
+        Address::new(module, address.mode(), &type_name, &name, address.key().map(|key| self.instance_key(key)))
+    }
+
+    /// A block as [`Address::block`] spells it, or a module call.
+    pub fn block(&mut self, block: &str) -> String {
+        match Address::parse(block) {
+            Some(address) => self.address(&address).to_string(),
+            None => self.text(block),
+        }
+    }
+
+    /// A path from the top of a resource.
+    pub fn path(&mut self, path: &[Step]) -> Vec<Step> {
+        match path {
+            [Step::Key(top), rest @ ..] => {
+                [vec![Step::Key(self.attribute_name(top).into())], self.steps(rest)].concat()
+            }
+            _ => self.steps(path),
+        }
+    }
+
+    pub fn steps(&mut self, steps: &[Step]) -> Vec<Step> {
+        let step = |step: &Step| step.key().map_or_else(|| step.clone(), |key| Step::Key(self.inner_key(key).into()));
+        steps.iter().map(step).collect()
+    }
+
+    pub fn resource(&mut self, value: &Value) -> Written {
+        self.write(value, Place::Resource)
+    }
+
+    pub fn value(&mut self, value: &Value) -> Written {
+        self.write(value, Place::Inside)
+    }
+
+    fn write(&mut self, value: &Value, place: Place) -> Written {
+        let below = if place == Place::Resource { Place::Inside } else { place };
+        match value {
+            Value::Null => Written::plain(Json::Null),
+            Value::Unknown => Written { unknown: true.into(), ..Written::plain(Json::Null) },
+            Value::Secret(secret) => {
+                let written = match secret {
+                    Secret::Held(inner) => self.write(inner, Place::UnderMark),
+                    Secret::Withheld(side) => Written::plain(self.stand_ins.secret(&format!("\0{side}")).into()),
+                };
+                Written { sensitive: true.into(), ..written }
+            }
+            Value::Bool(truth) if place == Place::UnderMark => {
+                Written::plain(self.stand_ins.secret(&truth.to_string()).into())
+            }
+            Value::Bool(truth) => Written::plain((*truth).into()),
+            Value::String(text) | Value::Number(text) if place == Place::UnderMark => {
+                Written::plain(self.stand_ins.secret(text).into())
+            }
+            Value::Number(digits) if self.secrets.ranges(digits).is_empty() => {
+                let number = self.stand_ins.number(digits);
+                Written::plain(number.parse().map_or_else(|_| self.text(digits).into(), Json::Number))
+            }
+            Value::String(text) | Value::Number(text) => Written::plain(self.text(text).into()),
+            Value::List(items) => Written::list(items.iter().map(|item| self.write(item, below))),
+            Value::Map(map) => Written::object(map.iter().map(|(key, member)| {
+                let key = if place == Place::Resource { self.attribute_name(key) } else { self.inner_key(key) };
+                (key, self.write(member, below))
+            })),
+        }
+    }
+}
+
+fn keep(name: &str, kept: &mut BTreeSet<String>) -> String {
+    if !kept.contains(name) {
+        kept.insert(name.to_owned());
+    }
+    name.to_owned()
+}
+
+impl Written {
+    fn plain(known: Json) -> Written {
+        Written { known, unknown: false.into(), sensitive: false.into() }
+    }
+
+    fn list(items: impl Iterator<Item = Written>) -> Written {
+        let (known, unknown, sensitive): (Vec<_>, Vec<_>, Vec<_>) =
+            items.map(|item| (item.known, item.unknown, item.sensitive)).collect();
+        Written { known: known.into(), unknown: unknown.into(), sensitive: sensitive.into() }
+    }
+
+    /// An unknown member is left out, and so is `false` in a mask.
+    fn object(members: impl Iterator<Item = (String, Written)>) -> Written {
+        let [mut known, mut unknown, mut sensitive] = std::array::from_fn(|_| serde_json::Map::new());
+        for (key, member) in members {
+            if member.unknown != true {
+                known.insert(key.clone(), member.known);
+            }
+            if member.unknown != false {
+                unknown.insert(key.clone(), member.unknown);
+            }
+            if member.sensitive != false {
+                sensitive.insert(key, member.sensitive);
+            }
+        }
+        Written { known: known.into(), unknown: unknown.into(), sensitive: sensitive.into() }
+    }
+}
