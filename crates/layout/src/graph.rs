@@ -28,7 +28,8 @@ pub struct Card {
 /// A box around cards and other frames. It is drawn once in each band where it has cards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Frame {
-    /// Must come earlier in [`Graph::frames`], or else it is ignored.
+    /// Must come earlier in [`Graph::frames`], or else it is ignored. Frames nested more than 32 deep
+    /// are not drawn.
     pub parent: Option<usize>,
     /// Room kept free in the top left corner, inside the frame's padding.
     pub label: Size,

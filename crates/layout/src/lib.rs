@@ -1,12 +1,34 @@
 //! Places cards and routes edges, in layers from left to right.
+//!
+//! The whole drawing shares one set of columns. A card stands in one column, a long edge runs straight
+//! along a lane that has its own room in each column it passes, and edges bend only in the gaps between
+//! columns. So no edge can meet a card. [`layout`] names the steps in order.
 
+mod align;
+mod crossings;
+mod draw;
 mod geometry;
 mod graph;
+mod grid;
+mod horizontal;
+mod input;
+mod lanes;
+mod order;
+mod rank;
 mod route;
+mod settle;
+mod tree;
+mod vertical;
+mod wrap;
 
 pub use geometry::{Point, Rect, Size};
 pub use graph::{Band, Card, Edge, Frame, Graph, Port};
 pub use route::{Route, Segment};
+
+use grid::Grid;
+use input::Input;
+use rank::Ranking;
+use tree::Tree;
 
 /// Where everything in a [`Graph`] goes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,19 +52,15 @@ pub struct PlacedFrame {
     pub rect: Rect,
 }
 
-/// Lays a graph out. The same graph always gives the same layout.
+/// Lays a graph out, on whole pixels. The same graph always gives the same layout.
 pub fn layout(graph: &Graph) -> Layout {
-    let mut size = Size::default();
-    let mut cards = Vec::new();
-    for card in &graph.cards {
-        cards.push(Rect { x: size.width, y: 0.0, width: card.width, height: card.height });
-        size = Size { width: size.width + card.width + 48.0, height: size.height.max(card.height) };
-    }
-    let route = |edge: &Edge| {
-        let start = Point { x: cards.get(edge.from.card)?.right(), y: edge.from.y };
-        let end = Point { x: cards.get(edge.to.card)?.x, y: edge.to.y };
-        Some(Route { start, segments: vec![Segment::Line(end)] })
-    };
-    let edges = graph.edges.iter().map(|edge| route(edge).unwrap_or_default()).collect();
-    Layout { cards, frames: Vec::new(), bands: vec![Rect::default(); graph.bands.len()], edges, size }
+    let input = Input::new(graph);
+    let tree = Tree::new(graph, &input);
+    let mut ranking = Ranking::new(&input, |card| tree.band_of(card));
+    wrap::spread(&input, &tree, &mut ranking);
+    let grid = Grid::new(&input, &tree, &ranking.columns);
+    let columns = order::columns(&grid, &tree);
+    let blocks = align::blocks(&grid, &columns);
+    let tops = vertical::place(&grid, &tree, &columns, &blocks);
+    draw::layout(graph, &input, &tree, &grid, &tops)
 }
