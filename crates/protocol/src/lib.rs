@@ -93,7 +93,8 @@ pub enum Loading {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
-    Reading,
+    /// With the percentage of the input that has been read.
+    Reading(u8),
     Explaining,
     Checking,
 }
@@ -101,16 +102,16 @@ pub enum Stage {
 impl Stage {
     pub fn label(self) -> &'static str {
         match self {
-            Stage::Reading => "Reading the files",
+            Stage::Reading(_) => "Reading the files",
             Stage::Explaining => "Following the causes",
             Stage::Checking => "Looking for traps",
         }
     }
 
-    /// Roughly how much of the work is done when the stage begins.
+    /// Roughly how much of the work is done.
     pub fn percent(self) -> u8 {
         match self {
-            Stage::Reading => 10,
+            Stage::Reading(read) => read.min(100) / 10 * 6,
             Stage::Explaining => 60,
             Stage::Checking => 85,
         }
