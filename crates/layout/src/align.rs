@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use crate::grid::{Grid, Link};
 use crate::input::Px;
 use crate::order::{Columns, note_places, position};
+use crate::tree::{Kind, Tree};
 
 #[derive(Clone, Copy)]
 pub struct InBlock {
@@ -16,10 +17,11 @@ pub struct InBlock {
     pub offset: Px,
 }
 
-pub fn blocks(grid: &Grid, columns: &Columns) -> Vec<InBlock> {
+pub fn blocks(grid: &Grid, tree: &Tree, columns: &Columns) -> Vec<InBlock> {
     let count = grid.items.len();
     let mut blocks: Vec<_> = (0..count).map(|root| InBlock { root, offset: 0 }).collect();
     let mut sides = [0, 1].map(|_| Side { places: vec![0; count], cells: vec![None; count] });
+    let mut doors = Doors(vec![[false; 2]; tree.nodes.len()]);
     for (gap, pair) in columns.windows(2).enumerate() {
         sides.iter_mut().zip(pair).for_each(|(side, column)| side.survey(grid, column, gap));
         let [left, right] = &sides;
@@ -30,7 +32,7 @@ pub fn blocks(grid: &Grid, columns: &Columns) -> Vec<InBlock> {
                 && left.cells[from.item] == right.cells[to.item]
                 && straight.range(..start).next_back().is_none_or(|(_, &above)| above < end)
                 && straight.range(start..).next().is_none_or(|(&next, &below)| next > start && below > end);
-            if is_clear {
+            if is_clear && doors.pass(tree, [from, to].map(|end| grid.items[end.item].group)) {
                 straight.insert(start, end);
                 let InBlock { root, offset } = blocks[from.item];
                 blocks[to.item] = InBlock { root, offset: offset + from.y - to.y };
@@ -38,6 +40,25 @@ pub fn blocks(grid: &Grid, columns: &Columns) -> Vec<InBlock> {
         }
     }
     blocks
+}
+
+/// Whether a straight link leaves each frame, and whether one enters it. A second would tie the frame's cards to
+/// the spacing outside, and stretch it.
+struct Doors(Vec<[bool; 2]>);
+
+impl Doors {
+    /// Takes the doors between two groups, if they are all free.
+    fn pass(&mut self, tree: &Tree, groups: [usize; 2]) -> bool {
+        let crossed = |side: usize| {
+            let own = tree.ancestry(groups[side]);
+            let own = own.take_while(move |&group| tree.ancestry(groups[1 - side]).all(|other| other != group));
+            own.filter(|&group| matches!(tree.nodes[group].kind, Kind::Frame(_))).map(move |frame| (frame, side))
+        };
+        let doors = || crossed(0).chain(crossed(1));
+        let are_free = doors().all(|(frame, side)| !self.0[frame][side]);
+        doors().filter(|_| are_free).for_each(|(frame, side)| self.0[frame][side] = true);
+        are_free
+    }
 }
 
 /// The column on one side of a gap.

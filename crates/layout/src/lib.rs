@@ -60,7 +60,7 @@ pub fn layout(graph: &Graph) -> Layout {
     wrap::spread(&input, &tree, &mut ranking);
     let grid = Grid::new(&input, &tree, &ranking.columns);
     let columns = order::columns(&grid, &tree);
-    let blocks = align::blocks(&grid, &columns);
+    let blocks = align::blocks(&grid, &tree, &columns);
     let tops = vertical::place(&grid, &tree, &columns, &blocks);
     draw::layout(graph, &input, &tree, &grid, &tops)
 }

@@ -19,6 +19,8 @@ const SHORT_FAN: Px = 1400;
 /// Bricks fill the width of a long neighbour only up to this many columns.
 const WIDEST_FILL: usize = 24;
 const COLUMN_GAP: Px = 64;
+/// What the steep arrows of a fan add to a gap.
+const FAN_GAP: f64 = 100.0;
 const ROW_GAP: Px = 24;
 
 pub fn spread(input: &Input, tree: &Tree, ranking: &mut Ranking) {
@@ -38,7 +40,7 @@ pub fn spread(input: &Input, tree: &Tree, ranking: &mut Ranking) {
             let node = &tree.nodes[group];
             // Bands are stacked, so it is all of them together that should look like a screen.
             let room = if node.kind == Kind::Band { whole_area } else { area(&units) };
-            wrap_fans(&mut units, pitch);
+            wrap_fans(&mut units, pitch + FAN_GAP);
             let width = (room * SCREEN_SHAPE / pitch).sqrt().round() as usize;
             heights[group] = pack(&mut units, width) + node.label.height + ROW_GAP;
             for unit in units {
