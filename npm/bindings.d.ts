@@ -1,0 +1,7 @@
+// bindings.js is made by scripts/npm-package.js, from wasm-bindgen's output for crates/wasm/src/api.rs.
+import type { Report } from "./index.js";
+
+export function bindings(): {
+  (options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  explain(names: string[], contents: Uint8Array[]): Report;
+};
