@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Capped;
+use crate::Prose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
@@ -23,12 +23,5 @@ pub struct Export {
     pub media_type: String,
     pub text: String,
     /// For a redacted plan, what of the original is still in it: show this before saving.
-    pub remaining: Vec<Remaining>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Remaining {
-    /// `Resource names`
-    pub heading: String,
-    pub names: Capped<String>,
+    pub remaining: Vec<Prose>,
 }

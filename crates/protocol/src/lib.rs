@@ -18,7 +18,7 @@ mod timeline;
 
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine};
-pub use export::{Export, Format, Remaining};
+pub use export::{Export, Format};
 pub use inspector::{
     Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
 };
