@@ -4,6 +4,7 @@ pub mod hcl;
 mod intake;
 mod json;
 mod limits;
+mod text;
 
 use whyplan_model::Bundle;
 
@@ -19,7 +20,10 @@ pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Re
     let mut intake = Intake::default();
     let mut plans = Vec::new();
     for file in &files {
-        plans.push(json::read(&file.name, &file.bytes)?);
+        match json::read(&file.name, &file.bytes) {
+            Ok(plan) => plans.push(plan),
+            Err(_) => plans.extend(text::read(&file.name, &String::from_utf8_lossy(&file.bytes), &mut intake)?),
+        }
         progress(plans.len() as f32 / files.len() as f32);
     }
     for instance in plans.iter().flat_map(|plan| &plan.instances) {

@@ -1,0 +1,80 @@
+//! Repairs characters. Lines keep their numbers.
+
+use std::borrow::Cow;
+
+/// How the escape character is spelt once a log has been copied, or printed as a string.
+const SPELT_ESCAPES: [&str; 10] = ["^[", "␛", "←", "\u{fffd}", "\\u001b", "\\u001B", "\\x1b", "\\033", "\\e", "ESC"];
+
+const ENTITIES: [(&str, &str); 7] =
+    [("&quot;", "\""), ("&#34;", "\""), ("&#39;", "'"), ("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&")];
+
+/// The paste without colour codes, carriage returns and typographic substitutes.
+pub fn clean(paste: &str) -> String {
+    let has_broken_codes = paste.match_indices("[0m").any(|(at, _)| !paste[..at].ends_with('\x1b'));
+    let separator = if paste.contains('\n') { '\n' } else { '\r' };
+    let mut cleaned = String::with_capacity(paste.len());
+    for (number, line) in paste.split(separator).enumerate() {
+        let mut line = without_escapes(line.trim_end_matches('\r'));
+        if has_broken_codes {
+            line = without_broken_codes(&line).into();
+        }
+        if is_escaped_html(&line) {
+            line = ENTITIES.iter().fold(line.into_owned(), |line, (entity, plain)| line.replace(entity, plain)).into();
+        }
+        if number > 0 {
+            cleaned.push('\n');
+        }
+        push_plain(&line, &mut cleaned);
+    }
+    cleaned
+}
+
+fn without_escapes(line: &str) -> Cow<'_, str> {
+    if !line.contains('\x1b') {
+        return line.into();
+    }
+    // The library drops tabs and carriage returns, which would join words.
+    strip_ansi_escapes::strip_str(line.replace(['\t', '\r'], " ")).into()
+}
+
+/// Removes colour codes whose escape character was lost or spelt out, but not the range in `rate(x[5m])`.
+fn without_broken_codes(line: &str) -> String {
+    let mut pieces = line.split('[');
+    let mut kept = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let after_numbers = piece.trim_start_matches(|each: char| each.is_ascii_digit() || each == ';');
+        match after_numbers.strip_prefix('m') {
+            Some(rest) if after_numbers.len() < piece.len() && (piece.starts_with('0') || !rest.starts_with(']')) => {
+                let before = SPELT_ESCAPES.iter().find_map(|escape| kept.strip_suffix(escape));
+                kept.truncate(before.map_or(kept.len(), str::len));
+                kept.push_str(rest);
+            }
+            _ => kept.extend(["[", piece]),
+        }
+    }
+    kept
+}
+
+/// Entities between straight quotes belong to a value, unless the arrow is escaped too.
+fn is_escaped_html(line: &str) -> bool {
+    line.contains('&') && (!line.contains('"') || line.contains(" -&gt; ") || line.contains(" =&gt; "))
+}
+
+fn push_plain(line: &str, cleaned: &mut String) {
+    if line.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return cleaned.push_str(line);
+    }
+    // Inside a straight-quoted string, typography is part of the value.
+    let (mut in_string, mut escaped) = (false, false);
+    for each in line.chars() {
+        match each {
+            '\u{feff}' | '\u{200b}' if !in_string => {}
+            '\u{a0}' | '\u{2002}'..='\u{200a}' | '\u{202f}' | '\r' if !in_string => cleaned.push(' '),
+            '“' | '”' | '„' if !in_string => cleaned.push('"'),
+            _ if each.is_control() && each != '\t' => {}
+            _ => cleaned.push(each),
+        }
+        in_string ^= each == '"' && !escaped;
+        escaped = each == '\\' && !escaped;
+    }
+}

@@ -1,0 +1,89 @@
+//! Leaves out what only repeats a plan: a quotation, an excerpt, a summary, or the same plan printed again to apply it.
+
+use rustc_hash::FxHashMap;
+use whyplan_model::{Action, Address, Replacement};
+
+use super::Draft;
+use crate::text::diff::Block;
+
+type Change<'a> = (Option<&'a str>, &'a Address, Action);
+
+/// Keeps the order of the paste.
+pub fn without_copies(mut drafts: Vec<Draft>) -> Vec<Draft> {
+    drafts.sort_by_key(|draft| draft.start);
+    for (copy, original) in copies(&drafts) {
+        let copy = std::mem::take(&mut drafts[copy]);
+        absorb(&mut drafts[original], copy);
+    }
+    let has_substance = drafts.iter().any(Draft::has_substance);
+    drafts.retain(|draft| {
+        let is_summary = draft.status.stated_counts.is_some() && (!has_substance || draft.is_ended);
+        let is_failed_run = draft.status.errored && !draft.failures.is_empty();
+        draft.has_substance()
+            || draft.has_no_changes
+            || is_failed_run
+            || is_summary && !(draft.is_quoted && has_substance)
+    });
+    // A run with no changes is worth a place of its own only as a unit, or as the answer to another plan.
+    drafts.dedup_by(|next, kept| {
+        next.has_no_changes && kept.has_no_changes && next.unit == kept.unit && !next.has_substance()
+    });
+    drafts
+}
+
+/// The position of each copy, with that of its original.
+fn copies(drafts: &[Draft]) -> Vec<(usize, usize)> {
+    let mut order: Vec<usize> = (0..drafts.len()).collect();
+    let size = |draft: &Draft| {
+        (draft.changes.len(), draft.changes.iter().filter(|block| block.has_values && !block.is_cut).count())
+    };
+    order.sort_by_cached_key(|&position| (drafts[position].is_quoted, std::cmp::Reverse(size(&drafts[position]))));
+    let (mut printed, mut found) = (FxHashMap::<Change, (usize, &Block)>::default(), Vec::new());
+    for position in order {
+        let draft = &drafts[position];
+        let original =
+            draft.changes.first().and_then(|first| printed.get(&change(draft, first))).map(|(original, _)| *original);
+        let is_copy = |original: usize| {
+            let repeats = |block| {
+                printed
+                    .get(&change(draft, block))
+                    .is_some_and(|(at, same)| *at == original && (draft.is_quoted || is_same(block, same)))
+            };
+            let (first, second) = (&drafts[original.min(position)], &drafts[original.max(position)]);
+            (draft.is_quoted || !first.is_applying() && !second.is_rerun) && draft.changes.iter().all(repeats)
+        };
+        match original.filter(|&original| is_copy(original)) {
+            Some(original) => found.push((position, original)),
+            None => printed.extend(draft.changes.iter().map(|block| (change(draft, block), (position, block)))),
+        }
+    }
+    found
+}
+
+fn change<'a>(draft: &'a Draft, block: &'a Block) -> Change<'a> {
+    let action = block.instance.action;
+    let unordered = if action.is_replace() { Action::Replace(Replacement::OrderUnknown) } else { action };
+    (draft.unit.as_deref(), &block.instance.address, unordered)
+}
+
+fn is_same(copy: &Block, original: &Block) -> bool {
+    let (part, whole) = (&copy.instance, &original.instance);
+    !copy.has_values || part.before.get() == whole.before.get() && part.after.get() == whole.after.get()
+}
+
+fn absorb(original: &mut Draft, mut copy: Draft) {
+    if copy.is_quoted {
+        return;
+    }
+    original.applies.append(&mut copy.applies);
+    original.failures.append(&mut copy.failures);
+    original.refreshes.append(&mut copy.refreshes);
+    original.is_applied |= copy.is_applied;
+    original.status.stated_counts = original.status.stated_counts.or(copy.status.stated_counts);
+    if original.drift.is_empty() {
+        original.drift = copy.drift;
+    }
+    if original.outputs.is_empty() {
+        original.outputs = copy.outputs;
+    }
+}

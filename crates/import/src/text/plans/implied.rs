@@ -1,0 +1,128 @@
+//! Instances that a plan does not list, but its log or its errors show.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Action, Address, Diagnostic, Instance, Mode, Replacement, Span, Str, Value};
+
+use crate::text::errors::Failure;
+use crate::text::progress::Progress;
+
+/// Instances that one error is pinned to, when it names only their block.
+const MOST_PINNED: usize = 20;
+
+/// A plan's instances, with ways to find them.
+#[derive(Default)]
+pub struct Roster {
+    pub instances: Vec<Instance>,
+    by_address: FxHashMap<Address, usize>,
+    by_local_block: FxHashMap<Str, Vec<usize>>,
+    /// Those that the apply started on and did not finish.
+    unfinished: FxHashSet<usize>,
+}
+
+impl Roster {
+    pub fn add(&mut self, instance: Instance) -> usize {
+        let position = self.instances.len();
+        if instance.deposed.is_none() || !self.by_address.contains_key(&instance.address) {
+            self.by_address.insert(instance.address.clone(), position);
+            self.by_local_block.entry(instance.address.local_block().into()).or_default().push(position);
+        }
+        self.instances.push(instance);
+        position
+    }
+
+    fn find_or_imply(&mut self, address: &Address, span: Span) -> usize {
+        self.by_address.get(address).copied().unwrap_or_else(|| {
+            self.add(Instance { implied: true, span: Some(span), ..Instance::new(address.clone(), Action::NoOp) })
+        })
+    }
+
+    /// `lists_all` says that the plan is whole, so that the log can add no change to it.
+    pub fn add_apply_log(&mut self, log: &[(Progress, Span)], lists_all: bool) {
+        for (step, span) in log {
+            let is_listed = self.by_address.contains_key(&step.address);
+            if !is_listed
+                && (lists_all || step.is_legacy && self.by_local_block.contains_key(step.address.local_block()))
+            {
+                continue;
+            }
+            let position = self.find_or_imply(&step.address, *span);
+            if step.done {
+                self.unfinished.remove(&position);
+            } else {
+                self.unfinished.insert(position);
+            }
+            if self.instances[position].implied {
+                follow(&mut self.instances[position], step);
+            }
+        }
+    }
+
+    pub fn add_refreshes(&mut self, log: &[(Progress, Span)]) {
+        for (step, span) in log.iter().filter(|(step, _)| !step.is_legacy) {
+            let position = self.find_or_imply(&step.address, *span);
+            let instance = &mut self.instances[position];
+            if instance.implied && instance.action == Action::NoOp && step.id.is_some() {
+                instance.before = with_id(step).into();
+                instance.after = instance.before.clone();
+            }
+        }
+    }
+
+    pub fn pin(&mut self, failure: Failure, span: Span) -> Diagnostic {
+        let Failure { kind, summary, detail, addresses, is_local } = failure;
+        let mut pinned = Vec::new();
+        for address in &addresses {
+            let mut positions = self.instances_meant(address, is_local);
+            if positions.is_empty() {
+                positions.push(self.find_or_imply(address, span));
+            }
+            pinned.extend(positions.into_iter().map(|position| self.instances[position].address.clone()));
+        }
+        Diagnostic { kind, summary, detail, addresses: pinned, span: Some(span) }
+    }
+
+    /// An error may give an address without its keys or, if `is_local`, without its module.
+    fn instances_meant(&self, address: &Address, is_local: bool) -> Vec<usize> {
+        let exact = self.by_address.get(address).copied();
+        if exact.is_some() && !is_local || address.key().is_some() {
+            return exact.into_iter().collect();
+        }
+        let in_block = |position: &usize| {
+            let other = &self.instances[*position].address;
+            let same_calls =
+                || other.module().iter().map(|step| &step.name).eq(address.module().iter().map(|step| &step.name));
+            other.local_block() == address.local_block() && (is_local || same_calls())
+        };
+        let mut failed: Vec<usize> = self.unfinished.iter().take(MOST_PINNED).copied().filter(in_block).collect();
+        failed.sort_unstable();
+        if !failed.is_empty() {
+            return failed;
+        }
+        let alike = self.by_local_block.get(address.local_block()).into_iter().flatten();
+        alike.take(MOST_PINNED).copied().filter(in_block).collect()
+    }
+}
+
+/// Gives an instance the action, and the ids, that the log shows.
+fn follow(instance: &mut Instance, step: &Progress) {
+    instance.action = match (instance.action, step.action) {
+        (Action::Delete, Action::Create) => Action::Replace(Replacement::DestroyFirst),
+        (Action::Create, Action::Delete) => Action::Replace(Replacement::CreateFirst),
+        (Action::NoOp, action) | (action, _) => action,
+    };
+    match step.action {
+        Action::Read if instance.address.mode() == Mode::Data => instance.after = Value::Unknown.into(),
+        _ if step.id.is_none() => {}
+        Action::Update | Action::Delete if !step.done => {
+            instance.before = with_id(step).into();
+            if step.action == Action::Update {
+                instance.after = instance.before.clone();
+            }
+        }
+        _ => instance.after = with_id(step).into(),
+    }
+}
+
+fn with_id(step: &Progress) -> Value {
+    Value::Map(step.id.iter().map(|id| ("id".into(), Value::String(id.clone()))).collect())
+}

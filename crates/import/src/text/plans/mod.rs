@@ -1,0 +1,12 @@
+//! Sorts what was found into plans.
+
+mod copies;
+mod draft;
+mod finish;
+mod implied;
+mod splitter;
+
+pub use copies::without_copies;
+pub use draft::Draft;
+pub use finish::finish;
+pub use splitter::Splitter;

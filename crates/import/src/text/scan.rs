@@ -1,0 +1,80 @@
+//! Goes through the lines once, and says what each run of them is.
+
+use std::ops::Range;
+
+use whyplan_model::{OutputChange, PlanMode};
+
+use super::diff::{self, Block};
+use super::errors::{self, Failure};
+use super::landmark::Landmark;
+use super::paste::{Line, extent};
+use super::progress::Progress;
+use super::stream;
+
+#[derive(Debug)]
+pub enum Event {
+    Landmark(Landmark),
+    Block(Block),
+    Outputs(Vec<OutputChange>),
+    Progress(Progress),
+    Failure(Failure),
+    /// The plan comes as a stream of JSON.
+    Streamed,
+    /// A shell's echo of the command that makes the next plan.
+    Command {
+        mode: PlanMode,
+        targeted: bool,
+    },
+    /// A line that somebody wrote, or that is not understood.
+    Words,
+}
+
+/// An event, and where it is.
+pub struct Found<'a> {
+    pub event: Event,
+    pub range: Range<usize>,
+    pub lines: &'a [Line<'a>],
+}
+
+pub fn scan<'a>(mut lines: &'a [Line<'a>], take: &mut impl FnMut(Found<'a>)) {
+    while let Some(first) = lines.first() {
+        let (events, used) = if first.is_blank() { (Vec::new(), 1) } else { read(first, lines) };
+        let (own, rest) = lines.split_at(used.clamp(1, lines.len()));
+        events.into_iter().for_each(|event| take(Found { event, range: extent(own), lines: own }));
+        lines = rest;
+    }
+}
+
+fn read(first: &Line, lines: &[Line]) -> (Vec<Event>, usize) {
+    let text = first.trimmed();
+    if stream::starts_message(text) {
+        return (stream::events(text), 1);
+    }
+    let (event, used) = match Landmark::parse(text) {
+        Some(Landmark::Outputs) => {
+            let (outputs, used) = diff::read_outputs(&lines[1..]);
+            (Event::Outputs(outputs), 1 + used)
+        }
+        Some(landmark) => (Event::Landmark(landmark), 1),
+        None => Progress::parse(text)
+            .map(|progress| (Event::Progress(progress), 1))
+            .or_else(|| diff::read_block(lines).map(|(block, used)| (Event::Block(block), used)))
+            .or_else(|| errors::read(lines).map(|(failure, used)| (Event::Failure(failure), used)))
+            .unwrap_or_else(|| (command(first).unwrap_or(Event::Words), 1)),
+    };
+    (vec![event], used)
+}
+
+/// Reads `$ terraform plan -destroy`. Without a prompt or a log's prefix it could be somebody's advice.
+fn command(line: &Line) -> Option<Event> {
+    let prompted = line.trimmed().split_once("$ ").map(|(_, command)| command).or(line.trimmed().strip_prefix("+ "));
+    let mut words = prompted.or(line.logged.then(|| line.trimmed()))?.split_whitespace();
+    words.next().filter(|program| ["terraform", "tofu", "terragrunt"].contains(program))?;
+    let has = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&word.split('=').next().unwrap_or(word)));
+    let mode = match () {
+        () if has(&["destroy", "-destroy"]) => PlanMode::Destroy,
+        () if has(&["-refresh-only"]) => PlanMode::RefreshOnly,
+        () => PlanMode::Normal,
+    };
+    has(&["plan", "apply", "destroy"]).then(|| Event::Command { mode, targeted: has(&["-target", "-exclude"]) })
+}

@@ -1,0 +1,151 @@
+//! The lines of `plan -json` and `apply -json`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use whyplan_model::{Action, Address, Counts, Instance, OutputChange, PlanMode, Reason, Replacement, Tool, Value};
+
+use super::diff::{Block, Kind};
+use super::errors::Failure;
+use super::landmark::{Landmark, Section};
+use super::progress::Progress;
+use super::scan::Event;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    #[serde(rename = "@message")]
+    text: String,
+    #[serde(rename = "type")]
+    kind: String,
+    terraform: Option<String>,
+    tofu: Option<String>,
+    change: Option<Change>,
+    changes: Option<Summary>,
+    outputs: BTreeMap<String, Output>,
+    diagnostic: Option<Diagnostic>,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    resource: Resource,
+    previous_resource: Option<Resource>,
+    action: String,
+    reason: Option<String>,
+    importing: Option<Importing>,
+}
+
+#[derive(Deserialize)]
+struct Resource {
+    addr: String,
+}
+
+#[derive(Deserialize)]
+struct Importing {
+    id: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Summary {
+    add: usize,
+    change: usize,
+    remove: usize,
+    operation: String,
+}
+
+#[derive(Deserialize)]
+struct Output {
+    action: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Diagnostic {
+    severity: String,
+    summary: String,
+    detail: String,
+    address: Option<String>,
+}
+
+/// Whether a trimmed line starts with a message. A tool that passes them on may have reordered the keys.
+pub fn starts_message(text: &str) -> bool {
+    text.starts_with("{\"") && text.contains("\"@message\"")
+}
+
+/// What the messages on a line say.
+pub fn events(text: &str) -> Vec<Event> {
+    let messages = serde_json::Deserializer::from_str(text).into_iter::<Message>();
+    messages.map_while(Result::ok).flat_map(Message::into_events).collect()
+}
+
+impl Message {
+    fn into_events(self) -> Vec<Event> {
+        let event = match self.kind.as_str() {
+            "version" => {
+                let (is_opentofu, version) = (self.tofu.is_some(), self.tofu.or(self.terraform));
+                let heading = Landmark::Heading { section: Section::Drift, is_opentofu, errored: false };
+                let version = Landmark::Version(Tool { is_opentofu, version: version.map(Into::into) });
+                return vec![Event::Landmark(version), Event::Landmark(heading), Event::Streamed];
+            }
+            "change_summary" => return self.changes.map(|summary| summary.events(&self.text)).unwrap_or_default(),
+            "planned_change" => self.change.and_then(|change| change.into_block(Kind::Streamed)),
+            "resource_drift" => self.change.and_then(|change| change.into_block(Kind::Drift)),
+            "outputs" => Some(Event::Outputs(self.outputs.into_iter().filter_map(output).collect())),
+            "diagnostic" => self.diagnostic.and_then(Diagnostic::into_event),
+            _ => Progress::parse(&self.text).map(Event::Progress),
+        };
+        event.into_iter().collect()
+    }
+}
+
+impl Summary {
+    fn events(&self, text: &str) -> Vec<Event> {
+        let counts = Landmark::Summary(Counts { add: self.add, change: self.change, destroy: self.remove });
+        let landmarks = match self.operation.as_str() {
+            _ if text.contains(" complete!") => vec![Landmark::Applied],
+            "destroy" => vec![counts, Landmark::Mode(PlanMode::Destroy)],
+            _ => vec![counts],
+        };
+        landmarks.into_iter().map(Event::Landmark).collect()
+    }
+}
+
+impl Change {
+    fn into_block(self, kind: Kind) -> Option<Event> {
+        let mut instance = Instance::new(Address::parse(&self.resource.addr)?, action(&self.action));
+        instance.previous_address = self.previous_resource.and_then(|previous| Address::parse(&previous.addr));
+        instance.reason = self.reason.as_deref().and_then(Reason::from_name);
+        instance.tainted = instance.reason == Some(Reason::Tainted);
+        instance.importing = self.importing.map(|importing| importing.id.unwrap_or_default().into());
+        Some(Event::Block(Block::without_values(instance, kind)))
+    }
+}
+
+impl Diagnostic {
+    fn into_event(self) -> Option<Event> {
+        if self.severity != "error" {
+            return Landmark::parse(&format!("Warning: {}", self.summary)).map(Event::Landmark);
+        }
+        let address = self.address.as_deref().and_then(Address::parse);
+        Some(Event::Failure(Failure::new(self.summary, self.detail, address)))
+    }
+}
+
+fn output((name, output): (String, Output)) -> Option<OutputChange> {
+    let action = output.action.as_deref().map(action).filter(|action| *action != Action::NoOp)?;
+    Some(OutputChange { name: name.into(), action, before: Value::Null, after: Value::Null })
+}
+
+fn action(name: &str) -> Action {
+    match name {
+        "noop" | "move" | "import" => Action::NoOp,
+        "create" => Action::Create,
+        "read" => Action::Read,
+        "update" => Action::Update,
+        "replace" => Action::Replace(Replacement::OrderUnknown),
+        "delete" => Action::Delete,
+        "remove" | "forget" => Action::Forget,
+        _ => Action::Unrecognised,
+    }
+}
