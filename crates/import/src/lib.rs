@@ -4,6 +4,8 @@ pub mod hcl;
 mod intake;
 mod json;
 mod limits;
+pub mod saved;
+pub mod sources;
 mod text;
 
 use whyplan_model::Bundle;
@@ -30,5 +32,7 @@ pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Re
         intake.secrets.add_marked(instance.before.get());
         intake.secrets.add_marked(instance.after.get());
     }
-    Ok(Bundle { plans, documents: intake.documents, secrets: intake.secrets.build(), warnings: intake.warnings })
+    let secrets = intake.secrets.build();
+    intake.literals.conceal(&secrets, &mut intake.documents);
+    Ok(Bundle { plans, documents: intake.documents, secrets, warnings: intake.warnings })
 }

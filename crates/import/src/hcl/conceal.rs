@@ -1,43 +1,17 @@
 //! Finds the secrets that are written into source files.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
-use whyplan_model::{Access, Argument, Expr, Span, Str, name_means_secret};
+use whyplan_model::{Access, Argument, Expr, Str, name_means_secret};
 
 use super::tree::{Block, Body, text};
 use crate::Intake;
 
 /// Arguments of providers and backends that hold credentials under a name that does not say so.
-const CREDENTIALS: [&str; 8] = [
-    "access_key",
-    "client_key",
-    "conn_str",
-    "credentials",
-    "encryption_key",
-    "key_data",
-    "passphrase",
-    "sse_customer_key",
-];
+const CREDENTIALS: [&str; 5] = ["encryption_key", "http_auth", "key_data", "session_key", "sse_customer_key"];
 
 /// Functions whose arguments name a thing that holds the value, and are not the value.
 const LOCATING_FUNCTIONS: [&str; 7] =
     ["file", "filebase64", "fileexists", "fileset", "pathexpand", "regex", "regexall"];
-
-/// Where each literal string and number of the sources is written, and its value.
-#[derive(Default)]
-pub struct Literals(BTreeMap<Span, Str>);
-
-impl Literals {
-    pub(super) fn add(&mut self, span: Span, text: &str) {
-        self.0.insert(span, text.into());
-    }
-
-    fn within(&self, span: Span) -> impl Iterator<Item = (&Span, &Str)> {
-        let (first, last) = (Span { end: 0, ..span }, Span { start: span.end.max(span.start), end: 0, ..span });
-        self.0.range(first..last)
-    }
-}
 
 /// Conceals what is secret by its place in a file.
 pub fn file(body: &mut Body, intake: &mut Intake) {
@@ -85,7 +59,7 @@ pub fn argument(argument: &mut Argument, is_secret: bool, intake: &mut Intake) {
     if let Some(span) = argument.span.filter(|_| !found.is_empty())
         && let Some(document) = intake.documents.get_mut(span.document)
     {
-        let places = intake.literals.within(span).filter(|(_, text)| found.contains(*text));
+        let places = intake.literals.within(span).filter(|(_, text)| found.contains(text));
         document.secret_ranges.extend(places.map(|(place, _)| place.start..place.end));
     }
 }

@@ -10,7 +10,7 @@ use hcl_edit::{Decorated, Formatted, Number, Span as _};
 use whyplan_model::{Access, DocumentId, Expr, ForExpr, Operator, Span, Str, Target, Value};
 
 use super::Literals;
-use super::template::Quoting;
+use super::template::{Quoting, unescape};
 
 /// Each full splat nests what follows it, and the parser does not count that.
 const DEEPEST_SPLAT: usize = 16;
@@ -25,15 +25,23 @@ pub struct Reader<'a> {
     splats: usize,
     /// Reads every name as [`Expr::Bound`].
     pub keywords: bool,
+    /// The place of all that is read, when `text` is not the document but one decoded string of it.
+    place: Option<Range<usize>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(document: DocumentId, text: &'a str, literals: &'a mut Literals) -> Reader<'a> {
-        Reader { document, text, literals, bound: Vec::new(), splats: 0, keywords: false }
+        Reader { document, text, literals, bound: Vec::new(), splats: 0, keywords: false, place: None }
+    }
+
+    /// A reader with the same bindings for `decoded`, which the document spells at `place`.
+    pub fn for_string<'b>(&'b mut self, decoded: &'b str, place: Range<usize>) -> Reader<'b> {
+        let (bound, keywords) = (self.bound.clone(), self.keywords);
+        Reader { bound, keywords, place: Some(place), ..Reader::new(self.document, decoded, self.literals) }
     }
 
     pub fn span(&self, range: Option<Range<usize>>) -> Span {
-        let Range { start, end } = range.unwrap_or_default();
+        let Range { start, end } = self.place.clone().or(range).unwrap_or_default();
         Span { document: self.document, start, end }
     }
 
@@ -92,7 +100,12 @@ impl<'a> Reader<'a> {
 
     fn key(&mut self, key: &ObjectKey) -> Expr {
         match key {
-            ObjectKey::Ident(name) => Expr::Literal(name.as_str().into()),
+            // A repair may have changed what the parser saw of a key.
+            ObjectKey::Ident(name) => Expr::Literal(self.source(name.span()).into()),
+            ObjectKey::Expression(Expression::String(name)) => {
+                let inside = name.span().map(|quoted| quoted.start + 1..quoted.end - 1);
+                self.literal(unescape(self.source(inside.clone()), Quoting::Quotes).as_str().into(), inside)
+            }
             ObjectKey::Expression(Expression::Null(_)) => Expr::Literal("null".into()),
             ObjectKey::Expression(Expression::Bool(truth)) => Expr::Literal(truth.value().to_string().as_str().into()),
             ObjectKey::Expression(key) => self.expr(key),

@@ -2,8 +2,11 @@
 
 mod conceal;
 mod expr;
+mod json;
+mod literals;
 mod module;
 mod native;
+mod repair;
 mod resource;
 mod template;
 #[cfg(test)]
@@ -12,7 +15,10 @@ mod tree;
 
 use whyplan_model::{DocumentId, Module};
 
-pub(crate) use conceal::Literals;
+pub(crate) use conceal::argument as conceal_argument;
+pub(crate) use literals::Literals;
+pub(crate) use module::{BLOCK_KINDS, add_blocks};
+pub(crate) use tree::{Block, Body, constant};
 
 use crate::Intake;
 
@@ -25,6 +31,13 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+impl SyntaxError {
+    fn at(text: &str, offset: usize, message: impl Into<String>) -> SyntaxError {
+        let line = text.bytes().take(offset).filter(|&each| each == b'\n').count() + 1;
+        SyntaxError { line, message: message.into() }
+    }
+}
+
 /// Adds the blocks of one file to `module`, at the module's fidelity. On an error nothing is added.
 ///
 /// Spans are offsets into `text`, which must be as long as the document's own. A name that means nothing in
@@ -35,8 +48,40 @@ pub fn read_file(
     module: &mut Module,
     intake: &mut Intake,
 ) -> Result<(), SyntaxError> {
-    let mut body = native::parse(document, text, &mut intake.literals)?;
-    conceal::file(&mut body, intake);
-    module::add_blocks(body.blocks, module);
+    add_blocks(parse(document, text, Syntax::Native, intake)?.blocks, module);
     Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Native,
+    /// `.tf.json`
+    Json,
+    /// `.tfvars.json`
+    JsonValues,
+}
+
+/// Reads a file as far as its blocks and attributes, and conceals the secrets in it.
+pub(crate) fn parse(
+    document: DocumentId,
+    text: &str,
+    syntax: Syntax,
+    intake: &mut Intake,
+) -> Result<Body, SyntaxError> {
+    let mut body = match syntax {
+        Syntax::Native => native::parse(document, text, &mut intake.literals)?,
+        Syntax::Json => json::parse_configuration(document, text, &mut intake.literals)?,
+        Syntax::JsonValues => json::parse_values(document, text, &mut intake.literals)?,
+    };
+    conceal::file(&mut body, intake);
+    Ok(body)
+}
+
+/// The syntax in which `text` is a configuration and nothing else, if there is one.
+pub(crate) fn configuration_syntax(text: &str) -> Option<Syntax> {
+    if text.trim_start().starts_with('{') {
+        json::is_configuration(text).then_some(Syntax::Json)
+    } else {
+        native::is_configuration(text).then_some(Syntax::Native)
+    }
 }

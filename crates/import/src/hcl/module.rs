@@ -5,6 +5,25 @@ use whyplan_model::{Expr, Mode, Module, ModuleCall, Output, Span, Variable};
 use super::resource::{depends_on, repeat, resource};
 use super::tree::{Block, Body, constant, text};
 
+/// What can stand at the top of a file.
+pub const BLOCK_KINDS: [&str; 15] = [
+    "action",
+    "check",
+    "data",
+    "ephemeral",
+    "import",
+    "language",
+    "locals",
+    "module",
+    "moved",
+    "output",
+    "provider",
+    "removed",
+    "resource",
+    "terraform",
+    "variable",
+];
+
 /// Blocks that say nothing of how values flow, such as `provider` and `moved`, are left out.
 pub fn add_blocks(blocks: Vec<Block>, module: &mut Module) {
     for Block { kind, labels, mut body, span } in blocks {

@@ -6,12 +6,16 @@ use whyplan_model::{Argument, DocumentId, Str};
 
 use super::expr::Reader;
 use super::tree::{Block, Body, holds_keywords, iterator};
-use super::{Literals, SyntaxError};
+use super::{BLOCK_KINDS, Literals, SyntaxError, repair};
 
 pub fn parse(document: DocumentId, text: &str, literals: &mut Literals) -> Result<Body, SyntaxError> {
-    let parsed = hcl_edit::parser::parse_body(text)
-        .map_err(|error| SyntaxError { line: error.location().line(), message: error.message().to_owned() })?;
-    Ok(body(&parsed, "", &[], &mut Reader::new(document, text, literals)))
+    Ok(body(&repair::parse_body(text)?, "", &[], &mut Reader::new(document, text, literals)))
+}
+
+pub fn is_configuration(text: &str) -> bool {
+    let is_known =
+        |each: &structure::Structure| each.as_block().is_some_and(|block| BLOCK_KINDS.contains(&block.ident.as_str()));
+    repair::parse_body(text).is_ok_and(|body| !body.is_empty() && body.iter().all(is_known))
 }
 
 fn body(parsed: &structure::Body, kind: &str, labels: &[Str], reader: &mut Reader) -> Body {

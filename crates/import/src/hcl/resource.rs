@@ -85,7 +85,7 @@ fn access(step: Step) -> Access {
 }
 
 fn ignored(list: Expr) -> Ignored {
-    let is_all = matches!(&list, Expr::Bound(word) if word == "all");
+    let is_all = matches!(&list, Expr::Bound(word) | Expr::Literal(Value::String(word)) if word == "all");
     let items = items(list);
     if is_all || items.iter().any(|item| text(item) == Some("*")) {
         return Ignored::All;

@@ -120,7 +120,7 @@ impl Reader<'_> {
     }
 }
 
-fn unescape(written: &str, quoting: Quoting) -> String {
+pub fn unescape(written: &str, quoting: Quoting) -> String {
     if quoting == Quoting::Quotes
         && written.contains('\\')
         && let Ok(Expression::String(text)) = hcl_edit::parser::parse_expr(&format!("\"{written}\""))

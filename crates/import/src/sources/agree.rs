@@ -1,0 +1,72 @@
+//! Whether something in the sources could be what a plan's configuration records.
+
+use rustc_hash::FxHashSet;
+use whyplan_model::{Expr, Reference, Step, Target, Value};
+
+use crate::hcl::constant;
+
+pub fn exprs(source: &Expr, planned: &Expr) -> bool {
+    match (constant(source), planned) {
+        (Some(written), Expr::Literal(recorded)) => values(&written, recorded),
+        (_, Expr::Literal(_) | Expr::Mentions(_)) => references(&source.references(), &planned.references()),
+        // A saved plan has the whole expression.
+        _ => same_exprs(source, planned),
+    }
+}
+
+fn same_exprs(source: &Expr, planned: &Expr) -> bool {
+    source == planned
+        || match (constant(source), constant(planned)) {
+            (Some(written), Some(recorded)) => values(&written, &recorded),
+            _ => false,
+        }
+}
+
+pub fn references(source: &[Reference], planned: &[Reference]) -> bool {
+    covers(source, planned) && covers(planned, source)
+}
+
+/// Whether each of `wanted` is among `given`. Releases differ in how much of a reference they keep.
+pub fn covers(given: &[Reference], wanted: &[Reference]) -> bool {
+    let whole: FxHashSet<_> = given.iter().map(|each| (&each.target, &each.path[..])).collect();
+    let started: FxHashSet<_> = given.iter().flat_map(prefixes).collect();
+    wanted.iter().filter(|each| each.target != Target::Environment).all(|each| {
+        prefixes(each).next_back().is_some_and(|longest| started.contains(&longest))
+            || prefixes(each).any(|prefix| whole.contains(&prefix))
+    })
+}
+
+fn prefixes(reference: &Reference) -> impl DoubleEndedIterator<Item = (&Target, &[Step])> {
+    const MOST_STEPS: usize = 16;
+    (0..=reference.path.len().min(MOST_STEPS)).map(|length| (&reference.target, &reference.path[..length]))
+}
+
+/// Equal but for what Terraform or a checkout changes: the type of a scalar, line ends and Unicode forms.
+pub fn values(written: &Value, recorded: &Value) -> bool {
+    match (written.exposed(), recorded.exposed()) {
+        (Value::List(ours), Value::List(theirs)) => {
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| values(a, b))
+        }
+        (Value::Map(ours), Value::Map(theirs)) => ours.join(theirs).all(|(_, a, b)| values(a, b)),
+        (Value::Bool(truth), Value::String(text)) | (Value::String(text), Value::Bool(truth)) => {
+            [truth.to_string(), u8::from(*truth).to_string()].contains(&text.to_string())
+        }
+        (Value::String(ours), Value::String(theirs)) => texts(ours, theirs),
+        (ours, theirs) => match ours.as_str().zip(theirs.as_str()) {
+            Some((a, b)) => a == b || a.parse::<f64>().is_ok_and(|number| b.parse() == Ok(number)),
+            None => ours == theirs,
+        },
+    }
+}
+
+fn texts(written: &str, recorded: &str) -> bool {
+    let has_combining_mark = written.chars().any(|each| ('\u{300}'..='\u{36f}').contains(&each));
+    has_combining_mark
+        || written.bytes().filter(|&each| each != b'\r').eq(recorded.bytes().filter(|&each| each != b'\r'))
+}
+
+/// [`values`], where the recorded one has been converted to a variable's type: that sorts sets and fills in
+/// optional attributes, so only scalars can be told apart.
+pub fn typed_values(written: &Value, recorded: &Value) -> bool {
+    matches!(written.exposed(), Value::List(_) | Value::Map(_) | Value::Null) || values(written, recorded)
+}

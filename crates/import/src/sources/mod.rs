@@ -1,0 +1,146 @@
+//! Configuration files that come beside a plan, inside a saved plan, or alone.
+
+mod agree;
+mod folder;
+mod instances;
+mod link;
+mod names;
+mod overrides;
+mod reconcile;
+mod root;
+mod values;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use whyplan_model::{Action, Address, Form, Instance, Plan, Prose, code, prose};
+
+use self::folder::Folder;
+use self::link::Manifest;
+use self::names::Role;
+use self::root::Fit;
+use crate::{File, Intake};
+
+pub(crate) use self::link::installed_modules;
+
+/// Items that a warning names before it counts the rest.
+const MOST_LISTED: usize = 5;
+
+/// Whether a file belongs to a configuration: by the ending of its name, or else by its content.
+pub fn is_source(file: &File) -> bool {
+    Role::of(file).is_some()
+}
+
+/// The source files of one drop.
+#[derive(Default)]
+pub struct Sources {
+    /// By path, as [`names::normalise`] spells it.
+    folders: BTreeMap<String, Folder>,
+    /// What `init` installed, by the folder of the root module.
+    manifests: BTreeMap<String, Manifest>,
+}
+
+impl Sources {
+    /// None if no file holds configuration or variable values. One that does not parse is left out, with a warning.
+    pub fn read(mut files: Vec<File>, intake: &mut Intake) -> Option<Sources> {
+        let (mut sources, mut unreadable) = (Sources::default(), Vec::new());
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+        for file in files {
+            let path = names::normalise(&file.name);
+            match Role::of(&file) {
+                None | Some(Role::Unused) => {}
+                Some(Role::Manifest) => {
+                    sources.manifests.insert(names::manifest_root(&path).into(), installed_modules(&file.bytes));
+                }
+                Some(role) => {
+                    let folder = sources.folders.entry(names::split(&path).0.into()).or_default();
+                    if let Err(error) = folder.add(&path, role, &file.bytes, intake) {
+                        unreadable.push(prose![code(format!("{path}:{}", error.line)), " (", error.message, ")"]);
+                    }
+                }
+            }
+        }
+        if !unreadable.is_empty() {
+            let files = Prose::list(unreadable, MOST_LISTED);
+            warn(intake, prose!["Left out of the sources, because of a syntax error: ", files, "."]);
+        }
+        sources.folders.values_mut().for_each(Folder::build);
+        values::conceal(&mut sources.folders, intake);
+        (!sources.folders.is_empty()).then_some(sources)
+    }
+
+    /// Gives the plan the configuration that fits it best. Where the two disagree the plan wins, with a warning.
+    pub fn attach(&self, plan: &mut Plan, intake: &mut Intake) {
+        let is_own = plan.form == Form::Saved && plan.config.is_some();
+        let Some(mut fit) = root::best_fit(self, plan) else {
+            if self.folders.values().any(Folder::has_blocks) {
+                let plan = code(&plan.name);
+                return warn(
+                    intake,
+                    prose!["The sources have nothing in common with ", plan, ", so they are not used."],
+                );
+            }
+            return self.attach_values_alone(plan, intake);
+        };
+        if !fit.disagreements.is_empty() {
+            let places = Prose::list(fit.disagreements.drain(..).map(code), MOST_LISTED);
+            let outcome = ". They may have been edited since it was made; the plan is believed.";
+            warn(intake, prose!["The sources disagree with ", code(&plan.name), " at ", places, outcome]);
+        }
+        if let Some(own) = plan.config.as_deref().filter(|_| is_own) {
+            fit.config = own.clone();
+        }
+        self.settle(fit, plan, intake);
+    }
+
+    /// The configuration as a plan without changes: one instance for each block of each module call.
+    pub fn plan_alone(&self, intake: &mut Intake) -> Plan {
+        let mut plan = Plan { name: "sources".into(), form: Form::Sources, ..Plan::default() };
+        let Some(root) = root::likeliest(self) else { return plan };
+        if !root.is_empty() {
+            plan.name = root.into();
+        }
+        let fit = link::link(self, root, self.manifests.get(root), &plan);
+        for (call, module) in &fit.config.modules {
+            let addresses = module.resources.keys().filter_map(|block| Address::parse(&names::inside(call, block)));
+            plan.instances.extend(addresses.map(|address| Instance::new(address, Action::NoOp)));
+        }
+        if !fit.absent.is_empty() {
+            let calls = Prose::list(fit.absent.iter().map(code), MOST_LISTED);
+            let advice = prose![". Run ", code("terraform init"), " and include ", code(".terraform/modules"), "."];
+            warn(intake, prose!["The sources do not hold what is inside ", calls, advice]);
+        }
+        self.settle(fit, &mut plan, intake);
+        plan
+    }
+
+    /// Gives a saved plan the configuration that it carries, whose manifest names the folder of every module.
+    pub(crate) fn attach_snapshot(&self, manifest: &Manifest, plan: &mut Plan, intake: &mut Intake) {
+        let root = names::normalise(manifest.get("").map_or("", String::as_str));
+        let fit = link::link(self, &root, Some(manifest), plan);
+        self.settle(fit, plan, intake);
+    }
+
+    fn attach_values_alone(&self, plan: &mut Plan, intake: &mut Intake) {
+        if let (Some(config), Some(root)) = (plan.config.as_deref(), self.folders.keys().next()) {
+            let fit = Fit { root: root.clone(), config: config.clone(), ..Fit::default() };
+            self.settle(fit, plan, intake);
+        }
+    }
+
+    fn settle(&self, Fit { root, mut config, is_cut, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
+        if is_cut {
+            warn(intake, prose!["The modules call each other in a circle, or too often to follow: some are left out."]);
+        }
+        values::apply(&self.folders, &root, &mut config, plan, intake);
+        link::conceal_inputs(&mut config, intake);
+        plan.config = Some(Rc::new(config));
+    }
+}
+
+/// Plans that share their sources would repeat each other's warnings.
+fn warn(intake: &mut Intake, warning: Prose) {
+    if !intake.warnings.contains(&warning) {
+        intake.warnings.push(warning);
+    }
+}

@@ -1,0 +1,92 @@
+//! What a file's name says of it, and paths between folders.
+
+use crate::File;
+use crate::hcl::{self, Syntax};
+
+const MANIFEST: &str = ".terraform/modules/modules.json";
+
+/// Files that lie among sources but say nothing of a plan.
+const UNUSED_ENDINGS: [&str; 5] = [".terraform.lock.hcl", ".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl", ".tftpl"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Configuration(Syntax),
+    Values(Syntax),
+    Manifest,
+    Unused,
+}
+
+impl Role {
+    pub fn of(file: &File) -> Option<Role> {
+        let path = normalise(&file.name);
+        let (_, name) = split(&path);
+        let (stem, is_json) = name.strip_suffix(".json").map_or((name, false), |stem| (stem, true));
+        let by_name = match stem.rsplit_once('.').map(|(_, ending)| ending) {
+            // Terraform skips hidden files, which editors and macOS leave about.
+            Some("tf" | "tofu") if name.starts_with('.') => Some(Role::Unused),
+            Some("tfvars") if name.starts_with("._") => Some(Role::Unused),
+            Some("tf" | "tofu") => Some(Role::Configuration(if is_json { Syntax::Json } else { Syntax::Native })),
+            Some("tfvars") => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
+            _ if path.ends_with(MANIFEST) => Some(Role::Manifest),
+            _ => UNUSED_ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some(Role::Unused),
+        };
+        match by_name {
+            Some(role) => (!is_misnamed_plan(&file.bytes)).then_some(role),
+            // A backup or a note in a folder is not part of its module.
+            None if path.contains('/') && name.contains(".tf") => None,
+            None => hcl::configuration_syntax(str::from_utf8(&file.bytes).ok()?).map(Role::Configuration),
+        }
+    }
+}
+
+/// People do write `-out=plan.tf` and `> plan.tf.json`.
+fn is_misnamed_plan(bytes: &[u8]) -> bool {
+    let holds = |text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+    bytes.starts_with(b"PK\x03\x04")
+        || bytes.starts_with(b"tfplan\x02")
+        || (bytes.trim_ascii_start().starts_with(b"{") && holds("\"format_version\"") && holds("\"terraform_version\""))
+        || holds("\nTerraform will perform the following actions")
+        || holds("\nOpenTofu will perform the following actions")
+}
+
+/// With `/` between folders, and no `.` or needless `..`.
+pub fn normalise(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']).filter(|part| !["", "."].contains(part)) {
+        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    let lead = if path.starts_with('/') { "/" } else { "" };
+    format!("{lead}{}", parts.join("/"))
+}
+
+pub fn join(folder: &str, relative: &str) -> String {
+    if folder.is_empty() || relative.starts_with('/') {
+        normalise(relative)
+    } else {
+        normalise(&format!("{folder}/{relative}"))
+    }
+}
+
+/// The folder and the name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// The folder in which `init` wrote the manifest at `path`.
+pub fn manifest_root(path: &str) -> &str {
+    path.strip_suffix(MANIFEST).unwrap_or_default().trim_end_matches('/')
+}
+
+/// The address of something inside a module call, which is empty at the root.
+pub fn inside(call: &str, name: &str) -> String {
+    if call.is_empty() { name.to_owned() } else { format!("{call}.{name}") }
+}
+
+/// The path of the call `name` that the module at `call` makes.
+pub fn child_call(call: &str, name: &str) -> String {
+    inside(call, &format!("module.{name}"))
+}

@@ -1,0 +1,125 @@
+//! `.tfvars` files: where the root module's variables are set, and to what.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use whyplan_model::{Argument, Config, Form, Plan, Prose, Str, Value, code, prose};
+
+use super::folder::{Folder, ValueFile};
+use super::{MOST_LISTED, agree, warn};
+use crate::Intake;
+use crate::hcl::{self, constant};
+
+type Folders = BTreeMap<String, Folder>;
+
+/// Conceals the values of sensitive variables. A file that lies apart from any module may belong to any.
+pub fn conceal(folders: &mut Folders, intake: &mut Intake) {
+    let sensitive = |folder: &Folder| -> FxHashSet<Str> {
+        let variables = folder.module(false).variables.iter().chain(&folder.module(true).variables);
+        variables.filter(|(_, variable)| variable.sensitive).map(|(name, _)| name.clone()).collect()
+    };
+    let anywhere: FxHashSet<Str> = folders.values().flat_map(sensitive).collect();
+    for folder in folders.values_mut() {
+        let own = (folder.size > 0 && !folder.has_unreadable_file).then(|| sensitive(folder));
+        for (name, value) in folder.value_files.iter_mut().flat_map(|file| &mut file.values) {
+            if own.as_ref().unwrap_or(&anywhere).contains(name) {
+                hcl::conceal_argument(value, true, intake);
+            }
+        }
+    }
+}
+
+/// How many of the plan's variables have the value that a file gives them.
+pub fn matching(folders: &Folders, root: &str, plan: &Plan) -> usize {
+    let given = settings(automatic(folders, root).chain(named(folders, root)));
+    plan.variables
+        .iter()
+        .filter(|(name, value)| given.get(name).is_some_and(|all| setting_of(all, value).is_some()))
+        .count()
+}
+
+/// Points each root variable at the line that sets it, and gives it that value if the plan has none.
+pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan, intake: &mut Intake) {
+    let Some(module) = config.modules.get_mut("") else { return };
+    let possible = settings(automatic(folders, root).chain(named(folders, root)));
+    // Nothing tells which of several `-var-file`s was used.
+    let only_named = named(folders, root).take(usize::from(named(folders, root).count() == 1));
+    let certain = settings(automatic(folders, root).chain(only_named));
+    let records_values = matches!(plan.form, Form::Json | Form::Saved);
+    let mut overruled = Vec::new();
+    for (name, variable) in &mut module.variables {
+        let given = possible.get(name).map_or(&[][..], Vec::as_slice);
+        if variable.sensitive {
+            given.iter().for_each(|&argument| hcl::conceal_argument(&mut argument.clone(), true, intake));
+        }
+        let last = certain.get(name).and_then(|all| all.last().copied());
+        let setting = match plan.variables.get(name).or(variable.default.as_ref().filter(|_| records_values)) {
+            Some(value) => setting_of(given, value).or_else(|| last.filter(|last| could_be(last, value))),
+            None => last.inspect(|last| {
+                let value =
+                    constant(&last.expr).map(|value| if variable.sensitive { value.into_secret() } else { value });
+                plan.variables.extend(value.map(|value| (name.clone(), value)));
+            }),
+        };
+        if last.is_some() && setting.is_none() {
+            overruled.push(code(format!("var.{name}")));
+        }
+        variable.span = setting.map_or(variable.span, |argument| argument.span);
+    }
+    if !overruled.is_empty() {
+        let (plan, variables) = (code(&plan.name), Prose::list(overruled, MOST_LISTED));
+        warn(
+            intake,
+            prose![
+                plan,
+                " was made with other values than the .tfvars files give to ",
+                variables,
+                "; the plan is believed."
+            ],
+        );
+    }
+}
+
+/// The last of the settings that has this value.
+fn setting_of<'a>(settings: &[&'a Argument], value: &Value) -> Option<&'a Argument> {
+    settings
+        .iter()
+        .rev()
+        .copied()
+        .find(|each| constant(&each.expr).is_some_and(|written| agree::values(&written, value)))
+}
+
+fn could_be(setting: &Argument, value: &Value) -> bool {
+    constant(&setting.expr).is_none_or(|written| agree::typed_values(&written, value))
+}
+
+/// Every setting of each variable, weakest first.
+fn settings<'a>(files: impl Iterator<Item = &'a ValueFile>) -> BTreeMap<&'a Str, Vec<&'a Argument>> {
+    let mut settings: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    files.flat_map(|file| &file.values).for_each(|(name, value)| settings.entry(name).or_default().push(value));
+    settings
+}
+
+/// The files that Terraform loads unasked, in its order.
+fn automatic<'a>(folders: &'a Folders, root: &str) -> impl Iterator<Item = &'a ValueFile> + use<'a> {
+    let files = folders.get(root).map_or(&[][..], |folder| &folder.value_files);
+    files.iter().filter(|file| is_default(file)).chain(files.iter().filter(|file| is_auto(file)))
+}
+
+/// The files that `-var-file` could have named.
+fn named<'a>(folders: &'a Folders, root: &'a str) -> impl Iterator<Item = &'a ValueFile> {
+    let is_sample = |file: &ValueFile| ["example", "sample"].iter().any(|word| file.name.contains(word));
+    let near = folders.iter().filter(move |(path, folder)| *path == root || folder.size == 0);
+    near.flat_map(move |(path, folder)| {
+        let files = folder.value_files.iter().filter(move |file| !is_sample(file));
+        files.filter(move |file| path != root || !(is_default(file) || is_auto(file)))
+    })
+}
+
+fn is_default(file: &ValueFile) -> bool {
+    file.name.trim_end_matches(".json") == "terraform.tfvars"
+}
+
+fn is_auto(file: &ValueFile) -> bool {
+    file.name.trim_end_matches(".json").ends_with(".auto.tfvars")
+}
