@@ -1,16 +1,27 @@
 //! Tells a file's form and reads it into the model.
 
+mod archive;
+mod encoding;
 pub mod hcl;
 mod intake;
+mod joining;
 mod json;
 mod limits;
-pub mod saved;
-pub mod sources;
+mod progress;
+mod refusals;
+mod saved;
+mod sorting;
+mod sources;
+mod sweep;
 mod text;
 
-use whyplan_model::Bundle;
+use whyplan_model::{Bundle, Plan};
 
-pub use intake::{File, Intake, Refusal};
+pub use crate::intake::{File, Intake, Refusal};
+pub use crate::limits::MOST_BYTES;
+use crate::progress::Progress;
+use crate::sorting::Sorted;
+use crate::sources::Sources;
 
 /// Reads the files of one drop or one command, which belong together.
 pub fn load(files: Vec<File>) -> Result<Bundle, Refusal> {
@@ -19,20 +30,32 @@ pub fn load(files: Vec<File>) -> Result<Bundle, Refusal> {
 
 /// [`load`], which also tells now and then what fraction of the input has been read.
 pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Result<Bundle, Refusal> {
-    let mut intake = Intake::default();
-    let mut plans = Vec::new();
-    for file in &files {
-        match json::read(&file.name, &file.bytes) {
-            Ok(plan) => plans.push(plan),
-            Err(_) => plans.extend(text::read(&file.name, &String::from_utf8_lossy(&file.bytes), &mut intake)?),
+    let (mut intake, mut progress) = (Intake::default(), Progress::new(progress));
+    let Sorted { plans, sources } = sorting::sort(files, &mut intake, &mut progress)?;
+    let mut plans = joining::join(plans, &mut intake);
+    match Sources::read(sources, &mut intake) {
+        Some(sources) if plans.is_empty() => {
+            plans.extend(Some(sources.plan_alone(&mut intake)).filter(|plan| !plan.instances.is_empty()));
         }
-        progress(plans.len() as f32 / files.len() as f32);
+        Some(sources) => plans.iter_mut().for_each(|plan| sources.attach(plan, &mut intake)),
+        None => {}
     }
-    for instance in plans.iter().flat_map(|plan| &plan.instances) {
-        intake.secrets.add_marked(instance.before.get());
-        intake.secrets.add_marked(instance.after.get());
+    if plans.is_empty() {
+        return Err(refusals::nothing_to_explain(intake.warnings));
     }
+    let bundle = conceal(plans, intake);
+    progress.finish();
+    Ok(bundle)
+}
+
+/// Comes last, since a secret of one file may stand unmarked in any other.
+fn conceal(mut plans: Vec<Plan>, mut intake: Intake) -> Bundle {
+    intake.documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut intake.secrets));
+    plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut intake.secrets));
+    plans.iter().for_each(|plan| sweep::counterparts(plan, &mut intake.secrets));
     let secrets = intake.secrets.build();
     intake.literals.conceal(&secrets, &mut intake.documents);
-    Ok(Bundle { plans, documents: intake.documents, secrets, warnings: intake.warnings })
+    plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
+    let warnings = intake.warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
+    Bundle { plans, documents: intake.documents, secrets, warnings }
 }

@@ -211,6 +211,11 @@ fn take_string(text: &str) -> Option<(Str, &str)> {
     }
 }
 
+/// `name` inside the module call `call_path`, which is empty at the root.
+pub fn qualified(call_path: &str, name: &str) -> String {
+    if call_path.is_empty() { name.to_owned() } else { format!("{call_path}.{name}") }
+}
+
 /// `text` as an HCL string literal.
 pub fn quoted(text: &str) -> String {
     let mut literal = String::with_capacity(text.len() + 2);

@@ -7,11 +7,10 @@ mod expr;
 mod path;
 mod plan;
 mod prose;
-mod secret_names;
 mod secrets;
 mod value;
 
-pub use address::{Address, Key, Mode, ModuleStep, quoted};
+pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};
 pub use config::{
     Argument, Body, Config, Dynamic, Fidelity, Ignored, Lifecycle, Module, ModuleCall, NestedBlock, Output, Repeat,
     Resource, Variable,
@@ -24,8 +23,7 @@ pub use plan::{
     PlanMode, Reason, Replacement, Status, Tool,
 };
 pub use prose::{Part, Prose, code, counted};
-pub use secret_names::name_means_secret;
-pub use secrets::{MASK, Secrets, SecretsBuilder};
+pub use secrets::{MASK, Secrets, SecretsBuilder, name_means_secret, secret_names_in};
 pub use value::{LazyValue, Map, Secret, Value};
 
 /// A string that needs no allocation when it is short, as most names and keys are.

@@ -21,6 +21,8 @@ pub struct Plan {
     pub name: String,
     pub form: Form,
     pub tool: Option<Tool>,
+    /// When it was planned, in RFC 3339 and UTC.
+    pub timestamp: Option<Str>,
     /// Every instance that the input knows of: unchanged ones and data sources too.
     pub instances: Vec<Instance>,
     pub drift: Vec<Drift>,

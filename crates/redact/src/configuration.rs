@@ -6,6 +6,7 @@ use std::fmt::Write;
 use serde_json::{Value as Json, json};
 use whyplan_model::{
     Address, Argument, Body, Config, Expr, Key, Module, Reference, Repeat, Resource, Step, Str, Target, Value,
+    qualified,
 };
 
 use crate::disguise::Disguise;
@@ -38,8 +39,7 @@ fn module(config: &Config, call_path: &str, disguise: &mut Disguise) -> Json {
             entry["expressions"][scope.disguise.block_name(input)] = scope.expression(&argument.expr);
         }
         scope.add_meta_arguments(&mut entry, call.repeat.as_ref(), &call.depends_on);
-        let separator = if call_path.is_empty() { "" } else { "." };
-        entry["module"] = module(config, &format!("{call_path}{separator}module.{name}"), scope.disguise);
+        entry["module"] = module(config, &qualified(call_path, &format!("module.{name}")), scope.disguise);
         json["module_calls"][scope.disguise.block_name(name)] = entry;
     }
     json

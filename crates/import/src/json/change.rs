@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use whyplan_model::{Action, Address, Instance, OutputChange, Reason, Replacement, Value};
+use whyplan_model::{Action, Address, Instance, OutputChange, Reason, Replacement, SecretsBuilder, Value};
 
 use super::Source;
-use super::cursor::{Cursor, Parsed, decode};
+use super::cursor::{Cursor, Malformed, Parsed, decode};
 use super::fields::{items, path, text};
 use super::masks::{decode_masked, marks_any};
 use super::naming::Naming;
+use crate::sweep;
 
 #[derive(Default)]
 pub struct ResourceChange<'a> {
@@ -22,10 +23,10 @@ pub struct ResourceChange<'a> {
 #[derive(Default)]
 pub struct Change<'a> {
     actions: &'a str,
-    pub before: &'a str,
+    before: &'a str,
     after: &'a str,
     after_unknown: &'a str,
-    before_sensitive: &'a str,
+    pub before_sensitive: &'a str,
     after_sensitive: &'a str,
     replace_paths: &'a str,
     importing: &'a str,
@@ -43,12 +44,12 @@ impl<'a> ResourceChange<'a> {
             }
             Ok(())
         })?;
-        Ok(entry)
+        if entry.naming.is_given() { Ok(entry) } else { Err(Malformed::Shape) }
     }
 
-    pub fn instance(&self, address: Address, source: &Source) -> Parsed<Instance> {
+    pub fn instance(&self, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<Instance> {
         let change = &self.change;
-        let mut instance = Instance::new(address, change.action()?);
+        let mut instance = Instance::new(self.naming.address().ok_or(Malformed::Shape)?, change.action()?);
         instance.deposed = self.naming.deposed();
         instance.reason = Reason::from_name(&self.reason);
         instance.previous_address = Address::parse(&self.previous_address).filter(|old| *old != instance.address);
@@ -58,13 +59,7 @@ impl<'a> ResourceChange<'a> {
             Value::Null => None,
             importing => Some(text(&importing, "id").into()),
         };
-        if instance.is_changing() || marks_any(change.before_sensitive) || marks_any(change.after_sensitive) {
-            let (before, after) = change.values()?;
-            (instance.before, instance.after) = (before.into(), after.into());
-        } else {
-            instance.before = source.lazy(if change.after.starts_with('{') { change.after } else { change.before });
-            instance.after = instance.before.clone();
-        }
+        change.set_values(&mut instance, source, secrets)?;
         Ok(instance)
     }
 }
@@ -92,6 +87,28 @@ impl<'a> Change<'a> {
     pub fn output(&self, name: &str) -> Parsed<OutputChange> {
         let (before, after) = self.values()?;
         Ok(OutputChange { name: name.into(), action: self.action()?, before, after })
+    }
+
+    fn set_values(&self, instance: &mut Instance, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<()> {
+        let type_name = instance.address.type_name();
+        let has_secrets = marks_any(self.before_sensitive)
+            || marks_any(self.after_sensitive)
+            || sweep::is_needed(type_name, self.before)
+            || (self.after != self.before && sweep::is_needed(type_name, self.after));
+        if has_secrets || instance.is_changing() {
+            let (mut before, mut after) = self.values()?;
+            if has_secrets {
+                sweep::sides(type_name, &mut before, &mut after, secrets);
+            }
+            (instance.before, instance.after) = (before.into(), after.into());
+        } else {
+            let raw = if self.after.starts_with('{') { self.after } else { self.before };
+            instance.after = source.lazy(raw, std::convert::identity);
+        }
+        if !instance.is_changing() {
+            instance.before = instance.after.clone();
+        }
+        Ok(())
     }
 
     fn values(&self) -> Parsed<(Value, Value)> {

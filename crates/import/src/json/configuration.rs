@@ -1,15 +1,21 @@
 //! The `configuration` of a plan JSON, which keeps what each expression mentions but not how.
 
 use whyplan_model::{
-    Argument, Body, Config, Expr, Module, ModuleCall, NestedBlock, Output, Reference, Repeat, Resource, Value, Variable,
+    Argument, Body, Config, Expr, Module, ModuleCall, NestedBlock, Output, Reference, Repeat, Resource, SecretsBuilder,
+    Value, Variable, qualified,
 };
 
 use super::fields::{flag, items, members, text};
+use crate::sweep;
 
-pub fn read(configuration: &Value) -> Option<Config> {
+pub fn read(configuration: &Value, secrets: &mut SecretsBuilder) -> Option<Config> {
+    for (_, provider) in members(configuration.attribute("provider_config")) {
+        sweep::body(&mut body(provider.attribute("expressions")), secrets);
+    }
     let root = Some(configuration.attribute("root_module")).filter(|root| !root.is_null())?;
     let mut config = Config::default();
     add_module(&mut config, String::new(), root);
+    sweep::configuration(&mut config, secrets);
     Some(config)
 }
 
@@ -30,8 +36,7 @@ fn add_module(config: &mut Config, call_path: String, json: &Value) {
     }
     for (name, each) in members(json.attribute("module_calls")) {
         module.calls.insert(name.clone(), call(each));
-        let separator = if call_path.is_empty() { "" } else { "." };
-        add_module(config, format!("{call_path}{separator}module.{name}"), each.attribute("module"));
+        add_module(config, qualified(&call_path, &format!("module.{name}")), each.attribute("module"));
     }
     config.modules.insert(call_path, module);
 }
@@ -67,7 +72,7 @@ fn depends_on(json: &Value) -> Vec<Argument> {
     references.map(|reference| Argument { expr: Expr::Mentions(vec![reference]), span: None }).collect()
 }
 
-pub fn body(expressions: &Value) -> Body {
+fn body(expressions: &Value) -> Body {
     let block = |name: &str, json| NestedBlock { name: name.into(), body: body(json), dynamic: None };
     let mut read = Body::default();
     for (name, json) in members(expressions) {

@@ -15,6 +15,8 @@ use crate::limits::DEEPEST_JSON;
 pub enum Malformed {
     Syntax,
     TooDeep,
+    /// Valid JSON, but not as Terraform writes it.
+    Shape,
 }
 
 pub type Parsed<T> = Result<T, Malformed>;
@@ -23,17 +25,23 @@ pub struct Cursor<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    has_run_off: bool,
     /// Members of the objects being decoded, so that each object is allocated once, at its size.
     pending: Vec<(Str, Value)>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Cursor<'a> {
-        Cursor { text, at: 0, depth: 0, pending: Vec::new() }
+        Cursor { text, at: 0, depth: 0, has_run_off: false, pending: Vec::new() }
     }
 
     pub fn rest(&self) -> &'a str {
         self.text.get(self.at..).unwrap_or_default()
+    }
+
+    /// Whether the text ended inside a value that was being passed over.
+    pub fn has_run_off(&self) -> bool {
+        self.has_run_off
     }
 
     /// Calls `read` at each member of an object.
@@ -67,11 +75,12 @@ impl<'a> Cursor<'a> {
         let first = self.peek()?;
         let rest = self.rest().as_bytes();
         let length = match first {
-            b'{' | b'[' => skim::container(rest, DEEPEST_JSON.saturating_sub(self.depth))?,
-            b'"' => skim::string(rest)?.0,
-            _ => skim::scalar(rest)?,
+            b'{' | b'[' => skim::container(rest, DEEPEST_JSON.saturating_sub(self.depth)),
+            b'"' => skim::string(rest).map(|(length, _)| length),
+            _ => return self.take(skim::scalar(rest)?),
         };
-        self.take(length)
+        self.has_run_off = length.is_err();
+        self.take(length?)
     }
 
     /// [`Cursor::raw`], but quicker where the value repeats the object `likely`.
@@ -153,6 +162,8 @@ impl<'a> Cursor<'a> {
         loop {
             match self.text.as_bytes().get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
+                // Web pages indent with no-break spaces.
+                Some(0xc2) if self.rest().starts_with('\u{a0}') => self.at += 2,
                 next => return next.copied().ok_or(Malformed::Syntax),
             }
         }

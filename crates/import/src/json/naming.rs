@@ -36,6 +36,10 @@ impl<'a> Naming<'a> {
         Ok(())
     }
 
+    pub fn is_given(&self) -> bool {
+        !self.address.is_empty() || !self.name.is_empty()
+    }
+
     pub fn deposed(&self) -> Option<Str> {
         (!self.deposed.is_empty()).then(|| self.deposed.as_ref().into())
     }

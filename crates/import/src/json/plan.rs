@@ -2,28 +2,35 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use whyplan_model::{Action, Address, Check, Drift, Instance, Mode, Path, Plan, PlanMode, Status, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{
+    Action, Address, Check, Drift, Instance, Mode, Path, Plan, PlanMode, SecretsBuilder, Status, Value,
+};
 
-use super::change::{Change, ResourceChange};
+use super::change::Change;
 use super::cursor::{Cursor, Parsed, decode};
 use super::dependencies::DependencyLists;
 use super::fields::{items, members, path, text};
-use super::outline::Outline;
-use super::{Source, configuration};
+use super::masks::marks_any;
+use super::outline::{OUTLINE_SHARE, Outline};
+use super::{Source, configuration, state_outputs};
+use crate::progress::Progress;
+use crate::sweep;
 
-pub fn read(outline: &Outline, source: &Source) -> Parsed<Plan> {
-    let mut plan = Plan { instances: instances(outline, source)?, drift: drift(outline, source)?, ..Plan::default() };
+pub fn read(outline: &Outline, source: &Source, secrets: &mut SecretsBuilder, progress: &mut Progress) -> Parsed<Plan> {
+    let instances = instances(outline, source, secrets, progress)?;
+    let mut plan = Plan { instances, drift: drift(outline, source, secrets)?, ..Plan::default() };
     if outline.has("output_changes") {
         Cursor::new(outline.raw("output_changes")).members(|cursor, name| {
             plan.outputs.push(Change::read(cursor)?.output(name)?);
             Ok(())
         })?;
     }
+    mark_outputs(outline, &mut plan, secrets)?;
     for (name, variable) in members(&outline.value("variables")?) {
         plan.variables.insert(name.clone(), variable.attribute("value").clone());
     }
-    plan.config = configuration::read(&outline.value("configuration")?).map(Rc::new);
+    plan.config = configuration::read(&outline.value("configuration")?, secrets).map(Rc::new);
     if outline.has("relevant_attributes") {
         plan.relevant_attributes = Some(relevant_attributes(&outline.value("relevant_attributes")?));
     }
@@ -32,41 +39,55 @@ pub fn read(outline: &Outline, source: &Source) -> Parsed<Plan> {
     Ok(plan)
 }
 
+/// Before 0.15 `output_changes` has no marks, and only the two sets of values tell which outputs are sensitive.
+fn mark_outputs(outline: &Outline, plan: &mut Plan, secrets: &mut SecretsBuilder) -> Parsed<()> {
+    let mut sensitive = FxHashSet::default();
+    for raw in [outline.planned_outputs, outline.state.outputs] {
+        let outputs = state_outputs(&decode(raw)?, secrets).into_iter();
+        sensitive.extend(outputs.filter(|output| matches!(output.after, Value::Secret(_))).map(|output| output.name));
+    }
+    for output in plan.outputs.iter_mut().filter(|output| sensitive.contains(&output.name)) {
+        [&mut output.before, &mut output.after].into_iter().for_each(|side| side.mark_secret(&[]));
+    }
+    Ok(())
+}
+
 /// `resource_changes`, joined with `prior_state`.
-fn instances(outline: &Outline, source: &Source) -> Parsed<Vec<Instance>> {
+fn instances(
+    outline: &Outline,
+    source: &Source,
+    secrets: &mut SecretsBuilder,
+    progress: &mut Progress,
+) -> Parsed<Vec<Instance>> {
     let mut instances = Vec::with_capacity(outline.changes.len());
-    let mut positions = FxHashMap::default();
-    for entry in &outline.changes {
-        let Some(address) = entry.naming.address() else { continue };
-        positions.insert((entry.naming.address.as_ref(), entry.naming.deposed()), instances.len());
-        instances.push(entry.instance(address, source)?);
+    let mut listed = FxHashMap::with_capacity_and_hasher(outline.changes.len(), Default::default());
+    for (position, entry) in outline.changes.iter().enumerate() {
+        listed.insert((entry.naming.address.as_ref(), entry.naming.deposed()), (position, entry));
+        instances.push(entry.instance(source, secrets)?);
+        progress.reach(OUTLINE_SHARE + (1.0 - OUTLINE_SHARE) * position as f32 / outline.changes.len() as f32);
     }
     let mut lists = DependencyLists::default();
     for resource in &outline.state.resources {
         let rebuilt = if resource.is_spelt_in_full() { None } else { resource.address() };
         let spelling = rebuilt.as_ref().map_or(resource.naming.address.as_ref(), Address::as_str);
-        let position = match positions.get(&(spelling, resource.naming.deposed())) {
-            Some(&position) => position,
-            None => {
-                let Some(address) = resource.address() else { continue };
-                instances.push(resource.instance(address, source)?);
-                instances.len() - 1
-            }
+        let Some(&(position, entry)) = listed.get(&(spelling, resource.naming.deposed())) else {
+            let mut instance = resource.instance(source, secrets)?;
+            resource.describe(&mut instance, &mut lists)?;
+            instances.push(instance);
+            continue;
         };
-        let instance = &mut instances[position];
-        instance.tainted = resource.tainted;
-        if instance.address.mode() == Mode::Managed || !resource.depends_on.is_empty() {
-            instance.dependencies = Some(lists.get(resource.depends_on)?);
+        resource.describe(&mut instances[position], &mut lists)?;
+        if marks_any(resource.sensitive_values) && resource.sensitive_values != entry.change.before_sensitive {
+            sweep::adopt_marks(&mut instances[position], &resource.decode()?, secrets);
         }
     }
     Ok(instances)
 }
 
-fn drift(outline: &Outline, source: &Source) -> Parsed<Vec<Drift>> {
+fn drift(outline: &Outline, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<Vec<Drift>> {
     let mut drift = Vec::new();
     for entry in &outline.drift {
-        let Some(address) = entry.naming.address() else { continue };
-        let Instance { address, action, before, after, .. } = ResourceChange::instance(entry, address, source)?;
+        let Instance { address, action, before, after, .. } = entry.instance(source, secrets)?;
         if action != Action::NoOp {
             drift.push(Drift { address, deleted: action == Action::Delete, before, after, span: None });
         }

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use whyplan_model::{Action, Address, Instance};
+use whyplan_model::{Action, Address, Instance, Mode, SecretsBuilder, Value};
 
 use super::Source;
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{Cursor, Malformed, Parsed};
+use super::dependencies::DependencyLists;
 use super::masks::{decode_masked, marks_any};
 use super::naming::Naming;
+use crate::sweep;
 
 #[derive(Default)]
 pub struct ShownState<'a> {
@@ -25,25 +27,33 @@ pub struct ShownResource<'a> {
 }
 
 impl<'a> ShownState<'a> {
-    pub fn read(cursor: &mut Cursor<'a>) -> Parsed<ShownState<'a>> {
-        let mut state = ShownState::default();
+    pub fn read(&mut self, cursor: &mut Cursor<'a>, advance: &mut impl FnMut(&Cursor)) -> Parsed<()> {
         cursor.members(|cursor, key| match key {
-            "root_module" => state.read_module(cursor),
-            "outputs" => cursor.raw().map(|outputs| state.outputs = outputs),
+            "root_module" => self.read_module(cursor, advance),
+            "outputs" => cursor.raw().map(|outputs| self.outputs = outputs),
             _ => cursor.skip(),
-        })?;
-        Ok(state)
+        })
     }
 
-    fn read_module(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+    pub fn instances(&self, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<Vec<Instance>> {
+        let mut lists = DependencyLists::default();
+        let instance = |resource: &ShownResource<'a>| {
+            let mut instance = resource.instance(source, secrets)?;
+            resource.describe(&mut instance, &mut lists).map(|()| instance)
+        };
+        self.resources.iter().map(instance).collect()
+    }
+
+    fn read_module(&mut self, cursor: &mut Cursor<'a>, advance: &mut impl FnMut(&Cursor)) -> Parsed<()> {
         let (mut module, mut own) = (Cow::default(), 0..0);
         cursor.members(|cursor, key| match key {
             "address" => cursor.string().map(|address| module = address),
-            "child_modules" => cursor.items(|cursor| self.read_module(cursor)),
+            "child_modules" => cursor.items(|cursor| self.read_module(cursor, advance)),
             "resources" => {
                 let first = self.resources.len();
                 cursor.items(|cursor| ShownResource::read(cursor).map(|resource| self.resources.push(resource)))?;
                 own = first..self.resources.len();
+                advance(cursor);
                 Ok(())
             }
             _ => cursor.skip(),
@@ -66,7 +76,7 @@ impl<'a> ShownResource<'a> {
             }
             Ok(())
         })?;
-        Ok(resource)
+        if resource.naming.is_given() { Ok(resource) } else { Err(Malformed::Shape) }
     }
 
     /// Terraform 0.12 leaves the module and the key out of `address`, so the parts come first.
@@ -80,14 +90,32 @@ impl<'a> ShownResource<'a> {
         !address.is_empty() && address.starts_with(module.as_ref()) && key.is_some() == address.ends_with(']')
     }
 
-    pub fn instance(&self, address: Address, source: &Source) -> Parsed<Instance> {
-        let mut instance = Instance::new(address, Action::NoOp);
+    pub fn instance(&self, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<Instance> {
+        let mut instance = Instance::new(self.address().ok_or(Malformed::Shape)?, Action::NoOp);
+        let type_name = instance.address.type_name();
         instance.deposed = self.naming.deposed();
-        instance.before = match marks_any(self.sensitive_values) {
-            true => decode_masked(self.values, "", self.sensitive_values)?.into(),
-            false => source.lazy(self.values),
+        instance.before = if marks_any(self.sensitive_values) || sweep::is_needed(type_name, self.values) {
+            let mut value = self.decode()?;
+            sweep::sides(type_name, &mut value, &mut Value::Null, secrets);
+            value.into()
+        } else {
+            source.lazy(self.values, std::convert::identity)
         };
         instance.after = instance.before.clone();
         Ok(instance)
+    }
+
+    pub fn decode(&self) -> Parsed<Value> {
+        decode_masked(self.values, "", self.sensitive_values)
+    }
+
+    /// Adds what only a state tells.
+    pub fn describe(&self, instance: &mut Instance, lists: &mut DependencyLists<'a>) -> Parsed<()> {
+        instance.tainted = self.tainted;
+        // A data source that lists none may well have some.
+        if instance.address.mode() == Mode::Managed || !self.depends_on.is_empty() {
+            instance.dependencies = Some(lists.get(self.depends_on)?);
+        }
+        Ok(())
     }
 }

@@ -69,6 +69,7 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     }
     plan.relevant_attributes = (release >= (1, 2)).then(|| relevant_attributes(&saved));
     plan.failed_checks = if release >= (1, 3) { failed_checks(&saved) } else { Vec::new() };
+    plan.timestamp = (!saved.timestamp.is_empty()).then(|| saved.timestamp.as_str().into());
     plan.tool = Some(tool);
     Ok(plan)
 }
@@ -88,7 +89,7 @@ fn is_opentofu(saved: &proto::Plan, members: &[File]) -> bool {
 /// The instances of one of the two states. The changes can be told without them.
 fn state(plan: &str, members: &[File], name: &str, intake: &mut Intake) -> Vec<Instance> {
     let Some(bytes) = member(members, name).filter(|bytes| !bytes.is_empty()) else { return Vec::new() };
-    crate::json::read(name, bytes).map(|state| state.instances).unwrap_or_else(|_| {
+    crate::json::state_instances(bytes, &mut intake.secrets).unwrap_or_else(|| {
         let loss = " cannot be read, so unchanged resources and some sensitivity marks are missing.";
         intake.warnings.push(prose!["The state ", code(name), " inside ", code(plan), loss]);
         Vec::new()

@@ -35,6 +35,8 @@ pub struct Plan {
     pub checks: Vec<Bytes>,
     #[prost(bool, tag = "20")]
     pub errored: bool,
+    #[prost(string, tag = "21")]
+    pub timestamp: String,
     #[prost(bool, tag = "25")]
     pub applyable: bool,
     #[prost(bool, tag = "26")]

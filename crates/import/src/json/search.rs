@@ -1,0 +1,160 @@
+//! Finds plans and states in a text: all of a file, or JSON between the lines of a log or a comment.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use whyplan_model::{Plan, SecretsBuilder};
+
+use super::cursor::{Cursor, Malformed};
+use super::outline::{Kind, Outline};
+use super::{Source, faults};
+use crate::progress::Progress;
+use crate::{Refusal, refusals};
+
+/// Members of which every plan or state has one.
+const TELLTALES: [&str; 5] =
+    ["\"resource_changes\"", "\"planned_values\"", "\"terraform_version\"", "\"format_version\"", "\"encrypted_data\""];
+
+/// How often the text may be gone over by attempts that fail, which keeps the search linear.
+const MOST_PASSES: usize = 4;
+
+#[derive(Default)]
+pub struct Found {
+    pub plans: Vec<Plan>,
+    /// The bytes of the text that they take.
+    pub places: Vec<Range<usize>>,
+    /// About a plan or state that cannot be read.
+    pub broken: Option<Refusal>,
+    /// The text starts as JSON does.
+    pub is_all_json: bool,
+    /// What the text seems to be, if all of it is some other JSON.
+    pub foreign: Option<Refusal>,
+}
+
+/// `text` is the content of `bytes`.
+pub fn search(name: &str, bytes: &Bytes, text: &str, secrets: &mut SecretsBuilder, progress: &mut Progress) -> Found {
+    let mut search = Search { name, bytes, text, secrets, progress, found: Found::default() };
+    let first = text.len() - text.trim_start().len();
+    let is_json = text[first..].starts_with(['{', '[']);
+    if is_json || TELLTALES.iter().any(|member| text.contains(member)) {
+        search.run();
+    }
+    let mut found = Found { is_all_json: is_json && text[first + 1..].trim_start().starts_with('"'), ..search.found };
+    if is_json && found.plans.is_empty() && found.broken.is_none() {
+        found.foreign = faults::foreign(name, text);
+    }
+    found
+}
+
+struct Search<'a, 'p> {
+    name: &'a str,
+    bytes: &'a Bytes,
+    text: &'a str,
+    secrets: &'a mut SecretsBuilder,
+    progress: &'a mut Progress<'p>,
+    found: Found,
+}
+
+impl Search<'_, '_> {
+    fn run(&mut self) {
+        let (mut at, mut allowance) = (0, self.text.len().saturating_mul(MOST_PASSES));
+        while let Some(start) = next_object(self.text, at) {
+            match self.attempt(start) {
+                Ok(length) => at = start + length,
+                Err(wasted) => {
+                    let Some(left) = allowance.checked_sub(wasted) else { return };
+                    allowance = left;
+                    at = self.text[start..].find('\n').map_or(self.text.len(), |end| start + end);
+                }
+            }
+        }
+    }
+
+    /// The length of the object at `start`, or how many bytes were read in vain.
+    fn attempt(&mut self, start: usize) -> Result<usize, usize> {
+        let rest = &self.text[start..];
+        let prefix = self.prefix(start);
+        if let Some((object, length)) =
+            prefix.filter(|prefix| is_on_every_line(prefix, rest)).map(|prefix| unprefixed(prefix.len(), rest))
+        {
+            let bytes = Bytes::from(object);
+            let object = str::from_utf8(&bytes).unwrap_or_default();
+            return self.read(&bytes, object, start, Some(length)).map_err(|_| length);
+        }
+        self.read(self.bytes, rest, start, None)
+    }
+
+    /// `json` starts with the object. It takes `length` bytes of the text, if that differs from its own length.
+    fn read(&mut self, bytes: &Bytes, json: &str, start: usize, length: Option<usize>) -> Result<usize, usize> {
+        let (mut cursor, mut outline) = (Cursor::new(json), Outline::default());
+        let outcome = outline.read(&mut cursor, self.progress);
+        let own_length = json.len() - cursor.rest().len();
+        let place = start..start + length.unwrap_or(own_length);
+        let read = outcome.and_then(|()| match outline.kind() {
+            None => Ok(()),
+            Some(Kind::Encrypted) => Ok(self.refuse(|name| refusals::encrypted(name))),
+            Some(Kind::Unsupported) => Ok(self.refuse(|name| faults::unsupported_state(name))),
+            Some(_) if self.is_echo(&place) => Ok(self.found.places.push(place.clone())),
+            Some(_) => super::read(&outline, &Source(bytes), self.secrets, self.progress).map(|plan| {
+                self.found.plans.push(Plan { name: self.name.to_owned(), ..plan });
+                self.found.places.push(place.clone());
+            }),
+        });
+        let Err(fault) = read else { return Ok(place.len()) };
+        let is_whole_file = self.text[..start].trim_end().is_empty() && fault == Malformed::TooDeep;
+        if outline.has_telltale() || is_whole_file {
+            let before = &self.text[..start];
+            self.refuse(|name| faults::malformed(name, fault, before, json));
+        }
+        // Passing over a value may have run to the end of the text.
+        Err(if cursor.has_run_off() { json.len() } else { own_length })
+    }
+
+    fn refuse(&mut self, refusal: impl FnOnce(&str) -> Refusal) {
+        self.found.broken.get_or_insert_with(|| refusal(self.name));
+    }
+
+    /// CI wrappers print a command's output again, in a line of their own that starts with `::`.
+    fn is_echo(&self, place: &Range<usize>) -> bool {
+        let Some(last) = self.found.places.last() else { return false };
+        let line = self.text[last.end..place.start].rsplit('\n').next().unwrap_or_default();
+        line.contains("::") || self.text[last.clone()] == self.text[place.clone()]
+    }
+
+    /// What stands before `start` in its line, if the object goes on in the next.
+    fn prefix(&self, start: usize) -> Option<&str> {
+        let is_indented = self.text[start + 1..].starts_with(['\n', '\r']);
+        let before = is_indented.then(|| self.text[..start].rsplit('\n').next())??;
+        Some(before).filter(|before| !before.trim().is_empty())
+    }
+}
+
+/// The next `{` that a quoted key follows, or that ends its line.
+fn next_object(text: &str, from: usize) -> Option<usize> {
+    let opens = memchr::memchr_iter(b'{', &text.as_bytes()[from..]).map(|at| from + at);
+    opens.into_iter().find(|&at| {
+        let rest = &text[at + 1..];
+        rest.starts_with(['\n', '\r']) || rest.trim_start().starts_with('"')
+    })
+}
+
+/// Whether the next line starts with a prefix of the same shape, such as another timestamp.
+fn is_on_every_line(prefix: &str, rest: &str) -> bool {
+    let shape = |byte: u8| if byte.is_ascii_digit() { b'0' } else { byte };
+    let next = rest.split_once('\n').and_then(|(_, next)| next.get(..prefix.len()));
+    next.is_some_and(|next| next.bytes().map(shape).eq(prefix.bytes().map(shape)))
+}
+
+/// An indented object without the first `width` bytes of its later lines, and the length that it had with them.
+fn unprefixed(width: usize, rest: &str) -> (String, usize) {
+    let (mut object, mut length) = (String::new(), 0);
+    for line in rest.split_inclusive('\n') {
+        let content = if length == 0 { line } else { line.get(width..).unwrap_or_default() };
+        object.push_str(content);
+        length += line.len();
+        if content.starts_with('}') {
+            break;
+        }
+    }
+    (object, length)
+}
