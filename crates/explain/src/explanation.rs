@@ -16,6 +16,8 @@ pub struct Explanation {
     pub outputs: Vec<OutputStory>,
     /// What could affect what, whether or not it does.
     pub graph: BlockGraph,
+    /// The changes, each after all that have an edge to it.
+    pub order: Vec<InstanceId>,
 }
 
 impl Explanation {
@@ -132,6 +134,10 @@ pub struct Story {
     pub origin: Option<Origin>,
     /// The arguments that change with nothing upstream to explain it.
     pub edits: Vec<Edit>,
+    /// For an instance that comes or goes, what its `count` or `for_each` reads.
+    pub settings: Vec<Setting>,
+    /// The position in [`Explanation::causes`] of its origin, unless that lies in its edits.
+    pub event: Option<usize>,
     /// The attributes that force the replacement.
     pub forces: Vec<Path>,
     /// The input does not name them, so `forces` are the likely ones.
@@ -171,8 +177,10 @@ pub struct Edit {
     pub after: Value,
     pub forces: bool,
     pub span: Option<Span>,
-    /// The variables and locals that the argument reads.
+    /// The variables and locals that could have brought it about, the likeliest first.
     pub settings: Vec<Setting>,
+    /// A position in [`Explanation::causes`].
+    pub cause: usize,
 }
 
 /// A root variable, local or module input at which a value is set.
@@ -183,6 +191,8 @@ pub struct Setting {
     pub route: Rc<[Hop]>,
     /// What it is now, if known.
     pub value: Option<Value>,
+    /// `value` is all of the setting, rather than one entry of it.
+    pub is_whole: bool,
     /// The argument is nothing but this setting, so its old value was the setting's too.
     pub bare: bool,
 }

@@ -1,0 +1,224 @@
+//! Groups the roots that one edit probably accounts for into causes, and ranks those by harm.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use whyplan_model::{Action, InstanceId, Plan, Prose, Reason, Value};
+
+use crate::graph::BlockId;
+use crate::{Cause, Edit, Explanation, Hop, HopKind, Origin, Setting};
+
+/// More instances of a block than this, edited each in its own way, are still taken for one cause.
+const MOST_SEPARATE: usize = 4;
+
+/// What the roots of one cause have in common.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Bond<'a> {
+    /// A hidden local could be any of several, so its readers must also change alike.
+    Setting(&'a Hop, Option<u64>),
+    /// The same values turn into the same values.
+    Alike(Origin, u64),
+    Block(BlockId),
+    Event(Origin, BlockId),
+    /// What comes or goes in one module call of the root module, or in the root module itself.
+    Module(Origin, &'a str),
+    Whole(Origin),
+}
+
+/// Makes the causes, and tells each edit and event its own. Titles and changes come later.
+pub(crate) fn group(plan: &Plan, explanation: &mut Explanation) {
+    let census = Census::take(plan, explanation);
+    let (mut causes, mut positions) = (Vec::<Cause>::new(), FxHashMap::default());
+    let mut assigned = Vec::new();
+    for (id, _) in plan.changes() {
+        let story = explanation.story(id);
+        let Some(origin) = story.origin else { continue };
+        let mut join = |origin: Origin, bond| {
+            let setting = if let Bond::Setting(hop, _) = bond { Some(Hop::clone(hop)) } else { None };
+            let at = *positions.entry(bond).or_insert_with(|| {
+                causes.push(Cause {
+                    origin,
+                    title: Prose::default(),
+                    detail: Prose::default(),
+                    setting,
+                    roots: Vec::new(),
+                    changes: Vec::new(),
+                });
+                causes.len() - 1
+            });
+            causes[at].origin = causes[at].origin.min(origin);
+            if causes[at].roots.last() != Some(&id) {
+                causes[at].roots.push(id);
+            }
+            at
+        };
+        let event = (!is_in_edits(origin)).then(|| join(origin, census.bond_of_event(id, origin)));
+        let (edit_origin, rest) = (if is_in_edits(origin) { origin } else { Origin::Edited }, census.bond_of_rest(id));
+        let edits: Vec<_> = story
+            .edits
+            .iter()
+            .map(|edit| join(edit_origin, census.shared_setting(id, edit).unwrap_or_else(|| rest.clone())))
+            .collect();
+        assigned.push((id, event, edits));
+    }
+    for (id, event, edits) in assigned {
+        let story = &mut explanation.stories[id.index()];
+        story.event = event;
+        story.edits.iter_mut().zip(edits).for_each(|(edit, cause)| edit.cause = cause);
+    }
+    explanation.causes = causes;
+}
+
+fn is_in_edits(origin: Origin) -> bool {
+    matches!(origin, Origin::Edited | Origin::Drifted)
+}
+
+/// What all the roots of a plan share, which decides how each is grouped.
+struct Census<'a> {
+    plan: &'a Plan,
+    explanation: &'a Explanation,
+    readers: FxHashMap<Bond<'a>, FxHashSet<InstanceId>>,
+    ways: FxHashMap<BlockId, FxHashSet<u64>>,
+    /// Blocks that lose their last instances while others are edited, as when a list slides.
+    shortened: FxHashSet<BlockId>,
+}
+
+impl<'a> Census<'a> {
+    fn take(plan: &'a Plan, explanation: &'a Explanation) -> Census<'a> {
+        let (readers, ways, shortened) = Default::default();
+        let mut census = Census { plan, explanation, readers, ways, shortened };
+        for (id, instance) in plan.changes() {
+            let (story, block) = (explanation.story(id), explanation.graph.block_of(id));
+            let of_edits =
+                story.edits.iter().flat_map(|edit| edit.settings.iter().map(move |setting| bond(setting, Some(edit))));
+            for bond in of_edits.chain(story.settings.iter().map(|setting| bond(setting, None))) {
+                census.readers.entry(bond).or_default().insert(id);
+            }
+            if !story.edits.is_empty() {
+                census.ways.entry(block).or_default().insert(signature(&story.edits));
+            }
+            let is_counted = matches!(instance.address.key(), Some(whyplan_model::Key::Index(_)));
+            if instance.action == Action::Delete
+                && is_counted
+                && matches!(instance.reason, None | Some(Reason::CountIndex))
+            {
+                census.shortened.insert(block);
+            }
+        }
+        census.shortened.retain(|block| census.ways.contains_key(block));
+        census
+    }
+
+    fn shared_setting(&self, id: InstanceId, edit: &'a Edit) -> Option<Bond<'a>> {
+        let is_drift = self.explanation.story(id).origin == Some(Origin::Drifted);
+        edit.settings
+            .iter()
+            .filter(|_| !is_drift)
+            .map(|setting| bond(setting, Some(edit)))
+            .find(|bond| self.is_shared(bond))
+            .filter(|_| !self.slides_unnamed(id))
+    }
+
+    fn is_shared(&self, bond: &Bond<'a>) -> bool {
+        self.readers.get(bond).is_some_and(|readers| readers.len() > 1)
+    }
+
+    /// Whether the instance's list slides, and no one setting is seen behind both its edits and its deletions.
+    fn slides_unnamed(&self, id: InstanceId) -> bool {
+        let story = self.explanation.story(id);
+        let mut settings = story.edits.iter().flat_map(|edit| &edit.settings).chain(&story.settings);
+        self.shortened.contains(&self.explanation.graph.block_of(id))
+            && settings.all(|it| it.hop.kind == HopKind::HiddenLocal)
+    }
+
+    /// For the edits of an instance that share no setting with other roots.
+    fn bond_of_rest(&self, id: InstanceId) -> Bond<'a> {
+        let (story, block) = (self.explanation.story(id), self.explanation.graph.block_of(id));
+        let origin = story.origin.filter(|&origin| is_in_edits(origin)).unwrap_or(Origin::Edited);
+        let is_varied = self.ways.get(&block).is_some_and(|ways| ways.len() > MOST_SEPARATE);
+        let rest = || story.edits.iter().filter(|edit| self.shared_setting(id, edit).is_none());
+        // Plan text prints all secrets alike, and all that is unknown looks the same.
+        let shows_values = rest().all(|edit| {
+            !edit.after.is_unknown() && !matches!(edit.after, Value::Secret(whyplan_model::Secret::Withheld(_)))
+        });
+        if is_varied || self.shortened.contains(&block) || !shows_values {
+            Bond::Block(block)
+        } else {
+            Bond::Alike(origin, signature(rest()))
+        }
+    }
+
+    fn bond_of_event(&self, id: InstanceId, origin: Origin) -> Bond<'a> {
+        let (instance, block) = (&self.plan[id], self.explanation.graph.block_of(id));
+        let setting = self.explanation.story(id).settings.first().map(|setting| bond(setting, None));
+        let whole_block = || {
+            self.explanation.graph[block]
+                .instances
+                .iter()
+                .take(64)
+                .all(|&each| self.plan[each].action == instance.action)
+        };
+        match (origin, setting) {
+            (Origin::DestroyPlan | Origin::Deposed | Origin::Checked, _) => Bond::Whole(origin),
+            (Origin::Unsettled, _) if self.plan.form == whyplan_model::Form::Stream => Bond::Whole(origin),
+            (Origin::Removed, _) if self.slides_unnamed(id) => Bond::Block(block),
+            (Origin::Added | Origin::Removed, Some(setting)) if self.is_shared(&setting) => setting,
+            (Origin::Added | Origin::Removed | Origin::Forgotten, _) if whole_block() => {
+                Bond::Module(origin, instance.address.module().first().map_or("", |step| &step.name))
+            }
+            _ => Bond::Event(origin, block),
+        }
+    }
+}
+
+fn bond<'a>(setting: &'a Setting, edit: Option<&Edit>) -> Bond<'a> {
+    // Different entries of one map are different edits, and so is whatever a hidden local may stand for.
+    let likeness =
+        edit.filter(|_| setting.hop.kind == HopKind::HiddenLocal).map(|edit| FxBuildHasher.hash_one(difference(edit)));
+    Bond::Setting(&setting.hop, likeness)
+}
+
+/// The words that an edit takes out and puts in, without those around them.
+fn difference(edit: &Edit) -> [Vec<&str>; 2] {
+    let words = |value| {
+        let mut words = Vec::new();
+        Value::each_text(value, &mut |text| words.extend(text.split(|each: char| !each.is_alphanumeric()).take(256)));
+        words
+    };
+    let (old, new) = (words(&edit.before), words(&edit.after));
+    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let name = edit.path.last_key().filter(|_| old.is_empty() && new.is_empty());
+    [old[head..old.len() - tail].iter().copied().chain(name).collect(), new[head..new.len() - tail].to_vec()]
+}
+
+fn signature<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> u64 {
+    let parts: Vec<_> =
+        edits.into_iter().map(|edit| (&edit.path, edit.before.exposed(), edit.after.exposed())).collect();
+    FxBuildHasher.hash_one(parts)
+}
+
+/// Lists each cause's changes, and puts the most harmful cause first.
+pub(crate) fn rank(plan: &Plan, explanation: &mut Explanation) {
+    for (id, _) in plan.changes() {
+        for &cause in &explanation.stories[id.index()].causes {
+            explanation.causes[cause].changes.push(id);
+        }
+    }
+    let harm = |cause: &Cause| {
+        let count = |wanted: fn(Action) -> bool| cause.changes.iter().filter(|&&id| wanted(plan[id].action)).count();
+        Reverse((count(Action::destroys), count(|action| action == Action::Update), cause.changes.len()))
+    };
+    let mut ranked: Vec<_> = std::mem::take(&mut explanation.causes).into_iter().enumerate().collect();
+    ranked.sort_by_cached_key(|(_, cause)| harm(cause));
+    let mut new_position = vec![0; ranked.len()];
+    ranked.iter().enumerate().for_each(|(new, (old, _))| new_position[*old] = new);
+    for story in &mut explanation.stories {
+        let positions =
+            story.causes.iter_mut().chain(&mut story.event).chain(story.edits.iter_mut().map(|edit| &mut edit.cause));
+        positions.for_each(|cause| *cause = new_position[*cause]);
+        story.causes.sort();
+    }
+    explanation.causes = ranked.into_iter().map(|(_, cause)| cause).collect();
+}

@@ -1,0 +1,62 @@
+//! Finds the variables, locals and inputs in which a value is written down.
+
+use whyplan_model::Value;
+
+use super::sym::{Mark, Shape, Sym};
+use super::{Flow, HopId};
+use crate::HopKind;
+
+/// Parts of one value that are looked at; an edit is named after one of the first few in any case.
+const MOST_VISITED: usize = 200;
+
+pub struct Written<'p> {
+    /// From the reader to the setting itself, which is last.
+    pub hops: Vec<HopId>,
+    /// The part of the setting that is read, if it is known.
+    pub value: Option<&'p Value>,
+    /// Nothing is computed from it on the way.
+    pub bare: bool,
+    /// It is a condition or an index.
+    pub steering: bool,
+}
+
+impl<'p> Flow<'p> {
+    /// Whether `value` is all that a setting holds.
+    pub fn is_whole_setting(&self, setting: HopId, value: &Value) -> bool {
+        self.literal_settings.contains(&(setting, std::ptr::from_ref(value)))
+    }
+
+    pub fn settings(&self, values: &[Sym<'p>]) -> Vec<Written<'p>> {
+        let start = || Written { hops: Vec::new(), value: None, bare: values.len() == 1, steering: false };
+        let mut pending: Vec<_> = values.iter().rev().map(|value| (value.clone(), start())).collect();
+        let mut found = Vec::new();
+        for _ in 0..MOST_VISITED {
+            let Some((sym, mut way)) = pending.pop() else { break };
+            let onward = |bare: bool, steering: bool| Written { hops: way.hops.clone(), value: None, bare, steering };
+            match sym.shape() {
+                Shape::Marked(Mark::Via(hop), inner) => {
+                    way.hops.push(*hop);
+                    pending.push((inner.clone(), way));
+                }
+                Shape::Marked(mark, inner) => {
+                    if let Mark::Steered(by) = mark {
+                        pending.push((by.clone(), onward(false, true)));
+                    }
+                    pending.push((inner.clone(), way));
+                }
+                Shape::Literal(value) => found.push(Written { value: Some(value), ..way }),
+                Shape::Attribute(..) | Shape::Member(_) | Shape::Module(_) | Shape::Volatile => {}
+                shape => {
+                    let first_part = pending.len();
+                    shape.each_part(|part| pending.push((part.clone(), onward(false, way.steering))));
+                    pending[first_part..].reverse();
+                    if pending.len() == first_part && !matches!(shape, Shape::Derived { value: Some(_), .. }) {
+                        found.push(Written { bare: false, ..way });
+                    }
+                }
+            }
+        }
+        found.retain(|each| each.hops.last().is_some_and(|&hop| self.hops.get(hop).kind != HopKind::Output));
+        found
+    }
+}

@@ -1,0 +1,140 @@
+//! Carries causes along the edges, attribute by attribute.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use whyplan_model::{Action, InstanceId, Path, Plan};
+
+use crate::{Edge, EdgeKind, Edit, Explanation, Switch};
+
+/// A longer list of roots is cut, since a long chain of edits would make them quadratic in number.
+const MOST_ROOTS: usize = 256;
+
+/// What makes one attribute of a change differ.
+pub(crate) struct Feeders<'e> {
+    /// Positions in [`Explanation::edges`].
+    pub edges: Vec<usize>,
+    pub edits: Vec<&'e Edit>,
+    /// See [`crate::Story::event`].
+    pub event: Option<usize>,
+}
+
+impl Explanation {
+    /// With an empty path, what makes the instance change at all.
+    pub(crate) fn feeders(&self, plan: &Plan, id: InstanceId, path: &Path) -> Feeders<'_> {
+        let story = self.story(id);
+        let select = |edge: &dyn Fn(&Edge) -> bool, edit: &dyn Fn(&Edit) -> bool, event| Feeders {
+            edges: story
+                .incoming
+                .iter()
+                .copied()
+                .filter(|&at| self.edges[at].causal && edge(&self.edges[at]))
+                .collect(),
+            edits: story.edits.iter().filter(|each| edit(each)).collect(),
+            event,
+        };
+        let all = || select(&|_| true, &|_| true, story.event);
+        if path.is_empty() || !matches!(plan[id].action, Action::Update | Action::Replace(_)) {
+            return all();
+        }
+        let argument = select(&|edge| edge.to_path.overlaps(path), &|edit| edit.path.overlaps(path), None);
+        // A computed attribute of a new object is new only because of what forced the replacement.
+        let forcing = |edge: &Edge| matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger);
+        let computed = || plan[id].action.is_replace().then(|| select(&forcing, &|edit| edit.forces, story.event));
+        let is_any = |feeders: &Feeders| !feeders.edges.is_empty() || feeders.own_causes().next().is_some();
+        Some(argument).filter(is_any).or_else(|| computed().filter(is_any)).unwrap_or_else(all)
+    }
+}
+
+impl Feeders<'_> {
+    pub fn own_causes(&self) -> impl Iterator<Item = usize> {
+        self.edits.iter().map(|edit| edit.cause).chain(self.event)
+    }
+}
+
+/// Roots, each with its cause, in order.
+type Seeds = Rc<[(InstanceId, usize)]>;
+
+/// Fills in the roots and causes of stories and outputs.
+pub(crate) fn propagate(plan: &Plan, explanation: &mut Explanation) {
+    let mut carried: FxHashMap<(InstanceId, &Path), Seeds> = FxHashMap::default();
+    let mut of_edge: Vec<Seeds> = vec![Seeds::default(); explanation.edges.len()];
+    let seeds_at = |of_edge: &[Seeds], id: InstanceId, path: &Path| {
+        let feeders = explanation.feeders(plan, id, path);
+        union(feeders.edges.iter().map(|&at| &of_edge[at]).collect(), feeders.own_causes().map(|cause| (id, cause)))
+    };
+    let mut of_change = Vec::with_capacity(explanation.order.len());
+    for &id in &explanation.order {
+        of_change.push((id, seeds_at(&of_edge, id, &Path::default())));
+        for &at in &explanation.story(id).outgoing {
+            let path = &explanation.edges[at].from_path;
+            of_edge[at] = carried.entry((id, path)).or_insert_with(|| seeds_at(&of_edge, id, path)).clone();
+        }
+    }
+    let of_output = |sources: &[(InstanceId, Path, _)]| {
+        let seeds: Vec<_> = sources.iter().map(|(id, path, _)| seeds_at(&of_edge, *id, path)).collect();
+        roots(&union(seeds.iter().collect(), []))
+    };
+    let of_outputs: Vec<_> = explanation.outputs.iter().map(|output| of_output(&output.sources)).collect();
+
+    explanation.outputs.iter_mut().zip(of_outputs).for_each(|(output, roots)| output.roots = roots);
+    for (id, seeds) in of_change {
+        let story = &mut explanation.stories[id.index()];
+        story.roots = roots(&seeds).into();
+        story.causes = seeds.iter().map(|&(_, cause)| cause).collect();
+        story.causes.sort();
+        story.causes.dedup();
+        if seeds.len() >= MOST_ROOTS {
+            story.doubts.push(format!("It has more roots than the {MOST_ROOTS} that are listed.").into());
+        }
+    }
+}
+
+fn union(mut inherited: Vec<&Seeds>, own: impl IntoIterator<Item = (InstanceId, usize)>) -> Seeds {
+    let mut seeds: Vec<_> = own.into_iter().collect();
+    inherited.sort_by_key(|seeds| Rc::as_ptr(seeds).addr());
+    inherited.dedup_by(|a, b| Rc::ptr_eq(a, b));
+    if let ([only], []) = (&inherited[..], &seeds[..]) {
+        return Rc::clone(only);
+    }
+    let mut upstream: Vec<_> = inherited.into_iter().flat_map(|seeds| seeds.iter().copied()).collect();
+    upstream.sort();
+    upstream.dedup();
+    seeds.extend(upstream.into_iter().take(MOST_ROOTS));
+    seeds.sort();
+    seeds.dedup();
+    seeds.into()
+}
+
+fn roots(seeds: &Seeds) -> Vec<InstanceId> {
+    seeds.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0).collect()
+}
+
+/// The changes that would go if these causes and edges were not there.
+pub fn without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Vec<InstanceId> {
+    let (mut cause_is_on, mut edge_is_on) = (vec![true; explanation.causes.len()], vec![true; explanation.edges.len()]);
+    for switch in off {
+        let flag = match *switch {
+            Switch::Cause(at) => cause_is_on.get_mut(at),
+            Switch::Edge(at) => edge_is_on.get_mut(at),
+        };
+        flag.into_iter().for_each(|flag| *flag = false);
+    }
+    let mut gone = Vec::new();
+    for &id in &explanation.order {
+        let differs = |edge_is_on: &[bool], path: &Path| {
+            let feeders = explanation.feeders(plan, id, path);
+            feeders.edges.iter().any(|&at| edge_is_on[at]) || feeders.own_causes().any(|cause| cause_is_on[cause])
+        };
+        if !differs(&edge_is_on, &Path::default()) {
+            gone.push(id);
+        }
+        let mut known: FxHashMap<&Path, bool> = FxHashMap::default();
+        for &at in &explanation.story(id).outgoing {
+            let path = &explanation.edges[at].from_path;
+            edge_is_on[at] &= *known.entry(path).or_insert_with(|| differs(&edge_is_on, path));
+        }
+    }
+    gone.sort();
+    gone
+}

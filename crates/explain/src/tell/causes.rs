@@ -1,0 +1,114 @@
+//! Titles and summaries for causes.
+
+use whyplan_model::{InstanceId, Prose, code, counted, prose};
+
+use super::Teller;
+use crate::{Cause, Edit, Hop, Origin, noun};
+
+impl<'a> Teller<'a> {
+    /// A cause's title and detail.
+    pub(super) fn cause(self, at: usize) -> (Prose, Prose) {
+        let cause = &self.explanation.causes[at];
+        let edits_of = |id: InstanceId| self.explanation.story(id).edits.iter().filter(move |edit| edit.cause == at);
+        let edited = cause.roots.iter().copied().find(|&id| edits_of(id).next().is_some());
+        let first = edited.unwrap_or(cause.roots[0]);
+        let mut edits: Vec<&Edit> = edits_of(first).collect();
+        edits.sort_by_key(|edit| !edit.forces);
+        if let Some(hop) = &cause.setting {
+            let all: Vec<_> = cause.roots.iter().flat_map(|&id| edits_of(id)).collect();
+            return self.through_setting(cause, hop, &all);
+        }
+        let mut detail = if edits.is_empty() { self.event(first, cause.origin) } else { self.edits(first, &edits) };
+        if cause.roots.len() > 1 {
+            detail.push(format!(
+                " {} more {} alike.",
+                cause.roots.len() - 1,
+                if cause.roots.len() == 2 { "starts" } else { "start" }
+            ));
+        }
+        if let Some(doubt) = self.explanation.story(first).doubts.first().filter(|_| cause.origin == Origin::Unsettled)
+        {
+            detail.push(prose![" ", doubt.clone()]);
+        }
+        (self.title(cause, &edits), detail)
+    }
+
+    fn title(self, cause: &Cause, edits: &[&Edit]) -> Prose {
+        let (is_one, subject) = (cause.roots.len() == 1, self.subject(cause));
+        let (is, was) = if is_one { (" is", " was") } else { (" are", " were") };
+        let attributes = Prose::list(edits.iter().map(|edit| self.path(&edit.path)), 2);
+        match cause.origin {
+            Origin::Edited => prose![attributes, " changed on ", subject],
+            Origin::Drifted => prose![attributes, " changed outside Terraform on ", subject],
+            Origin::Vanished => capitalised(prose![subject, was, " deleted outside Terraform"]),
+            Origin::Added => capitalised(prose![subject, is, " new"]),
+            Origin::Removed => capitalised(prose![subject, was, " removed"]),
+            Origin::DestroyPlan => "This is a destroy plan".into(),
+            Origin::Forgotten => capitalised(prose![subject, is, " no longer managed"]),
+            Origin::Tainted => capitalised(prose![subject, is, " tainted"]),
+            Origin::Requested => prose![code("-replace"), " names ", subject],
+            Origin::Deposed => "A failed replacement left old objects behind".into(),
+            Origin::Checked => prose!["A ", code("check"), " block reads again"],
+            Origin::Unsettled => prose!["Something not shown here sets off ", subject],
+        }
+    }
+
+    /// `the subnet app`, `3 subnets`, `12 resources in module.app`.
+    fn subject(self, cause: &Cause) -> Prose {
+        let addresses = || cause.roots.iter().map(|&id| &self.plan[id].address);
+        let first = &self.plan[cause.roots[0]].address;
+        let kind = if addresses().all(|it| it.type_name() == first.type_name()) {
+            noun(first.type_name())
+        } else {
+            "resource".into()
+        };
+        if cause.roots.len() == 1 {
+            let name = &first.relative()[first.local_block().len() - first.name().len()..];
+            let data = if first.mode() == whyplan_model::Mode::Data { " lookup" } else { "" };
+            return prose!["the ", kind, data, " ", code(name)];
+        }
+        let call = first.module().first().map(|step| &step.name);
+        let place = call.filter(|_| addresses().all(|it| it.module().first().map(|step| &step.name) == call));
+        prose![
+            plural(cause.roots.len(), &kind),
+            place.map_or(prose![], |name| prose![" in ", code(format!("module.{name}"))])
+        ]
+    }
+
+    /// No input records a setting's old value, or whether it or the expression was edited.
+    fn through_setting(self, cause: &Cause, hop: &Hop, edits: &[&Edit]) -> (Prose, Prose) {
+        let readings: Vec<_> =
+            edits.iter().filter_map(|edit| Some((*edit, edit.settings.iter().find(|it| it.hop == *hop)?))).collect();
+        let value = readings.first().and_then(|(_, setting)| setting.value.as_ref());
+        let is_whole = readings.len() >= cause.roots.len()
+            && readings.iter().all(|(_, it)| it.value.as_ref() == value && it.is_whole);
+        let mut detail = prose!["These ", counted(cause.changes.len(), "change"), " enter through ", code(&hop.name)];
+        if let Some(value) = value.filter(|_| is_whole) {
+            detail.push(prose![", now ", self.value(value)]);
+            if let Some((edit, _)) = readings.iter().find(|(edit, setting)| setting.bare && !edit.before.is_null()) {
+                detail.push(prose![" and before ", self.value(&edit.before)]);
+            }
+        }
+        detail.push(". That it was edited is inferred: no plan records what was.");
+        (prose![code(&hop.name), " changed"], detail)
+    }
+}
+
+fn plural(number: usize, noun: &str) -> String {
+    let many = counted(number, noun);
+    match noun.as_bytes() {
+        [.., b's' | b'x'] | [.., b'c' | b's', b'h'] => format!("{}es", &many[..many.len() - 1]),
+        [.., before, b'y'] if !b"aeiou".contains(before) => format!("{}ies", &many[..many.len() - 2]),
+        _ if noun.ends_with("data") || noun.ends_with("static") => counted(number, &format!("{noun} resource")),
+        _ => many,
+    }
+}
+
+fn capitalised(mut title: Prose) -> Prose {
+    if let Some(whyplan_model::Part::Words(words)) = title.0.first_mut()
+        && let Some(first) = words.get_mut(..1)
+    {
+        first.make_ascii_uppercase();
+    }
+    title
+}

@@ -1,0 +1,109 @@
+//! Sentences for edges.
+
+use whyplan_model::{Action, Fidelity, Form, Prose, code, prose};
+
+use super::{Teller, fate};
+use crate::leaves::exposed_at;
+use crate::{Edge, EdgeKind, Evidence, HopKind};
+
+impl Teller<'_> {
+    /// `alike` counts further instances of the same block that have the same effect.
+    pub(super) fn edge(self, edge: &Edge, alike: usize) -> Prose {
+        let (from, to, argument) = (self.address(edge.from), self.address(edge.to), self.path(&edge.to_path));
+        let more = if alike > 0 { format!(" (and {alike} more like it)") } else { String::new() };
+        let upstream = prose![from.clone(), more.clone(), " ", fate(self.plan[edge.from].action)];
+        let is_repeat = matches!(edge.to_path.top(), Some("count" | "for_each")) && edge.from_path.is_empty();
+        match edge.kind {
+            EdgeKind::Trigger => prose![upstream, ", and ", to, " has it in ", argument, ", so it is replaced."],
+            EdgeKind::Deferral if edge.from_path.is_empty() => {
+                prose![self.wait(edge, prose![from, more]), ", so ", to, " is read only during apply."]
+            }
+            _ if is_repeat => prose![upstream, ", and the ", argument, " of ", to, " follows it."],
+            kind => {
+                let effect = match (kind, self.plan[edge.to].action) {
+                    (EdgeKind::Deferral, _) => ", so that is read only during apply.",
+                    (EdgeKind::Replacement, _) if self.explanation.story(edge.to).forces_inferred => {
+                        ", which probably forces its replacement."
+                    }
+                    (EdgeKind::Replacement, _) => ", which cannot change in place, so that is replaced.",
+                    (_, Action::Update) => ", so that is updated.",
+                    _ => ".",
+                };
+                prose![self.news(edge, more), " and feeds ", argument, " of ", to, effect]
+            }
+        }
+    }
+
+    fn news(self, edge: &Edge, more: String) -> Prose {
+        let upstream = &self.plan[edge.from];
+        let attribute = prose![self.attribute(edge.from, &edge.from_path), more];
+        match upstream.action {
+            Action::Delete | Action::Forget => prose![attribute, " goes away"],
+            _ if exposed_at(upstream.after.get(), &edge.from_path).has_unknown() || upstream.action == Action::Read => {
+                prose![attribute, " is unknown until apply"]
+            }
+            Action::Create => prose![attribute, " is new"],
+            _ => prose![attribute, " changes"],
+        }
+    }
+
+    /// How a data source comes to wait for a pending change.
+    fn wait(self, edge: &Edge, pending: Prose) -> Prose {
+        let depends_on = code("depends_on");
+        match (edge.route.first(), edge.to_path.top()) {
+            (Some(hop), _) => {
+                prose![pending, " has a change pending, and ", code(&hop.name), " waits for it through ", depends_on]
+            }
+            _ if edge.evidence == Evidence::Hint => {
+                prose![pending, " has a change pending, and the data source probably depends on it"]
+            }
+            (_, Some("depends_on")) => {
+                prose![pending, " has a change pending, and the data source waits for it through ", depends_on]
+            }
+            (_, Some("lifecycle")) => prose![
+                pending,
+                " has a change pending, and a data source with a condition waits for all that is upstream"
+            ],
+            _ => prose![
+                pending,
+                " has a change pending, and the data source refers to it directly in ",
+                self.path(&edge.to_path)
+            ],
+        }
+    }
+
+    /// The grounds for an inferred edge, and which input would prove it.
+    pub(super) fn grounds(self, edge: &Edge) -> Option<Prose> {
+        let grounds = match (edge.evidence, edge.kind) {
+            (Evidence::Proven, _) => return None,
+            (Evidence::MatchingValue, _) => "Inferred: the old values match.",
+            (Evidence::Reference, _) => {
+                "Inferred: a reference leads there, but not certainly to this instance and attribute."
+            }
+            (Evidence::Hint, _) if self.plan[edge.to].dependencies.is_some() => {
+                "Inferred from the state's dependencies and from names."
+            }
+            (Evidence::Hint, _) => "Inferred from names and from what else changes.",
+        };
+        let fidelity = self
+            .plan
+            .config
+            .as_ref()
+            .and_then(|config| config.resource(&self.plan[edge.to].address))
+            .map(|it| it.fidelity);
+        let hidden = edge.route.iter().rev().find(|hop| hop.kind == HopKind::HiddenLocal);
+        let help = match (hidden, self.plan.form) {
+            (_, Form::Text | Form::Stream) if fidelity != Some(Fidelity::Source) => {
+                " Drop the saved plan to prove it.".into()
+            }
+            (Some(hop), _) => prose![
+                " Plan JSON hides what ",
+                code(&hop.name),
+                " reads: drop the saved plan or the .tf files to follow it."
+            ],
+            _ if fidelity == Some(Fidelity::Source) => prose![],
+            _ => " Drop the saved plan or the .tf files to prove it.".into(),
+        };
+        Some(prose![grounds, help])
+    }
+}

@@ -1,0 +1,126 @@
+//! The sentences that explain a plan. Every medium shows these, so all say the same.
+
+mod causes;
+mod chain;
+mod edges;
+mod origins;
+
+use whyplan_model::{Action, Bundle, Form, InstanceId, Path, Plan, Prose, Replacement, code, counted, prose};
+
+pub use chain::{chain, why};
+
+use crate::{Explanation, Origin};
+
+/// What sentences are made from.
+#[derive(Clone, Copy)]
+struct Teller<'a> {
+    bundle: &'a Bundle,
+    plan: &'a Plan,
+    explanation: &'a Explanation,
+}
+
+/// The answer in a sentence.
+pub fn headline(plan: &Plan, explanation: &Explanation) -> Prose {
+    let changes = explanation.order.len();
+    if changes == 0 {
+        return without_changes(plan).into();
+    }
+    let is_unsettled = |id: &&InstanceId| {
+        explanation.story(**id).causes.iter().all(|&it| explanation.causes[it].origin == Origin::Unsettled)
+    };
+    let unsettled = explanation.order.iter().filter(is_unsettled).count();
+    let causes = explanation.causes.iter().filter(|cause| cause.origin != Origin::Unsettled).count();
+    let come = |number: usize| format!("{} {}", counted(number, "change"), if number == 1 { "comes" } else { "come" });
+    match unsettled {
+        0 => format!("{} from {}.", come(changes), counted(causes, "cause")),
+        _ if unsettled == changes => format!("{} from causes that this input does not fully show.", come(changes)),
+        _ => format!(
+            "{} from {}, and {unsettled} more from something that this input does not show.",
+            come(changes - unsettled),
+            counted(causes, "cause")
+        ),
+    }
+    .into()
+}
+
+fn without_changes(plan: &Plan) -> String {
+    let resources = counted(plan.instances.len(), "resource");
+    let bookkeeping =
+        plan.instances.iter().filter(|it| it.previous_address.is_some() || it.importing.is_some()).count();
+    match plan.form {
+        _ if !plan.errors.is_empty() => {
+            format!("No planned change is shown, only {}.", counted(plan.errors.len(), "error"))
+        }
+        Form::State => format!("A state of {resources}. Add a plan to see why they change."),
+        Form::Sources => format!("A configuration of {resources}. Add a plan to see why they change."),
+        _ if plan.status.errored || plan.status.partial => "No change is shown, but the plan is not complete.".into(),
+        _ if bookkeeping > 0 => {
+            format!("Nothing changes but the state: {} moved or imported.", counted(bookkeeping, "resource"))
+        }
+        _ if plan.outputs.iter().any(|output| output.action != Action::NoOp) => {
+            "No resource changes, only outputs do.".into()
+        }
+        _ if !plan.drift.is_empty() => {
+            format!("No changes are planned, but {} changed outside Terraform.", counted(plan.drift.len(), "resource"))
+        }
+        _ => "No changes.".into(),
+    }
+}
+
+/// Gives causes and outputs their words.
+pub(crate) fn word(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) {
+    let teller = Teller { bundle, plan, explanation };
+    let causes: Vec<_> = (0..explanation.causes.len()).map(|at| teller.cause(at)).collect();
+    let outputs: Vec<_> = (0..plan.outputs.len()).map(|at| teller.output(at)).collect();
+    explanation.causes.iter_mut().zip(causes).for_each(|(cause, words)| (cause.title, cause.detail) = words);
+    explanation.outputs.iter_mut().zip(outputs).for_each(|(output, why)| output.why = why);
+}
+
+impl Teller<'_> {
+    fn address(self, id: InstanceId) -> Prose {
+        code(&self.plan[id].address)
+    }
+
+    fn path(self, path: &Path) -> Prose {
+        code(self.bundle.secrets.path(path))
+    }
+
+    /// `aws_subnet.app.id`, or just the address for an empty path.
+    fn attribute(self, id: InstanceId, path: &Path) -> Prose {
+        let dot = if path.is_empty() { "" } else { "." };
+        code(format!("{}{dot}{}", self.plan[id].address, self.bundle.secrets.path(path)))
+    }
+
+    fn output(self, at: usize) -> Prose {
+        let (output, story) = (&self.plan.outputs[at], &self.explanation.outputs[at]);
+        let sources = Prose::list(story.sources.iter().map(|(id, path, _)| self.attribute(*id, path)), 3);
+        let is_proven = story.sources.iter().all(|(_, _, evidence)| evidence.is_proven());
+        match output.action {
+            _ if !sources.is_empty() => {
+                prose![if is_proven { "It reads " } else { "It probably reads " }, sources, "."]
+            }
+            Action::NoOp => prose![],
+            Action::Create => "It is new, or had no value.".into(),
+            Action::Delete => "It is gone from the configuration, or has no value now.".into(),
+            _ if output.after.has_unknown() => {
+                "It is unknown until apply; this input does not show what it reads.".into()
+            }
+            _ => "No changing resource is seen to feed it, so its expression or a variable probably changed.".into(),
+        }
+    }
+}
+
+/// What happens to an instance, to follow its address.
+fn fate(action: Action) -> &'static str {
+    match action {
+        Action::NoOp => "does not change",
+        Action::Read => "is read only during apply",
+        Action::Create => "is created",
+        Action::Update => "is updated",
+        Action::Forget => "is forgotten",
+        Action::Unrecognised => "changes",
+        Action::Replace(Replacement::ForgetOld) => "is created anew",
+        Action::Replace(_) => "is replaced",
+        Action::Delete => "is destroyed",
+    }
+}

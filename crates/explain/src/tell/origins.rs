@@ -1,0 +1,161 @@
+//! Sentences for where a chain begins.
+
+use whyplan_model::{Action, InstanceId, Prose, Reason, Value, code, prose};
+
+use super::{Teller, fate};
+use crate::{Edit, HopKind, Origin, Setting};
+
+impl Teller<'_> {
+    /// Terraform's own reason for a change, as a sentence.
+    pub(super) fn event(self, id: InstanceId, origin: Origin) -> Prose {
+        let (instance, address) = (&self.plan[id], self.address(id));
+        let fate = fate(instance.action);
+        match origin {
+            Origin::Vanished => prose![address, " was deleted outside Terraform, so it is created again."],
+            Origin::Added => prose![address, " is created, because ", self.why_added(id), "."],
+            Origin::Removed => prose![address, " is destroyed, because ", self.why_removed(id), "."],
+            Origin::DestroyPlan => prose![address, " is destroyed, because this is a destroy plan."],
+            Origin::Forgotten => prose![
+                address,
+                " is dropped from the state but not destroyed, because the configuration says ",
+                code("destroy = false"),
+                "."
+            ],
+            Origin::Tainted => prose![
+                address,
+                " is replaced, because it is tainted: its creation failed, or someone ran ",
+                code("taint"),
+                "."
+            ],
+            Origin::Requested => prose![address, " is replaced, because ", code("-replace"), " asked for it."],
+            Origin::Deposed => prose![
+                "An old object of ",
+                address,
+                " ",
+                fate,
+                ". It was left over by a create-first replacement that failed."
+            ],
+            Origin::Checked => {
+                prose![address, " is read again during apply, because it is in a ", code("check"), " block."]
+            }
+            _ if instance.reason == Some(Reason::Triggered) => {
+                prose![address, " is replaced, because its ", code("replace_triggered_by"), " fired."]
+            }
+            _ => match &self.explanation.story(id).forces[..] {
+                [] => prose![address, " ", fate, "."],
+                forces => prose![
+                    address,
+                    " is replaced, because ",
+                    Prose::list(forces.iter().map(|path| self.path(path)), 3),
+                    " cannot change in place."
+                ],
+            },
+        }
+    }
+
+    pub(super) fn why_added(self, id: InstanceId) -> Prose {
+        match (self.explanation.story(id).settings.first(), self.plan[id].address.key()) {
+            (Some(setting), _) => prose![code(&setting.hop.name), " now gives it an instance"],
+            _ => "it is in the configuration but not yet in the state".into(),
+        }
+    }
+
+    pub(super) fn why_removed(self, id: InstanceId) -> Prose {
+        let instance = &self.plan[id];
+        let through = self
+            .explanation
+            .story(id)
+            .settings
+            .first()
+            .map_or(prose![], |it| prose![", which reads ", code(&it.hop.name)]);
+        match instance.reason {
+            Some(Reason::NoResourceConfig) => "its block is gone from the configuration".into(),
+            Some(Reason::NoModule) => prose![code(instance.address.module_text()), " is gone from the configuration"],
+            Some(Reason::CountIndex) => prose!["its index is now beyond ", code("count"), through],
+            Some(Reason::EachKey) => prose!["its key is no longer in ", code("for_each"), through],
+            Some(Reason::WrongRepetition) => {
+                prose!["its block gained, lost or swapped ", code("count"), " or ", code("for_each")]
+            }
+            Some(Reason::NoMoveTarget) => "it was moved to an address that is not in the configuration".into(),
+            Some(Reason::Disabled) => prose![code("enabled"), " is now false"],
+            _ => "the configuration no longer has it, or this is a destroy plan".into(),
+        }
+    }
+
+    /// Why an instance's own arguments change it, as a sentence or two.
+    pub(super) fn edits(self, id: InstanceId, edits: &[&Edit]) -> Prose {
+        let (instance, story) = (&self.plan[id], self.explanation.story(id));
+        let (forcing, others): (Vec<&Edit>, Vec<&Edit>) = edits.iter().partition(|edit| edit.forces);
+        let list = |edits: &[&Edit]| Prose::list(edits.iter().map(|edit| self.edit(edit)), 3);
+        let mut text = match (&forcing[..], instance.action) {
+            ([], Action::Update) if story.incoming.is_empty() => {
+                prose![self.address(id), " is updated, because ", list(&others), "."]
+            }
+            ([], _) => prose![self.address(id), " has an edit of its own: ", list(&others), "."],
+            _ if story.forces_inferred => {
+                prose![self.address(id), " is replaced, probably because ", list(&forcing), "."]
+            }
+            _ => prose![self.address(id), " is replaced, because ", list(&forcing), ", which cannot be done in place."],
+        };
+        if !forcing.is_empty() && !others.is_empty() {
+            text.push(prose![" Also, ", list(&others), "."]);
+        }
+        if story.origin == Some(Origin::Drifted) {
+            text.push(" That undoes a change made outside Terraform.");
+        } else if let Some(setting) = forcing.iter().chain(&others).find_map(|edit| self.telling_setting(edit)) {
+            text.push(prose![" The value comes from ", self.setting(setting), "."]);
+        }
+        text
+    }
+
+    /// The setting that the edit's cause is named after, or one that plainly shows in the new value.
+    pub(super) fn telling_setting(self, edit: &Edit) -> Option<&Setting> {
+        let named = self.explanation.causes.get(edit.cause).and_then(|cause| cause.setting.as_ref());
+        let shared = edit.settings.iter().find(|setting| Some(&setting.hop) == named);
+        shared.or_else(|| {
+            edit.settings.first().filter(|setting| setting.value.is_some() && setting.hop.kind != HopKind::HiddenLocal)
+        })
+    }
+
+    fn setting(self, setting: &Setting) -> Prose {
+        match setting.value.as_ref().filter(|_| !setting.bare) {
+            Some(value) => prose![code(&setting.hop.name), ", now ", self.value(value)],
+            None => code(&setting.hop.name),
+        }
+    }
+
+    /// `` `size` changes from `"a"` to `"b"` ``.
+    pub(super) fn edit(self, edit: &Edit) -> Prose {
+        let (path, before, after) = (self.path(&edit.path), self.value(&edit.before), self.value(&edit.after));
+        let is_plain =
+            |value: &Value| matches!(value, Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_));
+        match (&edit.before, &edit.after) {
+            (_, new) if new.is_unknown() => prose![path, " is computed anew in every plan"],
+            (Value::List(old), Value::List(new)) if new.len() > old.len() => {
+                prose![path, " gains ", whyplan_model::counted(new.len() - old.len(), "item")]
+            }
+            (Value::List(old), Value::List(new)) => {
+                prose![path, " loses ", whyplan_model::counted(old.len() - new.len(), "item")]
+            }
+            (_, Value::Null) => prose![path, " is removed"],
+            (Value::Null, new) if is_plain(new) => prose![path, " is set to ", after],
+            (Value::Null, _) => prose![path, " is added"],
+            (old, new) if is_plain(old) && is_plain(new) && before != after => {
+                prose![path, " changes from ", before, " to ", after]
+            }
+            _ => prose![path, " changes"],
+        }
+    }
+
+    pub(super) fn value(self, value: &Value) -> Prose {
+        code(self.bundle.secrets.brief(value))
+    }
+
+    /// What happens in the state alone.
+    pub(super) fn bookkeeping(self, id: InstanceId) -> Option<Prose> {
+        let instance = &self.plan[id];
+        let moved =
+            instance.previous_address.as_ref().map(|old| prose![self.address(id), " has moved from ", code(old), "."]);
+        moved.or_else(|| instance.importing.as_ref().map(|_| prose![self.address(id), " is imported."]))
+    }
+}
