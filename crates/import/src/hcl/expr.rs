@@ -27,11 +27,13 @@ pub struct Reader<'a> {
     pub keywords: bool,
     /// The place of all that is read, when `text` is not the document but one decoded string of it.
     place: Option<Range<usize>>,
+    /// Where `text` starts in the document.
+    pub offset: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(document: DocumentId, text: &'a str, literals: &'a mut Literals) -> Reader<'a> {
-        Reader { document, text, literals, bound: Vec::new(), splats: 0, keywords: false, place: None }
+        Reader { document, text, literals, bound: Vec::new(), splats: 0, keywords: false, place: None, offset: 0 }
     }
 
     /// A reader with the same bindings for `decoded`, which the document spells at `place`.
@@ -42,7 +44,7 @@ impl<'a> Reader<'a> {
 
     pub fn span(&self, range: Option<Range<usize>>) -> Span {
         let Range { start, end } = self.place.clone().or(range).unwrap_or_default();
-        Span { document: self.document, start, end }
+        Span { document: self.document, start: self.offset + start, end: self.offset + end }
     }
 
     pub fn binding<T>(&mut self, names: impl IntoIterator<Item = Str>, read: impl FnOnce(&mut Self) -> T) -> T {

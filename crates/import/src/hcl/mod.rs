@@ -38,17 +38,20 @@ impl SyntaxError {
     }
 }
 
-/// Adds the blocks of one file to `module`, at the module's fidelity. On an error nothing is added.
+/// Adds the blocks of a file, or of a part of one, to `module`, at the module's fidelity. On an error nothing is added.
 ///
-/// Spans are offsets into `text`, which must be as long as the document's own. A name that means nothing in
+/// `text` stands at `offset` in the document, where the spans point. A name that means nothing in
 /// Terraform, such as a lone `_`, reads as [`whyplan_model::Expr::Elided`].
 pub fn read_file(
     document: DocumentId,
+    offset: usize,
     text: &str,
     module: &mut Module,
     intake: &mut Intake,
 ) -> Result<(), SyntaxError> {
-    add_blocks(parse(document, text, Syntax::Native, intake)?.blocks, module);
+    let mut body = native::parse(document, offset, text, &mut intake.literals)?;
+    conceal::file(&mut body, intake);
+    add_blocks(body.blocks, module);
     Ok(())
 }
 
@@ -69,7 +72,7 @@ pub(crate) fn parse(
     intake: &mut Intake,
 ) -> Result<Body, SyntaxError> {
     let mut body = match syntax {
-        Syntax::Native => native::parse(document, text, &mut intake.literals)?,
+        Syntax::Native => native::parse(document, 0, text, &mut intake.literals)?,
         Syntax::Json => json::parse_configuration(document, text, &mut intake.literals)?,
         Syntax::JsonValues => json::parse_values(document, text, &mut intake.literals)?,
     };

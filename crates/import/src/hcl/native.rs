@@ -8,8 +8,10 @@ use super::expr::Reader;
 use super::tree::{Block, Body, holds_keywords, iterator};
 use super::{BLOCK_KINDS, Literals, SyntaxError, repair};
 
-pub fn parse(document: DocumentId, text: &str, literals: &mut Literals) -> Result<Body, SyntaxError> {
-    Ok(body(&repair::parse_body(text)?, "", &[], &mut Reader::new(document, text, literals)))
+pub fn parse(document: DocumentId, offset: usize, text: &str, literals: &mut Literals) -> Result<Body, SyntaxError> {
+    let mut reader = Reader::new(document, text, literals);
+    reader.offset = offset;
+    Ok(body(&repair::parse_body(text)?, "", &[], &mut reader))
 }
 
 pub fn is_configuration(text: &str) -> bool {

@@ -7,7 +7,7 @@ use crate::Intake;
 fn read(text: &str) -> Result<(Module, Intake), SyntaxError> {
     let (mut module, mut intake) = (Module::default(), Intake::default());
     let document = intake.documents.add("main.tf".into(), DocumentKind::Source, text.into());
-    read_file(document, text, &mut module, &mut intake).map(|()| (module, intake))
+    read_file(document, 0, text, &mut module, &mut intake).map(|()| (module, intake))
 }
 
 fn all(exprs: &[Expr]) -> String {

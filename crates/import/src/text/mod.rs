@@ -1,8 +1,10 @@
 //! Reads plans out of text as people paste it: terminal output, CI logs, comments and whole bug reports.
 
 mod address;
+mod conceal;
 mod diff;
 mod errors;
+mod excerpt;
 mod landmark;
 mod paste;
 mod plans;
@@ -10,39 +12,72 @@ mod progress;
 mod recurrence;
 mod scan;
 mod stream;
+#[cfg(test)]
+mod tests;
 
-use whyplan_model::{DocumentKind, Plan, Span, code, prose};
+use whyplan_model::{DocumentId, DocumentKind, Form, Plan, Span, code, prose};
 
 use crate::{Intake, Refusal};
-use plans::Splitter;
-use scan::Event;
+use excerpt::Samples;
+use paste::Channel;
+use plans::{Draft, Splitter};
+use scan::{Event, Found};
+
+/// Words from which a line between two blocks of HCL is a sentence that parts them, and not a file's name.
+const SHORTEST_SENTENCE: usize = 5;
 
 /// The plans in `text`, in its order. The text becomes a document that their spans point into.
 pub fn read(name: &str, text: &str, intake: &mut Intake) -> Result<Vec<Plan>, Refusal> {
     let paste = paste::clean(text);
     let document = intake.documents.add(name.to_owned(), DocumentKind::Paste, paste.clone());
-    let channels = paste::channels(&paste);
-    let (mut drafts, mut said_to_recur) = (Vec::new(), None);
-    for channel in &channels {
+    let mut contents = Contents::default();
+    for channel in paste::channels(&paste) {
+        contents.read(&channel, document, intake);
+    }
+    let Contents { drafts, samples, said_to_recur } = contents;
+    let mut plans = plans::finish(name, plans::without_copies(drafts, !samples.is_empty()), &mut intake.warnings);
+    if plans.is_empty() && !samples.is_empty() {
+        plans.push(Plan { name: name.to_owned(), form: Form::Sources, ..Plan::default() });
+    }
+    samples.bind(&mut plans);
+    plans.iter_mut().for_each(|plan| plan.said_to_recur = said_to_recur);
+    if plans.is_empty() { Err(nothing_found(name)) } else { Ok(plans) }
+}
+
+#[derive(Default)]
+struct Contents {
+    drafts: Vec<Draft>,
+    samples: Samples,
+    said_to_recur: Option<Span>,
+}
+
+impl Contents {
+    fn read(&mut self, channel: &Channel, document: DocumentId, intake: &mut Intake) {
+        if let Some(document) = intake.documents.get_mut(document) {
+            document.secret_ranges.extend(conceal::secret_ranges(&channel.lines));
+        }
         let mut splitter = Splitter::new(document, channel.unit.clone());
-        scan::scan(&channel.lines, &mut |found| {
-            if matches!(found.event, Event::Words)
-                && said_to_recur.is_none()
-                && !found.lines.iter().any(|line| line.logged)
-            {
-                said_to_recur =
-                    recurrence::find(found.lines).map(|range| Span { document, start: range.start, end: range.end });
+        scan::scan(channel, &mut |found| {
+            match &found.event {
+                Event::Source(snippet) => self.samples.add(snippet.clone(), document, intake),
+                Event::Words => self.read_words(&found, document),
+                _ => self.samples.interrupt(),
             }
             splitter.take(found);
         });
-        drafts.extend(splitter.finish());
+        self.drafts.extend(splitter.finish());
     }
-    let mut plans = plans::finish(name, plans::without_copies(drafts), &mut intake.warnings);
-    plans.iter_mut().for_each(|plan| plan.said_to_recur = said_to_recur);
-    if plans.is_empty() {
-        return Err(nothing_found(name));
+
+    fn read_words(&mut self, found: &Found, document: DocumentId) {
+        for line in found.lines.iter().filter(|line| !line.logged) {
+            let is_comment = line.trimmed().starts_with("# ") || line.trimmed().starts_with("//");
+            if !is_comment && line.text.split_whitespace().nth(SHORTEST_SENTENCE - 1).is_some() {
+                self.samples.interrupt();
+            }
+            let sentence = || recurrence::find(line).map(|range| Span { document, start: range.start, end: range.end });
+            self.said_to_recur = self.said_to_recur.or_else(sentence);
+        }
     }
-    Ok(plans)
 }
 
 fn nothing_found(name: &str) -> Refusal {

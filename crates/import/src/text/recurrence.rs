@@ -64,15 +64,13 @@ const WISHES: Words = &[
     "purpose",
 ];
 
-/// The first sentence among `lines` that says so.
-pub fn find(lines: &[Line]) -> Option<Range<usize>> {
-    lines.iter().find_map(|line| {
-        let mut start = line.start;
-        let mut sentences = line.text.split_inclusive(". ").map(|sentence| {
-            start += sentence.len();
-            (sentence, start - sentence.trim_start().len()..start - (sentence.len() - sentence.trim_end().len()))
-        });
-        sentences.find(|(sentence, _)| says_recurs(sentence)).map(|(_, range)| range)
+/// The first sentence of a line that says so.
+pub fn find(line: &Line) -> Option<Range<usize>> {
+    let mut end = line.start;
+    line.text.split_inclusive(". ").find_map(|sentence| {
+        end += sentence.len();
+        let start = end - sentence.trim_start().len();
+        says_recurs(sentence).then(|| start..start + sentence.trim().len())
     })
 }
 

@@ -6,8 +6,9 @@ use whyplan_model::{OutputChange, PlanMode};
 
 use super::diff::{self, Block};
 use super::errors::{self, Failure};
+use super::excerpt::Snippet;
 use super::landmark::Landmark;
-use super::paste::{Line, extent};
+use super::paste::{Channel, Line, extent};
 use super::progress::Progress;
 use super::stream;
 
@@ -18,6 +19,7 @@ pub enum Event {
     Outputs(Vec<OutputChange>),
     Progress(Progress),
     Failure(Failure),
+    Source(Snippet),
     /// The plan comes as a stream of JSON.
     Streamed,
     /// A shell's echo of the command that makes the next plan.
@@ -36,16 +38,19 @@ pub struct Found<'a> {
     pub lines: &'a [Line<'a>],
 }
 
-pub fn scan<'a>(mut lines: &'a [Line<'a>], take: &mut impl FnMut(Found<'a>)) {
+pub fn scan<'a>(channel: &'a Channel<'a>, take: &mut impl FnMut(Found<'a>)) {
+    let mut lines = &channel.lines[..];
     while let Some(first) = lines.first() {
-        let (events, used) = if first.is_blank() { (Vec::new(), 1) } else { read(first, lines) };
+        let (events, used) =
+            if first.is_blank() { (Vec::new(), 1) } else { read(first, lines, channel.unit.is_none()) };
         let (own, rest) = lines.split_at(used.clamp(1, lines.len()));
         events.into_iter().for_each(|event| take(Found { event, range: extent(own), lines: own }));
         lines = rest;
     }
 }
 
-fn read(first: &Line, lines: &[Line]) -> (Vec<Event>, usize) {
+/// HCL is not looked for in a unit's log, whose lines may lie far apart.
+fn read(first: &Line, lines: &[Line], may_hold_hcl: bool) -> (Vec<Event>, usize) {
     let text = first.trimmed();
     if stream::starts_message(text) {
         return (stream::events(text), 1);
@@ -60,6 +65,9 @@ fn read(first: &Line, lines: &[Line]) -> (Vec<Event>, usize) {
             .map(|progress| (Event::Progress(progress), 1))
             .or_else(|| diff::read_block(lines).map(|(block, used)| (Event::Block(block), used)))
             .or_else(|| errors::read(lines).map(|(failure, used)| (Event::Failure(failure), used)))
+            .or_else(|| {
+                may_hold_hcl.then(|| Snippet::read(lines))?.map(|(snippet, used)| (Event::Source(snippet), used))
+            })
             .unwrap_or_else(|| (command(first).unwrap_or(Event::Words), 1)),
     };
     (vec![event], used)

@@ -105,12 +105,8 @@ impl<'a> Reader<'a> {
         let Some(next) = next_filled(self.lines, self.position) else { return false };
         let (line, is_outermost) = (&self.lines[next], self.open.is_empty());
         let text = line.trimmed();
-        if !self.has_brace
-            && is_outermost
-            && !is_marked_attribute(line)
-            && !text.starts_with("# Warning")
-            && !text.starts_with("# after")
-        {
+        let is_note = is_comment(text) && line.indent() > 0;
+        if !self.has_brace && is_outermost && !is_marked_attribute(line) && !is_note {
             return false;
         }
         match entry_at(self.lines, next) {

@@ -14,6 +14,9 @@ use crate::text::paste::{Line, next_filled};
 /// Steps of a key that are told apart. The rest stays one name.
 const DEEPEST: usize = 32;
 
+/// Lines onto which one may have been wrapped.
+const LONGEST_WRAP: usize = 4;
+
 /// `-/+ a.b (tainted) (new resource required)`
 pub struct Header(Instance);
 
@@ -41,12 +44,13 @@ pub fn read(lines: &[Line]) -> Option<(Block, usize)> {
     let Header(instance) = Header::parse(lines.first()?.trimmed())?;
     let (mut root, mut used, mut is_cut) = (Node::default(), 1, false);
     while let Some(next) = next_filled(lines, used) {
-        match Leaf::parse(lines[next].trimmed()) {
+        let (text, length) = unwrapped(&lines[next..]);
+        match Leaf::parse(&text) {
             Some((key, leaf)) => root.insert(key, leaf),
-            None if is_elision(lines[next].trimmed()) => is_cut = true,
+            None if is_elision(&text) || text == "#" => is_cut = true,
             None => break,
         }
-        used = next + 1;
+        used = next + length;
     }
     if root.children.is_empty() {
         let is_bullet = matches!(instance.action, Action::Create | Action::Delete);
@@ -60,6 +64,22 @@ pub fn read(lines: &[Line]) -> Option<(Block, usize)> {
         Block { instance: with_values(instance, before, after, forcing), kind: Kind::Flat, is_cut, has_values: true },
         used,
     ))
+}
+
+/// The first line, with the next ones if it was wrapped onto them, and how many lines that is.
+fn unwrapped(lines: &[Line]) -> (String, usize) {
+    let mut texts = lines.iter().map(Line::trimmed);
+    let (mut joined, mut length) = (texts.next().unwrap_or_default().to_owned(), 1);
+    for text in texts.take(LONGEST_WRAP) {
+        let is_unfinished = ["=>", "(forces", "(forces new"].iter().any(|end| joined.ends_with(end))
+            || joined.ends_with(':') && text.starts_with(['"', '<']);
+        if !is_unfinished && !text.starts_with("=>") && !text.starts_with("(forces") {
+            break;
+        }
+        joined.extend([" ", text]);
+        length += 1;
+    }
+    (joined, length)
 }
 
 struct Leaf {
@@ -117,14 +137,14 @@ fn is_interpolation(text: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Node<'a> {
+struct Node {
     leaf: Option<Leaf>,
     /// `%` and `#` hold the size of a map and of a list.
-    children: BTreeMap<&'a str, Node<'a>>,
+    children: BTreeMap<Str, Node>,
 }
 
-impl<'a> Node<'a> {
-    fn insert(&mut self, key: &'a str, leaf: Leaf) {
+impl Node {
+    fn insert(&mut self, key: &str, leaf: Leaf) {
         let (mut node, mut rest) = (self, key);
         for depth in 0..DEEPEST {
             // What follows a map is one key, dots and all. An update need not print the map's size.
@@ -138,9 +158,9 @@ impl<'a> Node<'a> {
             {
                 break;
             }
-            (node, rest) = (node.children.entry(step).or_default(), more);
+            (node, rest) = (node.children.entry(step.into()).or_default(), more);
         }
-        node.children.entry(rest).or_default().leaf = Some(leaf);
+        node.children.entry(rest.into()).or_default().leaf = Some(leaf);
     }
 
     fn sides(mut self, path: &Path, forcing: &mut Vec<Path>) -> (Value, Value) {
@@ -161,9 +181,9 @@ impl<'a> Node<'a> {
     fn members(self, path: &Path, forcing: &mut Vec<Path>) -> (Value, Value) {
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for (key, child) in self.children {
-            let (old, new) = child.sides(&path.child(Step::Key(key.into())), forcing);
-            before.extend((!old.is_null()).then(|| (key.into(), old)));
-            after.extend((!new.is_null()).then(|| (key.into(), new)));
+            let (old, new) = child.sides(&path.child(Step::Key(key.clone())), forcing);
+            before.extend((!old.is_null()).then(|| (key.clone(), old)));
+            after.extend((!new.is_null()).then_some((key, new)));
         }
         (Value::Map(before.into()), Value::Map(after.into()))
     }

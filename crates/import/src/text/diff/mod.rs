@@ -10,6 +10,7 @@ mod tree;
 
 use whyplan_model::{Action, Instance, Mode, OutputChange, Path, Reason, Replacement, Value};
 
+pub use entry::is_elision;
 pub use header::{Header, Opener};
 pub use token::take_string;
 

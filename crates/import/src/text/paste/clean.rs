@@ -8,6 +8,10 @@ const SPELT_ESCAPES: [&str; 10] = ["^[", "␛", "←", "\u{fffd}", "\\u001b", "\
 const ENTITIES: [(&str, &str); 7] =
     [("&quot;", "\""), ("&#34;", "\""), ("&#39;", "'"), ("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&")];
 
+/// The frame of an error, in UTF-8 that was read as Windows-1252 or as code page 437.
+const GARBLED_FRAMES: [(&str, &str); 6] =
+    [("â”‚", "│"), ("â•·", "╷"), ("â•µ", "╵"), ("Γöé", "│"), ("Γò╖", "╷"), ("Γò╡", "╵")];
+
 /// The paste without colour codes, carriage returns and typographic substitutes.
 pub fn clean(paste: &str) -> String {
     let has_broken_codes = paste.match_indices("[0m").any(|(at, _)| !paste[..at].ends_with('\x1b'));
@@ -19,7 +23,10 @@ pub fn clean(paste: &str) -> String {
             line = without_broken_codes(&line).into();
         }
         if is_escaped_html(&line) {
-            line = ENTITIES.iter().fold(line.into_owned(), |line, (entity, plain)| line.replace(entity, plain)).into();
+            line = replaced(&line, &ENTITIES).into();
+        }
+        if line.contains(['â', 'Γ']) {
+            line = replaced(&line, &GARBLED_FRAMES).into();
         }
         if number > 0 {
             cleaned.push('\n');
@@ -27,6 +34,10 @@ pub fn clean(paste: &str) -> String {
         push_plain(&line, &mut cleaned);
     }
     cleaned
+}
+
+fn replaced(line: &str, replacements: &[(&str, &str)]) -> String {
+    replacements.iter().fold(line.to_owned(), |line, (found, meant)| line.replace(found, meant))
 }
 
 fn without_escapes(line: &str) -> Cow<'_, str> {

@@ -8,8 +8,8 @@ use crate::text::diff::Block;
 
 type Change<'a> = (Option<&'a str>, &'a Address, Action);
 
-/// Keeps the order of the paste.
-pub fn without_copies(mut drafts: Vec<Draft>) -> Vec<Draft> {
+/// Keeps the order of the paste. With `has_sources`, even an error that names no instance is worth a plan.
+pub fn without_copies(mut drafts: Vec<Draft>, has_sources: bool) -> Vec<Draft> {
     drafts.sort_by_key(|draft| draft.start);
     for (copy, original) in copies(&drafts) {
         let copy = std::mem::take(&mut drafts[copy]);
@@ -18,7 +18,7 @@ pub fn without_copies(mut drafts: Vec<Draft>) -> Vec<Draft> {
     let has_substance = drafts.iter().any(Draft::has_substance);
     drafts.retain(|draft| {
         let is_summary = draft.status.stated_counts.is_some() && (!has_substance || draft.is_ended);
-        let is_failed_run = draft.status.errored && !draft.failures.is_empty();
+        let is_failed_run = (draft.status.errored || has_sources && !has_substance) && !draft.failures.is_empty();
         draft.has_substance()
             || draft.has_no_changes
             || is_failed_run

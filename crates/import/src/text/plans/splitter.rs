@@ -57,6 +57,7 @@ impl Splitter {
                 self.after_rerun |= written.clone().any(|line| mentions_another_run(line.text));
                 return self.bullets.clear();
             }
+            Event::Source(_) => return self.bullets.clear(),
             Event::Command { mode, targeted } => self.command = Some((mode, targeted)),
             Event::Landmark(landmark) => self.landmark(landmark, span),
             Event::Streamed => self.current.is_stream = true,
@@ -244,7 +245,7 @@ impl Splitter {
         };
         let is_planning =
             !draft.is_applying() && (draft.is_stream || !draft.has_begun() && !draft.refreshes.is_empty());
-        draft.status.errored |= is_planning || failure.stops_planning() && !draft.is_applying();
+        draft.status.errored |= is_planning || failure.stops_planning() && !draft.is_applying() && !draft.is_ended;
         draft.failures.push((failure, span));
     }
 }

@@ -1,0 +1,123 @@
+//! One top-level thing of a sample, and the names that it mentions.
+
+use whyplan_model::{
+    Access, Argument, Body, Expr, Module, ModuleCall, Output, Repeat, Resource, Str, Target, Variable,
+};
+
+#[derive(Clone)]
+pub struct Item {
+    pub name: Str,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Resource(Box<Resource>),
+    Call(Box<ModuleCall>),
+    Local(Argument),
+    Variable(Variable),
+    Output(Output),
+}
+
+impl Item {
+    pub fn all_of(module: &Module) -> Vec<Item> {
+        let Module { resources, calls, variables, locals, outputs, .. } = module.clone();
+        let contents = (resources.into_iter().map(|(name, block)| (name, Content::Resource(block.into()))))
+            .chain(calls.into_iter().map(|(name, call)| (name, Content::Call(call.into()))))
+            .chain(locals.into_iter().map(|(name, local)| (name, Content::Local(local))))
+            .chain(variables.into_iter().map(|(name, variable)| (name, Content::Variable(variable))))
+            .chain(outputs.into_iter().map(|(name, output)| (name, Content::Output(output))));
+        contents.map(|(name, content)| Item { name, content }).collect()
+    }
+
+    /// How its own module refers to it.
+    pub fn target(&self) -> Option<Target> {
+        let name = self.name.clone();
+        match self.content {
+            Content::Resource(_) => Some(Target::Resource(name)),
+            Content::Call(_) => Some(Target::Module(name)),
+            Content::Local(_) => Some(Target::Local(name)),
+            Content::Variable(_) => Some(Target::Variable(name)),
+            Content::Output(_) => None,
+        }
+    }
+
+    /// Adds it to `module`, unless that has one of its name.
+    pub fn add_to(self, module: &mut Module) {
+        match self.content {
+            Content::Resource(block) => _ = module.resources.entry(self.name).or_insert(*block),
+            Content::Call(call) => _ = module.calls.entry(self.name).or_insert(*call),
+            Content::Local(local) => _ = module.locals.entry(self.name).or_insert(local),
+            Content::Variable(variable) => _ = module.variables.entry(self.name).or_insert(variable),
+            Content::Output(output) => _ = module.outputs.entry(self.name).or_insert(output),
+        }
+    }
+
+    /// Visits all that it mentions.
+    pub fn each_target(&mut self, visit: &mut dyn FnMut(&mut Target)) {
+        let mut arguments: Vec<&mut Argument> = Vec::new();
+        match &mut self.content {
+            Content::Resource(block) => {
+                let Resource { body, repeat, depends_on, lifecycle, other_references, .. } = &mut **block;
+                other_references.iter_mut().for_each(|reference| visit(&mut reference.target));
+                arguments
+                    .extend(depends_on.iter_mut().chain(&mut lifecycle.replace_triggered_by).chain(repeated(repeat)));
+                collect_arguments(body, &mut arguments);
+            }
+            Content::Call(call) => {
+                arguments
+                    .extend(call.inputs.values_mut().chain(&mut call.depends_on).chain(repeated(&mut call.repeat)));
+            }
+            Content::Local(local) => arguments.push(local),
+            Content::Output(output) => arguments.extend(output.depends_on.iter_mut().chain([&mut output.value])),
+            Content::Variable(_) => {}
+        }
+        arguments.into_iter().for_each(|argument| in_expr(&mut argument.expr, visit));
+    }
+}
+
+fn repeated(repeat: &mut Option<Repeat>) -> Option<&mut Argument> {
+    repeat.as_mut().map(|(Repeat::Count(argument) | Repeat::ForEach(argument))| argument)
+}
+
+fn collect_arguments<'a>(body: &'a mut Body, found: &mut Vec<&'a mut Argument>) {
+    found.extend(body.arguments.values_mut());
+    for block in &mut body.blocks {
+        found.extend(block.dynamic.as_mut().map(|dynamic| &mut dynamic.for_each));
+        collect_arguments(&mut block.body, found);
+    }
+}
+
+fn in_expr(expr: &mut Expr, visit: &mut dyn FnMut(&mut Target)) {
+    let parts: Vec<&mut Expr> = match expr {
+        Expr::Literal(_) | Expr::Bound(_) | Expr::Elided => return,
+        Expr::Named(target) => return visit(target),
+        Expr::Mentions(references) => return references.iter_mut().for_each(|each| visit(&mut each.target)),
+        Expr::Access(base, accesses) => {
+            in_accesses(accesses, visit);
+            vec![base]
+        }
+        Expr::Tuple(parts)
+        | Expr::Template(parts)
+        | Expr::Operation(_, parts)
+        | Expr::Call { arguments: parts, .. } => parts.iter_mut().collect(),
+        Expr::Conditional(parts) => parts.iter_mut().collect(),
+        Expr::Object(members) => members.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
+        Expr::For(each) => [&mut each.collection, &mut each.value]
+            .into_iter()
+            .chain(&mut each.key)
+            .chain(&mut each.condition)
+            .collect(),
+    };
+    parts.into_iter().for_each(|part| in_expr(part, visit));
+}
+
+fn in_accesses(accesses: &mut [Access], visit: &mut dyn FnMut(&mut Target)) {
+    for access in accesses {
+        match access {
+            Access::Attribute(_) => {}
+            Access::Index(key) => in_expr(key, visit),
+            Access::Splat(each) => in_accesses(each, visit),
+        }
+    }
+}
