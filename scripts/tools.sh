@@ -17,6 +17,7 @@ fail() { note "$@" && exit 1; }
 use() {
   local folder=$1 before=$PATH
   shift
+  [ -d "$folder" ] || return 1
   PATH=$folder:$PATH
   "$@" && return
   PATH=$before
@@ -36,9 +37,11 @@ conda_install() {
   return 1
 }
 
-# conda_tool NAME: a program that conda-forge has under its own name.
+# conda_tool PACKAGE CHECK...: a package in an environment of its own, from the cache if it is there.
 conda_tool() {
-  use "$CACHE/conda-$1/bin" have "$1" || { conda_install "conda-$1" "$1" && use "$CACHE/conda-$1/bin" have "$1"; }
+  local package=$1
+  shift
+  use "$CACHE/conda-$package/bin" "$@" || { conda_install "conda-$package" "$package" && use "$CACHE/conda-$package/bin" "$@"; }
 }
 
 cargo_install() {
@@ -71,8 +74,9 @@ conda_add_rust() {
   conda_install conda "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" trunk binaryen && use "$CACHE/conda/bin" rust_has_wasm
 }
 
+# The cached environment exists only if an earlier run needed it, and it brings Trunk and wasm-opt along.
 need_wasm_rust() {
-  rust_has_wasm || use "$CACHE/conda/bin" rust_has_wasm || rustup_add_wasm || conda_add_rust ||
+  use "$CACHE/conda/bin" rust_has_wasm || rust_has_wasm || rustup_add_wasm || conda_add_rust ||
     fail "Rust $(oldest_rust) or later with the $WASM target is needed. Install rustup (https://rustup.rs), then run:
   rustup update stable && rustup target add $WASM"
 }
@@ -86,10 +90,10 @@ need_rust_linters() {
 
 trunk_is_recent() { [ "$(trunk --version 2>/dev/null | cut -d. -f2)" -ge "$(cut -d. -f2 <<<"$TRUNK_VERSION")" ] 2>/dev/null; }
 
+# conda comes before cargo here: it takes seconds, where building Trunk takes many minutes.
 need_trunk() {
-  trunk_is_recent || use "$CACHE/cargo/bin" trunk_is_recent || use "$CACHE/conda-trunk/bin" trunk_is_recent ||
-    { cargo_install trunk --version "$TRUNK_VERSION" --locked && use "$CACHE/cargo/bin" trunk_is_recent; } ||
-    { conda_install conda-trunk trunk binaryen && use "$CACHE/conda-trunk/bin" trunk_is_recent; } ||
+  trunk_is_recent || use "$CACHE/cargo/bin" trunk_is_recent || conda_tool trunk trunk_is_recent ||
+    { cargo_install trunk --version "$TRUNK_VERSION" --locked --debug && use "$CACHE/cargo/bin" trunk_is_recent; } ||
     fail "Trunk $TRUNK_VERSION or later is needed: see https://github.com/trunk-rs/trunk."
 }
 
@@ -108,14 +112,14 @@ need_wasm_bindgen() {
 need_wasm_tools() {
   need_wasm_rust
   need_trunk
+  have wasm-opt || conda_tool binaryen have wasm-opt || note "Trunk will download wasm-opt."
   need_wasm_bindgen
 }
 
 node_is_recent() { have npm && [ "$(node --print 'parseInt(process.versions.node)' 2>/dev/null)" -ge "$OLDEST_NODE" ] 2>/dev/null; }
 
 need_node() {
-  node_is_recent || use "$CACHE/conda-node/bin" node_is_recent ||
-    { conda_install conda-node "nodejs>=$OLDEST_NODE" && use "$CACHE/conda-node/bin" node_is_recent; } ||
+  node_is_recent || conda_tool nodejs node_is_recent ||
     fail "Node.js $OLDEST_NODE or later is needed, with npm: see https://nodejs.org."
 }
 
@@ -128,11 +132,11 @@ need_node_modules() {
 }
 
 need_shellcheck() {
-  have shellcheck || conda_tool shellcheck || apt_install shellcheck ||
+  have shellcheck || conda_tool shellcheck have shellcheck || apt_install shellcheck ||
     fail "ShellCheck is needed: brew install shellcheck, or sudo apt-get install shellcheck"
 }
 
-find_actionlint() { have actionlint || conda_tool actionlint; }
+find_actionlint() { have actionlint || conda_tool actionlint have actionlint; }
 
 # find_browser VARIABLE PROGRAM...: exports the path of the first program that exists, unless the variable is set.
 find_browser() {
