@@ -1,128 +1,212 @@
 //! Finds the secrets that are written into source files.
+//!
+//! Names are judged as they are in a plan's values: each body or collection is given to [`sweep`] as a value in which
+//! every other expression is a stand-in, and the marks that come back say which expressions are secret.
 
-use rustc_hash::FxHashSet;
-use whyplan_model::{Access, Argument, Expr, Str, name_means_secret};
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Access, Argument, Expr, Map, SecretsBuilder, Step, Str, Value};
 
 use super::tree::{Block, Body, text};
-use crate::Intake;
+use crate::{Intake, sweep};
 
 /// Arguments of providers and backends that hold credentials under a name that does not say so.
 const CREDENTIALS: [&str; 5] = ["encryption_key", "http_auth", "key_data", "session_key", "sse_customer_key"];
 
 /// Functions whose arguments name a thing that holds the value, and are not the value.
-const LOCATING_FUNCTIONS: [&str; 7] =
-    ["file", "filebase64", "fileexists", "fileset", "pathexpand", "regex", "regexall"];
+const LOCATING_FUNCTIONS: [&str; 6] = ["file", "filebase64", "fileexists", "fileset", "filesha256", "pathexpand"];
 
 /// Conceals what is secret by its place in a file.
-pub fn file(body: &mut Body, intake: &mut Intake) {
-    self::body(body, Place::Plain, intake);
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
-    Plain,
-    /// In a `provider` or `terraform` block.
-    Settings,
-    Secret,
-}
-
-fn body(body: &mut Body, place: Place, intake: &mut Intake) {
-    for (name, value) in &mut body.attributes {
-        let is_credential = place == Place::Settings && CREDENTIALS.contains(&name.as_str());
-        argument(value, place == Place::Secret || is_credential || name_means_secret(name), intake);
+pub fn file(file: &mut Body, intake: &mut Intake) {
+    for (name, value) in &mut file.attributes {
+        let marks = marked(name, outline(&value.expr));
+        argument(value, &marks, intake);
     }
-    body.blocks.iter_mut().for_each(|each| block(each, place, intake));
+    for block in &mut file.blocks {
+        let marks = block_marks(block);
+        body(&mut block.body, &marks, intake);
+    }
 }
 
-fn block(block: &mut Block, place: Place, intake: &mut Intake) {
-    let is_setting = matches!(block.kind.as_str(), "provider" | "terraform");
-    body(&mut block.body, if is_setting { Place::Settings } else { place }, intake);
-    let content = match block.kind.as_str() {
-        "variable" => "default",
-        "output" => "value",
-        _ => return,
+/// Conceals the literals that make the value of a sensitive variable.
+pub fn sensitive_argument(value: &mut Argument, intake: &mut Intake) {
+    argument(value, &Value::Bool(true).into_secret(), intake);
+}
+
+fn block_marks(block: &Block) -> Value {
+    let (mut outline, label) = (body_outline(&block.body), block.labels.first().map_or("", Str::as_str));
+    let sensitive: Vec<&str> = match block.kind.as_str() {
+        kind @ ("variable" | "output") => {
+            let content = outline.entry(if kind == "variable" { "default" } else { "value" });
+            let is_sensitive = block.body.is_true("sensitive") || block.body.is_true("ephemeral");
+            let marks = marked(label, std::mem::take(content));
+            *content = if is_sensitive { marks.into_secret() } else { marks };
+            Vec::new()
+        }
+        // These are separate values, though `name` and `value` may look like a pair.
+        "locals" => {
+            return Value::Map(outline.iter().map(|(name, each)| (name.clone(), marked(name, each.clone()))).collect());
+        }
+        "resource" | "data" | "ephemeral" => sweep::secret_attributes(label).collect(),
+        _ => Vec::new(),
     };
-    let is_sensitive = block.body.is_true("sensitive") || block.body.is_true("ephemeral");
-    if is_sensitive || block.labels.iter().any(|name| name_means_secret(name)) {
-        let attributes = block.body.attributes.iter_mut().filter(|(name, _)| name == content);
-        attributes.for_each(|(_, value)| argument(value, true, intake));
-        let blocks = block.body.blocks.iter_mut().filter(|nested| nested.kind == content);
-        blocks.for_each(|nested| body(&mut nested.body, Place::Secret, intake));
+    // A `.tfvars` file of 0.11 may write a map as a block, which then gives its name.
+    let mut marks = marked(&block.kind, Value::Map(outline));
+    sensitive.into_iter().for_each(|name| marks.mark_secret(&[Step::Key(name.into())]));
+    if ["provider", "terraform"].contains(&block.kind.as_str()) {
+        mark_credentials(&mut marks);
+    }
+    marks
+}
+
+fn mark_credentials(outline: &mut Value) {
+    match outline {
+        Value::List(blocks) => blocks.iter_mut().for_each(mark_credentials),
+        Value::Map(members) => {
+            for (name, member) in members.iter_mut() {
+                if CREDENTIALS.contains(&name.as_str()) { member.mark_secret(&[]) } else { mark_credentials(member) }
+            }
+        }
+        _ => {}
     }
 }
 
-/// Marks the secret literals of an argument, which are all that make its value if `is_secret`.
-pub fn argument(argument: &mut Argument, is_secret: bool, intake: &mut Intake) {
-    let mut search = Search { found: FxHashSet::default(), intake };
-    search.expr(&mut argument.expr, if is_secret { Role::Secret } else { Role::Plain });
-    let Search { found, intake } = search;
-    if let Some(span) = argument.span.filter(|_| !found.is_empty())
+fn marked(name: &str, mut outline: Value) -> Value {
+    sweep::mark_by_name(name, &mut outline);
+    outline
+}
+
+/// Blocks of one name make a list, as in a plan's values.
+fn body_outline(body: &Body) -> Map {
+    let mut blocks = BTreeMap::<&Str, Vec<Value>>::new();
+    body.blocks
+        .iter()
+        .for_each(|block| blocks.entry(&block.kind).or_default().push(Value::Map(body_outline(&block.body))));
+    let attributes = body.attributes.iter().map(|(name, argument)| (name.clone(), outline(&argument.expr)));
+    blocks.into_iter().map(|(name, repeats)| (name.clone(), Value::List(repeats))).chain(attributes).collect()
+}
+
+fn outline(expr: &Expr) -> Value {
+    match expr {
+        Expr::Literal(value) => value.clone(),
+        Expr::Tuple(items) => Value::List(items.iter().map(outline).collect()),
+        Expr::Object(members) => {
+            Value::Map(members.iter().map(|(key, value)| (key_name(key), outline(value))).collect())
+        }
+        // How it starts tells whether it only points at a secret, as an ARN does.
+        Expr::Template(parts) => {
+            format!("{} computed", parts.first().and_then(text).unwrap_or_default()).as_str().into()
+        }
+        _ => "computed value".into(),
+    }
+}
+
+fn key_name(key: &Expr) -> Str {
+    text(key).unwrap_or_default().into()
+}
+
+fn body(body: &mut Body, marks: &Value, intake: &mut Intake) {
+    body.attributes.iter_mut().for_each(|(name, value)| argument(value, marks.attribute(name), intake));
+    let mut seen = FxHashMap::<Str, usize>::default();
+    for block in &mut body.blocks {
+        let position = seen.entry(block.kind.clone()).and_modify(|last| *last += 1).or_default();
+        self::body(&mut block.body, marks.attribute(&block.kind).child(&Step::Index(*position)), intake);
+    }
+}
+
+fn argument(argument: &mut Argument, marks: &Value, intake: &mut Intake) {
+    let mut search = Search { found: FxHashSet::default(), secrets: &mut intake.secrets };
+    search.along(&mut argument.expr, marks);
+    if let Some(span) = argument.span.filter(|_| !search.found.is_empty())
         && let Some(document) = intake.documents.get_mut(span.document)
     {
-        let places = intake.literals.within(span).filter(|(_, text)| found.contains(text));
+        let places = intake.literals.within(span).filter(|(_, text)| search.found.contains(text));
         document.secret_ranges.extend(places.map(|(place, _)| place.start..place.end));
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a literal is, in a place that is being searched.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
     Plain,
-    Secret,
     /// Text beside a secret, such as `postgres://`: hidden here, but no secret elsewhere.
-    PartOfSecret,
+    Beside,
+    /// In a secret collection, which may hold ordinary words too.
+    Member,
+    Secret,
 }
 
 struct Search<'a> {
     found: FxHashSet<Str>,
-    intake: &'a mut Intake,
+    secrets: &'a mut SecretsBuilder,
 }
 
 impl Search<'_> {
-    fn expr(&mut self, expr: &mut Expr, role: Role) {
-        let part = if role == Role::Plain { role } else { Role::PartOfSecret };
+    /// `marks` is the expression's [`outline`], marked.
+    fn along(&mut self, expr: &mut Expr, marks: &Value) {
+        match marks {
+            Value::Secret(_) => self.expr(expr, Role::Secret),
+            _ => self.inside(expr, marks, Role::Plain),
+        }
+    }
+
+    fn inside(&mut self, expr: &mut Expr, marks: &Value, role: Role) {
+        let mut visit = |inner: &mut Expr, step| match marks.child(&step) {
+            Value::Secret(_) => self.expr(inner, Role::Secret),
+            marks => self.inside(inner, marks, role),
+        };
         match expr {
-            Expr::Literal(value) => {
-                if let Some(text) = value.as_str().filter(|text| role != Role::Plain && !text.is_empty()) {
-                    if role == Role::Secret {
-                        self.intake.secrets.add(text);
-                    }
-                    self.found.insert(text.into());
-                    *value = std::mem::take(value).into_secret();
-                }
+            Expr::Tuple(items) => items.iter_mut().zip(0..).for_each(|(item, index)| visit(item, Step::Index(index))),
+            Expr::Object(members) => {
+                members.iter_mut().for_each(|(key, member)| visit(member, Step::Key(key_name(key))));
+                members.iter_mut().for_each(|(key, _)| self.expr(key, Role::Plain));
             }
+            _ => self.expr(expr, role),
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr, role: Role) {
+        let beside = role.min(Role::Beside);
+        match expr {
+            Expr::Literal(value) => self.literal(value, role),
             Expr::Named(_) | Expr::Bound(_) | Expr::Mentions(_) | Expr::Elided => {}
+            Expr::Tuple(_) | Expr::Object(_) => {
+                let marks = marked("", outline(expr));
+                self.inside(expr, &marks, role.min(Role::Member));
+            }
             Expr::Access(base, accesses) => {
                 self.expr(base, role);
                 self.accesses(accesses);
             }
-            Expr::Tuple(items) => self.each(items, role),
-            Expr::Template(parts) | Expr::Operation(_, parts) => self.each(parts, part),
-            Expr::Object(members) => {
-                for (key, member) in members {
-                    self.expr(member, if text(key).is_some_and(name_means_secret) { Role::Secret } else { role });
-                    self.expr(key, Role::Plain);
-                }
+            Expr::Template(parts) | Expr::Operation(_, parts) => {
+                parts.iter_mut().for_each(|part| self.expr(part, beside))
             }
             Expr::Call { name, arguments, .. } => {
-                for (position, argument) in arguments.iter_mut().enumerate() {
-                    self.expr(argument, argument_role(name, position, role, part));
-                }
+                arguments.iter_mut().enumerate().for_each(|(at, each)| self.expr(each, argument_role(name, at, role)));
             }
             Expr::Conditional(parts) => {
-                let [condition, outcomes @ ..] = &mut **parts;
-                self.expr(condition, Role::Plain);
-                self.each(outcomes, role);
+                parts.iter_mut().zip([Role::Plain, role, role]).for_each(|(part, role)| self.expr(part, role));
             }
             Expr::For(each) => {
-                self.expr(&mut each.collection, part);
+                self.expr(&mut each.collection, beside);
                 self.expr(&mut each.value, role);
                 each.key.iter_mut().chain(&mut each.condition).for_each(|other| self.expr(other, Role::Plain));
             }
         }
     }
 
-    fn each(&mut self, exprs: &mut [Expr], role: Role) {
-        exprs.iter_mut().for_each(|expr| self.expr(expr, role));
+    fn literal(&mut self, value: &mut Value, role: Role) {
+        let Some(text) = value.exposed().as_str().filter(|text| role != Role::Plain && !text.is_empty()) else {
+            return;
+        };
+        match role {
+            Role::Secret => self.secrets.add(text),
+            Role::Member => self.secrets.add_marked(&Value::List(vec![text.into()]).into_secret()),
+            Role::Plain | Role::Beside => {}
+        }
+        self.found.insert(text.into());
+        value.mark_secret(&[]);
     }
 
     fn accesses(&mut self, accesses: &mut [Access]) {
@@ -136,12 +220,17 @@ impl Search<'_> {
     }
 }
 
-fn argument_role(function: &str, position: usize, whole: Role, part: Role) -> Role {
+/// The role of a function's argument, given that of its result.
+fn argument_role(function: &str, position: usize, result: Role) -> Role {
     match (function, position) {
         ("sensitive", _) => Role::Secret,
-        ("lookup" | "element", 1) | ("templatefile" | "join" | "split", 0) | ("substr" | "slice", 1..) => Role::Plain,
-        ("format" | "formatlist" | "join", _) | ("replace" | "trim" | "trimprefix" | "trimsuffix", 1..) => part,
+        ("lookup" | "element", 1) | ("substr" | "slice", 1..) => Role::Plain,
+        ("templatefile" | "join" | "split" | "regex" | "regexall", 0) => Role::Plain,
+        ("format" | "formatlist", 0) | ("replace" | "trim" | "trimprefix" | "trimsuffix", 1..) => {
+            result.min(Role::Beside)
+        }
+        ("format" | "formatlist", _) => result.min(Role::Member),
         _ if LOCATING_FUNCTIONS.contains(&function) => Role::Plain,
-        _ => whole,
+        _ => result,
     }
 }

@@ -5,6 +5,8 @@ mod expr;
 mod json;
 mod literals;
 mod module;
+#[cfg(test)]
+mod mutation_tests;
 mod native;
 mod repair;
 mod resource;
@@ -15,7 +17,7 @@ mod tree;
 
 use whyplan_model::{DocumentId, Module};
 
-pub(crate) use conceal::argument as conceal_argument;
+pub(crate) use conceal::sensitive_argument as conceal;
 pub(crate) use literals::Literals;
 pub(crate) use module::{BLOCK_KINDS, add_blocks};
 pub(crate) use tree::{Block, Body, constant};

@@ -251,6 +251,62 @@ locals {
 }
 
 #[test]
+fn names_are_judged_as_in_a_plans_values() {
+    check_masked(
+        r#"
+resource "aws_ssm_parameter" "a" { value = "by type" }
+resource "helm_release" "a" {
+  set {
+    name  = "db.password"
+    value = "by pair"
+  }
+  secret     = "arn:aws:${var.partition}"
+  credential = { name = "shown", content = "inside" }
+  values     = [yamlencode({ env = [{ name = "API_TOKEN", value = "deep" }], size = 3 })]
+}
+terraform {
+  backend "gcs" { encryption_key = "backend" }
+}
+"#,
+        expect![[r########"
+
+            resource "aws_ssm_parameter" "a" { value = "#######" }
+            resource "helm_release" "a" {
+              set {
+                name  = "db.password"
+                value = "#######"
+              }
+              secret     = "arn:aws:${var.partition}"
+              credential = { name = "shown", content = "######" }
+              values     = [yamlencode({ env = [{ name = "API_TOKEN", value = "####" }], size = 3 })]
+            }
+            terraform {
+              backend "gcs" { encryption_key = "#######" }
+            }
+        "########]],
+    );
+}
+
+#[test]
+fn what_terraform_accepts_and_the_parser_does_not_is_mended() {
+    check(
+        &[r#"{ a = 1, "b" = 2, a = 3, "b" = 4 }"#],
+        expect![[r#"
+        {"a": 1, "b": 2, "a": 3, "b": 4}
+    "#]],
+    );
+    let (module, _) =
+        read("\u{feff}resource a b {\n  tags {\n    Name = \"${var.a}\"\n    \"k8s.io/x\" = 1,\n  }\n}").unwrap();
+    assert_eq!(show(&module.resources["a.b"].body.arguments["tags"].expr), r#"{"Name": <var a>, "k8s.io/x": 1}"#);
+}
+
+#[test]
+fn an_object_too_large_to_parse_quickly_is_refused() {
+    let members: String = (0..200_000).map(|key| format!("k{key} = 1\n")).collect();
+    assert!(read(&format!("locals {{\n x = {{\n{members}}}\n}}")).err().unwrap().message.contains("members"));
+}
+
+#[test]
 fn text_beside_a_secret_is_no_secret_elsewhere() {
     let (_, intake) = read("locals {\n password = \"hunter22\"\n token = \"postgres://${var.a}\"\n}").unwrap();
     assert_eq!(intake.secrets.build().mask("postgres://hunter22"), "postgres://••••••");

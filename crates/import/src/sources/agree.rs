@@ -15,11 +15,7 @@ pub fn exprs(source: &Expr, planned: &Expr) -> bool {
 }
 
 fn same_exprs(source: &Expr, planned: &Expr) -> bool {
-    source == planned
-        || match (constant(source), constant(planned)) {
-            (Some(written), Some(recorded)) => values(&written, &recorded),
-            _ => false,
-        }
+    source == planned || constant(source).zip(constant(planned)).is_some_and(|(ours, theirs)| values(&ours, &theirs))
 }
 
 pub fn references(source: &[Reference], planned: &[Reference]) -> bool {
@@ -61,7 +57,10 @@ pub fn values(written: &Value, recorded: &Value) -> bool {
 
 fn texts(written: &str, recorded: &str) -> bool {
     let has_combining_mark = written.chars().any(|each| ('\u{300}'..='\u{36f}').contains(&each));
+    // Of a string in `.tf.json`, the plan records the template and not its value.
+    let is_template = recorded.contains("$${") || recorded.contains("%%{");
     has_combining_mark
+        || is_template
         || written.bytes().filter(|&each| each != b'\r').eq(recorded.bytes().filter(|&each| each != b'\r'))
 }
 

@@ -123,7 +123,7 @@ pub fn conceal_inputs(config: &mut Config, intake: &mut Intake) {
         for (name, call) in &mut module.calls {
             for variable in by_call.get(&names::child_call(path, name)).into_iter().flatten() {
                 if let Some(input) = call.inputs.get_mut(variable) {
-                    hcl::conceal_argument(input, true, intake);
+                    hcl::conceal(input, intake);
                 }
             }
         }

@@ -8,6 +8,8 @@ mod names;
 mod overrides;
 mod reconcile;
 mod root;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::collections::BTreeMap;

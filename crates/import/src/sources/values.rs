@@ -23,7 +23,7 @@ pub fn conceal(folders: &mut Folders, intake: &mut Intake) {
         let own = (folder.size > 0 && !folder.has_unreadable_file).then(|| sensitive(folder));
         for (name, value) in folder.value_files.iter_mut().flat_map(|file| &mut file.values) {
             if own.as_ref().unwrap_or(&anywhere).contains(name) {
-                hcl::conceal_argument(value, true, intake);
+                hcl::conceal(value, intake);
             }
         }
     }
@@ -50,7 +50,7 @@ pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan
     for (name, variable) in &mut module.variables {
         let given = possible.get(name).map_or(&[][..], Vec::as_slice);
         if variable.sensitive {
-            given.iter().for_each(|&argument| hcl::conceal_argument(&mut argument.clone(), true, intake));
+            given.iter().for_each(|&argument| hcl::conceal(&mut argument.clone(), intake));
         }
         let last = certain.get(name).and_then(|all| all.last().copied());
         let setting = match plan.variables.get(name).or(variable.default.as_ref().filter(|_| records_values)) {

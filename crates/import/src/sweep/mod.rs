@@ -9,6 +9,7 @@ use whyplan_model::{
 };
 
 pub use self::embedded::collect as text;
+pub use self::naming::{mark as mark_by_name, secret_attributes};
 
 /// A shorter secret says too little about the value that it replaces.
 const SHORTEST_TELLING: usize = 8;
