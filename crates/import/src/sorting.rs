@@ -136,8 +136,7 @@ impl Sorter<'_, '_> {
             archive::unzip(zip, is_wanted, &mut self.allowance).map_err(|refusal| unpacking(refusal, &zip.name))?;
         // The protobuf starts with the number of its format. Any other member of that name is a file like the rest.
         if members.iter().any(|member| member.name == "tfplan" && member.bytes.starts_with(b"\x08")) {
-            let mut plan = saved::read(&zip.name, members, self.intake).map_err(Unread::Broken)?;
-            sweep::instances(&mut plan, &mut self.intake.secrets);
+            let plan = saved::read(&zip.name, members, self.intake).map_err(Unread::Broken)?;
             self.sorted.plans.push(plan);
             return Ok(());
         }

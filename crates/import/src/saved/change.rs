@@ -1,8 +1,11 @@
 //! One change of a saved plan, joined with what the states know of its object.
 
-use whyplan_model::{Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, Value};
+use whyplan_model::{
+    Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, SecretsBuilder, Value,
+};
 
 use super::{Damage, msgpack, proto};
+use crate::sweep;
 
 /// The object of a change in the two states.
 #[derive(Clone, Copy, Default)]
@@ -35,58 +38,49 @@ pub fn instance(change: &proto::ResourceChange, is_opentofu: bool) -> Result<Ins
     Ok(instance)
 }
 
-pub fn add_values(instance: &mut Instance, change: &proto::Change, stored: Stored) -> Result<(), Damage> {
+pub fn add_values(
+    instance: &mut Instance,
+    change: &proto::Change,
+    stored: Stored,
+    secrets: &mut SecretsBuilder,
+) -> Result<(), Damage> {
     let is_marked = !change.before_sensitive.is_empty() || !change.after_sensitive.is_empty();
     if let Some(refreshed) = stored.refreshed.filter(|_| !instance.is_changing() && !is_marked) {
         // Most instances are unchanged, and the state's copy is decoded only if asked for.
         (instance.before, instance.after) = (refreshed.before.clone(), refreshed.before.clone());
         return Ok(());
     }
-    let mut sides = sides(change, instance.action)?;
-    for side in &mut sides {
-        [stored.refreshed, stored.previous].iter().flatten().for_each(|object| learn_from(side, object.before.get()));
+    let like = stored.refreshed.map_or(&Value::Null, |refreshed| refreshed.before.get());
+    let [mut before, mut after] = sides(change, instance.action, like)?;
+    sweep::sides(instance.address.type_name(), &mut before, &mut after, secrets);
+    (instance.before, instance.after) = (before.into(), after.into());
+    for object in [stored.refreshed, stored.previous].into_iter().flatten() {
+        sweep::adopt_marks(instance, object.before.get(), secrets);
     }
-    [instance.before, instance.after] = sides.map(Into::into);
     Ok(())
 }
 
 pub fn output(output: &proto::OutputChange) -> Result<OutputChange, Damage> {
     let action = action(&output.change, false);
-    let [before, after] =
-        sides(&output.change, action)?.map(|side| if output.sensitive { side.into_secret() } else { side });
+    let [before, after] = sides(&output.change, action, &Value::Null)?
+        .map(|side| if output.sensitive { side.into_secret() } else { side });
     Ok(OutputChange { name: output.name.as_str().into(), action, before, after })
 }
 
 /// Before and after, each with the marks of both: a replacement's after side lacks those of the schema.
-fn sides(change: &proto::Change, action: Action) -> Result<[Value; 2], Damage> {
+fn sides(change: &proto::Change, action: Action, like: &Value) -> Result<[Value; 2], Damage> {
+    let decode = |packed| msgpack::decode_like(packed, like);
     let mut sides = match (&change.values[..], action) {
-        ([before, after, ..], _) => [msgpack::decode(before)?, msgpack::decode(after)?],
-        ([after], Action::Create) => [Value::Null, msgpack::decode(after)?],
-        ([both], Action::NoOp) => msgpack::decode(both).map(|both| [both.clone(), both])?,
-        ([before], _) => [msgpack::decode(before)?, Value::Null],
+        ([before, after, ..], _) => [decode(before)?, decode(after)?],
+        ([after], Action::Create) => [Value::Null, decode(after)?],
+        ([both], Action::NoOp) => decode(both).map(|both| [both.clone(), both])?,
+        ([before], _) => [decode(before)?, Value::Null],
         ([], _) => Default::default(),
     };
     for path in change.before_sensitive.iter().chain(&change.after_sensitive).map(msgpack::path) {
         sides.iter_mut().for_each(|side| side.mark_secret(&path));
     }
     Ok(sides)
-}
-
-/// Takes a state's marks, and its types: a number that no float holds exactly, such as 0.1, is packed as a string.
-fn learn_from(value: &mut Value, stored: &Value) {
-    match (&mut *value, stored) {
-        (_, Value::Secret(_)) => value.mark_secret(&[]),
-        (Value::String(digits), Value::Number(_)) if digits.contains('.') && digits.parse::<f64>().is_ok() => {
-            *value = Value::Number(std::mem::take(digits));
-        }
-        (Value::List(items), Value::List(known)) => items.iter_mut().zip(known).for_each(|(a, b)| learn_from(a, b)),
-        (Value::Map(members), Value::Map(known)) => {
-            for (key, member) in members.iter_mut() {
-                known.get(key).into_iter().for_each(|known| learn_from(member, known));
-            }
-        }
-        _ => {}
-    }
 }
 
 fn action(change: &proto::Change, is_opentofu: bool) -> Action {

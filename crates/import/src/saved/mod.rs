@@ -4,16 +4,19 @@ mod change;
 mod msgpack;
 mod proto;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 
 use bytes::Bytes;
 use prost::Message;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{
-    Action, Address, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, Status, Str, Tool, code, prose,
+    Action, Address, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, SecretsBuilder, Status, Str, Tool, code,
+    prose,
 };
 
 use self::change::Stored;
-use crate::{File, Intake, Refusal};
+use crate::{File, Intake, Refusal, sweep};
 
 /// The number that every saved plan since 0.12 gives its format.
 const FORMAT: u64 = 3;
@@ -59,13 +62,17 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     let [refreshed, previous] = ["tfstate", "tfstate-prev"].map(|each| state(name, members, each, intake));
     let states = States { refreshed: by_object(&refreshed), previous: by_object(&previous) };
 
+    let secrets = &mut intake.secrets;
     let mut plan = Plan { name: name.into(), form: Form::Saved, status: status(&saved, &tool), ..Plan::default() };
-    plan.instances = instances(&saved, &states, &tool)?;
-    plan.drift = if release < (1, 1) { states.drift(&previous) } else { drift(&saved, &states, &tool)? };
+    plan.instances = instances(&saved, &states, &tool, secrets)?;
+    plan.drift = if release < (1, 1) { states.drift(&previous) } else { drift(&saved, &states, &tool, secrets)? };
     plan.outputs = saved.output_changes.iter().map(change::output).collect::<Result<_, _>>()?;
     plan.outputs.sort_by(|a, b| a.name.cmp(&b.name));
     for variable in &saved.variables {
         plan.variables.insert(variable.name.as_str().into(), msgpack::decode(&variable.value)?);
+    }
+    if let Some(mut settings) = saved.backend.as_ref().and_then(|backend| msgpack::decode(&backend.config).ok()) {
+        sweep::named("", false, &mut settings, secrets);
     }
     plan.relevant_attributes = (release >= (1, 2)).then(|| relevant_attributes(&saved));
     plan.failed_checks = if release >= (1, 3) { failed_checks(&saved) } else { Vec::new() };
@@ -116,10 +123,15 @@ struct States<'a> {
 }
 
 impl<'a> States<'a> {
-    fn join(&self, change: &proto::ResourceChange, tool: &Tool) -> Result<Instance, Damage> {
+    fn join(
+        &self,
+        change: &proto::ResourceChange,
+        tool: &Tool,
+        secrets: &mut SecretsBuilder,
+    ) -> Result<Instance, Damage> {
         let mut instance = change::instance(change, tool.is_opentofu)?;
         let stored = self.stored(&instance);
-        change::add_values(&mut instance, &change.change, stored)?;
+        change::add_values(&mut instance, &change.change, stored, secrets)?;
         if let Some(refreshed) = stored.refreshed {
             instance.tainted = refreshed.tainted;
             instance.dependencies.clone_from(&refreshed.dependencies);
@@ -150,8 +162,13 @@ impl<'a> States<'a> {
 }
 
 /// The changes, and the objects of the state that have none, in Terraform's order.
-fn instances(saved: &proto::Plan, states: &States, tool: &Tool) -> Result<Vec<Instance>, Damage> {
-    let changes = saved.resource_changes.iter().map(|change| states.join(change, tool));
+fn instances(
+    saved: &proto::Plan,
+    states: &States,
+    tool: &Tool,
+    secrets: &mut SecretsBuilder,
+) -> Result<Vec<Instance>, Damage> {
+    let changes = saved.resource_changes.iter().map(|change| states.join(change, tool, secrets));
     let mut instances = changes.collect::<Result<Vec<_>, _>>()?;
     // Dropping a data source from the state changes nothing.
     instances.retain(|instance| instance.address.mode() == Mode::Managed || instance.action != Action::Delete);
@@ -168,10 +185,15 @@ fn order(address: &Address) -> impl Ord + '_ {
     (module.len(), module, is_managed, address.type_name(), address.name(), address.key())
 }
 
-fn drift(saved: &proto::Plan, states: &States, tool: &Tool) -> Result<Vec<Drift>, Damage> {
+fn drift(
+    saved: &proto::Plan,
+    states: &States,
+    tool: &Tool,
+    secrets: &mut SecretsBuilder,
+) -> Result<Vec<Drift>, Damage> {
     let mut drift = Vec::new();
     for change in &saved.drift {
-        let Instance { address, action, before, after, .. } = states.join(change, tool)?;
+        let Instance { address, action, before, after, .. } = states.join(change, tool, secrets)?;
         if action != Action::NoOp {
             drift.push(Drift { address, deleted: action == Action::Delete, before, after, span: None });
         }
