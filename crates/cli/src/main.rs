@@ -1,1 +1,84 @@
-fn main() {}
+//! The `whyplan` program.
+
+mod arguments;
+mod gate;
+mod inputs;
+mod viewer;
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use arguments::{Arguments, Colour, Command};
+use clap::Parser;
+use whyplan_protocol::Format;
+use whyplan_report::inert;
+use whyplan_session::Session;
+
+const MATCHED: u8 = 1;
+const REFUSED: u8 = 2;
+
+fn main() -> ExitCode {
+    run(Arguments::parse().command).unwrap_or_else(|message| {
+        complain(&message);
+        ExitCode::from(REFUSED)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode, String> {
+    match command {
+        Command::Explain { inputs, format, fail_on, color, output } => {
+            let session = open(&inputs)?;
+            let text = match format.into() {
+                Format::Text if is_coloured(color, output.as_deref()) => whyplan_report::coloured(session.analysis()),
+                format => export(session, format)?,
+            };
+            write(&text, output.as_deref())?;
+            let matches = gate::matches(session.analysis(), &fail_on);
+            matches.iter().for_each(|line| complain(line));
+            return Ok(if matches.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(MATCHED) });
+        }
+        Command::Redact { inputs, output } => write(&export(open(&inputs)?, Format::RedactedPlan)?, output.as_deref())?,
+        Command::Html { inputs, output } => {
+            let viewer = viewer::Viewer::built_in()?;
+            write(&viewer.holding(&export(open(&inputs)?, Format::HtmlPayload)?), output.as_deref())?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The session is never freed: that would take a noticeable share of the run on a large plan.
+fn open(inputs: &[PathBuf]) -> Result<&'static Session, String> {
+    let session = Session::open(inputs::read(inputs)?, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
+    Ok(Box::leak(Box::new(session)))
+}
+
+fn export(session: &Session, format: Format) -> Result<String, String> {
+    session.export(None, format, None).map(|export| export.text).map_err(|why| why.to_string())
+}
+
+fn is_coloured(choice: Colour, output: Option<&Path>) -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    match choice {
+        Colour::Always => true,
+        Colour::Never => false,
+        Colour::Auto => output.is_none() && io::stdout().is_terminal() && !is_set("NO_COLOR") && !is_dumb,
+    }
+}
+
+fn write(text: &str, output: Option<&Path>) -> Result<(), String> {
+    if let Some(path) = output.filter(|&path| path != "-") {
+        return std::fs::write(path, text).map_err(|error| format!("Cannot write {}: {error}.", path.display()));
+    }
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("Cannot write the output: {error}.")),
+        _ => Ok(()),
+    }
+}
+
+/// Unlike `eprintln!`, it does not panic on a closed pipe.
+fn complain(message: &str) {
+    let _ = writeln!(io::stderr(), "whyplan: {}", inert(message));
+}

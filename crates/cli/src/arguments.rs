@@ -1,0 +1,110 @@
+//! The command line, and its help.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Parser, Subcommand, ValueEnum};
+use whyplan_protocol::Format;
+
+use crate::gate;
+
+const INPUTS: &str = "A saved plan, plan JSON, plan text or a log, a state, .tf files or their folder, an archive \
+    of these, or - for standard input. Several plans come oldest first";
+
+const EXAMPLES: &str = "\
+Examples:
+  terraform plan -out tfplan && whyplan explain tfplan
+  terraform show -json tfplan | whyplan explain - .
+  whyplan explain ci.log --format markdown
+  whyplan redact tfplan -o redacted.json
+  whyplan html tfplan -o plan.html
+
+Exit status: 0 explained, 1 --fail-on matched, 2 refused.";
+
+const EXPLAIN_EXAMPLES: &str = "\
+Examples:
+  whyplan explain tfplan                       a saved plan holds its sources, so it tells the most
+  whyplan explain plan.json .                  plan JSON, with the sources in this folder
+  whyplan explain before.json after.json       two plans, compared
+  whyplan explain tfplan --format markdown >> \"$GITHUB_STEP_SUMMARY\"
+  whyplan explain tfplan --fail-on data-loss,replace
+
+Exit status: 0 explained, 1 --fail-on matched, 2 refused.";
+
+/// Explains why a Terraform or OpenTofu plan changes each resource.
+#[derive(Parser)]
+#[command(name = "whyplan", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Trace each change to its cause, and name the traps
+    #[command(after_help = EXPLAIN_EXAMPLES)]
+    Explain {
+        #[arg(value_name = "INPUT", required = true, help = INPUTS)]
+        inputs: Vec<PathBuf>,
+        /// The form of the report
+        #[arg(short, long, value_enum, default_value_t = Form::Text)]
+        format: Form,
+        /// Exit with status 1 if one of these rules fires, or the plan holds one of these actions
+        #[arg(long, value_name = "RULE_OR_ACTION,...", value_delimiter = ',')]
+        #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
+        fail_on: Vec<String>,
+        /// When to colour the text; auto means on a terminal, unless NO_COLOR is set
+        #[arg(long, value_name = "WHEN", value_enum, default_value_t = Colour::Auto)]
+        color: Colour,
+        /// Write to this file instead of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Print a plan JSON with stand-ins for its values, to attach to a bug report
+    #[command(after_help = "Example:\n  whyplan redact tfplan -o redacted.json")]
+    Redact {
+        #[arg(value_name = "INPUT", required = true, help = INPUTS)]
+        inputs: Vec<PathBuf>,
+        /// Write to this file instead of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Write the viewer and the plan, without its secrets, as one HTML file
+    #[command(after_help = "Example:\n  whyplan html tfplan -o plan.html")]
+    Html {
+        #[arg(value_name = "INPUT", required = true, help = INPUTS)]
+        inputs: Vec<PathBuf>,
+        /// The file to write, or - for standard output
+        #[arg(short, long, value_name = "FILE", required = true)]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Form {
+    Text,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+    Svg,
+    Mermaid,
+}
+
+impl From<Form> for Format {
+    fn from(form: Form) -> Format {
+        match form {
+            Form::Text => Format::Text,
+            Form::Markdown => Format::Markdown,
+            Form::Json => Format::Json,
+            Form::Svg => Format::Svg,
+            Form::Mermaid => Format::Mermaid,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Colour {
+    Auto,
+    Always,
+    Never,
+}

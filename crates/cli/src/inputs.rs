@@ -1,0 +1,126 @@
+//! From arguments to files: folders, pipes and standard input.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use whyplan_session::{File, MOST_BYTES};
+
+/// Reading stops here, so that an endless pipe ends.
+const LARGEST_INPUT: u64 = MOST_BYTES as u64;
+
+const SOURCE_ENDINGS: [&str; 6] = [".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json"];
+const MODULE_MANIFEST: &str = ".terraform/modules/modules.json";
+
+/// Files are named from the folder that holds all the inputs, so no report shows the path to it.
+pub fn read(inputs: &[PathBuf]) -> Result<Vec<File>, String> {
+    let located: Vec<_> = inputs.iter().map(|input| locate(input)).collect();
+    let base = common_folder(located.iter().flatten());
+    let mut files = Vec::new();
+    for (input, located) in inputs.iter().zip(&located) {
+        let name = located.as_ref().and_then(|path| path.strip_prefix(&base).ok()).unwrap_or(input);
+        if input == "-" {
+            files.push(standard_input()?);
+        } else if input.is_dir() {
+            for source in sources_in(input)? {
+                files.push(file(&input.join(&source), &name.join(&source))?);
+            }
+        } else {
+            files.push(file(input, name)?);
+        }
+    }
+    Ok(files)
+}
+
+/// The full path of a folder or an ordinary file; a link to a file keeps its own name.
+fn locate(input: &Path) -> Option<PathBuf> {
+    if input == "-" {
+        None
+    } else if input.is_file() {
+        Some(std::path::absolute(input).ok()?.parent()?.canonicalize().ok()?.join(input.file_name()?))
+    } else {
+        input.canonicalize().ok().filter(|path| path.is_dir())
+    }
+}
+
+fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
+    let folders = paths.filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() });
+    let shared = |a: PathBuf, b: PathBuf| a.iter().zip(&b).take_while(|(a, b)| a == b).map(|(part, _)| part).collect();
+    folders.map(Path::to_path_buf).reduce(shared).unwrap_or_default()
+}
+
+/// Paths from `folder`, in order.
+fn sources_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    let (mut sources, mut pending, mut seen) = (Vec::new(), vec![PathBuf::new()], HashSet::new());
+    while let Some(inner) = pending.pop() {
+        let here = folder.join(&inner);
+        // Links may lead in a circle.
+        if !seen.insert(here.canonicalize().map_err(|error| cannot_read(&here, &error))?) {
+            continue;
+        }
+        let entries = match fs::read_dir(&here) {
+            Ok(entries) => entries,
+            Err(error) if inner.as_os_str().is_empty() => return Err(cannot_read(folder, &error)),
+            Err(_) => continue,
+        };
+        for entry in entries.flatten() {
+            let path = inner.join(entry.file_name());
+            if entry.path().is_dir() {
+                pending.extend(may_hold_sources(&path).then_some(path));
+            } else if is_source(&path) && entry.path().is_file() {
+                sources.push(path);
+            }
+        }
+    }
+    if sources.is_empty() {
+        return Err(format!("The folder {} holds no .tf files. Name a plan or a state as a file.", folder.display()));
+    }
+    sources.sort();
+    Ok(sources)
+}
+
+fn may_hold_sources(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let in_cache = folder.parent().is_some_and(|parent| parent.ends_with(".terraform"));
+    if in_cache {
+        name == "modules"
+    } else {
+        name == ".terraform" || !(name.starts_with('.') || name == "node_modules")
+    }
+}
+
+fn is_source(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.ends_with(MODULE_MANIFEST) || SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn standard_input() -> Result<File, String> {
+    if io::stdin().is_terminal() {
+        crate::complain("Reading standard input. Paste a plan, then press Ctrl-D.");
+    }
+    let bytes = read_all(io::stdin().lock(), 0).map_err(|error| cannot_read(Path::new("standard input"), &error))?;
+    Ok(File { name: "stdin".into(), bytes: bytes.into() })
+}
+
+fn file(path: &Path, name: &Path) -> Result<File, String> {
+    let bytes = fs::File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()));
+    let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    Ok(File { name, bytes: bytes.map_err(|error| cannot_read(path, &error))?.into() })
+}
+
+fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other(format!("it is over the limit of {} MB", LARGEST_INPUT / 1_000_000));
+    if expected > LARGEST_INPUT {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected as usize)?;
+    let mut reader = reader.take(LARGEST_INPUT);
+    reader.read_to_end(&mut bytes)?;
+    if reader.limit() == 0 && reader.into_inner().read(&mut [0])? > 0 { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn cannot_read(path: &Path, error: &io::Error) -> String {
+    format!("Cannot read {}: {error}.", path.display())
+}

@@ -1,0 +1,92 @@
+//! What a reader must know about a plan before trusting its explanation.
+
+use whyplan_model::{Form, PlanMode, Prose, code, counted, prose};
+use whyplan_protocol::{Banner, Tone};
+
+use crate::{Explained, names};
+
+const MOST_CHECKS: usize = 5;
+
+impl Explained<'_> {
+    pub(crate) fn name(self) -> String {
+        self.secrets().mask(&self.plan.name).into_owned()
+    }
+
+    /// A deposed object is no instance of its own.
+    pub(crate) fn resource_count(self) -> usize {
+        self.plan.instances.iter().filter(|instance| instance.deposed.is_none()).count()
+    }
+
+    pub(crate) fn tool(self) -> Option<String> {
+        let tool = self.plan.tool.as_ref()?;
+        let name = if tool.is_opentofu { "OpenTofu" } else { "Terraform" };
+        Some(tool.version.iter().fold(name.to_owned(), |name, version| format!("{name} {version}")))
+    }
+
+    /// `prod.tfplan · Terraform 1.15.5 · 214 resources`
+    pub(crate) fn byline(self) -> String {
+        let parts = [Some(self.name()), self.tool(), Some(counted(self.resource_count(), "resource"))];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    pub(crate) fn banners(self) -> Vec<Banner> {
+        let status = &self.plan.status;
+        let mut banners = Vec::new();
+        let mut add = |tone, text| banners.push(Banner { tone, text });
+        if status.errored {
+            add(Tone::Danger, "Planning stopped at an error. Changes may be missing, and it cannot be applied.".into());
+        }
+        if status.targeted {
+            let flags = prose![code("-target"), " or ", code("-exclude")];
+            add(Tone::Warning, prose!["This plan was made with ", flags, ", so it may leave changes out."]);
+        } else if status.incomplete && !status.errored {
+            let causes = prose!["it is targeted, or some changes are put off"];
+            add(Tone::Warning, prose!["This plan is incomplete: ", causes, ". Plan again after applying it."]);
+        }
+        if !status.deferred.is_empty() {
+            add(
+                Tone::Warning,
+                prose!["Put off to a later plan: ", Prose::list(status.deferred.iter().map(code), 3), "."],
+            );
+        }
+        if status.partial {
+            add(Tone::Warning, self.partial());
+        }
+        for check in self.plan.failed_checks.iter().take(MOST_CHECKS) {
+            let messages: Vec<_> = check.messages.iter().map(|message| self.secrets().mask(message)).collect();
+            let said = if messages.is_empty() { ".".into() } else { format!(": {}", messages.join(" ")) };
+            let address = code(self.secrets().mask(&check.address));
+            add(Tone::Warning, prose!["A check failed on ", address, &*names::shortened(&said, 400)]);
+        }
+        if let more @ 1.. = self.plan.failed_checks.len().saturating_sub(MOST_CHECKS) {
+            add(Tone::Warning, prose![counted(more, "more check"), " failed."]);
+        }
+        if status.mode == PlanMode::RefreshOnly {
+            add(Tone::Note, "This is a refresh-only plan: it changes the state, and no resource.".into());
+        }
+        if self.plan.form == Form::Stream {
+            let better = code("terraform show -json");
+            add(Tone::Note, prose!["This log holds no attribute values. The saved plan or ", better, " tells more."]);
+        }
+        banners
+    }
+
+    fn partial(self) -> Prose {
+        let found = self.plan.counts();
+        match self.plan.status.stated_counts.filter(|&stated| stated != found) {
+            Some(stated) => prose![
+                "This paste is partial: its ",
+                code("Plan:"),
+                format!(
+                    " line says {} to add, {} to change and {} to destroy, ",
+                    stated.add, stated.change, stated.destroy
+                ),
+                format!(
+                    "but it shows {}, {} and {}. A cause may be in what is missing.",
+                    found.add, found.change, found.destroy
+                ),
+            ],
+            None => "This paste may be only part of a plan. A cause may be in what is missing.".into(),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The JSON report. Its fields are promises: docs/report.md lists them.
+
+use std::io;
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use whyplan_explain::Edge;
+use whyplan_findings::Finding;
+use whyplan_model::{Address, Instance, InstanceId, Path};
+
+use super::inert::is_active;
+use crate::{Analysis, Explained, names};
+
+/// Serializes as the report.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    format_version: u32,
+    plans: Vec<PlanReport<'a>>,
+    findings: Vec<FindingReport<'a>>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct PlanReport<'a> {
+    name: String,
+    headline: String,
+    summary: Summary,
+    causes: Vec<CauseReport<'a>>,
+    changes: Vec<ChangeReport<'a>>,
+    edges: Vec<EdgeReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    add: usize,
+    change: usize,
+    destroy: usize,
+    resources: usize,
+}
+
+#[derive(Serialize)]
+struct CauseReport<'a> {
+    title: String,
+    roots: Vec<&'a str>,
+    changes: usize,
+}
+
+#[derive(Serialize)]
+struct ChangeReport<'a> {
+    address: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    deposed: bool,
+    action: &'static str,
+    forces_replacement: Vec<String>,
+    roots: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct EdgeReport<'a> {
+    from: &'a str,
+    from_attribute: String,
+    to: &'a str,
+    to_attribute: String,
+    kind: &'static str,
+    evidence: &'static str,
+}
+
+#[derive(Serialize)]
+struct FindingReport<'a> {
+    rule: &'static str,
+    plan: usize,
+    severity: &'static str,
+    certainty: &'static str,
+    addresses: Vec<&'a str>,
+    message: String,
+    fix: String,
+}
+
+pub fn report(analysis: &Analysis) -> Report<'_> {
+    let findings = analysis.findings().iter();
+    let about_plans = analysis.plans().flat_map(Explained::banners).map(|banner| banner.text.to_string());
+    Report {
+        format_version: 1,
+        plans: analysis.plans().map(plan_report).collect(),
+        findings: findings.filter_map(|finding| Some(finding_report(analysis.plan(finding.plan)?, finding))).collect(),
+        warnings: analysis.bundle().warnings.iter().map(ToString::to_string).chain(about_plans).collect(),
+    }
+}
+
+pub fn json(analysis: &Analysis) -> String {
+    let mut bytes = Vec::new();
+    // Neither can fail: memory takes any write, and every key is a string.
+    let _ = report(analysis).serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Inert));
+    bytes.push(b'\n');
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
+    let counts = it.plan.counts();
+    let resources = it.resource_count();
+    let causes = it.explanation.causes.iter().map(|cause| CauseReport {
+        title: cause.title.to_string(),
+        roots: addresses(it, &cause.roots),
+        changes: cause.changes.len(),
+    });
+    let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance));
+    PlanReport {
+        name: it.name(),
+        headline: whyplan_explain::headline(it.plan, it.explanation).to_string(),
+        summary: Summary { add: counts.add, change: counts.change, destroy: counts.destroy, resources },
+        causes: causes.collect(),
+        changes: listed.map(|(id, instance)| change_report(it, id, instance)).collect(),
+        edges: it.explanation.edges.iter().map(|edge| edge_report(it, edge)).collect(),
+    }
+}
+
+fn change_report<'a>(it: Explained<'a>, id: InstanceId, instance: &'a Instance) -> ChangeReport<'a> {
+    let story = it.explanation.story(id);
+    ChangeReport {
+        address: instance.address.as_str(),
+        deposed: instance.deposed.is_some(),
+        action: instance.action.name(),
+        forces_replacement: story.forces.iter().map(|path| it.secrets().path(path)).collect(),
+        roots: addresses(it, &story.roots),
+    }
+}
+
+fn edge_report<'a>(it: Explained<'a>, edge: &Edge) -> EdgeReport<'a> {
+    let attribute = |path: &Path| it.secrets().path(path);
+    EdgeReport {
+        from: it.plan[edge.from].address.as_str(),
+        from_attribute: attribute(&edge.from_path),
+        to: it.plan[edge.to].address.as_str(),
+        to_attribute: attribute(&edge.to_path),
+        kind: edge.kind.name(),
+        evidence: edge.evidence.name(),
+    }
+}
+
+fn finding_report<'a>(it: Explained<'a>, finding: &Finding) -> FindingReport<'a> {
+    let advice = finding.fix.advice.to_string();
+    FindingReport {
+        rule: finding.rule,
+        plan: finding.plan,
+        severity: finding.severity.name(),
+        certainty: finding.certainty.name(),
+        addresses: addresses(it, &finding.subjects),
+        message: finding.message.to_string(),
+        fix: finding.fix.hcl.iter().fold(advice, |advice, hcl| format!("{advice}\n\n{hcl}")),
+    }
+}
+
+fn addresses<'a>(it: Explained<'a>, ids: &[InstanceId]) -> Vec<&'a str> {
+    ids.iter().map(|&id| Address::as_str(&it.plan[id].address)).collect()
+}
+
+/// Compact JSON that also escapes what would act on a terminal, where JSON itself allows it raw.
+struct Inert;
+
+impl Formatter for Inert {
+    fn write_string_fragment<W: ?Sized + io::Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.is_ascii() {
+            return out.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|each| match is_active(each) {
+            true => each.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}")),
+            false => write!(out, "{each}"),
+        })
+    }
+}

@@ -1,0 +1,21 @@
+//! The report as a file. In each form a plan's text stays text.
+
+mod diff_lines;
+mod inert;
+mod json;
+mod markdown;
+mod markup;
+mod mermaid;
+mod outline;
+mod palette;
+mod svg;
+mod terminal;
+mod text;
+
+pub(crate) use diff_lines::diff_lines;
+pub use inert::inert;
+pub use json::{Report, json, report};
+pub use markdown::markdown;
+pub use mermaid::mermaid;
+pub use svg::svg;
+pub use text::{coloured, text};

@@ -1,0 +1,149 @@
+//! All about one instance.
+
+use whyplan_explain::{BlockId, ChainStep};
+use whyplan_model::{InstanceId, Mode, counted};
+use whyplan_protocol::{
+    Capped, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
+    Siblings, Step,
+};
+
+use crate::diff::{Differ, Reveal};
+use crate::stories::sort_by_keys;
+use crate::{Explained, names};
+
+/// Steps shown at each end of a long chain.
+const CHAIN_ENDS: usize = 25;
+const MOST_RESOURCES: usize = 30;
+
+impl<'a> Explained<'a> {
+    pub fn inspect(self, id: InstanceId) -> Inspector {
+        let (instance, story) = (&self.plan[id], self.explanation.story(id));
+        let mut effects: Vec<_> =
+            self.explanation.outgoing(id).filter(|edge| edge.causal).map(|edge| edge.to).collect();
+        effects.sort_unstable();
+        effects.dedup();
+        let findings = self.findings().filter(|(_, finding)| finding.subjects.contains(&id));
+        let errors = self.errors().enumerate().filter(|(_, (_, subjects))| subjects.contains(&id));
+        let declared = self.plan.config.as_ref().and_then(|config| config.resource(&instance.address));
+        let flag = |name: &str| format!("-{name}={}", shell_quoted(instance.address.as_str()));
+        Inspector {
+            resource: self.resource(id),
+            action_label: names::action_label(instance).into(),
+            siblings: self.siblings(id),
+            chain: self.chain(id),
+            doubts: story.doubts.clone(),
+            causes: story.causes.iter().copied().take(MOST_RESOURCES).collect(),
+            effects: self.resources(effects, MOST_RESOURCES),
+            diff: self.diff(id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer }).0,
+            drift: self.drift_diff(id),
+            findings: findings.map(|(position, finding)| self.finding(position, finding)).collect(),
+            errors: errors.map(|(position, (error, subjects))| self.error(position, error, subjects)).collect(),
+            neighbours: self.neighbours(id),
+            flags: Flags {
+                target: flag("target"),
+                replace: (instance.address.mode() == Mode::Managed).then(|| flag("replace")),
+            },
+            pasted_at: self.place(instance.span),
+            declared_at: self.place(declared.and_then(|resource| resource.span)),
+        }
+    }
+
+    /// The one answer that holds a secret.
+    pub fn reveal(self, id: InstanceId, secret: SecretId) -> Option<Revealed> {
+        self.diff(id, Reveal::Find(secret)).1.revealed().filter(|_| !self.analysis.is_snapshot)
+    }
+
+    pub(crate) fn diff(self, id: InstanceId, reveal: Reveal) -> (Vec<DiffEntry>, Differ<'a>) {
+        let (instance, story) = (&self.plan[id], self.explanation.story(id));
+        let strength = if story.forces_inferred { Forces::Likely } else { Forces::Yes };
+        let mut differ = Differ::new(self.secrets(), &story.forces, strength, reveal);
+        (differ.attributes(instance.before.get(), instance.after.get()), differ)
+    }
+
+    fn drift_diff(self, id: InstanceId) -> Vec<DiffEntry> {
+        let drift = self.plan.drift.iter().find(|drift| !drift.deleted && drift.address == self.plan[id].address);
+        let mut differ = Differ::new(self.secrets(), &[], Forces::No, Reveal::Never);
+        drift.map(|drift| differ.attributes(drift.before.get(), drift.after.get())).unwrap_or_default()
+    }
+
+    /// Those with the same story; for an unchanged instance, the unchanged ones of its block.
+    fn siblings(self, id: InstanceId) -> Option<Siblings> {
+        let graph = &self.explanation.graph;
+        let members = self.stories().group_of(id).map(|group| group.members.clone()).unwrap_or_else(|| {
+            let mut unchanged = graph[graph.block_of(id)].instances.clone();
+            unchanged.retain(|&other| !self.plan[other].is_changing());
+            sort_by_keys(self.plan, &mut unchanged);
+            unchanged
+        });
+        let (position, count) = (members.iter().position(|&member| member == id)?, members.len());
+        let at = |offset: usize| ResourceId(members[(position + offset) % count].0);
+        (count > 1).then(|| Siblings { position: position + 1, count, previous: at(count - 1), next: at(1) })
+    }
+
+    fn chain(self, id: InstanceId) -> Vec<Step> {
+        let chain = whyplan_explain::chain(self.bundle(), self.plan, self.explanation, id);
+        let skipped = if chain.len() > 2 * CHAIN_ENDS + 1 { CHAIN_ENDS..chain.len() - CHAIN_ENDS } else { 0..0 };
+        let shown = chain.iter().enumerate().filter_map(|(position, step)| match position {
+            _ if !skipped.contains(&position) => Some(self.step(position, step)),
+            CHAIN_ENDS => Some(Step {
+                number: position + 1,
+                resource: ResourceId(chain[skipped.end - 1].instance.0),
+                text: format!("It travels through {}.", counted(skipped.len(), "more step")).into(),
+                link: None,
+                inferred: chain[skipped.clone()].iter().find_map(|step| step.inferred.clone()),
+                route: Vec::new(),
+                place: None,
+            }),
+            _ => None,
+        });
+        shown.collect()
+    }
+
+    fn step(self, position: usize, step: &ChainStep) -> Step {
+        let link = |id: usize| Some(Link { id, kind: names::edge_kind(self.explanation.edges.get(id)?.kind) });
+        let hop = |hop: &whyplan_explain::Hop| Hop { name: hop.name.to_string(), place: self.place(hop.span) };
+        Step {
+            number: position + 1,
+            resource: ResourceId(step.instance.0),
+            text: step.text.clone(),
+            link: step.edge.and_then(link),
+            inferred: step.inferred.clone(),
+            route: step.route.iter().map(hop).collect(),
+            place: self.place(step.span),
+        }
+    }
+
+    fn neighbours(self, id: InstanceId) -> Neighbours {
+        let graph = &self.explanation.graph;
+        let block = &graph[graph.block_of(id)];
+        Neighbours { needs: self.nearest(id, &block.needs), needed_by: self.nearest(id, &block.needed_by) }
+    }
+
+    /// Of each block, the instance that shares the most module instances with `id`, and then its key.
+    fn nearest(self, id: InstanceId, blocks: &[BlockId]) -> Capped<Resource> {
+        let own = &self.plan[id].address;
+        let distance = |other: &InstanceId| {
+            let other = &self.plan[*other].address;
+            let shared = own.module().iter().zip(other.module()).take_while(|(a, b)| a == b).count();
+            (std::cmp::Reverse(shared), own.key() != other.key())
+        };
+        let instances = blocks.iter().map(|&block| &self.explanation.graph[block].instances);
+        self.resources(instances.filter_map(|instances| instances.iter().copied().min_by_key(distance)), MOST_RESOURCES)
+    }
+}
+
+fn shell_quoted(text: &str) -> String {
+    let is_plain = text.chars().all(|each| each.is_ascii_alphanumeric() || "._-".contains(each));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flag_survives_the_shell() {
+        assert_eq!(shell_quoted("aws_vpc.main"), "aws_vpc.main");
+        assert_eq!(shell_quoted(r#"a.b["it's $(id)"]"#), r#"'a.b["it'\''s $(id)"]'"#);
+    }
+}

@@ -1,0 +1,187 @@
+//! The answer in short: headline, causes, findings, and what else the plan does.
+
+use rustc_hash::FxHashMap;
+use whyplan_explain::{Evidence, HopKind, changed_leaves};
+use whyplan_findings::Severity;
+use whyplan_model::{Action, Diagnostic, Form, Instance, InstanceId, Prose, code, prose};
+use whyplan_protocol::{Capped, Cause, Drift, Finding, Fix, Output, Overview, PlanError, PlanTab, Relocation, Tone};
+
+use crate::{Explained, names};
+
+const MOST_LISTED: usize = 200;
+const MOST_RESOURCES: usize = 20;
+const LONGEST_ERROR: usize = 4000;
+
+impl Explained<'_> {
+    pub fn overview(self) -> Overview {
+        let findings: Vec<_> = self.findings().take(MOST_LISTED).map(|(id, each)| self.finding(id, each)).collect();
+        let errors = self.errors().enumerate().take(MOST_LISTED);
+        let causes = self.explanation.causes.iter().enumerate();
+        Overview {
+            plans: self.analysis.plans().map(Explained::tab).collect(),
+            plan: self.index,
+            tool: self.tool(),
+            resources: self.resource_count(),
+            first_view: self.first_view(),
+            headline: whyplan_explain::headline(self.plan, self.explanation),
+            banners: self.banners(),
+            warnings: self.bundle().warnings.iter().take(MOST_LISTED).cloned().collect(),
+            would_help: self.would_help(),
+            errors: errors.map(|(id, (error, subjects))| self.error(id, error, subjects)).collect(),
+            causes: Capped::new(causes, MOST_LISTED, |(id, cause)| self.cause(id, cause)),
+            harmless: self.harmless().filter(|_| findings.is_empty()),
+            findings,
+            outputs: self.outputs(),
+            drift: self.drift(),
+            relocations: self.relocations(),
+        }
+    }
+
+    fn tab(self) -> PlanTab {
+        let is_stage = |other: Explained| other.plan.unit == self.plan.unit;
+        PlanTab {
+            name: self.name(),
+            tally: self.tally(self.plan.changes().map(|(id, _)| id)),
+            follows: (0..self.index).rev().find(|&earlier| self.analysis.plan(earlier).is_some_and(is_stage)),
+        }
+    }
+
+    pub(crate) fn cause(self, id: usize, cause: &whyplan_explain::Cause) -> Cause {
+        Cause {
+            id,
+            title: cause.title.clone(),
+            detail: cause.detail.clone(),
+            subject: cause
+                .setting
+                .as_ref()
+                .map_or_else(|| names::label(self.plan, &cause.roots), |hop| hop.name.to_string()),
+            root: cause.roots.first().map(|&root| self.resource(root)),
+            tally: self.tally(cause.changes.iter().copied()),
+        }
+    }
+
+    pub(crate) fn finding(self, id: usize, finding: &whyplan_findings::Finding) -> Finding {
+        Finding {
+            id,
+            rule: finding.rule.into(),
+            tone: match finding.severity {
+                Severity::Danger => Tone::Danger,
+                Severity::Warning => Tone::Warning,
+                Severity::Note => Tone::Note,
+            },
+            title: finding.title.clone(),
+            message: finding.message.clone(),
+            confidence: finding.certainty.name().into(),
+            evidence: [finding.evidence.clone()].into_iter().filter(|evidence| !evidence.is_empty()).collect(),
+            fix: Fix { advice: finding.fix.advice.clone(), code: finding.fix.hcl.clone() },
+            resources: self.resources(finding.subjects.iter().copied(), MOST_RESOURCES),
+        }
+    }
+
+    pub(crate) fn error(self, id: usize, error: &Diagnostic, subjects: &[InstanceId]) -> PlanError {
+        let shown = |text| names::shortened(&self.secrets().mask(text), LONGEST_ERROR).into_owned();
+        PlanError {
+            id,
+            summary: shown(&error.summary),
+            detail: shown(&error.detail),
+            resources: self.resources(subjects.iter().copied(), MOST_RESOURCES),
+            place: self.place(error.span),
+        }
+    }
+
+    /// Having no finding makes a plan harmless only if it is whole and destroys nothing.
+    fn harmless(self) -> Option<Prose> {
+        self.plan.changes().next()?;
+        let status = &self.plan.status;
+        let is_whole = !(status.errored || status.partial) && self.plan.errors.is_empty();
+        let is_understood = self.plan.instances.iter().all(|instance| instance.action != Action::Unrecognised);
+        Some(match self.plan.counts().destroy {
+            0 if is_whole && is_understood => "No findings. Nothing is destroyed, and the plan looks harmless.".into(),
+            _ => "No findings: none of the known traps shows in this plan.".into(),
+        })
+    }
+
+    fn would_help(self) -> Option<Prose> {
+        let has_sources =
+            self.bundle().documents.iter().any(|(_, each)| each.kind == whyplan_model::DocumentKind::Source);
+        let mut inferred =
+            self.explanation.edges.iter().filter(|edge| edge.causal && edge.evidence != Evidence::Proven);
+        match self.plan.form {
+            _ if self.analysis.is_snapshot => None,
+            Form::Json if !has_sources => {
+                let hidden =
+                    inferred.flat_map(|edge| edge.route.iter()).find(|hop| hop.kind == HopKind::HiddenLocal)?;
+                let local = code(&hidden.name);
+                Some(prose![
+                    "Plan JSON omits locals such as ",
+                    local,
+                    ". Add the saved plan or the .tf files to follow them."
+                ])
+            }
+            Form::Text | Form::Stream => {
+                inferred.next().map(|_| "Some links are inferred. The saved plan would prove them.".into())
+            }
+            _ => None,
+        }
+    }
+
+    fn outputs(self) -> Capped<Output> {
+        let all = self.plan.outputs.iter().zip(&self.explanation.outputs);
+        Capped::new(all.filter(|(output, _)| output.action != Action::NoOp), MOST_LISTED, |(output, story)| {
+            let (before, after) = (self.secrets().brief(&output.before), self.secrets().brief(&output.after));
+            let mut sources: Vec<_> = story.sources.iter().map(|&(id, ..)| id).collect();
+            sources.sort_unstable();
+            sources.dedup();
+            Output {
+                name: output.name.to_string(),
+                action: names::action(output.action),
+                change: match output.action {
+                    _ if output.before.is_null() && output.after.is_null() => String::new(),
+                    Action::Create => after,
+                    Action::Delete => before,
+                    _ => format!("{before} → {after}"),
+                },
+                why: story.why.clone(),
+                sources: self.resources(sources, MOST_RESOURCES),
+            }
+        })
+    }
+
+    fn drift(self) -> Capped<Drift> {
+        let all = self.plan.all().take_while(|_| !self.plan.drift.is_empty());
+        let ids: FxHashMap<_, _> = all.map(|(id, instance)| (&instance.address, id)).collect();
+        let told = self.plan.drift.iter().filter_map(|drift| Some((drift, self.what_drifted(drift)?)));
+        Capped::new(told, MOST_LISTED, |(drift, what)| Drift {
+            address: drift.address.to_string(),
+            resource: ids.get(&drift.address).map(|&id| self.resource(id)),
+            what,
+        })
+    }
+
+    /// None for noise: a provider reading back an empty value for a null one.
+    fn what_drifted(self, drift: &whyplan_model::Drift) -> Option<Prose> {
+        let (before, after) = (drift.before.get(), drift.after.get());
+        if drift.deleted {
+            return Some("Deleted outside Terraform.".into());
+        } else if before.is_null() && after.is_null() {
+            return Some("Changed outside Terraform.".into());
+        }
+        let leaves = changed_leaves(before, after).into_iter();
+        let real = leaves.filter(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
+        let list = Prose::list(real.map(|leaf| code(self.secrets().path(&leaf.path))), 3);
+        (!list.is_empty()).then(|| prose![list, " changed outside Terraform."])
+    }
+
+    fn relocations(self) -> Capped<Relocation> {
+        let what = |instance: &Instance| {
+            let moved = instance.previous_address.iter().map(|old| prose!["Moved from ", code(old), "."]);
+            let imported = instance.importing.iter().map(|id| match id.as_str() {
+                "" => "Imported.".into(),
+                id => prose!["Imported from ", code(names::shortened(&self.secrets().mask(id), 200)), "."],
+            });
+            moved.chain(imported).reduce(|first, second| prose![first, " ", second])
+        };
+        let all = self.plan.all().filter_map(|(id, instance)| Some((id, what(instance)?)));
+        Capped::new(all, MOST_LISTED, |(id, what)| Relocation { resource: self.resource(id), what })
+    }
+}

@@ -1,0 +1,134 @@
+//! Decides which instances share a card.
+//!
+//! Any set of instances splits into a few smaller ones, always in the same way, so a card is a node of a tree that
+//! is made only as far as it is unfolded, and any instance is a few clicks from the first screen.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+use whyplan_model::InstanceId;
+use whyplan_protocol::{FoldKey, SceneSpec, View};
+
+use crate::{Explained, names};
+
+/// The most cards that one unfolds into.
+const FAN: usize = 16;
+
+/// What a card holds.
+pub struct Held {
+    pub key: FoldKey,
+    pub members: Vec<InstanceId>,
+    pub band: usize,
+    /// The card that it was split from.
+    pub parent: Option<FoldKey>,
+    /// If it is a folded module, how many modules deep that lies.
+    pub module_depth: Option<usize>,
+}
+
+pub struct Folder<'a> {
+    pub it: Explained<'a>,
+    pub spec: SceneSpec,
+    pub cards: Vec<Held>,
+}
+
+type Parts = Vec<Vec<InstanceId>>;
+
+pub fn key_of(what: impl Hash) -> FoldKey {
+    let mut hasher = DefaultHasher::new();
+    what.hash(&mut hasher);
+    let hash = hasher.finish();
+    FoldKey((hash >> 32) as u32, hash as u32)
+}
+
+/// Keeps the order in which each part first occurs.
+pub fn partition<K: Hash + Eq>(members: &[InstanceId], key: impl Fn(InstanceId) -> K) -> Parts {
+    let (mut parts, mut positions) = (Parts::new(), FxHashMap::default());
+    for &id in members {
+        let position = *positions.entry(key(id)).or_insert(parts.len());
+        parts.resize_with(parts.len().max(position + 1), Vec::new);
+        parts[position].push(id);
+    }
+    parts
+}
+
+impl Folder<'_> {
+    /// Adds about `budget` cards at most, and those that the user unfolded.
+    pub fn add_all(&mut self, key: FoldKey, members: &[InstanceId], band: usize, budget: usize) {
+        for (position, part) in self.by_kind(members, budget).into_iter().enumerate() {
+            self.add(key_of((key, position)), part, band, None);
+        }
+    }
+
+    /// Also opens what hides the instance to show.
+    pub fn is_open(&mut self, key: FoldKey, at_first: bool, members: &[InstanceId]) -> bool {
+        let is_open = at_first != self.spec.toggled.contains(&key);
+        let must_open = !is_open && self.spec.show.is_some_and(|shown| members.contains(&InstanceId(shown.0)));
+        if must_open {
+            self.spec.toggle(key);
+        }
+        is_open || must_open
+    }
+
+    fn add(&mut self, key: FoldKey, members: Vec<InstanceId>, band: usize, parent: Option<FoldKey>) {
+        if members.len() == 1 || !self.is_open(key, false, &members) {
+            return self.cards.push(Held { key, members, band, parent, module_depth: None });
+        }
+        let kinds = self.by_kind(&members, FAN);
+        let parts = if kinds.len() > 1 { kinds } else { pages(self.by_key(&members), FAN) };
+        for (position, part) in parts.into_iter().enumerate() {
+            self.add(key_of((key, position)), part, band, Some(key));
+        }
+    }
+
+    /// The finest grouping that fits: by story or block, by type, by module, or else the first few and the rest.
+    fn by_kind(&self, members: &[InstanceId], budget: usize) -> Parts {
+        let (plan, stories) = (self.it.plan, self.it.stories());
+        let kin = |id| match self.spec.view {
+            View::Causes => (stories.position_of(id), self.it.explanation.graph.block_of(id)),
+            View::AllResources => (None, self.it.explanation.graph.block_of(id)),
+        };
+        let finest = partition(members, kin);
+        if finest.len() <= budget {
+            return finest;
+        }
+        // Parts of equal depth cannot cause each other, so they fold without making a circle.
+        let depth = |id| stories.group_of(id).map(|group| group.depth);
+        let by_type = partition(members, |id| (plan[id].address.type_name(), plan[id].action, depth(id)));
+        if (2..=budget).contains(&by_type.len()) {
+            return by_type;
+        }
+        let shared = names::Pattern::of(plan, members).modules.len();
+        let by_module = partition(members, |id| match plan[id].address.module().get(shared) {
+            Some(step) => Ok(&step.name),
+            None => Err((plan[id].address.type_name(), plan[id].action, depth(id))),
+        });
+        if (2..=budget).contains(&by_module.len()) {
+            return by_module;
+        }
+        let mut first = if by_type.len() > 1 { by_type } else { finest };
+        if budget == FAN {
+            return pages(first, FAN);
+        }
+        let rest = first.split_off((budget / 2).max(1)).concat();
+        first.push(rest);
+        first
+    }
+
+    /// Instances of one block: by action, or else by the outermost key in which they differ.
+    fn by_key(&self, members: &[InstanceId]) -> Parts {
+        let plan = self.it.plan;
+        let levels = members.first().map_or(0, |&id| plan[id].address.module().len());
+        let by_level = (0..=levels).map(|level| partition(members, |id| names::key_at(&plan[id].address, level)));
+        let mut ways = [partition(members, |id| plan[id].action)].into_iter().chain(by_level);
+        ways.find(|parts| parts.len() > 1).unwrap_or_else(|| partition(members, |id| id))
+    }
+}
+
+/// Joins neighbours by tens, hundreds and so on, until at most `most` parts are left.
+fn pages(parts: Parts, most: usize) -> Parts {
+    let mut size = 1;
+    while parts.len().div_ceil(size) > most {
+        size *= 10;
+    }
+    parts.chunks(size).map(<[_]>::concat).collect()
+}

@@ -1,0 +1,107 @@
+//! The edges between cards: causal ones, cycles, and plain dependencies.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{DiagnosticKind, InstanceId};
+use whyplan_protocol::EdgeKind;
+
+use super::cards::Draft;
+use crate::{Explained, names};
+
+/// A card, and a row of it.
+pub type End = (usize, Option<usize>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Wire {
+    pub from: End,
+    pub to: End,
+    pub kind: EdgeKind,
+}
+
+#[derive(Default)]
+pub struct Wires {
+    /// Each with whether any of its links is inferred.
+    pub all: Vec<(Wire, bool)>,
+    positions: FxHashMap<Wire, usize>,
+}
+
+/// Two cards, and the edge of the explanation that runs between them.
+pub struct Link {
+    pub edge: usize,
+    pub from: usize,
+    pub to: usize,
+}
+
+impl Wires {
+    /// Returns the position of the wire that carries the link.
+    pub fn add_link(&mut self, it: Explained, link: &Link, drafts: &[Draft]) -> usize {
+        let edge = &it.explanation.edges[link.edge];
+        let from = (link.from, drafts[link.from].row_of(&edge.from_path));
+        let to = (link.to, drafts[link.to].row_of(&edge.to_path));
+        self.add(Wire { from, to, kind: names::edge_kind(edge.kind) }, !edge.evidence.is_proven())
+    }
+
+    /// Between cards that no link joins already.
+    pub fn add_dependencies(&mut self, it: Explained, card_of: &[Option<u32>], links: &[Link], drafts: &[Draft]) {
+        let blocks = &it.explanation.graph.blocks;
+        let linked: FxHashSet<_> = links.iter().map(|link| (link.from, link.to)).collect();
+        let cards: Vec<_> = blocks.iter().map(|block| cards_of(card_of, &block.instances)).collect();
+        for (block, later) in blocks.iter().zip(&cards) {
+            let earlier = block.needs.iter().flat_map(|&need| &cards[need.index()]);
+            for (from, to) in earlier.flat_map(|&from| later.iter().map(move |&to| (from, to))) {
+                if from != to && !linked.contains(&(from, to)) && may_meet(&drafts[from], &drafts[to]) {
+                    self.add_plain(from, to, EdgeKind::Dependency, false);
+                }
+            }
+        }
+    }
+
+    /// By the dependencies where those close the circle, and else in the order that the error lists.
+    pub fn add_cycles(&mut self, it: Explained, card_of: &[Option<u32>]) {
+        let graph = &it.explanation.graph;
+        for (_, members) in it.errors().filter(|(error, _)| error.kind == DiagnosticKind::Cycle) {
+            let card = |id: InstanceId| card_of[id.index()].map(|card| card as usize);
+            let by_block: FxHashMap<_, _> =
+                members.iter().filter_map(|&id| Some((graph.block_of(id), card(id)?))).collect();
+            let needs = |&id: &InstanceId| {
+                let needed = graph[graph.block_of(id)].needs.iter().filter_map(|need| by_block.get(need));
+                needed.filter_map(|&from| Some((from, card(id)?))).collect::<Vec<_>>()
+            };
+            let known: Vec<_> = members.iter().map(needs).collect();
+            if known.iter().all(|needed| !needed.is_empty()) {
+                known.concat().into_iter().for_each(|(from, to)| self.add_plain(from, to, EdgeKind::Cycle, false));
+            } else {
+                let ring: Vec<_> = members.iter().filter_map(|&id| card(id)).collect();
+                let pairs = ring.iter().zip(ring.iter().cycle().skip(1));
+                pairs.for_each(|(&from, &to)| self.add_plain(from, to, EdgeKind::Cycle, true));
+            }
+        }
+    }
+
+    fn add_plain(&mut self, from: usize, to: usize, kind: EdgeKind, inferred: bool) {
+        self.add(Wire { from: (from, None), to: (to, None), kind }, inferred);
+    }
+
+    fn add(&mut self, wire: Wire, inferred: bool) -> usize {
+        let position = *self.positions.entry(wire).or_insert(self.all.len());
+        match self.all.get_mut(position) {
+            Some((_, any_inferred)) => *any_inferred |= inferred,
+            None => self.all.push((wire, inferred)),
+        }
+        position
+    }
+}
+
+/// In order, and each once.
+pub fn cards_of<'a>(card_of: &[Option<u32>], ids: impl IntoIterator<Item = &'a InstanceId>) -> Vec<usize> {
+    let mut cards: Vec<_> = ids.into_iter().filter_map(|id| card_of[id.index()]).map(|card| card as usize).collect();
+    cards.sort_unstable();
+    cards.dedup();
+    cards
+}
+
+/// False for cards in different instances of one module.
+fn may_meet(a: &Draft, b: &Draft) -> bool {
+    let call = |label| str::split(label, '[').next();
+    let mut shared = a.modules.iter().zip(&b.modules).take_while(|(a, b)| call(a) == call(b));
+    shared.all(|(a, b)| a == b || a.ends_with("[*]") || b.ends_with("[*]"))
+}

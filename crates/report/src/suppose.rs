@@ -1,0 +1,76 @@
+//! What would be different: if an instance were replaced, or without a cause or a link.
+
+use rustc_hash::FxHashSet;
+use whyplan_explain::{Edge, EdgeKind};
+use whyplan_model::{InstanceId, code, counted, prose};
+use whyplan_protocol::{Capped, Switch, Touched, WhatIf, Without};
+
+use crate::{Explained, names};
+
+const MOST_LISTED: usize = 200;
+
+impl Explained<'_> {
+    pub fn what_if(self, id: InstanceId) -> WhatIf {
+        let found = whyplan_explain::what_if(self.plan, self.explanation, id);
+        let touched = Capped::new(&found.touched, MOST_LISTED, |touched| self.touched(touched));
+        WhatIf { summary: found.summary, touched, caveats: found.caveats }
+    }
+
+    fn touched(self, touched: &whyplan_explain::Touched) -> Touched {
+        let reading = &touched.reading;
+        let source = match self.secrets().path(&reading.from_path) {
+            attribute if attribute.is_empty() => code(&self.plan[reading.from].address),
+            attribute => code(format!("{}.{attribute}", self.plan[reading.from].address)),
+        };
+        let effect = match touched.kind {
+            EdgeKind::Deferral => prose!["It would be read only during apply"],
+            EdgeKind::Trigger => prose!["It would be replaced by ", code("replace_triggered_by")],
+            _ if reading.to_path.is_empty() => prose!["An argument may turn unknown"],
+            _ => prose![code(self.secrets().path(&reading.to_path)), " would turn unknown"],
+        };
+        let condition = if touched.conditional { ", if the provider replaces what lies between" } else { "" };
+        let doubt = if reading.evidence.is_proven() { "." } else { " (inferred)." };
+        Touched {
+            resource: self.resource(reading.to),
+            kind: names::edge_kind(touched.kind),
+            how: prose![effect, ", through ", source, condition, doubt],
+            place: self.place(reading.span),
+        }
+    }
+
+    /// None if a switch names nothing in the plan.
+    pub fn without(self, switches: &[Switch]) -> Option<Without> {
+        let (gone, remaining) = self.split_without(switches)?;
+        let all = counted(gone.len() + remaining.len(), "change");
+        let summary = match gone.len() {
+            0 => "No change goes: each has another cause as well.".into(),
+            1 => format!("1 of {all} goes."),
+            many => format!("{} of {all} go.", names::number(many)),
+        };
+        Some(Without {
+            summary: summary.into(),
+            gone_tally: self.tally(gone.iter().copied()),
+            remaining_tally: self.tally(remaining),
+            gone: self.resources(gone, MOST_LISTED),
+        })
+    }
+
+    /// The changes that go, and those that remain.
+    pub(crate) fn split_without(self, switches: &[Switch]) -> Option<(Vec<InstanceId>, Vec<InstanceId>)> {
+        let (edges, graph) = (&self.explanation.edges, &self.explanation.graph);
+        let line = |edge: &Edge| (graph.block_of(edge.from), graph.block_of(edge.to), edge.to_path.first().cloned());
+        let (mut off, mut lines) = (Vec::new(), FxHashSet::default());
+        for &switch in switches {
+            match switch {
+                Switch::Cause(cause) => {
+                    off.push(self.explanation.causes.get(cause).map(|_| whyplan_explain::Switch::Cause(cause))?)
+                }
+                Switch::Link(link) => lines.extend([line(edges.get(link)?)]),
+            }
+        }
+        let on_lines = (0..edges.len()).filter(|&edge| !lines.is_empty() && lines.contains(&line(&edges[edge])));
+        off.extend(on_lines.map(whyplan_explain::Switch::Edge));
+        let gone: FxHashSet<_> = whyplan_explain::without(self.plan, self.explanation, &off).into_iter().collect();
+        Some(self.plan.changes().map(|(id, _)| id).partition(|id| gone.contains(id)))
+    }
+}

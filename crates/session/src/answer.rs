@@ -1,0 +1,43 @@
+//! From a request to its response.
+
+use whyplan_protocol::{Question, Request, Response, SceneSpec};
+use whyplan_report::{Drawing, Explained};
+
+use crate::Session;
+
+impl Session {
+    pub fn answer(&mut self, request: Request) -> Response {
+        let stale = || Response::Failed("That is not in the files that are loaded now.".into());
+        self.try_answer(request).unwrap_or_else(stale)
+    }
+
+    fn try_answer(&mut self, Request { plan, question }: Request) -> Option<Response> {
+        let it = self.analysis.plan(plan)?;
+        Some(match question {
+            Question::Overview => Response::Overview(Box::new(it.overview())),
+            Question::Scene(spec) => Response::Scene(drawn(&mut self.drawing, plan, it, spec).scene.clone()),
+            Question::Highlight(spec, focus) => {
+                Response::Highlight(drawn(&mut self.drawing, plan, it, spec).highlight(it, &focus)?)
+            }
+            Question::Table(query) => Response::Table(it.table(&query)),
+            Question::Search(text) => Response::Search(it.search(&text)),
+            Question::Inspector(resource) => Response::Inspector(Box::new(it.inspect(it.instance(resource)?))),
+            Question::Reveal(resource, secret) => Response::Reveal(it.reveal(it.instance(resource)?, secret)?),
+            Question::Excerpt(place) => Response::Excerpt(self.analysis.excerpt(&place)?),
+            Question::WhatIf(resource) => Response::WhatIf(it.what_if(it.instance(resource)?)),
+            Question::Without(switches) => Response::Without(it.without(&switches)?),
+            Question::ApplyOrder => Response::ApplyOrder(it.apply_order()),
+            Question::Comparison(wanted) => {
+                Response::Comparison(it.comparison().filter(|(earlier, _)| *earlier == wanted)?.1)
+            }
+            Question::Export(format, spec) => {
+                self.export(Some(plan), format, spec).map_or_else(Response::Failed, Response::Export)
+            }
+        })
+    }
+}
+
+fn drawn<'a>(last: &'a mut Option<(usize, Drawing)>, plan: usize, it: Explained, spec: SceneSpec) -> &'a Drawing {
+    last.take_if(|(drawn_plan, drawing)| *drawn_plan != plan || drawing.scene.spec != spec);
+    &last.get_or_insert_with(|| (plan, it.draw(spec))).1
+}

@@ -1,0 +1,38 @@
+//! Files to copy or save.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use whyplan_model::{Form, Prose};
+use whyplan_protocol::{Export, Format, SceneSpec};
+use whyplan_report as report;
+
+use crate::{Session, snapshot};
+
+impl Session {
+    /// A picture or a redacted plan is of one plan: the one given, or else the last that changes anything.
+    pub fn export(&self, plan: Option<usize>, format: Format, spec: Option<SceneSpec>) -> Result<Export, Prose> {
+        let (analysis, bundle) = (&self.analysis, self.analysis.bundle());
+        let plan = plan.or_else(|| bundle.plans.iter().rposition(|plan| plan.changes().next().is_some())).unwrap_or(0);
+        let it = analysis.plan(plan).ok_or("There is no such plan.")?;
+        let scene =
+            || it.draw(spec.clone().unwrap_or(SceneSpec { view: it.first_view(), ..SceneSpec::default() })).scene;
+        let mut remaining = Vec::new();
+        let (file_name, media_type, text) = match format {
+            Format::Text => ("whyplan.txt", "text/plain", report::text(analysis)),
+            Format::Markdown => ("whyplan.md", "text/markdown", report::markdown(analysis)),
+            Format::Json => ("whyplan.json", "application/json", report::json(analysis)),
+            Format::Svg => ("whyplan.svg", "image/svg+xml", report::svg(it, &scene())),
+            Format::Mermaid => ("whyplan.mmd", "text/plain", report::mermaid(&scene())),
+            Format::HtmlPayload => ("whyplan.html", "text/plain", STANDARD.encode(snapshot::write(analysis))),
+            Format::RedactedPlan if bundle.plans[plan].form == Form::Sources => {
+                return Err("These are sources, with no plan to redact. Add the saved plan or its JSON.".into());
+            }
+            Format::RedactedPlan => {
+                let redacted = whyplan_redact::redact(bundle, plan);
+                remaining = redacted.remains;
+                ("redacted-plan.json", "application/json", redacted.json)
+            }
+        };
+        Ok(Export { file_name: file_name.into(), media_type: media_type.into(), text, remaining })
+    }
+}
