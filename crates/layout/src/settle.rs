@@ -9,6 +9,8 @@ use crate::tree::Tree;
 use crate::vertical::{Clearance, DEEPEST_TIDIED};
 
 const ROUNDS: usize = 4;
+/// With more items than this, sliding whole frames takes long and changes little that can be seen.
+const MOST_TIDIED: usize = 10_000;
 
 pub fn shorten_links(grid: &Grid, tree: &Tree, clearances: &[Clearance], blocks: &[InBlock], tops: &mut [Px]) {
     let mut sets = UnionFind::new(blocks.len());
@@ -17,6 +19,9 @@ pub fn shorten_links(grid: &Grid, tree: &Tree, clearances: &[Clearance], blocks:
     }
     let single_blocks = sets.clone().into_labeling();
     slide(grid, clearances, &single_blocks, tops);
+    if tree.deepest() < 2 || blocks.len() > MOST_TIDIED {
+        return;
+    }
     for depth in (1..tree.deepest().min(DEEPEST_TIDIED)).rev() {
         for (index, item) in grid.items.iter().enumerate() {
             if let Some(group) = tree.ancestry(item.group).find(|&group| tree.nodes[group].depth == depth) {
@@ -25,9 +30,7 @@ pub fn shorten_links(grid: &Grid, tree: &Tree, clearances: &[Clearance], blocks:
         }
         slide(grid, clearances, &sets.clone().into_labeling(), tops);
     }
-    if tree.deepest() > 1 {
-        slide(grid, clearances, &single_blocks, tops);
-    }
+    slide(grid, clearances, &single_blocks, tops);
 }
 
 /// Items that move as one. Each entry names another body, and the lead over that body's shift that is meant.
