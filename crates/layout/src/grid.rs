@@ -6,7 +6,7 @@ use crate::input::{End, Input, Px};
 use crate::lanes;
 use crate::tree::{Kind, Tree};
 
-pub const FRAME_PADDING: Px = 14;
+const FRAME_PADDING: Px = 14;
 const LABEL_GAP: Px = 8;
 
 pub struct Grid {
@@ -106,7 +106,7 @@ pub fn padding(tree: &Tree, group: usize) -> Px {
 fn header(tree: &Tree, group: usize) -> Px {
     match tree.nodes[group].label.height {
         0 => padding(tree, group),
-        label => (label + LABEL_GAP).max(padding(tree, group)),
+        label => label + LABEL_GAP.max(padding(tree, group)),
     }
 }
 

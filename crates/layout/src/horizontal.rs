@@ -8,9 +8,9 @@ use crate::tree::{Kind, Tree};
 pub const TURN: Px = 24;
 const EMPTY_GAP: Px = 28;
 const NARROWEST_GAP: Px = 48;
-const WIDEST_GAP: Px = 168;
+const WIDEST_GAP: Px = 128;
 /// A gap grows by one pixel for this many that its steepest link climbs.
-const STEEPNESS: Px = 7;
+const STEEPNESS: Px = 9;
 
 #[derive(Clone, Copy, Default)]
 pub struct Sides {

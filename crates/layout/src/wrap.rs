@@ -20,7 +20,7 @@ const SHORT_FAN: Px = 1400;
 const WIDEST_FILL: usize = 24;
 const COLUMN_GAP: Px = 64;
 /// What the steep arrows of a fan add to a gap.
-const FAN_GAP: f64 = 100.0;
+const FAN_GAP: f64 = 64.0;
 const ROW_GAP: Px = 24;
 
 pub fn spread(input: &Input, tree: &Tree, ranking: &mut Ranking) {
