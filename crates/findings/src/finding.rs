@@ -65,7 +65,7 @@ pub enum Severity {
     Danger,
     /// Needless work, an outage, or an apply that has to be run again.
     Warning,
-    /// Noise in the plan.
+    /// Noise in the plan, or a trap that this plan does not spring.
     Note,
 }
 

@@ -1,0 +1,156 @@
+//! The kinds of thing that can be known about a type.
+
+pub type Names = &'static [&'static str];
+
+pub enum Kind {
+    /// The reason names the contents: "its tables". The first guard that applies counts.
+    HoldsData(&'static [Guard]),
+    /// The reason is a sentence without its full stop, here and below.
+    ReservesName(Reservation),
+    /// Two objects cannot have the same value of this attribute, so neither can an old and a new one.
+    UniqueName(Name),
+    MintsVersion(Minting),
+    Needs(Need),
+    Fights(Fight),
+    ReadsBack(ReadBack),
+    /// Cannot be deleted while an object of these types uses it.
+    InUse(Names),
+    /// Of a data source.
+    Lookup(Lookup),
+    NewDefault(NewDefault),
+    /// There is no service behind it that could rewrite a value.
+    Verbatim,
+}
+
+/// An attribute that changes what a destroy does. It counts as it stands in the state, not in the configuration.
+pub struct Guard {
+    pub attribute: &'static str,
+    /// `None` for any value but a blank one.
+    pub value: Option<&'static str>,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// The object is left alive.
+    Keeps,
+    Refuses,
+    RefusesUnlessEmpty,
+    Snapshot,
+    NoSnapshot,
+    /// The contents are deleted first, so that nothing refuses.
+    Empties,
+}
+
+impl Guard {
+    pub(super) const fn new(attribute: &'static str, value: &'static str, effect: Effect) -> Guard {
+        Guard { attribute, value: Some(value), effect }
+    }
+
+    pub(super) const fn when_set(attribute: &'static str, effect: Effect) -> Guard {
+        Guard { attribute, value: None, effect }
+    }
+}
+
+pub(super) const PROTECTED: Guard = Guard::new("deletion_protection", "true", Effect::Refuses);
+pub(super) const PROTECTION_ENABLED: Guard = Guard::new("deletion_protection_enabled", "true", Effect::Refuses);
+pub(super) const FORCED: Guard = Guard::new("force_destroy", "true", Effect::Empties);
+pub(super) const UNFORCED: Guard = Guard::new("force_destroy", "false", Effect::RefusesUnlessEmpty);
+
+pub struct Name {
+    /// Dotted; the first of a list of blocks is meant.
+    pub attribute: &'static str,
+    /// The attributes that say where the name must be unique.
+    pub scope: Names,
+}
+
+pub struct Reservation {
+    pub name: Name,
+    /// An attribute and value with which the name is free at once.
+    pub freed_by: Option<(&'static str, &'static str)>,
+    /// An attribute that rules out a purge, and the type that has it: this one, or that which the scope names.
+    pub locked_by: Option<(&'static str, &'static str)>,
+    /// What to do once it has happened, as a clause.
+    pub way_out: &'static str,
+}
+
+impl Reservation {
+    pub(super) const fn new(attribute: &'static str, scope: Names, way_out: &'static str) -> Reservation {
+        Reservation { name: Name { attribute, scope }, freed_by: None, locked_by: None, way_out }
+    }
+}
+
+pub struct Minting {
+    /// The arguments whose change mints a version. Empty for any but tags.
+    pub on: Names,
+    /// Names, at any depth, whose change does not count.
+    pub except: Names,
+    /// An attribute that must be true.
+    pub only_with: Option<&'static str>,
+    /// The attributes that then differ, each with one that names the object without its version.
+    pub stale: &'static [(&'static str, Option<&'static str>)],
+}
+
+pub struct Need {
+    /// The types that can give what is needed.
+    pub grants: Names,
+    pub tie: Tie,
+}
+
+/// What makes a grant the one that an object needs.
+pub enum Tie {
+    /// Both use one object of this type.
+    Shared(&'static str),
+    /// As `Shared`, and the grant is to the identity that runs Terraform.
+    Caller(CallerTie),
+    /// The grant enables this `service` in the same `project`.
+    Api(&'static str),
+}
+
+pub struct CallerTie {
+    pub shared: &'static str,
+    /// An attribute of the shared object that grants access by itself.
+    pub inline: Option<&'static str>,
+    /// The attributes of a grant that name who gets it.
+    pub grantee: Names,
+    /// The data source that tells who runs Terraform, and its attribute.
+    pub identity: (&'static str, &'static str),
+}
+
+/// An argument that claims a whole list, to which resources of other types add.
+pub struct Fight {
+    pub inline: &'static str,
+    pub standalone: Names,
+    /// The standalone's attribute, and the owner's that it equals.
+    pub link: (&'static str, &'static str),
+    /// Where a standalone type serves several lists: its attribute, and the value for this list.
+    pub side: Option<(&'static str, &'static str)>,
+}
+
+impl Fight {
+    pub(super) const fn over(inline: &'static str, standalone: Names, link: (&'static str, &'static str)) -> Kind {
+        Kind::Fights(Fight { inline, standalone, link, side: None })
+    }
+}
+
+pub enum ReadBack {
+    /// Values that start with the prefix come back under another attribute.
+    Elsewhere { attribute: &'static str, prefix: &'static str, instead: &'static str },
+    /// A JSON document that comes back with defaults filled in.
+    WithDefaults(&'static str),
+}
+
+pub enum Lookup {
+    /// Depends on its arguments and the credentials alone.
+    Constant,
+    /// Whatever it waits for may change what it finds.
+    Volatile,
+    /// Finds objects of these types, besides those of its own name.
+    Finds(Names),
+}
+
+pub struct NewDefault {
+    pub attribute: &'static str,
+    pub old: &'static str,
+    pub new: &'static str,
+}

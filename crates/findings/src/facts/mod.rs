@@ -1,0 +1,73 @@
+//! What is known about providers: one table, in a file for each provider. No rule names a type of its own.
+
+mod aws;
+mod azure;
+mod google;
+mod kinds;
+mod kubernetes;
+mod utility;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+pub use kinds::*;
+
+use crate::Certainty;
+
+pub struct Fact {
+    /// A data source's type is spelt without `data.`.
+    pub types: Names,
+    pub kind: Kind,
+    /// Shown in findings. Each [`Kind`] says what form it takes.
+    pub reason: &'static str,
+    /// Where in the provider's documentation or source it was checked.
+    pub source: &'static str,
+    /// How sure the fact alone can make a finding.
+    pub certainty: Certainty,
+}
+
+impl Fact {
+    const fn new(types: Names, kind: Kind, reason: &'static str, source: &'static str) -> Fact {
+        Fact { types, kind, reason, source, certainty: Certainty::Likely }
+    }
+
+    const fn rated(self, certainty: Certainty) -> Fact {
+        Fact { certainty, ..self }
+    }
+
+    const fn store(types: Names, guards: &'static [Guard], contents: &'static str) -> Fact {
+        Fact::new(types, Kind::HoldsData(guards), contents, OWN_PAGE).rated(Certainty::Certain)
+    }
+}
+
+const OWN_PAGE: &str = "the page of each type";
+
+pub fn all() -> impl Iterator<Item = &'static Fact> {
+    [aws::FACTS, azure::FACTS, google::FACTS, kubernetes::FACTS, utility::FACTS].into_iter().flatten()
+}
+
+pub fn about(type_name: &str) -> &'static [&'static Fact] {
+    static BY_TYPE: LazyLock<FxHashMap<&str, Vec<&Fact>>> = LazyLock::new(|| {
+        let mut by_type = FxHashMap::<_, Vec<_>>::default();
+        all().for_each(|fact| fact.types.iter().for_each(|&name| by_type.entry(name).or_default().push(fact)));
+        by_type
+    });
+    BY_TYPE.get(type_name).map_or(&[], Vec::as_slice)
+}
+
+/// The facts of one kind about a type, each with what that kind holds: `known!(type_name, InUse)`.
+macro_rules! known {
+    ($type_name:expr, $kind:ident) => {
+        $crate::facts::about($type_name).iter().filter_map(|&fact| match &fact.kind {
+            $crate::facts::Kind::$kind(details) => Some((fact, details)),
+            _ => None,
+        })
+    };
+}
+pub(crate) use known;
+
+/// Whether the provider stores the type's arguments exactly as they are written.
+pub fn is_verbatim(type_name: &str) -> bool {
+    about(type_name).iter().any(|fact| matches!(fact.kind, Kind::Verbatim))
+}

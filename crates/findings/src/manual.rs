@@ -1,0 +1,82 @@
+//! The manual of the rules, which is `docs/rules.md`.
+
+use crate::RULES;
+use crate::facts::{self, Fact, Kind};
+
+const INTRODUCTION: &str = "\
+# Rules
+
+<!-- Built from the texts in crates/findings. To rebuild: UPDATE_EXPECT=1 cargo test -p whyplan-findings -->
+
+A finding names a trap in a plan, says how sure it is and on what evidence, and gives a fix. Like instances share one
+finding. A harmless plan has none. To fail a CI job on some of them:
+
+    whyplan explain tfplan --fail-on data-loss,phantom-replacement
+
+| Certainty | Meaning |
+|---|---|
+| certain | The input shows it. |
+| likely | It follows from how the provider usually behaves, or from an inferred link. |
+| possible | The signs are there, but the input cannot tell it from a harmless case. |
+
+| Severity | Meaning |
+|---|---|
+| danger | Data is lost, or the apply stops half way with something destroyed. |
+| warning | Needless work, an outage, or an apply that has to be run again. |
+| note | Noise in the plan, or a trap that this plan does not spring. |
+";
+
+const FACTS: &str = "\
+## What is known about providers
+
+Several rules know only the types below, so silence about another type proves nothing. The table is in
+`crates/findings/src/facts/`. Its last column says where in the provider's documentation or source a fact was checked.
+For AWS, that was the documentation and source of 3.49 and the schema of 6.46.
+";
+
+/// Markdown.
+pub fn manual() -> String {
+    let mut page = format!("{INTRODUCTION}\n| Rule | Finds |\n|---|---|\n");
+    page.extend(RULES.iter().map(|rule| format!("| [`{0}`](#{0}) | {1} |\n", rule.name, rule.summary)));
+    for rule in RULES {
+        page += &format!(
+            "\n## {}\n\n{}\n\n**Fires when** {}\n\n**Stays quiet when** {}\n\n**Fix.** {}\n",
+            rule.name, rule.summary, rule.fires_when, rule.stays_quiet_when, rule.remedy
+        );
+    }
+    page += &format!("\n{FACTS}");
+    for facts in crate::scene::grouped(facts::all(), |fact| heading(fact)) {
+        page += &format!("\n### {}\n\n| Types | Fact | Checked against |\n|---|---|---|\n", heading(facts[0]));
+        for fact in facts {
+            let types: Vec<_> = fact.types.iter().map(|name| format!("`{name}`")).collect();
+            page += &format!("| {} | {} | {} |\n", types.join(", "), statement(fact), fact.source);
+        }
+    }
+    page
+}
+
+fn heading(fact: &Fact) -> &'static str {
+    match fact.kind {
+        Kind::HoldsData(_) => "Holds data",
+        Kind::ReservesName(_) => "Keeps a deleted name",
+        Kind::UniqueName(_) => "Has a unique name",
+        Kind::MintsVersion(_) => "Mints a version on update",
+        Kind::Needs(_) => "Needs a grant or an API",
+        Kind::Fights(_) => "Fights with standalone resources",
+        Kind::ReadsBack(_) => "Is read back in another form",
+        Kind::InUse(_) => "Cannot be deleted while in use",
+        Kind::Lookup(_) => "Data sources",
+        Kind::NewDefault(_) => "Changed defaults",
+        Kind::Verbatim => "Has no service behind it",
+    }
+}
+
+fn statement(fact: &Fact) -> String {
+    match &fact.kind {
+        Kind::HoldsData(_) => format!("Destroying it loses {}", fact.reason),
+        Kind::Fights(fight) => format!("`{}`: {}", fight.inline, fact.reason),
+        Kind::NewDefault(default) => format!("`{}`: {}", default.attribute, fact.reason),
+        Kind::Needs(facts::Need { tie: facts::Tie::Api(service), .. }) => format!("Needs `{service}`"),
+        _ => fact.reason.to_owned(),
+    }
+}

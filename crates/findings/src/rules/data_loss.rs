@@ -1,0 +1,152 @@
+//! Something that holds data is destroyed or replaced.
+
+use whyplan_explain::Origin;
+use whyplan_model::{Action, Instance, InstanceId, PlanMode, Prose, Reason, code, prose};
+
+use super::{index_shift, missing_moved, phantom_replacement};
+use crate::facts::{Effect, Fact, Guard, known};
+use crate::scene::{Reported, Scene, distinct, grouped};
+use crate::values::{dotted, scalar};
+use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+
+pub const RULE: Rule = Rule {
+    name: "data-loss",
+    summary: "Something that holds data is destroyed or replaced.",
+    fires_when: "a plan destroys a database, bucket, disk, registry, key or the like. The finding says what the state \
+        has to protect it: deletion protection, a final snapshot, or a refusal to delete what is not empty. A destroy \
+        uses those settings as they stand in the state, so an edit of them in the same plan comes too late.",
+    stays_quiet_when: "the object is left alive (a forget, `skip_destroy`, an `ABANDON` policy), or all that it holds \
+        is in the configuration.",
+    remedy: "Undo the cause, or take a snapshot and restore it into the new object. `prevent_destroy` makes such a \
+        plan fail. A `removed` block drops a resource from the state and leaves it alive.",
+    checks: &[check],
+};
+
+struct Loss {
+    instance: InstanceId,
+    fact: &'static Fact,
+    guard: Option<&'static Guard>,
+    /// A rule whose fix avoids the destroy.
+    avoided_by: Option<&'static str>,
+}
+
+fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
+    let losses = scene.changes().filter(|(_, instance)| instance.action.destroys()).filter_map(|(id, instance)| {
+        let (fact, guards) = known!(instance.address.type_name(), HoldsData).next()?;
+        let guard = guards.iter().find(|guard| applies(guard, instance));
+        let rules = [&phantom_replacement::RULE, &index_shift::RULE, &missing_moved::RULE];
+        let avoided_by = rules.into_iter().find(|rule| reported.has(rule, scene, id)).map(|rule| rule.name);
+        guard.is_none_or(|guard| guard.effect != Effect::Keeps).then_some(Loss {
+            instance: id,
+            fact,
+            guard,
+            avoided_by,
+        })
+    });
+    let groups = grouped(losses, |loss| {
+        let (instance, story) = (&scene.plan[loss.instance], scene.explanation.story(loss.instance));
+        let guard = loss.guard.map(|guard| (guard.attribute, guard.effect));
+        (instance.address.type_name(), instance.action, guard, loss.avoided_by, story.origin, &story.forces)
+    });
+    groups.iter().map(|group| report(scene, group)).collect()
+}
+
+fn applies(guard: &Guard, instance: &Instance) -> bool {
+    let held = dotted(instance.before.get(), guard.attribute);
+    guard.value.map_or(!held.is_blank(), |value| scalar(held) == Some(value))
+}
+
+fn report(scene: &Scene, group: &[Loss]) -> Finding {
+    let Loss { instance, fact, guard, .. } = group[0];
+    let subjects: Vec<_> = group.iter().map(|loss| loss.instance).collect();
+    let verb = if scene.plan[instance].action.is_replace() { "replaced" } else { "destroyed" };
+    let effect = guard.map(|guard| guard.effect);
+    let is_cushioned = matches!(effect, Some(Effect::Refuses | Effect::RefusesUnlessEmpty | Effect::Snapshot));
+    let is_intended = scene.plan.status.mode == PlanMode::Destroy;
+    let is_mild = is_cushioned || is_intended || fact.certainty == Certainty::Possible;
+    let roots =
+        subjects.iter().flat_map(|&id| scene.explanation.story(id).roots.iter().copied().filter(move |&it| it != id));
+    Finding {
+        title: prose![
+            scene.first_of(&subjects),
+            if subjects.len() > 1 { " lose their data" } else { " loses its data" }
+        ],
+        message: prose![
+            scene.each_of(&subjects),
+            " is ",
+            verb,
+            ", which loses ",
+            fact.reason,
+            ". ",
+            protection(scene, &group[0])
+        ],
+        certainty: if is_cushioned { fact.certainty.max(Certainty::Likely) } else { fact.certainty },
+        evidence: prose![
+            "The plan destroys it. The input does not show how much it holds, or what backups exist elsewhere."
+        ],
+        severity: if is_mild { Severity::Warning } else { Severity::Danger },
+        related: distinct(roots),
+        edges: subjects.iter().flat_map(|&id| &scene.explanation.story(id).incoming).copied().collect(),
+        fix: fix(scene, &group[0], &subjects),
+        ..scene.finding(&RULE, subjects)
+    }
+}
+
+fn protection(scene: &Scene, loss: &Loss) -> Prose {
+    let instance = &scene.plan[loss.instance];
+    let Some(guard) = loss.guard else {
+        let source = ["snapshot_identifier", "snapshot_id", "snapshot"].into_iter();
+        let restores = source.into_iter().find(|name| {
+            !instance.after.get().attribute(name).is_blank() && !instance.after.get().attribute(name).is_unknown()
+        });
+        return match restores {
+            Some(name) => prose!["The new one holds only what is in its ", code(name), "."],
+            None => prose!["The plan shows nothing that protects or copies it."],
+        };
+    };
+    let setting =
+        guard.value.map_or_else(|| code(guard.attribute), |value| code(format!("{} = {value}", guard.attribute)));
+    let outcome = match guard.effect {
+        Effect::Refuses => "the apply stops there, after whatever comes before it.",
+        Effect::RefusesUnlessEmpty => "the apply stops there unless it is empty.",
+        Effect::Snapshot => "a last snapshot is taken, which Terraform does not restore.",
+        Effect::NoSnapshot => "no last snapshot is taken.",
+        Effect::Empties | Effect::Keeps => "its contents are deleted without a question.",
+    };
+    prose!["The state has ", setting, ", so ", outcome]
+}
+
+fn fix(scene: &Scene, loss: &Loss, subjects: &[InstanceId]) -> Fix {
+    let (instance, story) = (&scene.plan[loss.instance], scene.explanation.story(loss.instance));
+    let backup = "If it must go, back it up first.";
+    if scene.plan.status.mode == PlanMode::Destroy || story.origin == Some(Origin::DestroyPlan) {
+        return Fix { advice: prose!["Back it up before you destroy it."], ..Fix::default() };
+    }
+    let cause = story.causes.first().and_then(|&cause| scene.explanation.causes.get(cause));
+    let undo = match (loss.avoided_by, cause) {
+        (Some(rule), _) => prose!["See the ", code(rule), " finding first. "],
+        (None, Some(cause)) if instance.action.is_replace() => prose!["Undo the cause: ", cause.title.clone(), ". "],
+        _ => prose!["Put it back in the configuration. "],
+    };
+    let addresses = subjects.iter().map(|&id| &scene.plan[id].address);
+    let is_block_gone = instance.address.key().is_none()
+        || matches!(instance.reason, Some(Reason::NoResourceConfig | Reason::NoModule));
+    let is_block_gone = is_block_gone
+        && matches!(instance.reason, None | Some(Reason::NoResourceConfig | Reason::NoModule))
+        && scene.resource(loss.instance).is_none();
+    let (more, hcl) = match instance.action {
+        Action::Delete if is_block_gone && loss.avoided_by.is_none() => {
+            let keep = hcl::braced("lifecycle", "destroy = false");
+            let blocks =
+                addresses.map(|address| hcl::braced("removed", &format!("from = {}\n\n{keep}", address.block())));
+            (" To stop managing it and leave it alive, add this (Terraform 1.7 or later).", hcl::joined(blocks))
+        }
+        Action::Delete => ("", None),
+        _ => (
+            " This guard makes such a plan fail.",
+            hcl::joined(addresses.map(|it| hcl::lifecycle(it, "prevent_destroy = true"))),
+        ),
+    };
+    let switches = if loss.avoided_by.is_none() { scene.causes_of(subjects) } else { Vec::new() };
+    Fix { advice: prose![undo, backup, more], hcl, switches }
+}

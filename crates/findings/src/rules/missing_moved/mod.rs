@@ -1,0 +1,186 @@
+//! A destroy and a create that are the same object.
+
+mod likeness;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Action, Address, Form, InstanceId, Key, Prose, code, counted, prose};
+
+use super::index_shift;
+use crate::scene::{Reported, Scene, distinct, grouped};
+use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use likeness::Likeness;
+
+pub const RULE: Rule = Rule {
+    name: "missing-moved",
+    summary: "A destroy and a create are the same object under two addresses.",
+    fires_when: "one instance is destroyed and another of its type is created with the same arguments, or with the \
+        same name and nearly the same arguments. That is what a renamed block or key, or a move into a module, looks \
+        like.",
+    stays_quiet_when: "the two differ in name or place, several would fit equally well, one key of a `for_each` gives \
+        way to another with nothing to show that they are one, or `index-shift` covers it.",
+    remedy: "Add the `moved` block. Before Terraform 1.1, run `terraform state mv`.",
+    checks: &[check],
+};
+
+/// Destroyed instances that one created instance is compared with.
+const MOST_TRIED: usize = 8;
+
+struct Twins {
+    old: InstanceId,
+    new: InstanceId,
+    likeness: Likeness,
+}
+
+fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
+    let ends = scene.changes().filter(|(id, instance)| {
+        matches!(instance.action, Action::Create | Action::Delete) && !reported.has(&index_shift::RULE, scene, *id)
+    });
+    let by_type = grouped(ends.map(|(id, _)| id), |&id| scene.plan[id].address.type_name());
+    let mut all: Vec<_> = by_type.into_iter().flat_map(|ids| pair_up(scene, ids)).collect();
+    // What hangs from a parent that is really new is new too.
+    let paired: FxHashSet<_> = all.iter().map(|twins| twins.new).collect();
+    all.retain(|twins| {
+        let parents = scene.explanation.incoming(twins.new).map(|edge| edge.from);
+        parents.into_iter().all(|parent| !scene.plan[parent].action.creates() || paired.contains(&parent))
+    });
+    let groups = grouped(all, |twins| {
+        let (old, new) = (&scene.plan[twins.old].address, &scene.plan[twins.new].address);
+        let is_module_move = old.relative() == new.relative();
+        (
+            is_module_move.then(|| (old.module_call(), new.module_call())),
+            (!is_module_move).then(|| (old.block(), new.block())),
+        )
+    });
+    groups.iter().map(|group| report(scene, group)).collect()
+}
+
+fn pair_up(scene: &Scene, of_one_type: Vec<InstanceId>) -> Vec<Twins> {
+    let (old, new): (Vec<_>, Vec<_>) = of_one_type.into_iter().partition(|&id| scene.plan[id].action == Action::Delete);
+    if old.is_empty() || new.is_empty() {
+        return Vec::new();
+    }
+    let mut holders = FxHashMap::<&str, Vec<InstanceId>>::default();
+    for &id in &old {
+        let instance = &scene.plan[id];
+        let mut texts = vec![instance.address.relative(), instance.address.local_block()];
+        instance.before.get().each_text(&mut |text| texts.push(text));
+        distinct(texts).into_iter().for_each(|text| holders.entry(text).or_default().push(id));
+    }
+    let mut matches = Vec::new();
+    for new in new {
+        let instance = &scene.plan[new];
+        let mut rarest: &[InstanceId] = &old;
+        instance.after.get().each_text(&mut |text| {
+            rarest = holders.get(text).filter(|ids| ids.len() < rarest.len()).map_or(rarest, Vec::as_slice);
+        });
+        let namesakes = [instance.address.relative(), instance.address.local_block()].map(|text| holders.get(text));
+        let lists = namesakes.into_iter().flatten().map(Vec::as_slice).chain([rarest]);
+        let tried = distinct(lists.filter(|ids| ids.len() <= MOST_TRIED).flatten().copied());
+        matches.extend(best(scene, tried.into_iter().filter_map(|old| twins(scene, old, new)).collect()));
+    }
+    grouped(matches, |twins| twins.old).into_iter().filter_map(|rivals| best(scene, rivals)).collect()
+}
+
+fn twins(scene: &Scene, old: InstanceId, new: InstanceId) -> Option<Twins> {
+    let (gone, made) = (&scene.plan[old], &scene.plan[new]);
+    let likeness = Likeness::of(gone.before.get(), made.after.get(), scene.plan.form == Form::Text);
+    let swaps_keys = is_key_swap(&gone.address, &made.address);
+    let fits = match (likeness.has_same_name, likeness.differences.is_empty()) {
+        (true, _) => likeness.is_close(),
+        (false, true) if likeness.agreements > 1 => !swaps_keys,
+        (false, true) => !swaps_keys && gone.address.name() == made.address.name(),
+        (false, false) => false,
+    };
+    fits.then_some(Twins { old, new, likeness })
+}
+
+/// Whether the addresses differ only in that one `for_each` key or `count` index gives way to another.
+fn is_key_swap(old: &Address, new: &Address) -> bool {
+    let kind = |key: Option<&Key>| key.map(std::mem::discriminant);
+    let mut steps = old.module().iter().zip(new.module());
+    old.block() == new.block()
+        && kind(old.key()) == kind(new.key())
+        && steps.all(|(old, new)| kind(old.key.as_ref()) == kind(new.key.as_ref()))
+}
+
+/// The one that fits better than all others, if there is one.
+fn best(scene: &Scene, mut rivals: Vec<Twins>) -> Option<Twins> {
+    let rank = |twins: &Twins| {
+        let (old, new) = (&scene.plan[twins.old].address, &scene.plan[twins.new].address);
+        (twins.likeness.differences.len(), old.name() != new.name(), old.key() != new.key())
+    };
+    rivals.sort_by_key(rank);
+    let is_tie = rivals.get(1).is_some_and(|second| rank(second) == rank(&rivals[0]));
+    rivals.into_iter().next().filter(|_| !is_tie)
+}
+
+fn report(scene: &Scene, group: &[Twins]) -> Finding {
+    let Twins { old, new, likeness } = &group[0];
+    let subjects: Vec<_> = group.iter().map(|twins| twins.old).collect();
+    let related: Vec<_> = group.iter().map(|twins| twins.new).collect();
+    let more = if group.len() > 1 { format!(", and likewise {} more", group.len() - 1) } else { String::new() };
+    let is_sure = |twins: &Twins| twins.likeness.has_same_name || twins.likeness.agreements > 2;
+    let agree = counted(likeness.agreements, "known value");
+    let evidence = match (&likeness.differences[..], likeness.agreements) {
+        (_, 0) => prose!["They have one type and block name. The input shows no values to compare."],
+        ([], _) => prose![
+            "They agree in ",
+            agree,
+            if likeness.has_same_name { ", the name among them," } else { "" },
+            " and differ in none."
+        ],
+        (paths, _) => {
+            prose![
+                "They agree in ",
+                agree,
+                ", the name among them, and differ in ",
+                Prose::list(paths.iter().map(|it| scene.path(it)), 3),
+                "."
+            ]
+        }
+    };
+    let address = |id: InstanceId| scene.plan[id].address.as_str();
+    let is_old_release =
+        scene.plan.tool.as_ref().and_then(|tool| tool.release()).is_some_and(|release| release < (1, 1));
+    let advice = match is_old_release {
+        true => prose![
+            "Run ",
+            code("terraform state mv"),
+            " with these addresses. From Terraform 1.1, this block does the same."
+        ],
+        false => prose!["Tell Terraform that it moved, in the root module."],
+    };
+    let is_exact = group.iter().all(|twins| twins.likeness.differences.is_empty());
+    let both = [&subjects[..], &related[..]].concat();
+    let members: FxHashSet<_> = both.iter().copied().collect();
+    let mut switches = scene.causes_of(&both);
+    // A cause that also adds or removes something else does not go with the move.
+    let is_only_the_move = switches.iter().all(|switch| match *switch {
+        whyplan_explain::Switch::Cause(at) => {
+            scene.explanation.causes[at].roots.iter().all(|root| members.contains(root))
+        }
+        _ => false,
+    });
+    switches.retain(|_| is_exact && is_only_the_move);
+    Finding {
+        title: prose![scene.first_of(&subjects), " moved without a ", code("moved"), " block"],
+        message: prose![
+            scene.name(*old),
+            " is destroyed and ",
+            scene.name(*new),
+            " is created in its image",
+            more,
+            ". Terraform knows an object by its address alone, so it builds a new one."
+        ],
+        certainty: if group.iter().any(is_sure) { Certainty::Likely } else { Certainty::Possible },
+        evidence,
+        severity: Severity::Warning,
+        fix: Fix {
+            advice,
+            hcl: hcl::joined(group.iter().map(|it| hcl::moved(address(it.old), address(it.new)))),
+            switches,
+        },
+        related,
+        ..scene.finding(&RULE, subjects)
+    }
+}

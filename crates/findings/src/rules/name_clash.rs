@@ -1,0 +1,58 @@
+//! A replacement that creates first, under the name that the old object still has.
+
+use whyplan_model::{Action, InstanceId, Replacement, code, prose};
+
+use super::name_reuse::keeps_name;
+use crate::facts::{Fact, Name, known};
+use crate::scene::{Reported, Scene, grouped};
+use crate::{Certainty, Finding, Fix, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "name-clash",
+    summary: "A replacement is created first, under a name that the old object still has.",
+    fires_when: "`create_before_destroy` applies to a type whose names must be unique, and the name does not change. \
+        The flag spreads to everything that a resource depends on, so the block may not set it itself.",
+    stays_quiet_when: "the name changes or is generated, or the new object lives somewhere else.",
+    remedy: "Let the provider generate the name from a prefix, or change the name in the same edit.",
+    checks: &[check],
+};
+
+fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
+    let created_first = scene.changes().filter(|(_, it)| it.action == Action::Replace(Replacement::CreateFirst));
+    let clashes = created_first.filter_map(|(id, instance)| {
+        let (fact, name) = known!(instance.address.type_name(), UniqueName).next()?;
+        keeps_name(scene, id, name).then_some((id, fact, name))
+    });
+    grouped(clashes, |(id, ..)| scene.block(*id)).iter().map(|group| report(scene, group)).collect()
+}
+
+fn report(scene: &Scene, group: &[(InstanceId, &Fact, &Name)]) -> Finding {
+    let (first, fact, name) = group[0];
+    let subjects: Vec<_> = group.iter().map(|&(id, ..)| id).collect();
+    let has_failed =
+        subjects.iter().any(|&id| scene.failed_with(id, &["already exists", "alreadyexists", "duplicate"]));
+    let has_prefix = scene.plan[first].after.get().attribute("name_prefix").is_unknown();
+    let prefix = crate::hcl::literal(scene.plan[first].after.get().attribute(name.attribute), scene.secrets);
+    let line =
+        prefix.filter(|_| has_prefix && group.len() == 1).map(|it| format!("name_prefix = {it} # in place of name"));
+    Finding {
+        title: prose!["The new ", scene.first_of(&subjects), " clashes with the old"],
+        message: prose![
+            scene.each_of(&subjects),
+            " is created before the old one is destroyed, under the same name. ",
+            fact.reason,
+            ", so the create will most likely fail."
+        ],
+        certainty: if has_failed { Certainty::Certain } else { fact.certainty },
+        evidence: match has_failed {
+            true => prose!["The input holds the error of the failed create."],
+            false => prose!["The plan creates first, and ", code(name.attribute), " does not change."],
+        },
+        fix: Fix {
+            advice: prose!["Have the name generated from a prefix, or change it in the same edit."],
+            hcl: line.map(|line| crate::hcl::block(&scene.plan[first].address, &line)),
+            switches: Vec::new(),
+        },
+        ..scene.finding(&RULE, subjects)
+    }
+}

@@ -1,0 +1,149 @@
+//! A destroy, then a create under a name that the service keeps reserved.
+
+use rustc_hash::FxHashMap;
+use whyplan_model::{Action, Form, InstanceId, Mode, Prose, Replacement, code, prose};
+
+use crate::facts::{Fact, Name, Reservation, known};
+use crate::scene::{Reported, Scene, distinct, grouped};
+use crate::values::{dotted, scalar, setting};
+use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+
+pub const RULE: Rule = Rule {
+    name: "name-reuse",
+    summary: "Something is destroyed and then created under a name that the service keeps reserved.",
+    fires_when: "a secret, key, vault, role or the like is replaced, or destroyed and created at another address, \
+        with the same name in the same place. The destroy succeeds, and the create may then fail.",
+    stays_quiet_when: "the name or the place changes, the name is generated, or the state turns the reservation off, \
+        as `recovery_window_in_days = 0` does.",
+    remedy: "Avoid the replacement, or give the new object a new name. Once it has happened, purge or recover the \
+        deleted object.",
+    checks: &[check],
+};
+
+const REFUSALS: &[&str] = &["being deleted", "scheduled for deletion", "deleted but recoverable", "already exists"];
+
+struct Reuse {
+    destroyed: InstanceId,
+    created: InstanceId,
+    fact: &'static Fact,
+    reservation: &'static Reservation,
+}
+
+fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
+    let reserving = scene.changes().flat_map(|(id, instance)| {
+        known!(instance.address.type_name(), ReservesName).map(move |(fact, reservation)| (id, fact, reservation))
+    });
+    let reserving: Vec<_> = reserving.collect();
+    let label = |id: InstanceId, name: &Name| {
+        let place: Vec<_> = name.scope.iter().map(|part| scalar(setting(scene.plan, id, part))).collect();
+        Some((scene.plan[id].address.type_name(), scalar(setting(scene.plan, id, name.attribute))?, place))
+    };
+    let created = reserving.iter().filter(|(id, ..)| scene.plan[*id].action == Action::Create);
+    let created: FxHashMap<_, _> = created.filter_map(|&(id, _, it)| Some((label(id, &it.name)?, id))).collect();
+
+    let reuses = reserving.iter().filter_map(|&(destroyed, fact, reservation)| {
+        let instance = &scene.plan[destroyed];
+        let created = match instance.action {
+            Action::Delete => *created.get(&label(destroyed, &reservation.name)?)?,
+            Action::Replace(Replacement::DestroyFirst | Replacement::OrderUnknown) => {
+                keeps_name(scene, destroyed, &reservation.name).then_some(destroyed)?
+            }
+            _ => return None,
+        };
+        let is_set = |(attribute, value)| scalar(dotted(instance.before.get(), attribute)) == Some(value);
+        (!reservation.freed_by.is_some_and(is_set)).then_some(Reuse { destroyed, created, fact, reservation })
+    });
+    grouped(reuses, |reuse| scene.block(reuse.destroyed)).iter().map(|group| report(scene, group)).collect()
+}
+
+/// Whether a replacement has the name and the place of what it replaces.
+pub fn keeps_name(scene: &Scene, id: InstanceId, name: &Name) -> bool {
+    let instance = &scene.plan[id];
+    let sides = |attribute| (dotted(instance.before.get(), attribute), dotted(instance.after.get(), attribute));
+    let (old, new) = sides(name.attribute);
+    // Plan text hides what does not change, but for `name`.
+    let is_hidden = scene.plan.form == Form::Text && name.attribute != "name" && !instance.after.get().is_null();
+    let stays_put = |&part: &&'static str| match sides(part) {
+        (_, new) if new.is_unknown() => !scene.explanation.incoming(id).any(|edge| {
+            let from = &scene.plan[edge.from];
+            edge.to_path.last_key() == part.rsplit('.').next()
+                && from.address.mode() == Mode::Managed
+                && from.action.creates()
+        }),
+        (old, new) => old.is_null() || old.same_as(new),
+    };
+    old.same_as(new) && (is_hidden || !new.is_blank()) && name.scope.iter().all(stays_put)
+}
+
+fn report(scene: &Scene, group: &[Reuse]) -> Finding {
+    let Reuse { destroyed, fact, reservation, .. } = group[0];
+    let subjects: Vec<_> = group.iter().map(|reuse| reuse.destroyed).collect();
+    let attribute = reservation.name.attribute;
+    let (certainty, evidence) = if group.iter().any(|reuse| scene.failed_with(reuse.created, REFUSALS)) {
+        (Certainty::Certain, prose!["The input holds the error of the failed create."])
+    } else if let Some((flag, holder)) = lock(scene, destroyed, reservation) {
+        (Certainty::Likely, prose![scene.name(holder), " has ", code(flag), " on, so the old one cannot be purged."])
+    } else if let Some((flag, _)) =
+        reservation.freed_by.filter(|(flag, _)| setting(scene.plan, destroyed, flag).is_null())
+    {
+        (Certainty::Possible, prose![code(attribute), " stays the same, and the input does not show ", code(flag), "."])
+    } else if fact.certainty == Certainty::Possible {
+        (
+            fact.certainty,
+            prose![code(attribute), " stays the same. The input does not show whether the old one is purged in time."],
+        )
+    } else {
+        (fact.certainty, prose![code(attribute), " stays the same, and nothing in the state frees it."])
+    };
+    let name = setting(scene.plan, destroyed, attribute);
+    let new_name = name.as_str().and_then(|name| {
+        hcl::string(&format!("{name}-2"), scene.secrets).filter(|_| scene.secrets.ranges(name).is_empty())
+    });
+    let address = &scene.plan[group[0].created].address;
+    let line = new_name.filter(|_| address.key().is_none()).map(|name| format!("{attribute} = {name}"));
+    let free_it = reservation.freed_by.map_or_else(Prose::default, |(flag, value)| {
+        prose![" Or first apply ", code(format!("{flag} = {value}")), " on its own, which gives up recovery."]
+    });
+    Finding {
+        title: prose!["The name of ", scene.first_of(&subjects), " stays reserved"],
+        message: prose![
+            scene.each_of(&subjects),
+            " is destroyed and then created under the same name. ",
+            fact.reason,
+            "."
+        ],
+        certainty,
+        evidence,
+        severity: if certainty == Certainty::Possible { Severity::Warning } else { Severity::Danger },
+        related: distinct(group.iter().filter(|it| it.created != it.destroyed).map(|reuse| reuse.created)),
+        fix: Fix {
+            advice: prose![
+                "Avoid the replacement, or choose a new name.",
+                free_it,
+                " If the create has already failed, ",
+                reservation.way_out,
+                "."
+            ],
+            hcl: line.map(|line| hcl::block(address, &line)),
+            switches: Vec::new(),
+        },
+        ..scene.finding(&RULE, subjects)
+    }
+}
+
+/// The flag that rules out a purge, and the instance that has it on.
+fn lock(scene: &Scene, id: InstanceId, reservation: &Reservation) -> Option<(&'static str, InstanceId)> {
+    let (flag, holder_type) = reservation.locked_by?;
+    let before = |id: InstanceId, attribute| scalar(dotted(scene.plan[id].before.get(), attribute));
+    let graph = &scene.explanation.graph;
+    let holder = match reservation.name.scope.first() {
+        None => id,
+        Some(scope) => {
+            let place = before(id, scope)?;
+            let above = graph.upstream(scene.block(id)).into_iter().map(|block| &graph[block].instances);
+            let holders = above.filter(|ids| scene.plan[ids[0]].address.type_name() == holder_type).flatten();
+            holders.copied().filter(|&holder| before(holder, "id") == Some(place)).min()?
+        }
+    };
+    (before(holder, flag) == Some("true")).then_some((flag, holder))
+}

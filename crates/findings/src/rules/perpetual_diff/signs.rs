@@ -1,0 +1,232 @@
+//! What in one plan's diff suggests that it will come back.
+
+use serde_json::Value as Json;
+use whyplan_explain::{Edit, Leaf};
+use whyplan_model::{Action, Expr, InstanceId, Path, Prose, Value, code, prose};
+
+use crate::facts::{ReadBack, is_verbatim, known};
+use crate::scene::{Scene, distinct};
+use crate::values::{changes_of, fingerprint, is_label, real_changes};
+use crate::{Certainty, Fix, hcl};
+
+/// Functions whose result differs in each run.
+const IMPURE: &[&str] = &["timestamp", "plantimestamp", "uuid", "bcrypt"];
+
+pub struct Sign {
+    pub path: Path,
+    /// One sentence.
+    pub why: Prose,
+    pub fix: Fix,
+    pub certainty: Certainty,
+}
+
+pub fn of(scene: &Scene, id: InstanceId) -> Option<Sign> {
+    if is_verbatim(scene.plan[id].address.type_name()) {
+        return None;
+    }
+    let edits = &scene.explanation.story(id).edits;
+    let in_edit = |edit| read_back(scene, id, edit).or_else(|| same_but_for_form(scene, id, edit));
+    edits.iter().find_map(in_edit).or_else(|| impure(scene, id)).or_else(|| unread_blocks(scene, id))
+}
+
+fn read_back(scene: &Scene, id: InstanceId, edit: &Edit) -> Option<Sign> {
+    let instance = &scene.plan[id];
+    let name = edit.path.top()?;
+    let path = Path::attribute(name);
+    let (old, new) = (instance.before.get().attribute(name), instance.after.get().attribute(name));
+    known!(instance.address.type_name(), ReadsBack).find_map(|(fact, read_back)| {
+        let (advice, hcl) = match *read_back {
+            ReadBack::Elsewhere { attribute, prefix, instead } if attribute == name && old.is_blank() => {
+                let mut has_prefix = false;
+                new.each_text(&mut |text| has_prefix |= text.starts_with(prefix));
+                let lines = format!(
+                    "# Rename {attribute} to:\n{instead} = {}",
+                    hcl::literal(new, scene.secrets).unwrap_or("[]".into())
+                );
+                has_prefix.then(|| {
+                    (
+                        prose!["Set ", code(instead), " instead of ", code(attribute), "."],
+                        Some(hcl::block(&instance.address, &lines)),
+                    )
+                })?
+            }
+            ReadBack::WithDefaults(attribute)
+                if attribute == name && only_drops_members(&as_json(old)?, &as_json(new)?) =>
+            {
+                (
+                    prose![
+                        "Write out in ",
+                        code(attribute),
+                        " the members that the plan removes, or upgrade the provider."
+                    ],
+                    None,
+                )
+            }
+            _ => return None,
+        };
+        let fix = Fix { advice, hcl, switches: Vec::new() };
+        Some(Sign { path: path.clone(), why: prose![fact.reason, "."], fix, certainty: fact.certainty })
+    })
+}
+
+fn same_but_for_form(scene: &Scene, id: InstanceId, edit: &Edit) -> Option<Sign> {
+    let instance = &scene.plan[id];
+    let top = Path::attribute(edit.path.top()?);
+    if is_label(&edit.path) {
+        return None;
+    }
+    let (old, new) = (instance.before.get().at(&top), instance.after.get().at(&top));
+    let (path, kept, form) = match difference(&edit.before, &edit.after) {
+        Some(form) => (edit.path.clone(), &edit.before, form),
+        // A list in another order shows as changes to its elements.
+        None => (top, old, difference(old, new)?),
+    };
+    let lines = hcl::assignment(&path, kept, scene.secrets).filter(|_| instance.address.key().is_none());
+    let hcl = lines.map_or_else(
+        || hcl::ignore_changes(&instance.address, [&path], scene.secrets),
+        |it| hcl::block(&instance.address, &it),
+    );
+    let advice = prose![
+        "Unless you meant this edit, write the value as the provider keeps it, or use ",
+        code("ignore_changes"),
+        "."
+    ];
+    let why =
+        prose!["The old and new ", scene.path(&path), " differ only in ", form, ", which services tend to rewrite."];
+    Some(Sign { path, why, fix: Fix { advice, hcl: Some(hcl), switches: Vec::new() }, certainty: Certainty::Likely })
+}
+
+/// The respect in which alone two values differ.
+fn difference(old: &Value, new: &Value) -> Option<&'static str> {
+    match (old.exposed(), new.exposed()) {
+        (Value::String(old), Value::String(new)) if old != new && !old.is_empty() => text_difference(old, new),
+        (Value::List(items), Value::List(_))
+            if items.len() > 1 && !new.has_unknown() && !real_changes(old, new).is_empty() =>
+        {
+            (fingerprint(old) == fingerprint(new)).then_some("order")
+        }
+        _ => None,
+    }
+}
+
+fn text_difference(old: &str, new: &str) -> Option<&'static str> {
+    let visible = |text| str::split_whitespace(text);
+    let document = |text: &str| {
+        serde_json::from_str(text).ok().filter(|json: &Json| json.is_object() || json.is_array()).map(canonical)
+    };
+    if old.eq_ignore_ascii_case(new) {
+        Some("case")
+    } else if old.trim_end_matches(['.', '/']) == new.trim_end_matches(['.', '/']) {
+        Some("a last dot or slash")
+    } else if document(old).is_some_and(|old| Some(old) == document(new)) {
+        Some("how the JSON is written")
+    } else {
+        (old.trim() == new.trim() || (!old.contains('\n') && visible(old).eq(visible(new)))).then_some("white space")
+    }
+}
+
+/// Without the order of arrays, arrays of one, and empty members, none of which most services keep.
+fn canonical(json: Json) -> Json {
+    match json {
+        Json::Array(items) => {
+            let mut items: Vec<_> = items.into_iter().map(canonical).collect();
+            items.sort_by_cached_key(Json::to_string);
+            if items.len() <= 1 { items.pop().unwrap_or(Json::Null) } else { Json::Array(items) }
+        }
+        Json::Object(members) => {
+            let members = members.into_iter().map(|(key, value)| (key, canonical(value)));
+            let mut kept: Vec<_> = members.filter(|(_, value)| !value.is_null() && value != "").collect();
+            kept.sort_by(|a, b| a.0.cmp(&b.0));
+            Json::Object(kept.into_iter().collect())
+        }
+        other => other,
+    }
+}
+
+/// Plan text may hold a `jsonencode` as a structure.
+fn as_json(value: &Value) -> Option<Json> {
+    Some(match value.exposed() {
+        Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
+        Value::List(items) => items.iter().map(as_json).collect::<Option<_>>()?,
+        Value::Map(map) => {
+            Json::Object(map.iter().map(|(key, it)| Some((key.to_string(), as_json(it)?))).collect::<Option<_>>()?)
+        }
+        Value::Number(digits) => digits.as_str().into(),
+        Value::Bool(truth) => (*truth).into(),
+        Value::Null => Json::Null,
+        _ => return None,
+    })
+}
+
+fn only_drops_members(old: &Json, new: &Json) -> bool {
+    match (old, new) {
+        (Json::Object(old), Json::Object(new)) => {
+            new.iter().all(|(key, new)| new.is_null() || old.get(key).is_some_and(|old| only_drops_members(old, new)))
+        }
+        (Json::Array(old), Json::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| only_drops_members(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+fn impure(scene: &Scene, id: InstanceId) -> Option<Sign> {
+    let (instance, resource) = (&scene.plan[id], scene.resource(id)?);
+    let (path, function) = resource.body.arguments.iter().find_map(|(name, argument)| {
+        let (function, path) = (impure_call(&argument.expr)?, Path::attribute(name));
+        let changes = !instance.before.get().attribute(name).same_as(instance.after.get().attribute(name));
+        let is_ignored = !matches!(resource.lifecycle.ignore_changes, whyplan_model::Ignored::Nothing);
+        (changes && !is_ignored).then_some((path, function))
+    })?;
+    let fix = Fix {
+        advice: prose![
+            "Keep the value in a ",
+            code("time_static"),
+            " or ",
+            code("random_uuid"),
+            " resource, or ignore it."
+        ],
+        hcl: Some(hcl::ignore_changes(&instance.address, [&path], scene.secrets)),
+        switches: Vec::new(),
+    };
+    let why =
+        prose![scene.path(&path), " calls ", code(format!("{function}()")), ", which gives a new value in each run."];
+    Some(Sign { path, why, fix, certainty: Certainty::Likely })
+}
+
+fn impure_call(expr: &Expr) -> Option<&str> {
+    match expr {
+        Expr::Call { name, .. } if IMPURE.contains(&name.as_str()) => Some(name),
+        Expr::Call { arguments: parts, .. } | Expr::Tuple(parts) | Expr::Template(parts) => {
+            parts.iter().find_map(impure_call)
+        }
+        Expr::Object(members) => members.iter().find_map(|(_, value)| impure_call(value)),
+        _ => None,
+    }
+}
+
+/// An update that only adds blocks, one of which turns everything off: services tend to leave those out of a reply.
+fn unread_blocks(scene: &Scene, id: InstanceId) -> Option<Sign> {
+    let instance = &scene.plan[id];
+    let is_block = |value: &Value| matches!(value, Value::List(items) if matches!(items[..], [Value::Map(_)]));
+    let edits = &scene.explanation.story(id).edits;
+    if instance.action != Action::Update || !edits.iter().all(|edit| edit.before.is_blank()) || edits.is_empty() {
+        return None;
+    }
+    let added: Vec<Leaf> = changes_of(instance);
+    let is_off = |leaf: &Leaf| matches!(leaf.after, Value::List(items) if items.iter().all(|it| fingerprint(it) == 0));
+    if !added.iter().all(|leaf| leaf.before.is_blank() && is_block(leaf.after)) || !added.iter().any(is_off) {
+        return None;
+    }
+    let paths = distinct(added.iter().map(|leaf| &leaf.path));
+    let fix = Fix {
+        advice: prose![
+            "Leave out a block that only restates the defaults. If it still comes back, ignore it and report it to the provider."
+        ],
+        hcl: Some(hcl::ignore_changes(&instance.address, paths.iter().copied(), scene.secrets)),
+        switches: Vec::new(),
+    };
+    let named = Prose::list(paths.iter().map(|path| scene.path(path)), 3);
+    let why = prose!["The plan only adds ", named, ", as it does when the provider never reads a block back."];
+    Some(Sign { path: (*paths.first()?).clone(), why, fix, certainty: Certainty::Possible })
+}

@@ -1,0 +1,197 @@
+//! What a rule looks at, and the phrases that every rule needs.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_explain::{BlockId, Explanation, Switch};
+use whyplan_model::{
+    Bundle, Diagnostic, Form, Instance, InstanceId, Mode, Path, Plan, Prose, Resource, Secrets, Value, code, counted,
+    prose,
+};
+
+use crate::{Certainty, Comparison, Finding, Fix, Rule, Severity};
+
+/// Addresses that a sentence names.
+const MOST_NAMED: usize = 3;
+
+/// One explained plan, with the plans on either side of it.
+pub struct Scene<'a> {
+    pub position: usize,
+    pub plan: &'a Plan,
+    pub explanation: &'a Explanation,
+    pub secrets: &'a Secrets,
+    pub since_last: Option<&'a Comparison>,
+    pub until_next: Option<(&'a Comparison, &'a Plan)>,
+    errors: FxHashMap<&'a str, Vec<&'a Diagnostic>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn all(bundle: &'a Bundle, explanations: &'a [Explanation], comparisons: &'a [Comparison]) -> Vec<Scene<'a>> {
+        let mut scenes: Vec<_> = (bundle.plans.iter().zip(explanations).enumerate())
+            .map(|(position, (plan, explanation))| Scene {
+                position,
+                plan,
+                explanation,
+                secrets: &bundle.secrets,
+                since_last: None,
+                until_next: None,
+                errors: errors_by_address(plan),
+            })
+            .collect();
+        for comparison in comparisons {
+            scenes[comparison.later].since_last = Some(comparison);
+            scenes[comparison.earlier].until_next = Some((comparison, &bundle.plans[comparison.later]));
+        }
+        scenes
+    }
+
+    /// The managed instances that change, without the leftovers of failed replacements.
+    pub fn changes(&self) -> impl Iterator<Item = (InstanceId, &'a Instance)> + use<'a> {
+        self.plan.changes().filter(|(_, each)| each.address.mode() == Mode::Managed && each.deposed.is_none())
+    }
+
+    pub fn block(&self, id: InstanceId) -> BlockId {
+        self.explanation.graph.block_of(id)
+    }
+
+    pub fn resource(&self, id: InstanceId) -> Option<&'a Resource> {
+        resource(self.plan, id)
+    }
+
+    pub fn errors_of(&self, id: InstanceId) -> &[&'a Diagnostic] {
+        self.errors.get(self.plan[id].address.as_str()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether an error about the instance holds one of these lower-case phrases.
+    pub fn failed_with(&self, id: InstanceId, phrases: &[&str]) -> bool {
+        let mut texts = self.errors_of(id).iter().flat_map(|error| [&error.summary, &error.detail]);
+        texts.any(|text| {
+            let text = text.to_lowercase();
+            phrases.iter().any(|phrase| text.contains(phrase))
+        })
+    }
+
+    /// A finding with nothing said yet, for a rule to fill in.
+    pub fn finding(&self, rule: &Rule, subjects: Vec<InstanceId>) -> Finding {
+        Finding {
+            rule: rule.name,
+            plan: self.position,
+            title: Prose::default(),
+            message: Prose::default(),
+            certainty: Certainty::Likely,
+            evidence: Prose::default(),
+            severity: Severity::Warning,
+            subjects,
+            related: Vec::new(),
+            edges: Vec::new(),
+            fix: Fix::default(),
+        }
+    }
+
+    /// The causes of these instances' changes, to switch off.
+    pub fn causes_of(&self, ids: &[InstanceId]) -> Vec<Switch> {
+        let causes = ids.iter().flat_map(|&id| &self.explanation.story(id).causes);
+        distinct(causes.copied()).into_iter().map(Switch::Cause).collect()
+    }
+
+    pub fn name(&self, id: InstanceId) -> Prose {
+        code(&self.plan[id].address)
+    }
+
+    /// `a, b, c and 2 more`, or `5 instances of a`.
+    pub fn names(&self, ids: &[InstanceId]) -> Prose {
+        self.of_one_block(ids).unwrap_or_else(|| self.at_most(ids, MOST_NAMED))
+    }
+
+    /// `a and 4 more`, for a title.
+    pub fn first_of(&self, ids: &[InstanceId]) -> Prose {
+        self.of_one_block(ids).unwrap_or_else(|| self.at_most(ids, 1))
+    }
+
+    /// The subject of a sentence, which takes a singular verb: `a`, or `Each of a and b`.
+    pub fn each_of(&self, ids: &[InstanceId]) -> Prose {
+        prose![if ids.len() > 1 { "Each of " } else { "" }, self.names(ids)]
+    }
+
+    pub fn path(&self, path: &Path) -> Prose {
+        code(self.secrets.path(path))
+    }
+
+    pub fn value(&self, value: &Value) -> Prose {
+        code(self.secrets.brief(value))
+    }
+
+    fn of_one_block(&self, ids: &[InstanceId]) -> Option<Prose> {
+        let block = self.block(*ids.get(1)?);
+        let address = code(&self.explanation.graph[block].address);
+        ids.iter().all(|&id| self.block(id) == block).then(|| prose![counted(ids.len(), "instance"), " of ", address])
+    }
+
+    fn at_most(&self, ids: &[InstanceId], most: usize) -> Prose {
+        let named = ids.iter().enumerate().map(|(at, &id)| if at < most { self.name(id) } else { Prose::default() });
+        Prose::list(named, most)
+    }
+}
+
+fn errors_by_address(plan: &Plan) -> FxHashMap<&str, Vec<&Diagnostic>> {
+    let mut by_address = FxHashMap::<_, Vec<_>>::default();
+    for error in &plan.errors {
+        error.addresses.iter().for_each(|address| by_address.entry(address.as_str()).or_default().push(error));
+    }
+    by_address
+}
+
+/// What the rules that ran earlier have found, so that one trap gets one name.
+#[derive(Default)]
+pub struct Reported {
+    subjects: FxHashSet<(&'static str, usize, InstanceId)>,
+    rules: FxHashSet<&'static str>,
+}
+
+impl Reported {
+    pub fn add(&mut self, finding: &Finding) {
+        self.subjects.extend(finding.subjects.iter().map(|&id| (finding.rule, finding.plan, id)));
+        self.rules.insert(finding.rule);
+    }
+
+    pub fn has(&self, rule: &Rule, scene: &Scene, id: InstanceId) -> bool {
+        self.subjects.contains(&(rule.name, scene.position, id))
+    }
+
+    /// In any plan.
+    pub fn has_any(&self, rule: &Rule) -> bool {
+        self.rules.contains(rule.name)
+    }
+}
+
+pub fn resource(plan: &Plan, id: InstanceId) -> Option<&Resource> {
+    plan.config.as_deref()?.resource(&plan[id].address)
+}
+
+/// Sources, a state or a report with no plan in it, where a trap can only be lying in wait.
+pub fn is_planless(plan: &Plan) -> bool {
+    match plan.form {
+        Form::Sources | Form::State => true,
+        Form::Text => plan.instances.iter().all(|instance| instance.implied),
+        _ => false,
+    }
+}
+
+/// The items of each key, both in the order in which they first come. No group is empty.
+pub fn grouped<T, K: Eq + Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut groups, mut positions) = (Vec::<Vec<T>>::new(), FxHashMap::default());
+    for item in items {
+        let position = *positions.entry(key(&item)).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
+/// Each item once, in the order in which they first come.
+pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}

@@ -1,0 +1,113 @@
+//! Reading and comparing values. Nothing here makes text for people.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashSet, FxHasher};
+use whyplan_explain::{Leaf, changed_leaves};
+use whyplan_model::{Expr, Instance, InstanceId, Plan, Step, Value};
+
+use crate::scene::resource;
+
+/// Attributes that only describe an object, and that a service keeps as they are written.
+const LABELS: &[&str] = &[
+    "annotations",
+    "comment",
+    "description",
+    "display_name",
+    "effective_labels",
+    "labels",
+    "tags",
+    "tags_all",
+    "terraform_labels",
+];
+
+pub fn is_label(path: &[Step]) -> bool {
+    path.iter().filter_map(Step::key).any(|key| LABELS.contains(&key))
+}
+
+/// The part at a dotted name such as `metadata.name`, going into the first of a list of blocks.
+pub fn dotted<'a>(value: &'a Value, name: &str) -> &'a Value {
+    name.split('.').fold(value, |value, part| match value {
+        Value::List(_) => value.child(&Step::Index(0)).attribute(part),
+        _ => value.attribute(part),
+    })
+}
+
+/// The text of a string, number or boolean, marked or not. For comparing only.
+pub fn scalar(value: &Value) -> Option<&str> {
+    match value.exposed() {
+        Value::Bool(truth) => Some(if *truth { "true" } else { "false" }),
+        other => other.as_str(),
+    }
+}
+
+/// An attribute as the plan leaves it, else as it was, else as the configuration writes it.
+pub fn setting<'a>(plan: &'a Plan, id: InstanceId, name: &str) -> &'a Value {
+    let (after, before) = (dotted(plan[id].after.get(), name), || dotted(plan[id].before.get(), name));
+    let written = || match &resource(plan, id)?.body.arguments.get(name)?.expr {
+        Expr::Literal(value) => Some(value),
+        _ => None,
+    };
+    let held = |value: &&Value| !value.is_null();
+    Some(after).filter(held).or_else(|| Some(before()).filter(held)).or_else(written).unwrap_or(after)
+}
+
+/// What changes, without null turning into an empty value or back.
+pub fn real_changes<'a>(before: &'a Value, after: &'a Value) -> Vec<Leaf<'a>> {
+    let mut leaves = changed_leaves(before, after);
+    leaves.retain(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
+    leaves
+}
+
+pub fn changes_of(instance: &Instance) -> Vec<Leaf<'_>> {
+    real_changes(instance.before.get(), instance.after.get())
+}
+
+/// Equal for values that differ only in marks, blank members and the order of lists.
+pub fn fingerprint(value: &Value) -> u64 {
+    let hashed = |part: &dyn Fn(&mut FxHasher)| {
+        let mut hasher = FxHasher::default();
+        part(&mut hasher);
+        // Sums of a linear hash would collide.
+        let hash = hasher.finish();
+        (hash ^ (hash >> 29)).wrapping_mul(hash | 1)
+    };
+    let member = |key: &str, value: &Value| match fingerprint(value) {
+        0 => 0,
+        inner => hashed(&|hasher| (key, inner).hash(hasher)),
+    };
+    match value.exposed() {
+        blank if blank.is_blank() => 0,
+        Value::List(items) => {
+            items.iter().map(|item| hashed(&|hasher| (1, fingerprint(item)).hash(hasher))).fold(0, u64::wrapping_add)
+        }
+        Value::Map(map) => map.iter().map(|(key, value)| member(key, value)).fold(0, u64::wrapping_add),
+        other => hashed(&|hasher| other.hash(hasher)),
+    }
+}
+
+/// The fingerprints of a list's elements, or that of any other value.
+pub fn elements(value: &Value) -> FxHashSet<u64> {
+    match value.exposed() {
+        Value::List(items) => items.iter().map(fingerprint).collect(),
+        blank if blank.is_blank() => FxHashSet::default(),
+        other => [fingerprint(other)].into_iter().collect(),
+    }
+}
+
+/// The runs of letters and digits in a text.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|each: char| !each.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The words of every string and number in a value.
+pub fn words_in(value: &Value) -> FxHashSet<&str> {
+    let mut found = FxHashSet::default();
+    value.each_text(&mut |text| found.extend(words(text)));
+    found
+}
+
+/// Too long to turn up by chance: a version's hash, say.
+pub fn is_telling(word: &str) -> bool {
+    word.len() >= 16 && word.bytes().any(|each| each.is_ascii_digit())
+}
