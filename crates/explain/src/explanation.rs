@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use whyplan_model::{InstanceId, Path, Prose, Span, Str, Value};
 
 use crate::BlockGraph;
@@ -18,6 +19,8 @@ pub struct Explanation {
     pub graph: BlockGraph,
     /// The changes, each after all that have an edge to it.
     pub order: Vec<InstanceId>,
+    /// By resource type, the computed attributes that every update of that type in the plan turns unknown.
+    pub(crate) recomputed: FxHashMap<Str, Vec<Str>>,
 }
 
 impl Explanation {

@@ -34,7 +34,8 @@ pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
     let graph = BlockGraph::new(plan, &scopes);
     let link::Links { mut edges, mut stories, outputs } = link::link(plan, scopes, &graph);
     let order = order::arrange(plan, &mut edges, &mut stories);
-    let mut explanation = Explanation { edges, stories, causes: Vec::new(), outputs, graph, order };
+    let recomputed = roots::recomputed_on_update(plan, &edges, &stories);
+    let mut explanation = Explanation { edges, stories, causes: Vec::new(), outputs, graph, order, recomputed };
     causes::group(plan, &mut explanation);
     roots::propagate(plan, &mut explanation);
     causes::rank(plan, &mut explanation);

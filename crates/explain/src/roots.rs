@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Action, InstanceId, Path, Plan};
+use whyplan_model::{Action, InstanceId, Path, Plan, Str, Value};
 
-use crate::{Edge, EdgeKind, Edit, Explanation, Switch};
+use crate::{Edge, EdgeKind, Edit, Explanation, Story, Switch};
 
 /// A longer list of roots is cut, since a long chain of edits would make them quadratic in number.
 const MOST_ROOTS: usize = 256;
@@ -38,12 +38,29 @@ impl Explanation {
             return all();
         }
         let argument = select(&|edge| edge.to_path.overlaps(path), &|edit| edit.path.overlaps(path), None);
-        // A computed attribute of a new object is new only because of what forced the replacement.
+        // A computed attribute of a new object is new only because of what forced the replacement,
+        // unless an update alone would have computed it anew too.
+        let recomputed = self.recomputed.get(plan[id].address.type_name());
+        let is_renewed = plan[id].action.is_replace()
+            && !recomputed.is_some_and(|names| names.iter().any(|name| path.top() == Some(name)));
         let forcing = |edge: &Edge| matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger);
-        let computed = || plan[id].action.is_replace().then(|| select(&forcing, &|edit| edit.forces, story.event));
+        let computed = || is_renewed.then(|| select(&forcing, &|edit| edit.forces, story.event));
         let is_any = |feeders: &Feeders| !feeders.edges.is_empty() || feeders.own_causes().next().is_some();
         Some(argument).filter(is_any).or_else(|| computed().filter(is_any)).unwrap_or_else(all)
     }
+}
+
+/// See [`Explanation::recomputed`].
+pub(crate) fn recomputed_on_update(plan: &Plan, edges: &[Edge], stories: &[Story]) -> FxHashMap<Str, Vec<Str>> {
+    let mut by_type: FxHashMap<Str, Vec<Str>> = FxHashMap::default();
+    for (id, instance) in plan.changes().filter(|(_, instance)| instance.action == Action::Update) {
+        let Value::Map(attributes) = instance.after.get() else { continue };
+        let is_fed = |name: &Str| stories[id.index()].incoming.iter().any(|&at| edges[at].to_path.top() == Some(name));
+        let is_recomputed = |name: &Str| attributes.get(name).is_some_and(Value::is_unknown) && !is_fed(name);
+        let all = || attributes.iter().map(|(name, _)| name.clone()).collect();
+        by_type.entry(instance.address.type_name().into()).or_insert_with(all).retain(is_recomputed);
+    }
+    by_type
 }
 
 impl Feeders<'_> {

@@ -4,11 +4,13 @@ use whyplan_model::{Address, Path};
 
 /// `key vault secret` for `azurerm_key_vault_secret`.
 pub fn noun(type_name: &str) -> String {
-    match type_name.split_once('_') {
-        // Without their provider these would say nothing.
-        Some(("null" | "terraform" | "random" | "time" | "local", _)) | None => type_name.replace('_', " "),
-        Some((_, rest)) => rest.replace('_', " "),
-    }
+    let without_provider = type_name.split_once('_').filter(|_| !is_generic(type_name));
+    without_provider.map_or(type_name, |(_, rest)| rest).replace('_', " ")
+}
+
+/// Whether a type says nothing without its provider's name.
+pub(crate) fn is_generic(type_name: &str) -> bool {
+    matches!(type_name.split('_').next(), Some("null" | "terraform" | "random" | "time" | "local"))
 }
 
 /// The words of some names, in the singular.

@@ -20,15 +20,18 @@ const MOST_PENDING: usize = 24;
 pub struct Flows {
     sources: Vec<Vec<InstanceId>>,
     readers: Vec<Vec<InstanceId>>,
+    /// Something changes it that does not force a replacement.
+    is_nudged: Vec<bool>,
 }
 
 impl Flows {
     pub fn new(plan: &Plan, edges: &[Edge]) -> Flows {
         let none = vec![Vec::new(); plan.instances.len()];
-        let mut flows = Flows { sources: none.clone(), readers: none };
+        let mut flows = Flows { sources: none.clone(), readers: none, is_nudged: vec![false; plan.instances.len()] };
         for edge in edges.iter().filter(|edge| edge.causal) {
             flows.sources[edge.to.index()].push(edge.from);
             flows.readers[edge.from.index()].push(edge.to);
+            flows.is_nudged[edge.to.index()] |= matches!(edge.kind, EdgeKind::Unknown | EdgeKind::Value);
         }
         flows
     }
@@ -72,6 +75,13 @@ impl<'p> Linker<'p> {
                 counting.pop();
                 self.doubt(id, "It waits for more pending changes than are listed.".into());
             }
+            // An unknown value from the same instance already tells all that its pending change would.
+            let is_told = |from: InstanceId| {
+                let is_only_forced =
+                    !flows.is_nudged[from.index()] && self.stories[from.index()].edits.iter().all(|edit| edit.forces);
+                is_only_forced && flows.sources[id.index()].contains(&from)
+            };
+            counting.retain(|(from, wait)| wait.argument.top() == Some("depends_on") || !is_told(*from));
             for (from, wait) in &counting {
                 let edge = Edge::from_change(*from, id, "", EdgeKind::Deferral, wait.evidence);
                 self.edges.push(Edge {
@@ -202,9 +212,7 @@ impl<'p> Linker<'p> {
             let names = ["name", "id", "arn"]
                 .map(|name| self.plan[each].after.get().attribute(name).as_str().unwrap_or_default());
             let same_type = self.plan[each].address.type_name() == read.address.type_name();
-            names.iter().any(|name| {
-                (same_type || is_distinctive(name)) && arguments.find(name, true).iter().any(|hit| hit.is_whole)
-            })
+            names.iter().any(|name| (same_type || is_distinctive(name)) && arguments.find_whole(name).is_some())
         };
         let looked_up: Vec<_> = suspects.iter().copied().filter(|&each| is_looked_up(each)).collect();
         let topmost: Vec<_> = suspects

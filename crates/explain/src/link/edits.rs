@@ -98,8 +98,8 @@ impl<'p> Linker<'p> {
     fn is_reset(&self, id: InstanceId, leaf: &Leaf, is_in_map: bool) -> bool {
         match self.plan[id].action {
             Action::Replace(_) => {
-                leaf.is_noise()
-                    || leaf.after.is_null() && !(is_in_map && leaf.path.iter().all(|step| step.key().is_some()))
+                let is_dropped = leaf.after.is_null() || matches!(leaf.after, Value::List(blocks) if blocks.is_empty());
+                leaf.is_noise() || is_dropped && !(is_in_map && leaf.path.iter().all(|step| step.key().is_some()))
             }
             _ => {
                 leaf.is_noise()

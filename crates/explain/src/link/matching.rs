@@ -55,29 +55,35 @@ impl<'p> Matcher<'p> {
         Matcher { texts, by_text, by_word: OnceCell::new(), by_digest: OnceCell::new() }
     }
 
-    /// The texts that `haystack` holds. With `whole_suffices`, parts are not looked for once it equals one.
-    pub fn find(&self, haystack: &str, whole_suffices: bool) -> Vec<Hit<'_, 'p>> {
+    /// The text that equals `haystack`.
+    pub fn find_whole(&self, haystack: &str) -> Option<Hit<'_, 'p>> {
+        let at = *self.by_text.get(&*lower(haystack)).filter(|_| !haystack.is_empty())?;
+        Some(Hit { held: &self.texts[at], range: 0..haystack.len(), is_whole: true })
+    }
+
+    /// The texts that `haystack` equals or holds.
+    pub fn find(&self, haystack: &str) -> Vec<Hit<'_, 'p>> {
         if haystack.is_empty() || self.texts.is_empty() {
             return Vec::new();
         }
         let lowered = lower(haystack);
-        let hit = |at: usize, range: Range<usize>| Hit {
+        let hit = |(at, range): (usize, Range<usize>)| Hit {
             held: &self.texts[at],
             is_whole: range.len() == haystack.len(),
             range,
         };
-        let mut hits: Vec<_> = self.by_text.get(&*lowered).map(|&at| hit(at, 0..haystack.len())).into_iter().collect();
-        if whole_suffices && !hits.is_empty() {
-            return hits;
-        }
-        hits.extend(self.parts(&lowered).into_iter().map(|(at, range)| hit(at, range)));
+        let mut hits: Vec<_> =
+            self.find_whole(haystack).into_iter().chain(self.parts(&lowered).into_iter().map(hit)).collect();
         for (start, word) in words(&lowered).filter(|(_, word)| is_digest(word)) {
-            hits.extend(self.by_digest().get(word).map(|&at| hit(at, start..start + word.len())));
+            hits.extend(self.by_digest().get(word).map(|&at| hit((at, start..start + word.len()))));
         }
-        if hits.is_empty()
-            && let Some(decoded) = BASE64_STANDARD.decode(haystack).ok().and_then(|bytes| String::from_utf8(bytes).ok())
-        {
-            return self.find(&decoded, whole_suffices);
+        if let Some(decoded) = BASE64_STANDARD.decode(haystack).ok().and_then(|bytes| String::from_utf8(bytes).ok()) {
+            let encoded = |offset: usize| if offset == decoded.len() { haystack.len() } else { offset + offset / 3 };
+            hits.extend(
+                self.find(&decoded)
+                    .into_iter()
+                    .map(|it| Hit { range: encoded(it.range.start)..encoded(it.range.end), ..it }),
+            );
         }
         hits
     }
@@ -138,7 +144,7 @@ impl<'p> Matcher<'p> {
 /// Whether `outer` holds any text of `inner`.
 pub fn carries(outer: &Value, inner: &Value) -> bool {
     let (matcher, mut found) = (Matcher::new([(0, inner)]), outer.same_as(inner));
-    outer.each_text(&mut |text| found = found || !matcher.find(text, true).is_empty());
+    outer.each_text(&mut |text| found = found || !matcher.find(text).is_empty());
     found
 }
 

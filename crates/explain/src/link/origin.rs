@@ -3,7 +3,7 @@
 use whyplan_model::{Action, Form, InstanceId, Mode, PlanMode, Reason, prose};
 
 use super::Linker;
-use crate::leaves::{changed_leaves, exposed_at};
+use crate::leaves::{Novelty, changed_leaves, exposed_at};
 use crate::{EdgeKind, Edit, Origin};
 
 impl Linker<'_> {
@@ -35,6 +35,7 @@ impl Linker<'_> {
             is_forced[edge.to.index()] |= matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger);
         }
         let destroys_all = self.destroys_all();
+        let makers = self.plan.changes().filter(|(_, it)| it.action.creates() || it.action == Action::Read).count();
         for (id, instance) in self.plan.changes() {
             let edits = &self.stories[id.index()].edits;
             let lacks_force =
@@ -49,7 +50,13 @@ impl Linker<'_> {
                 Action::Delete => Some(Origin::Removed),
                 _ => Some(Origin::Unsettled),
             });
+            let is_withheld = edits.iter().any(|edit| Novelty::of(&edit.after) == Novelty::Withheld);
             self.stories[id.index()].origin = origin;
+            if is_withheld && makers > usize::from(instance.action.creates()) {
+                let doubt =
+                    "Plan text hides a sensitive value, so it may follow from another change rather than an edit. ";
+                self.doubt(id, prose![doubt, self.better_input()]);
+            }
             if origin == Some(Origin::Unsettled) && self.stories[id.index()].doubts.is_empty() {
                 self.doubt(id, self.why_unsettled(id));
             }

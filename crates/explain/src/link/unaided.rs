@@ -50,7 +50,7 @@ impl<'p> Linker<'p> {
         }
         let mut picks = Vec::new();
         gap.leaf.before.each_text(&mut |text| {
-            let mut hits = offer.pool.matcher(self.plan).find(text, false);
+            let mut hits = offer.pool.matcher(self.plan).find(text);
             hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end)));
             let mut covered = 0;
             for hit in hits {
@@ -164,7 +164,7 @@ impl<'p> Linker<'p> {
     fn types_of_deleted_holders(&self, old: &Value, offer: &Offer<'p>) -> FxHashSet<&'p str> {
         let mut types = FxHashSet::default();
         old.each_text(&mut |text| {
-            let hits = offer.pool.matcher(self.plan).find(text, false);
+            let hits = offer.pool.matcher(self.plan).find(text);
             let holders = hits
                 .iter()
                 .filter(|hit| is_distinctive(hit.held.original))

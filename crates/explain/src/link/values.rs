@@ -47,8 +47,12 @@ impl<'p> Linker<'p> {
     ) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         for offer in offers {
-            for hit in offer.pool.matcher(self.plan).find(text, true) {
-                found.extend(self.likeliest_holder(task, gap, offer, &hit, is_hidden).map(|pick| (hit.range, pick)));
+            let matcher = offer.pool.matcher(self.plan);
+            let holder =
+                |hit: Hit| self.likeliest_holder(task, gap, offer, &hit, is_hidden).map(|pick| (hit.range, pick));
+            match matcher.find_whole(text).and_then(holder) {
+                Some(whole) => found.push(whole),
+                None => found.extend(matcher.find(text).into_iter().filter_map(holder)),
             }
         }
         found.sort_by_key(|(range, pick)| (range.start, Reverse(range.end), !pick.is_certain()));

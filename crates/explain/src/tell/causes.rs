@@ -3,6 +3,7 @@
 use whyplan_model::{InstanceId, Prose, code, counted, prose};
 
 use super::Teller;
+use crate::words::is_generic;
 use crate::{Cause, Edit, Hop, Origin, noun};
 
 impl<'a> Teller<'a> {
@@ -26,8 +27,7 @@ impl<'a> Teller<'a> {
                 if cause.roots.len() == 2 { "starts" } else { "start" }
             ));
         }
-        if let Some(doubt) = self.explanation.story(first).doubts.first().filter(|_| cause.origin == Origin::Unsettled)
-        {
+        if let Some(doubt) = self.explanation.story(first).doubts.first() {
             detail.push(prose![" ", doubt.clone()]);
         }
         (self.title(cause, &edits), detail)
@@ -57,11 +57,14 @@ impl<'a> Teller<'a> {
     fn subject(self, cause: &Cause) -> Prose {
         let addresses = || cause.roots.iter().map(|&id| &self.plan[id].address);
         let first = &self.plan[cause.roots[0]].address;
-        let kind = if addresses().all(|it| it.type_name() == first.type_name()) {
+        let kind = if addresses().all(|it| it.type_name() == first.type_name()) && !is_generic(first.type_name()) {
             noun(first.type_name())
         } else {
             "resource".into()
         };
+        if cause.roots.len() == 1 && is_generic(first.type_name()) {
+            return code(first.relative());
+        }
         if cause.roots.len() == 1 {
             let name = &first.relative()[first.local_block().len() - first.name().len()..];
             let data = if first.mode() == whyplan_model::Mode::Data { " lookup" } else { "" };
@@ -99,7 +102,7 @@ fn plural(number: usize, noun: &str) -> String {
     match noun.as_bytes() {
         [.., b's' | b'x'] | [.., b'c' | b's', b'h'] => format!("{}es", &many[..many.len() - 1]),
         [.., before, b'y'] if !b"aeiou".contains(before) => format!("{}ies", &many[..many.len() - 2]),
-        _ if noun.ends_with("data") || noun.ends_with("static") => counted(number, &format!("{noun} resource")),
+
         _ => many,
     }
 }
