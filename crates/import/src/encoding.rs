@@ -5,8 +5,8 @@ use bytes::Bytes;
 /// Bytes at the start of a file by which its encoding is judged.
 const SAMPLE: usize = 4096;
 
-/// The text in UTF-8 with no byte order mark; None if the bytes are no text.
-pub fn to_utf8(bytes: &Bytes) -> Option<Bytes> {
+/// The text without its byte order mark, and out of UTF-16; None if the bytes are no text. It may yet need [`mend`].
+pub fn narrow(bytes: &Bytes) -> Option<Bytes> {
     let text = match &bytes[..] {
         [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes).into(),
         [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes).into(),
@@ -15,10 +15,7 @@ pub fn to_utf8(bytes: &Bytes) -> Option<Bytes> {
         _ => bytes.clone(),
     };
     let text = text.strip_prefix("\u{feff}".as_bytes()).map_or(text.clone(), |rest| text.slice_ref(rest));
-    if is_binary(&text) {
-        return None;
-    }
-    Some(if str::from_utf8(&text).is_ok() { text } else { from_mixed(&text).into() })
+    (!is_binary(&text)).then_some(text)
 }
 
 /// Logs hold the odd control character, but not one byte in twenty.
@@ -33,7 +30,7 @@ fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
 }
 
 /// What is not UTF-8 is taken for Windows-1252.
-fn from_mixed(bytes: &[u8]) -> String {
+pub fn mend(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

@@ -124,7 +124,7 @@ impl Sorter<'_, '_> {
             Err(Unread::Broken(refusals::old_saved_plan(name)))
         } else if let Some(refusal) = refusals::known_binary(name, bytes) {
             Err(Unread::Foreign(refusal))
-        } else if let Some(bytes) = encoding::to_utf8(bytes) {
+        } else if let Some(bytes) = encoding::narrow(bytes) {
             self.text(File { bytes, ..file }, place)
         } else {
             Err(Unread::Foreign(refusals::not_a_plan(name, "is a binary file of a kind that whyplan does not read")))
@@ -152,9 +152,10 @@ impl Sorter<'_, '_> {
         Ok(())
     }
 
-    /// The file is in UTF-8.
     fn text(&mut self, file: File, place: Place) -> Result<(), Unread> {
-        let content = str::from_utf8(&file.bytes).unwrap_or_default();
+        let Ok(content) = str::from_utf8(&file.bytes) else {
+            return self.text(File { bytes: encoding::mend(&file.bytes).into(), ..file }, place);
+        };
         if content.trim_start().starts_with("PK\x03\x04") {
             return Err(Unread::Broken(refusals::mangled_saved_plan(&file.name)));
         }

@@ -133,6 +133,7 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    #[inline]
     fn quoted(&mut self) -> Parsed<Cow<'a, str>> {
         if self.peek()? != b'"' {
             return Err(Malformed::Syntax);

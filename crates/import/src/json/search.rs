@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use whyplan_model::{Plan, SecretsBuilder};
 
-use super::cursor::{Cursor, Malformed};
+use super::cursor::{Cursor, Malformed, Parsed};
 use super::outline::{Kind, Outline};
 use super::{Source, faults};
 use crate::progress::Progress;
@@ -90,16 +90,7 @@ impl Search<'_, '_> {
         let outcome = outline.read(&mut cursor, self.progress);
         let own_length = json.len() - cursor.rest().len();
         let place = start..start + length.unwrap_or(own_length);
-        let read = outcome.and_then(|()| match outline.kind() {
-            None => Ok(()),
-            Some(Kind::Encrypted) => Ok(self.refuse(|name| refusals::encrypted(name))),
-            Some(Kind::Unsupported) => Ok(self.refuse(|name| faults::unsupported_state(name))),
-            Some(_) if self.is_echo(&place) => Ok(self.found.places.push(place.clone())),
-            Some(_) => super::read(&outline, &Source(bytes), self.secrets, self.progress).map(|plan| {
-                self.found.plans.push(Plan { name: self.name.to_owned(), ..plan });
-                self.found.places.push(place.clone());
-            }),
-        });
+        let read = outcome.and_then(|()| self.take(&outline, bytes, place.clone()));
         let Err(fault) = read else { return Ok(place.len()) };
         let is_whole_file = self.text[..start].trim_end().is_empty() && fault == Malformed::TooDeep;
         if outline.has_telltale() || is_whole_file {
@@ -108,6 +99,21 @@ impl Search<'_, '_> {
         }
         // Passing over a value may have run to the end of the text.
         Err(if cursor.has_run_off() { json.len() } else { own_length })
+    }
+
+    fn take(&mut self, outline: &Outline, bytes: &Bytes, place: Range<usize>) -> Parsed<()> {
+        match outline.kind() {
+            None => {}
+            Some(Kind::Encrypted) => self.refuse(refusals::encrypted),
+            Some(Kind::Unsupported) => self.refuse(faults::unsupported_state),
+            Some(_) if self.is_echo(&place) => self.found.places.push(place),
+            Some(_) => {
+                let plan = super::read(outline, &Source(bytes), self.secrets, self.progress)?;
+                self.found.plans.push(Plan { name: self.name.to_owned(), ..plan });
+                self.found.places.push(place);
+            }
+        }
+        Ok(())
     }
 
     fn refuse(&mut self, refusal: impl FnOnce(&str) -> Refusal) {
@@ -138,11 +144,11 @@ fn next_object(text: &str, from: usize) -> Option<usize> {
     })
 }
 
-/// Whether the next line starts with a prefix of the same shape, such as another timestamp.
+/// Whether the next line holds a member, after a prefix of the same shape, such as another timestamp.
 fn is_on_every_line(prefix: &str, rest: &str) -> bool {
     let shape = |byte: u8| if byte.is_ascii_digit() { b'0' } else { byte };
-    let next = rest.split_once('\n').and_then(|(_, next)| next.get(..prefix.len()));
-    next.is_some_and(|next| next.bytes().map(shape).eq(prefix.bytes().map(shape)))
+    let next = rest.split('\n').nth(1).and_then(|next| next.split_at_checked(prefix.len()));
+    next.is_some_and(|(start, member)| start.bytes().map(shape).eq(prefix.bytes().map(shape)) && member.contains("\":"))
 }
 
 /// An indented object without the first `width` bytes of its later lines, and the length that it had with them.

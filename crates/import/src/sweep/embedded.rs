@@ -24,9 +24,14 @@ pub fn collect(text: &str, secrets: &mut SecretsBuilder) {
     if text.len() < SHORTEST_ALONE {
         return;
     }
+    let mut done = 0;
     for name in secret_names_in(text) {
+        if name.start < done {
+            continue;
+        }
         let rest = near(&text[name.end..]);
         let Some((value, end)) = assigned(rest).or_else(|| paired(rest)) else { continue };
+        done = name.end + end;
         if is_secret_under(&text[name.clone()], value) {
             add(value, &text[name.start..name.end + end], secrets);
         }
@@ -64,6 +69,7 @@ fn assigned(rest: &str) -> Option<(&str, usize)> {
         Some(quote) => (&start[quote.len()..], quoted_length(&start[quote.len()..], quote)?),
         // A colon with no space is part of a name, as in an ARN.
         None if is_yaml && !is_spaced => return None,
+        None if start.starts_with(['{', '[', '|', '>', '=', '<']) => return None,
         None => {
             let inside = ["Bearer ", "Basic "].iter().find_map(|scheme| start.strip_prefix(scheme)).unwrap_or(start);
             (inside, bare_length(inside, is_spaced)?)
@@ -98,8 +104,7 @@ fn bare_length(inside: &str, is_spaced: bool) -> Option<usize> {
     let is_call = value
         .split_once('(')
         .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()));
-    let is_code = value.starts_with(['{', '[', '|', '>', '=', '<'])
-        || (is_spaced && (is_reference || is_call || value.ends_with('[')));
+    let is_code = is_spaced && (is_reference || is_call || value.ends_with('['));
     let is_keyword = matches!(value.trim_end_matches(','), "null" | "true" | "false" | "string");
     ((fills_line || !is_spaced) && !is_code && !is_keyword).then_some(value.len())
 }
@@ -123,7 +128,7 @@ fn signatures(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|at| {
         let is_signature = ["&sig", "?sig", "u0026sig", "Signature"].iter().any(|name| text[..at].ends_with(name));
         let value = is_signature.then(|| near(&text[at + 1..]))?;
-        let value = value.split(|each: char| !(each.is_ascii_alphanumeric() || "%+/=".contains(each))).next()?;
+        let value = value.split(|each: char| !(each.is_ascii_alphanumeric() || "%+/".contains(each))).next()?;
         (value.len() >= 2 * SHORTEST_ALONE).then_some(value)
     })
 }

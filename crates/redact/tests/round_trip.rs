@@ -1,0 +1,88 @@
+//! A redacted plan, read back.
+
+use serde_json::json;
+use whyplan_import::{File, load};
+use whyplan_model::{Bundle, Key, Reason, Step, Value};
+use whyplan_redact::{Redacted, redact};
+
+const PRIVATE: [&str; 8] = ["canary", "acme", "0a1b2c3d", "Customer", "54321", "berlin", "gitlab", "10.20"];
+
+fn original() -> Bundle {
+    let network = json!({
+        "address": "net.main[\"acme\"]", "action_reason": "replace_because_cannot_update",
+        "change": {
+            "actions": ["delete", "create"], "replace_paths": [["tags", "Customer"]],
+            "before": {"id": "net-0a1b2c3d", "tags": {"Customer": "acme"}, "rule": [{"port": 54321}], "pin": "canary-1"},
+            "after": {"tags": {"Customer": "berlin"}, "rule": [{"port": 54321}], "pin": "canary-1"},
+            "after_unknown": {"id": true}, "before_sensitive": {"pin": true},
+        },
+    });
+    let subnet = json!({"address": "subnet.a", "change": {
+        "actions": ["update"], "importing": {"id": "10.20.0.0"},
+        "before": {"path": "/nets/net-0a1b2c3d", "copy": "x canary-1"}, "after": {"copy": "x canary-1"}, "after_unknown": {"path": true},
+    }});
+    let reference = json!({"references": ["net.main[\"acme\"].id", "net.main[\"acme\"]", "net.main"]});
+    let plan = json!({
+        "resource_changes": [network, subnet],
+        "variables": {"city": {"value": "berlin"}},
+        "relevant_attributes": [{"resource": "net.main[\"acme\"]", "attribute": ["id"]}],
+        "checks": [{"address": {"to_display": "net.main[\"acme\"]"}, "status": "fail", "problems": [{"message": "berlin"}]}],
+        "prior_state": {"values": {"root_module": {"resources": [{"address": "subnet.a", "depends_on": ["net.main"]}]}}},
+        "configuration": {"root_module": {
+            "resources": [
+                {"address": "net.main", "for_each_expression": {"constant_value": {"acme": "berlin"}}},
+                {"address": "subnet.a", "expressions": {"path": reference}},
+            ],
+            "module_calls": {"m": {"source": "gitlab.test/acme/m"}},
+        }},
+    });
+    load(vec![File::new("plan", plan.to_string())]).unwrap()
+}
+
+fn read_back(redacted: &Redacted) -> Bundle {
+    load(vec![File::new("redacted", redacted.json.clone())]).unwrap()
+}
+
+#[test]
+fn no_value_key_or_secret_remains() {
+    let redacted = redact(&original(), 0);
+    let all = redacted.remains.iter().fold(redacted.json, |all, sentence| all + &sentence.to_string());
+    PRIVATE.iter().for_each(|private| assert!(!all.contains(private), "{private} in {all}"));
+}
+
+#[test]
+fn what_an_explanation_relies_on_remains() {
+    let plan = read_back(&redact(&original(), 0)).plans.remove(0);
+    let [network, subnet] = &plan.instances[..] else { panic!("{plan:?}") };
+    let Some(Key::Name(key)) = network.address.key() else { panic!("{network:?}") };
+    let (before, after) = (network.before.get(), network.after.get());
+    assert_eq!(before.at(&network.replace_paths[0]).as_str(), Some(key.as_str()));
+    assert!(
+        subnet.before.get().attribute("path").as_str().unwrap().ends_with(before.attribute("id").as_str().unwrap())
+    );
+    assert!(after.attribute("id").is_unknown() && matches!(after.attribute("pin"), Value::Secret(_)));
+    assert!(
+        before.attribute("pin").same_as(after.attribute("pin")) && before.attribute("rule") == after.attribute("rule")
+    );
+    assert_eq!(
+        (network.reason, &subnet.dependencies.as_ref().unwrap()[0]),
+        (Some(Reason::CannotUpdate), &"net.main".into())
+    );
+    assert_eq!(plan.relevant_attributes.as_ref().unwrap()[0].0, network.address);
+    let references = plan.config.as_ref().unwrap().resource(&subnet.address).unwrap().body.references();
+    assert_eq!(
+        references.iter().map(|each| &each.path.0[..]).collect::<Vec<_>>(),
+        [[Step::Key(key.clone()), Step::Key("id".into())]]
+    );
+}
+
+#[test]
+fn the_preview_lists_the_names_that_remain() {
+    let remains: Vec<_> = redact(&original(), 0).remains.iter().map(ToString::to_string).collect();
+    let names = [
+        "2 resource types: net and subnet.",
+        "4 block names: a, city, m and main.",
+        "7 attribute names: copy, id, path, pin, port, rule and tags.",
+    ];
+    assert_eq!(remains[1..4], names);
+}
