@@ -4,7 +4,7 @@
 //! [`Revealed`] ever holds a secret. No text is markup.
 //!
 //! The page keeps what the user chose (plan, view, folds, selection) and sends it with each question, so an answer
-//! depends only on its request and the loaded files. Files travel as transferred buffers, apart from these messages.
+//! depends only on its request and the loaded files. Files travel apart from these messages: see [`wire`].
 //! Numbers that name something ([`ResourceId`], causes, findings, links) last until files are loaded or added.
 
 mod common;
@@ -15,6 +15,7 @@ mod overview;
 mod scene;
 mod table;
 mod timeline;
+pub mod wire;
 
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine};
@@ -81,16 +82,7 @@ pub enum Response {
     Failed(Prose),
 }
 
-/// What the worker reports while it takes files: any number of `Progress`, then one of the others.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Loading {
-    Progress(Stage),
-    /// Ask for the [`Overview`] next.
-    Loaded,
-    /// What was loaded before stays.
-    Refused(Prose),
-}
-
+/// How far the worker is with the files that it was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
     /// With the percentage of the input that has been read.

@@ -1,0 +1,62 @@
+//! Brings the browser's files into this module's memory, a piece at a time, so that no second copy is ever whole.
+
+use js_sys::{Array, ArrayBuffer, Reflect, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::ReadableStreamByobReader;
+use whyplan_model::{code, prose};
+use whyplan_session::{File, Refusal};
+
+const PIECE_BYTES: usize = 1 << 20;
+
+/// A wasm module has 4 GB in all, and reading takes up to three times a file's size.
+const MOST_BYTES: f64 = 1.2e9;
+
+/// `progress` hears what share of the bytes has come.
+pub async fn read(handles: &Array, progress: &mut dyn FnMut(f64)) -> Result<Vec<File>, Refusal> {
+    let handles: Vec<web_sys::File> = handles.iter().map(JsCast::unchecked_into).collect();
+    let total: f64 = handles.iter().map(|handle| handle.size()).sum();
+    if total > MOST_BYTES {
+        return Err(Refusal("The files hold more than 1.2 GB, which is more than a browser can explain.".into()));
+    }
+    let mut done = 0;
+    let mut advance = |bytes| {
+        done += bytes;
+        progress(done as f64 / total);
+    };
+    let mut files = Vec::new();
+    for handle in &handles {
+        let name = handle.name();
+        let Ok(bytes) = content(handle, &mut advance).await else {
+            return Err(Refusal(prose!["The browser could not read ", code(name), ". It may have changed or moved."]));
+        };
+        files.push(File { name, bytes: bytes.into() });
+    }
+    Ok(files)
+}
+
+async fn content(handle: &web_sys::File, advance: &mut dyn FnMut(usize)) -> Result<Vec<u8>, JsValue> {
+    let size = handle.size() as usize;
+    // Some browsers cannot read into a buffer of ours.
+    let Some(reader) = (size > PIECE_BYTES).then(|| ReadableStreamByobReader::new(&handle.stream()).ok()).flatten()
+    else {
+        let bytes = Uint8Array::new(&JsFuture::from(handle.array_buffer()).await?).to_vec();
+        advance(bytes.len());
+        return Ok(bytes);
+    };
+    // Using one buffer over and over is about twice as fast as having the browser allocate each piece.
+    let (mut bytes, mut buffer) = (Vec::with_capacity(size), ArrayBuffer::new(PIECE_BYTES as u32));
+    while bytes.len() < size {
+        let read = JsFuture::from(reader.read_with_array_buffer_view(&Uint8Array::new(&buffer))).await?;
+        let piece: Uint8Array = Reflect::get(&read, &"value".into())?.dyn_into()?;
+        let start = bytes.len();
+        if piece.length() == 0 {
+            return Err(read);
+        }
+        bytes.resize(start + piece.length() as usize, 0);
+        piece.copy_to(&mut bytes[start..]);
+        advance(bytes.len() - start);
+        buffer = piece.buffer();
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,78 @@
+//! The page's worker: a [`Session`] behind `postMessage`. The messages are those of [`wire`].
+
+mod files;
+mod intent;
+mod warm_up;
+
+use futures_channel::mpsc;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use whyplan_protocol::wire::{self, Command, Intent, Reply};
+use whyplan_protocol::{Response, Stage};
+use whyplan_session::{Refusal, Session};
+
+/// How far along the stage of reading the files are once they are in memory.
+const COPIED_PERCENT: u8 = 20;
+
+/// Answers the page's messages from now on.
+#[wasm_bindgen]
+pub fn serve() {
+    // Reading files is asynchronous, and replies must keep the order of their commands.
+    let (sender, mut inbox) = mpsc::unbounded::<Array>();
+    let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        let _ = sender.unbounded_send(event.data().unchecked_into());
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    spawn_local(async move {
+        let mut session = None;
+        while let Ok(message) = inbox.recv().await {
+            post(&match wire::decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
+                Some(command) => obey(&mut session, command, &message.get(1).unchecked_into()).await,
+                None => Reply::Refused("The page and its worker are of different versions. Reload the page.".into()),
+            });
+        }
+    });
+}
+
+async fn obey(session: &mut Option<Session>, command: Command, files: &Array) -> Reply {
+    match (command, session) {
+        (Command::WarmUp, _) => {
+            warm_up::run();
+            Reply::Warm
+        }
+        (Command::Load(intent), session) => {
+            load(session, intent, files).await.unwrap_or_else(|refusal| Reply::Refused(refusal.0))
+        }
+        (Command::Ask(request), Some(session)) => Reply::Answer(session.answer(request)),
+        (Command::Ask(_), None) => Reply::Answer(Response::Failed("Nothing is loaded.".into())),
+    }
+}
+
+async fn load(session: &mut Option<Session>, intent: Intent, handles: &Array) -> Result<Reply, Refusal> {
+    let mut last = None;
+    let mut tell = |stage| {
+        if last.replace(stage) != Some(stage) {
+            post(&Reply::Progress(stage));
+        }
+    };
+    let files =
+        files::read(handles, &mut |share| tell(Stage::Reading((share * f64::from(COPIED_PERCENT)) as u8))).await?;
+    intent::take(session, intent, files, &mut |stage| {
+        tell(match stage {
+            Stage::Reading(read) => Stage::Reading(COPIED_PERCENT + read.min(100) / 10 * ((100 - COPIED_PERCENT) / 10)),
+            later => later,
+        });
+    })
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(reply: &Reply) {
+    let bytes = Uint8Array::from(&wire::encode(reply)[..]);
+    // A reply that is lost would leave the page waiting, whereas it recovers from a worker that throws.
+    scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
+}

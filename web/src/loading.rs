@@ -1,0 +1,188 @@
+//! Takes files to the worker, and brings back what was loaded when a worker is lost.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use wasm_bindgen_futures::spawn_local;
+use web_sys::File;
+use whyplan_protocol::wire::{Command, Intent, Reply};
+use whyplan_protocol::{Question, Request, ResourceId, Response};
+use yew::UseReducerDispatcher;
+
+use crate::engine::{Engine, News};
+use crate::link::Link;
+use crate::state::{Alert, Event, State};
+
+const DIED: &str = "The worker that reads plans stopped: it ran out of memory or met a bug. \
+    A new one is ready for the next file. The whyplan program may manage a plan that a browser cannot.";
+const LOST: &str = "The files that were open could not be read again. Drop them once more.";
+
+/// What the page opens with.
+#[derive(Clone, Default, PartialEq)]
+pub struct Arrival {
+    pub files: Vec<File>,
+    pub notes: Vec<String>,
+    pub alert: Option<Alert>,
+}
+
+impl Arrival {
+    pub fn of(file: File) -> Arrival {
+        Arrival { files: vec![file], ..Arrival::default() }
+    }
+
+    pub fn failed(fault: &str, link: Option<Link>) -> Arrival {
+        Arrival { alert: Some(Alert { text: fault.into(), link }), ..Arrival::default() }
+    }
+}
+
+#[derive(Clone)]
+pub struct Loader(Rc<Shared>);
+
+struct Shared {
+    engine: Engine,
+    dispatcher: UseReducerDispatcher<State>,
+    /// Handles to what is open. They hold none of its bytes.
+    open: RefCell<Vec<File>>,
+    is_restoring: Cell<bool>,
+    /// The plan and the instance on the screen, to come back to after files are added.
+    looking_at: Cell<(usize, Option<ResourceId>)>,
+}
+
+impl Loader {
+    pub fn new(engine: Engine, dispatcher: UseReducerDispatcher<State>) -> Loader {
+        let (open, is_restoring, looking_at) = Default::default();
+        let loader = Loader(Rc::new(Shared { engine: engine.clone(), dispatcher, open, is_restoring, looking_at }));
+        let hearer = loader.clone();
+        engine.listen((move |news| hearer.hear(news)).into());
+        loader
+    }
+
+    pub fn note_looking_at(&self, plan: usize, resource: Option<ResourceId>) {
+        self.0.looking_at.set((plan, resource));
+    }
+
+    pub fn take(&self, files: Vec<File>, intent: Intent) {
+        if !files.is_empty() {
+            let loader = self.clone();
+            spawn_local(async move { loader.load(files, intent).await.unwrap_or_default() });
+        }
+    }
+
+    pub fn cancel(&self) {
+        self.0.engine.stop();
+        self.send(Event::Cancelled);
+        self.restore();
+    }
+
+    /// Forgets the plan, and frees the worker's memory with it.
+    pub fn close(&self) {
+        self.0.engine.stop();
+        self.0.open.take();
+        self.send(Event::Closed);
+    }
+
+    fn send(&self, event: Event) {
+        self.0.dispatcher.dispatch(event);
+    }
+
+    fn hear(&self, news: News) {
+        match news {
+            News::Progress(progress) => self.send(Event::Progressed(progress)),
+            News::Died => {
+                self.send(Event::Refused(DIED.into()));
+                self.restore();
+            }
+        }
+    }
+
+    async fn load(&self, files: Vec<File>, intent: Intent) -> Option<()> {
+        let (plan, resource) = self.0.looking_at.get();
+        let before = if self.0.open.borrow().is_empty() { None } else { self.bookmark(plan, resource).await };
+        let reply = self.0.engine.send(&Command::Load(intent), &files);
+        self.send(Event::Began);
+        match reply.await? {
+            Reply::Opened => {
+                self.0.open.replace(files);
+                self.send(Event::Opened);
+            }
+            Reply::Added => {
+                self.0.open.borrow_mut().extend(files);
+                let (plan, resource) = self.find_again(plan, before).await.unwrap_or_default();
+                self.send(Event::Added { plan, resource });
+            }
+            Reply::Refused(reason) => self.send(Event::Refused(reason)),
+            Reply::Progress(_) | Reply::Answer(_) | Reply::Warm => {}
+        }
+        Some(())
+    }
+
+    /// Ids do not outlast a load, but an address does.
+    async fn bookmark(&self, plan: usize, resource: Option<ResourceId>) -> Option<Bookmark> {
+        let inspector = match resource {
+            Some(id) => self.0.engine.ask(Request { plan, question: Question::Inspector(id) }).await,
+            None => None,
+        };
+        let address =
+            if let Some(Response::Inspector(found)) = inspector { Some(found.resource.address) } else { None };
+        Some(Bookmark { plans: self.count_plans().await?, address })
+    }
+
+    /// The plan that was added, or else the place where the user was.
+    async fn find_again(&self, plan: usize, before: Option<Bookmark>) -> Option<(usize, Option<ResourceId>)> {
+        let (before, plans) = (before?, self.count_plans().await?);
+        let Some(address) = before.address.filter(|_| plans == before.plans) else {
+            return Some((if plans == before.plans { plan } else { plans.saturating_sub(1) }, None));
+        };
+        match self.0.engine.ask(Request { plan, question: Question::Search(address.clone()) }).await? {
+            Response::Search(found) => {
+                Some((plan, found.items.iter().find(|it| it.address == address).map(|it| it.id)))
+            }
+            _ => None,
+        }
+    }
+
+    async fn count_plans(&self) -> Option<usize> {
+        match self.0.engine.ask(Request { plan: 0, question: Question::Overview }).await? {
+            Response::Overview(overview) => Some(overview.plans.len()),
+            _ => None,
+        }
+    }
+
+    /// The same files give the same ids, so the screen can stay as it is.
+    fn restore(&self) {
+        let files = self.0.open.borrow().clone();
+        if files.is_empty() {
+            return;
+        }
+        // A second failure, or a second Cancel, ends the attempt.
+        if self.0.is_restoring.replace(true) {
+            return self.give_up();
+        }
+        let (loader, reply) = (self.clone(), self.0.engine.send(&Command::Load(Intent::Open), &files));
+        spawn_local(async move {
+            let reply = reply.await;
+            loader.0.is_restoring.set(false);
+            match reply {
+                Some(Reply::Opened) => loader.send(Event::Restored),
+                Some(_) => loader.give_up(),
+                None => {}
+            }
+        });
+    }
+
+    fn give_up(&self) {
+        self.close();
+        self.send(Event::Refused(LOST.into()));
+    }
+}
+
+struct Bookmark {
+    plans: usize,
+    address: Option<String>,
+}
+
+impl PartialEq for Loader {
+    fn eq(&self, other: &Loader) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}

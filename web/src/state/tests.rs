@@ -1,0 +1,76 @@
+use whyplan_protocol::{Focus, FoldKey, Switch};
+
+use super::*;
+
+fn after(events: impl IntoIterator<Item = Event>) -> State {
+    let mut state = State::default();
+    [Event::Began, Event::Opened].into_iter().chain(events).for_each(|event| state.apply(event));
+    state
+}
+
+fn select(id: u32) -> Event {
+    Event::Select(Subject::Resource(ResourceId(id)))
+}
+
+fn focus(state: &State) -> Option<Focus> {
+    state.spot().and_then(Spot::focus)
+}
+
+fn unfolded() -> SceneSpec {
+    SceneSpec { toggled: vec![FoldKey(1, 2)], ..SceneSpec::default() }
+}
+
+#[test]
+fn a_refusal_keeps_what_was_open() {
+    let state = after([select(3), Event::Began, Event::Refused("That is a picture.".into())]);
+    assert_eq!((state.load, focus(&state)), (1, Some(Focus::Resource(ResourceId(3)))));
+    assert_eq!((state.progress, state.alert.is_some()), (None, true));
+}
+
+#[test]
+fn back_returns_to_the_last_selection() {
+    let mut state = after([select(1), select(2), select(2)]);
+    state.apply(Event::Return(state.visit - 1));
+    assert_eq!(focus(&state), Some(Focus::Resource(ResourceId(1))));
+}
+
+#[test]
+fn back_never_reaches_into_an_earlier_load() {
+    let state = after([select(1), Event::Opened, Event::Return(1), Event::Return(99)]);
+    assert_eq!((state.spot(), state.is_first_visit()), (Some(Spot::default()), true));
+}
+
+#[test]
+fn nothing_is_selected_while_nothing_is_open() {
+    assert_eq!(after([Event::Closed, select(1), Event::Return(0)]).spot(), None);
+}
+
+#[test]
+fn a_probe_lasts_until_it_is_toggled_or_the_selection_changes() {
+    let (cause, probe) = (Event::Select(Subject::Cause(0)), Event::Toggle(Probe::Without(Switch::Cause(0))));
+    assert_eq!(focus(&after([cause.clone(), probe.clone()])), Some(Focus::Without(vec![Switch::Cause(0)])));
+    assert_eq!(focus(&after([cause.clone(), probe.clone(), probe.clone()])), Some(Focus::Cause(0)));
+    assert_eq!(focus(&after([cause, probe, select(4)])), Some(Focus::Resource(ResourceId(4))));
+}
+
+#[test]
+fn folds_outlast_a_change_of_view_but_not_of_plan() {
+    let folds = |then| after([Event::Fold(unfolded()), then]).spec(View::Causes);
+    assert_eq!(folds(Event::ShowTab(Tab::Table)), unfolded());
+    assert_eq!(folds(Event::ShowPlan(1)), SceneSpec::default());
+}
+
+#[test]
+fn finding_what_does_not_change_opens_all_resources() {
+    let find = |action| after([Event::Find(Resource { id: ResourceId(7), address: "a.b".into(), action })]);
+    assert_eq!(find(Action::NoOp).spot().and_then(|spot| spot.tab), Some(Tab::Graph(View::AllResources)));
+    assert_eq!(find(Action::Update).spot().and_then(|spot| spot.tab), None);
+    assert_eq!(find(Action::Update).spec(View::Causes).show, Some(ResourceId(7)));
+}
+
+#[test]
+fn added_files_keep_the_view() {
+    let added = Event::Added { plan: 0, resource: Some(ResourceId(9)) };
+    let state = after([Event::ShowTab(Tab::Table), select(2), added]);
+    assert_eq!(state.spot().map(|spot| (spot.tab, spot.resource())), Some((Some(Tab::Table), Some(ResourceId(9)))));
+}

@@ -1,0 +1,150 @@
+//! The canvas: decides what to draw, and moves the camera when the scene or the selection changes.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use whyplan_protocol::{Focus, FoldKey, Rect, ResourceId, Response, Scene};
+use yew::prelude::*;
+
+use super::camera::{Camera, READABLE};
+use super::cards::Cards;
+use super::edges::{edges, legend};
+use super::geometry::{extent, overlaps};
+use super::gestures::Gestures;
+use super::keys::{Cursor, use_cursor};
+use super::lighting::Lighting;
+use super::outline::{Minimap, outline};
+use super::viewport::{Motion, Viewport};
+use crate::state::Event;
+use crate::ui::icon::{self, icon_button};
+use crate::viewer::{Answer, use_viewer};
+
+/// With more than these in sight, their text is too small to read, and they are drawn as plain boxes.
+const MOST_CARDS: usize = 220;
+
+#[derive(PartialEq, Properties)]
+pub struct CanvasProps {
+    pub scene: Answer,
+    pub highlight: Option<Answer>,
+    /// The instance that a search unfolded the scene for.
+    pub sought: Option<ResourceId>,
+}
+
+pub fn scene_of(answer: &Answer) -> Option<&Scene> {
+    if let Response::Scene(scene) = answer.response() { Some(scene) } else { None }
+}
+
+/// What was last folded or unfolded, and where it was.
+type Pin = Rc<Cell<Option<(FoldKey, Rect)>>>;
+
+#[component]
+pub fn Canvas(props: &CanvasProps) -> Html {
+    let viewer = use_viewer();
+    let drawn = use_state_eq(|| None);
+    let viewport = (*use_memo((), |()| Viewport::new(drawn.setter()))).clone();
+    let cursor = use_cursor(&viewport);
+    let pin: Pin = use_memo((), |()| Cell::new(None));
+    use_effect_with(viewport.clone(), |viewport| {
+        let gestures = Gestures::listen(viewport);
+        move || drop(gestures)
+    });
+    let (moved, pinned, pointer) = (viewport.clone(), pin.clone(), cursor.clone());
+    use_effect_with(props.scene.clone(), move |answer| {
+        scene_of(answer).into_iter().for_each(|scene| enter(&moved, &pointer, scene, pinned.take()));
+    });
+    let scene = scene_of(&props.scene);
+    let lighting = scene.map(|scene| Lighting::of(scene, props.highlight.as_ref())).unwrap_or_default();
+    use_follow(&viewport, lighting.focus().cloned(), scene.and_then(|scene| lighting.area(scene)), props.sought);
+
+    let Some(scene) = scene else { return Html::default() };
+    let (spec, sender) = (scene.spec.clone(), viewer.clone());
+    let fold = Callback::from(move |(key, rect)| {
+        let mut spec = spec.clone();
+        spec.toggle(key);
+        pin.set(Some((key, rect)));
+        sender.send(Event::Fold(spec));
+    });
+    let world = drawn.map(|area| {
+        let in_sight: Vec<usize> =
+            (0..).zip(&scene.cards).filter(|(_, it)| overlaps(area, it.rect)).map(|(at, _)| at).collect();
+        let cards = Cards { viewer: &viewer, scene, lighting, cursor: &cursor, fold: &fold };
+        if in_sight.len() > MOST_CARDS {
+            html! { <>{ edges(scene, lighting, area) }{ outline(scene, lighting, &in_sight) }</> }
+        } else {
+            html! { <>{ cards.surroundings(area) }{ edges(scene, lighting, area) }{ cards.draw(&in_sight) }</> }
+        }
+    });
+    html! {
+        <div
+            ref={&viewport.canvas}
+            class="canvas"
+            role="group"
+            tabindex="0"
+            onkeydown={cursor.on_key(&props.scene)}
+            aria-label="Graph. Arrow keys move between cards, and pan with Shift. Plus and minus zoom, and zero fits."
+        >
+            <div ref={&viewport.pan} class="pan"><div ref={&viewport.zoom} class="zoom">{ world }</div></div>
+            <div class="overlay">
+                { legend(scene) }
+                <div class="corner">
+                    <Minimap scene={props.scene.clone()} viewport={viewport.clone()} />
+                    { zoom_buttons(&viewport) }
+                </div>
+            </div>
+        </div>
+    }
+}
+
+/// Brings a new selection into view. The same one, lit again after a fold, leaves the camera where the user has it.
+#[hook]
+fn use_follow(viewport: &Viewport, focus: Option<Focus>, area: Option<Rect>, sought: Option<ResourceId>) {
+    let followed = use_mut_ref(|| None);
+    let viewport = viewport.clone();
+    use_effect_with((focus, area), move |(focus, area)| {
+        let is_sought = sought.is_some_and(|id| *focus == Some(Focus::Resource(id)));
+        if let Some(area) = *area
+            && (followed.replace(focus.clone()) != *focus || is_sought)
+        {
+            viewport.show(area);
+        }
+    });
+}
+
+/// Opens on the first scene. In a later one, what was folded or unfolded stays where it was on the screen.
+fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldKey, Rect)>) {
+    let is_first = viewport.scene.replace(extent(scene)) == Rect::default();
+    let camera = viewport.camera();
+    if is_first {
+        return viewport.move_to(Camera::fitting(extent(scene), viewport.screen(), READABLE), Motion::Jump);
+    }
+    let Some((before, position, now)) =
+        pin.and_then(|(key, before)| successor(scene, key).map(|(at, now)| (before, at, now)))
+    else {
+        return viewport.move_to(camera, Motion::Jump);
+    };
+    viewport.pan_by((before.x - now.x) * camera.zoom, (before.y - now.y) * camera.zoom, Motion::Jump);
+    cursor.put(position);
+}
+
+/// The first card of what a key folded or unfolded.
+fn successor(scene: &Scene, key: FoldKey) -> Option<(usize, Rect)> {
+    let frame = scene.frames.iter().find(|frame| frame.fold == Some(key)).map(|frame| frame.rect);
+    let position = scene.cards.iter().position(|card| {
+        [card.fold, card.unfold].contains(&Some(key)) || frame.is_some_and(|frame| overlaps(frame, card.rect))
+    })?;
+    Some((position, scene.cards.get(position)?.rect))
+}
+
+fn zoom_buttons(viewport: &Viewport) -> Html {
+    let button = |path, label, act: fn(&Viewport)| {
+        let viewport = viewport.clone();
+        icon_button(path, label, Callback::from(move |_| act(&viewport)))
+    };
+    html! {
+        <div class="zoom-buttons">
+            { button(icon::MINUS, "Zoom out", |viewport| viewport.zoom_by(0.7)) }
+            { button(icon::PLUS, "Zoom in", |viewport| viewport.zoom_by(1.4)) }
+            { button(icon::FIT, "Fit the whole graph", Viewport::fit) }
+        </div>
+    }
+}

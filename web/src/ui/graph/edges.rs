@@ -1,0 +1,102 @@
+//! Edges, and their legend. Each kind has a colour and a line style of its own; see graph.css.
+
+use whyplan_protocol::{Edge, EdgeKind, Rect, Scene};
+use yew::prelude::*;
+
+use super::geometry::overlaps;
+use super::lighting::Lighting;
+use super::outline::gather;
+
+/// With more than these in sight, like edges are joined into one path.
+const MOST_EDGES: usize = 500;
+
+pub fn edges(scene: &Scene, lighting: Lighting, area: Rect) -> Html {
+    let in_sight: Vec<(usize, &Edge)> =
+        (0..).zip(&scene.edges).filter(|(_, edge)| overlaps(area, edge.bounds)).collect();
+    let emphasis = |position| match (lighting.focus(), lighting.has_edge(position)) {
+        (None, _) => "",
+        (Some(_), true) => "lit",
+        (Some(_), false) => "dim",
+    };
+    let paths: Html = if in_sight.len() > MOST_EDGES {
+        let joined =
+            gather(in_sight.iter().map(|&(at, edge)| ((edge.kind.name(), emphasis(at)), edge.path.as_str().into())));
+        joined
+            .into_iter()
+            .map(|((kind, class), d)| html! { <path class={classes!("edge", "joined", class)} data-kind={kind} {d} /> })
+            .collect()
+    } else {
+        in_sight.iter().map(|&(position, it)| edge(scene, position, it, emphasis(position))).collect()
+    };
+    html! {
+        <svg class="edges" aria-hidden="true">
+            <defs>
+                { for scene.legend.iter().flat_map(|&kind| [arrowhead(kind, "proven"), arrowhead(kind, "inferred")]) }
+            </defs>
+            <g>{ paths }</g>
+        </svg>
+    }
+}
+
+fn edge(scene: &Scene, position: usize, edge: &Edge, emphasis: &'static str) -> Html {
+    let end = |card: usize, attribute: &str| {
+        let address = scene.cards.get(card).map_or("", |card| &card.address);
+        if attribute.is_empty() { address.to_owned() } else { format!("{address}.{attribute}") }
+    };
+    let (from, to) = (end(edge.from, &edge.from_attribute), end(edge.to, &edge.to_attribute));
+    let (kind, evidence) = (edge.kind.name(), if edge.inferred { "inferred" } else { "proven" });
+    let told = format!("{from} → {to}: {} ({evidence})", edge.kind.legend());
+    html! {
+        <path
+            key={position}
+            class={classes!("edge", emphasis)}
+            d={edge.path.clone()}
+            marker-end={format!("url(#{kind}-{evidence})")}
+            data-kind={kind}
+            data-evidence={evidence}
+            data-from={from}
+            data-to={to}
+        >
+            <title>{ told }</title>
+        </path>
+    }
+}
+
+fn arrowhead(kind: EdgeKind, evidence: &'static str) -> Html {
+    html! {
+        <marker
+            id={format!("{}-{evidence}", kind.name())}
+            markerUnits="userSpaceOnUse"
+            overflow="visible"
+            orient="auto"
+        >
+            <path class="arrowhead" data-kind={kind.name()} data-evidence={evidence} d="M-9 -4.5L0 0L-9 4.5z" />
+        </marker>
+    }
+}
+
+pub fn legend(scene: &Scene) -> Html {
+    let entry = |kind: &EdgeKind| {
+        html! {
+            <li>
+                <svg aria-hidden="true"><path class="sample" data-kind={kind.name()} d="M0 6h28" /></svg>
+                { kind.legend() }
+            </li>
+        }
+    };
+    html! {
+        if !scene.legend.is_empty() {
+            <ul class="legend" aria-label="Legend">
+                { for scene.legend.iter().map(entry) }
+                if scene.edges.iter().any(|edge| edge.inferred) {
+                    <li title="The input does not prove this link. The inspector says why it is likely.">
+                        <svg class="short" aria-hidden="true">
+                            <path class="arrowhead" data-evidence="inferred" d="M1 1.5L10 6L1 10.5z" />
+                        </svg>
+                        { "inferred" }
+                    </li>
+                }
+            </ul>
+        }
+    }
+}

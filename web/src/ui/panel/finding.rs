@@ -1,0 +1,84 @@
+//! Findings with their fixes, and errors.
+
+use whyplan_protocol::{Finding, Fix, PlanError};
+use yew::prelude::*;
+
+use crate::state::{Event, Subject};
+use crate::ui::copy::copy_button;
+use crate::ui::parts::{button, list_of, paragraph, place_link, prose, resource_list, section, tone};
+use crate::viewer::Viewer;
+
+pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
+    html! {
+        <>
+            <span class="tally">
+                <span class="pill" data-tone={tone(finding.tone)}>{ &finding.rule }</span>
+                <span class="pill">{ &finding.confidence }</span>
+            </span>
+            <h2>{ prose(&finding.title) }</h2>
+            { paragraph("", &finding.message) }
+            { section("Fix", fix(&finding.fix)) }
+            if !finding.evidence.is_empty() {
+                { section("Evidence", list_of("bullets", finding.evidence.iter().map(prose).collect(), 0)) }
+            }
+            { section("Resources", resource_list(viewer, &finding.resources)) }
+        </>
+    }
+}
+
+/// Under a resource that it is about.
+pub fn brief(viewer: &Viewer, finding: &Finding) -> Html {
+    let title = html! { <strong data-tone={tone(finding.tone)}>{ prose(&finding.title) }</strong> };
+    html! {
+        <div class="finding">
+            { button("tile", title, viewer.on(Event::Select(Subject::Finding(finding.id)))) }
+            { fix(&finding.fix) }
+        </div>
+    }
+}
+
+fn fix(fix: &Fix) -> Html {
+    html! {
+        <>
+            { paragraph("", &fix.advice) }
+            if let Some(code) = &fix.code {
+                <pre class="block fix">{ for code.lines().map(patch_line) }</pre>
+                <div class="actions">{ copy_button("Copy the fix", "Copy the fix", code) }</div>
+            }
+        </>
+    }
+}
+
+fn patch_line(line: &str) -> Html {
+    let sign = line.get(..1).filter(|sign| matches!(*sign, "+" | "-")).map(str::to_owned);
+    html! { <span data-sign={sign}>{ line }{ "\n" }</span> }
+}
+
+pub fn error_page(viewer: &Viewer, error: &PlanError) -> Html {
+    html! {
+        <>
+            <span class="pill" data-tone="danger">{ "Error" }</span>
+            <h2>{ &error.summary }</h2>
+            { error_detail(viewer, error) }
+            if error.resources.total() > 0 { { section("Resources", resource_list(viewer, &error.resources)) } }
+        </>
+    }
+}
+
+pub fn error_brief(viewer: &Viewer, error: &PlanError) -> Html {
+    html! {
+        <div class="finding">
+            <p class="verdict" data-tone="danger">{ &error.summary }</p>
+            { error_detail(viewer, error) }
+        </div>
+    }
+}
+
+fn error_detail(viewer: &Viewer, error: &PlanError) -> Html {
+    html! {
+        <>
+            if !error.detail.is_empty() { <pre class="block">{ &error.detail }</pre> }
+            { error.place.as_ref().map(|place| place_link(viewer, place)) }
+        </>
+    }
+}

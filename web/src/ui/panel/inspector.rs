@@ -1,0 +1,96 @@
+//! One instance: its chain, then its diff, then what surrounds it.
+
+use whyplan_protocol::{Capped, Inspector, Question, Resource, ResourceId, Response, Siblings};
+use yew::prelude::*;
+
+use super::chain::chain;
+use super::diff::diff;
+use super::finding::{brief, error_brief};
+use super::probe::probe_toggle;
+use crate::state::{Event, Probe, Subject};
+use crate::ui::copy::copy_button;
+use crate::ui::icon::{self, icon_button};
+use crate::ui::parts::{code, number, pill, place_link, resource_list, section, unanswered};
+use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
+
+#[derive(PartialEq, Properties)]
+pub struct InspectorProps {
+    pub id: ResourceId,
+    pub probe: Option<Probe>,
+}
+
+#[component]
+pub fn InspectorView(&InspectorProps { id, probe }: &InspectorProps) -> Html {
+    let viewer = use_viewer();
+    let answer = use_answer(Some(Question::Inspector(id)));
+    let Some(Response::Inspector(it)) = answer.as_ref().map(Answer::response) else {
+        return unanswered(answer.as_ref());
+    };
+    let (viewer, id) = (&viewer, it.resource.id);
+    let changes = if it.chain.is_empty() { "Attributes" } else { "Changes" };
+    html! {
+        <>
+            { heading(viewer, it) }
+            if !it.errors.is_empty() {
+                { section("Errors", it.errors.iter().map(|it| error_brief(viewer, it)).collect()) }
+            }
+            if !it.chain.is_empty() || !it.doubts.is_empty() {
+                { section("Why", chain(viewer, it, probe)) }
+            }
+            if !it.diff.is_empty() { { section(changes, diff(id, &it.diff)) } }
+            if !it.drift.is_empty() { { section("Changed outside Terraform", diff(id, &it.drift)) } }
+            if !it.findings.is_empty() {
+                { section("Findings", it.findings.iter().map(|it| brief(viewer, it)).collect()) }
+            }
+            { related(viewer, "Causes in turn", &it.effects) }
+            { related(viewer, "Needs", &it.neighbours.needs) }
+            { related(viewer, "Needed by", &it.neighbours.needed_by) }
+            { section("What if", probe_toggle(viewer, "What would replacing this touch?", Probe::WhatIf(id), probe)) }
+        </>
+    }
+}
+
+fn heading(viewer: &Viewer, inspector: &Inspector) -> Html {
+    let Inspector { resource, flags, .. } = inspector;
+    let places = [("Declared at ", &inspector.declared_at), ("Pasted at ", &inspector.pasted_at)];
+    let places = places.into_iter().filter_map(|(label, place)| {
+        Some(html! { <p class="muted">{ label }{ place_link(viewer, place.as_ref()?) }</p> })
+    });
+    html! {
+        <>
+            <div class="panel-top">
+                { pill(resource.action, &inspector.action_label) }
+                { inspector.siblings.map(|it| siblings(viewer, it)) }
+            </div>
+            <h2>{ code(&resource.address) }</h2>
+            { for places }
+            <div class="actions">
+                { copy_button("Address", "Copy the address", &resource.address) }
+                { copy_button("-target", "Copy the -target flag", &flags.target) }
+                { flags.replace.as_ref().map(|flag| copy_button("-replace", "Copy the -replace flag", flag)) }
+            </div>
+        </>
+    }
+}
+
+fn siblings(viewer: &Viewer, siblings: Siblings) -> Html {
+    let go = |id| viewer.on(Event::Select(Subject::Resource(id)));
+    html! {
+        <span class="siblings muted">
+            { icon_button(icon::LEFT, "Previous instance", go(siblings.previous)) }
+            { format!("{} of {}", number(siblings.position), number(siblings.count)) }
+            { icon_button(icon::RIGHT, "Next instance", go(siblings.next)) }
+        </span>
+    }
+}
+
+fn related(viewer: &Viewer, title: &'static str, resources: &Capped<Resource>) -> Html {
+    html! {
+        if resources.total() > 0 {
+            <details class="section" open={resources.total() <= 8}>
+                <summary><h3>{ title }<span class="count">{ number(resources.total()) }</span></h3></summary>
+                { resource_list(viewer, resources) }
+            </details>
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! "What if" and "without": a switch, and under it the answer.
+
+use whyplan_protocol::{Question, Response, Touched, WhatIf, Without};
+use yew::prelude::*;
+
+use crate::state::{Event, Probe};
+use crate::ui::parts::{capped, paragraph, place_link, prose, resource_link, resource_list, tally, toggle, unanswered};
+use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
+
+pub fn probe_toggle(viewer: &Viewer, label: &'static str, probe: Probe, active: Option<Probe>) -> Html {
+    let is_on = active == Some(probe);
+    html! {
+        <div class="probe">
+            { toggle("switch", label.into(), is_on, viewer.on(Event::Toggle(probe))) }
+            if is_on { <Outcome {probe} /> }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct OutcomeProps {
+    probe: Probe,
+}
+
+#[component]
+fn Outcome(props: &OutcomeProps) -> Html {
+    let viewer = use_viewer();
+    let answer = use_answer(Some(match props.probe {
+        Probe::WhatIf(id) => Question::WhatIf(id),
+        Probe::Without(switch) => Question::Without(vec![switch]),
+    }));
+    let body = match answer.as_ref().map(Answer::response) {
+        Some(Response::WhatIf(it)) => what_if(&viewer, it),
+        Some(Response::Without(it)) => without(&viewer, it),
+        _ => unanswered(answer.as_ref()),
+    };
+    html! { <div class="outcome" aria-live="polite">{ body }</div> }
+}
+
+fn what_if(viewer: &Viewer, what_if: &WhatIf) -> Html {
+    let touched = |touched: &Touched| {
+        html! {
+            <>
+                { resource_link(viewer, &touched.resource) }
+                <p class="muted">
+                    { prose(&touched.how) }
+                    { " " }
+                    { touched.place.as_ref().map(|it| place_link(viewer, it)) }
+                </p>
+            </>
+        }
+    };
+    html! {
+        <>
+            { paragraph("verdict", &what_if.summary) }
+            { for what_if.caveats.iter().map(|caveat| paragraph("inferred", caveat)) }
+            { capped("entries", &what_if.touched, &touched) }
+        </>
+    }
+}
+
+fn without(viewer: &Viewer, without: &Without) -> Html {
+    let counts = [("Go", &without.gone_tally), ("Stay", &without.remaining_tally)];
+    let counts = counts.into_iter().filter(|(_, counts)| !counts.is_empty());
+    html! {
+        <>
+            { paragraph("verdict", &without.summary) }
+            { for counts.map(|(label, counts)| html! { <p class="counts"><span class="muted">{ label }</span>{ tally(counts) }</p> }) }
+            { resource_list(viewer, &without.gone) }
+        </>
+    }
+}

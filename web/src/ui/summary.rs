@@ -1,0 +1,145 @@
+//! The left panel: the answer first, then the causes, findings and the rest.
+
+use whyplan_protocol::{Capped, Cause, Drift, Finding, Output, Overview, PlanError, PlanTab, Prose, Relocation};
+use yew::prelude::*;
+
+use super::icon::{self, icon};
+use super::intake::Picker;
+use super::parts::{
+    button, capped, code, list_of, number, paragraph, prose, resource_link, resource_list, symbol, tally, toggle, tone,
+};
+use crate::state::{Event, Spot, Subject};
+use crate::viewer::Viewer;
+
+pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
+    let tile = |subject, content| {
+        let is_chosen = spot.subject == Some(subject);
+        toggle("tile", content, is_chosen, viewer.on(if is_chosen { Event::Deselect } else { Event::Select(subject) }))
+    };
+    let errors = overview.errors.iter().map(|it| tile(Subject::Error(it.id), error(it)));
+    let causes = overview.causes.items.iter().map(|it| tile(Subject::Cause(it.id), cause(it)));
+    let findings = overview.findings.iter().map(|it| tile(Subject::Finding(it.id), finding(it)));
+    html! {
+        <section class="summary" aria-label="Summary">
+            { plans(viewer, overview) }
+            <h1>{ prose(&overview.headline) }</h1>
+            <Tiles title="Errors" tiles={errors.collect::<Vec<_>>()} more=0 />
+            <Tiles title="Causes" tiles={causes.collect::<Vec<_>>()} more={overview.causes.more} />
+            <Tiles title="Findings" tiles={findings.collect::<Vec<_>>()} more=0 />
+            if let Some(harmless) = &overview.harmless {
+                <div class="callout" data-tone="good">{ icon(icon::CHECK) }{ paragraph("", harmless) }</div>
+            }
+            { overview.would_help.as_ref().map(would_help) }
+            { folded("Outputs", &overview.outputs, &|it| output(viewer, it)) }
+            { folded("Changed outside Terraform", &overview.drift, &|it| drift(viewer, it)) }
+            { folded("Moved and imported", &overview.relocations, &|it| relocation(viewer, it)) }
+        </section>
+    }
+}
+
+/// What the input cannot settle, with the way to add what would.
+pub fn would_help(text: &Prose) -> Html {
+    html! {
+        <div class="callout" data-tone="note">
+            <div>{ paragraph("", text) }{ button("button small", "Add files", Picker::Add.show()) }</div>
+        </div>
+    }
+}
+
+fn plans(viewer: &Viewer, overview: &Overview) -> Html {
+    let draw = |(position, plan): (usize, &PlanTab)| {
+        let content = html! { <><span class="name">{ &plan.name }</span>{ tally(&plan.tally) }</> };
+        toggle("tile plan", content, position == overview.plan, viewer.on(Event::ShowPlan(position)))
+    };
+    html! {
+        if overview.plans.len() > 1 {
+            <nav class="plans" aria-label="Plans">{ for overview.plans.iter().enumerate().map(draw) }</nav>
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct TilesProps {
+    title: &'static str,
+    tiles: Vec<Html>,
+    /// How many the worker left out.
+    more: usize,
+}
+
+/// Starts short, so that a long list of causes does not bury the findings.
+#[component]
+fn Tiles(TilesProps { title, tiles, more }: &TilesProps) -> Html {
+    let limit = use_state(|| 6);
+    let (shown, hidden) = tiles.split_at(tiles.len().min(*limit));
+    let show_more = Callback::from(move |_| limit.set(*limit + 50));
+    html! {
+        if !tiles.is_empty() {
+            <section class="section">
+                <h2>{ *title }<span class="count">{ number(tiles.len() + more) }</span></h2>
+                { list_of("tiles", shown.to_vec(), if hidden.is_empty() { *more } else { 0 }) }
+                if !hidden.is_empty() {
+                    { button("button small", format!("Show more {}", title.to_lowercase()), show_more) }
+                }
+            </section>
+        }
+    }
+}
+
+fn cause(cause: &Cause) -> Html {
+    html! {
+        <>
+            <strong><span class="rank">{ cause.id + 1 }</span>{ prose(&cause.title) }</strong>
+            <span class="subject">{ code(&cause.subject) }</span>
+            { tally(&cause.tally) }
+        </>
+    }
+}
+
+fn finding(finding: &Finding) -> Html {
+    html! {
+        <>
+            <strong data-tone={tone(finding.tone)}>{ prose(&finding.title) }</strong>
+            <span class="muted clamped">{ prose(&finding.message) }</span>
+        </>
+    }
+}
+
+fn error(error: &PlanError) -> Html {
+    html! {
+        <>
+            <strong class="clamped" data-tone="danger">{ &error.summary }</strong>
+            if let Some(first) = error.resources.items.first() { <span class="subject">{ code(&first.address) }</span> }
+        </>
+    }
+}
+
+fn folded<T>(title: &'static str, list: &Capped<T>, draw: &dyn Fn(&T) -> Html) -> Html {
+    html! {
+        if list.total() > 0 {
+            <details class="section" open={list.total() <= 3}>
+                <summary><h2>{ title }<span class="count">{ number(list.total()) }</span></h2></summary>
+                { capped("entries", list, draw) }
+            </details>
+        }
+    }
+}
+
+fn output(viewer: &Viewer, output: &Output) -> Html {
+    html! {
+        <>
+            <div class="resource">{ symbol(output.action, output.action.symbol()) }{ code(&output.name) }</div>
+            <p class="subject"><code>{ &output.change }</code></p>
+            { paragraph("muted", &output.why) }
+            { resource_list(viewer, &output.sources) }
+        </>
+    }
+}
+
+fn drift(viewer: &Viewer, drift: &Drift) -> Html {
+    let name = drift.resource.as_ref().map_or_else(|| code(&drift.address), |it| resource_link(viewer, it));
+    html! { <>{ name }{ paragraph("muted", &drift.what) }</> }
+}
+
+fn relocation(viewer: &Viewer, relocation: &Relocation) -> Html {
+    html! { <>{ resource_link(viewer, &relocation.resource) }{ paragraph("muted", &relocation.what) }</> }
+}

@@ -1,0 +1,75 @@
+//! An open plan: the summary on the left, a view in the middle, and the selection on the right.
+
+use whyplan_protocol::{Overview, Question, Response, View};
+use yew::prelude::*;
+
+use super::comparison::ComparisonView;
+use super::graph::Graph;
+use super::header::header;
+use super::notices::{banners, link_notes};
+use super::order::OrderView;
+use super::panel::panel;
+use super::parts::{toggle, unanswered};
+use super::shortcuts::use_shortcut;
+use super::summary::summary;
+use super::table::Table;
+use crate::state::{Event, Spot, State, Tab};
+use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
+
+#[derive(PartialEq, Properties)]
+pub struct WorkspaceProps {
+    pub state: UseReducerHandle<State>,
+    pub spot: Spot,
+}
+
+#[component]
+pub fn Workspace(props: &WorkspaceProps) -> Html {
+    let (viewer, spot) = (use_viewer(), props.spot);
+    let answer = use_answer(Some(Question::Overview));
+    let on_escape = viewer.clone();
+    use_shortcut("Escape", Callback::from(move |()| on_escape.send(Event::Deselect)));
+    let Some(Response::Overview(overview)) = answer.as_ref().map(Answer::response) else {
+        return unanswered(answer.as_ref());
+    };
+    let tab = spot.tab.unwrap_or(Tab::Graph(overview.first_view));
+    let on_screen = if let Tab::Graph(view) = tab { Some(props.state.spec(view)) } else { None };
+    let view = match tab {
+        Tab::Graph(view) => html! { <Graph key={label(tab)} spec={props.state.spec(view)} {spot} /> },
+        Tab::ApplyOrder => html! { <OrderView selected={spot.resource()} /> },
+        Tab::Table => html! { <Table subject={spot.subject} /> },
+        Tab::Comparison(earlier) => html! { <ComparisonView {earlier} /> },
+    };
+    html! {
+        <>
+            { header(&viewer, overview, on_screen) }
+            <main class="workspace">
+                <div class="banners">{ link_notes(&viewer, &props.state.notes) }{ banners(overview) }</div>
+                { summary(&viewer, overview, spot) }
+                <section class="stage" aria-label={label(tab)}>
+                    { tabs(&viewer, overview, tab) }
+                    <div class="view">{ view }</div>
+                </section>
+                { spot.subject.map(|subject| panel(&viewer, overview, subject, spot.probe)) }
+            </main>
+        </>
+    }
+}
+
+fn label(tab: Tab) -> &'static str {
+    match tab {
+        Tab::Graph(View::Causes) => "Causes",
+        Tab::Graph(View::AllResources) => "All resources",
+        Tab::ApplyOrder => "Apply order",
+        Tab::Table => "Table",
+        Tab::Comparison(_) => "Compare",
+    }
+}
+
+fn tabs(viewer: &Viewer, overview: &Overview, current: Tab) -> Html {
+    let earlier = overview.plans.get(overview.plan).and_then(|plan| plan.follows);
+    let all = [Tab::Graph(View::Causes), Tab::Graph(View::AllResources), Tab::ApplyOrder, Tab::Table];
+    let draw = |tab| toggle("tab", label(tab).into(), tab == current, viewer.on(Event::ShowTab(tab)));
+    html! {
+        <nav class="tabs" aria-label="Views">{ for all.into_iter().chain(earlier.map(Tab::Comparison)).map(draw) }</nav>
+    }
+}
