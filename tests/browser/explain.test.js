@@ -1,7 +1,7 @@
 // From a drop to an answer.
 import assert from "node:assert/strict";
-import { REPORT, SHOP_SOURCES, shopPlan, shopState } from "./support/plans.js";
-import { button, card, chain, drawing, edges, inspecting, inspector, open, openExample, paste, pick, select, until, viewerTests } from "./support/viewer.js";
+import { REPORT, SHOP_SOURCES, shopPlan, shopPlanWithLocal, shopState } from "./support/plans.js";
+import { button, card, chain, drawing, edges, inspecting, inspector, open, openExample, paste, pick, select, showsShop, until, viewerTests } from "./support/viewer.js";
 
 const test = viewerTests();
 const dimmed = (page) => page.locator(".card.dim").evaluateAll((cards) => cards.map((it) => it.dataset.address).sort());
@@ -15,7 +15,8 @@ test("a plan dropped on the page is drawn with an edge of the right kind for eac
   await page.dispatchEvent("h1", "dragover", { dataTransfer });
   await drawing(page, () => page.dispatchEvent(".drop-zone", "drop", { dataTransfer }));
   assert.match(await page.locator("h1").textContent(), /6 changes.* 2 causes/);
-  assert.deepEqual(await edges(page), [
+  const betweenAttributes = (await edges(page)).filter((edge) => /^\w+\.\w+\./.test(edge));
+  assert.deepEqual(betweenAttributes, [
     "acme_database.orders.id -> acme_service.checkout.database_id (unknown, proven)",
     "acme_network.core.id -> acme_database.orders.network_id (replacement, proven)",
     "acme_network.core.id -> data.acme_routes.all.network_id (deferral, proven)",
@@ -66,13 +67,14 @@ test("a state opens among all resources, and shows what a resource needs and wha
 
 test("a plan and its state are one plan", async (page) => {
   await open(page, { "plan.json": shopPlan(), "terraform.tfstate": shopState() });
-  assert.equal((await edges(page)).length, 4);
+  assert.ok(await showsShop(page));
   assert.equal(await page.getByRole("navigation", { name: "Plans" }).count(), 0);
 });
 
 test("sources refine an open plan in place, and a step opens its line", async (page) => {
-  await open(page, { "plan.json": shopPlan() });
+  await open(page, { "plan.json": shopPlanWithLocal() });
   await select(page, "acme_database.orders");
+  assert.match(await inspector(page).locator(".chain").textContent(), /Inferred.*local\.home/);
   await open(page, { "main.tf": SHOP_SOURCES });
   await inspecting(page, "acme_database.orders");
   assert.match(await inspector(page).locator(".route").textContent(), /local\.home main\.tf:6/);

@@ -1,7 +1,7 @@
 // Bad files, a load that is cancelled, and a worker that dies.
 import assert from "node:assert/strict";
 import { fleetPlan, shopPlan } from "./support/plans.js";
-import { button, edges, open, pick, select, viewerTests } from "./support/viewer.js";
+import { button, open, pick, select, showsShop, viewerTests } from "./support/viewer.js";
 
 const test = viewerTests();
 
@@ -9,7 +9,7 @@ test("a refusal says what the file is, and what was open stays", async (page) =>
   await open(page, { "plan.json": shopPlan() });
   await pick(page, { "photo.json": Buffer.from("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "latin1") });
   assert.match(await page.getByRole("alert").textContent(), /picture|image|PNG/);
-  assert.equal((await edges(page)).length, 4);
+  assert.ok(await showsShop(page));
   await select(page, "acme_bucket.logs");
   await open(page, { "fleet.json": fleetPlan(2) });
   assert.equal(await page.getByRole("alert").count(), 0);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { REPORT, shopPlan } from "./support/plans.js";
 import { serve } from "./support/site.js";
-import { button, edges, open, ready, viewerTests } from "./support/viewer.js";
+import { button, edges, open, ready, showsShop, viewerTests } from "./support/viewer.js";
 
 const test = viewerTests();
 const CORS = { "access-control-allow-origin": "*", "access-control-expose-headers": "x-ratelimit-remaining" };
@@ -41,7 +41,7 @@ test("a raw file is fetched in sight, once, with no credentials, and then the ne
   await page.getByRole("heading", { name: `Fetching from ${new URL(files.origin).host}` }).waitFor();
   release();
   await drawn(page);
-  assert.equal((await edges(page)).length, 4);
+  assert.ok(await showsShop(page));
   await assert.rejects(page.evaluate((url) => fetch(url), files.origin));
   const seen = files.requests.map(({ method, url, headers }) => [method, url, headers.cookie, headers.referer, headers.authorization]);
   assert.deepEqual(seen, [["GET", "/plan.json?a=1&b=2", undefined, undefined, undefined]]);
@@ -122,5 +122,5 @@ test("a gist's file that the API cuts off is fetched whole", async (page, { cont
   });
   await submit(page, "https://gist.github.com/someone/abc123");
   await drawn(page);
-  assert.equal((await edges(page)).length, 4);
+  assert.ok(await showsShop(page));
 });

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { shopPlan } from "./support/plans.js";
 import { findBrowser, serve, serveSite } from "./support/site.js";
-import { drawing, launchChromium, ready } from "./support/viewer.js";
+import { drawing, launchChromium, ready, showsShop } from "./support/viewer.js";
 
 const BROWSERS = {
   Chromium: launchChromium,
@@ -98,7 +98,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       input.dispatchEvent(new Event("change", { bubbles: true }));
     };
     await drawing(page, () => page.evaluate(choose, shopPlan()));
-    assert.equal(await page.evaluate(() => document.querySelectorAll(".edge").length), 4);
+    assert.ok(await showsShop(page));
     assert.deepEqual(await heardFrom(page, listener), []);
     site.requests.length = 0;
     assert.deepEqual(await heardFrom(page, site), [], "nor to the page's own origin");

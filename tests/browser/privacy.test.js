@@ -1,7 +1,7 @@
 // Secrets stay masked, a plan's text stays text, and nothing of it is kept.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { SECRET, SHOP_SOURCES, planSaying, shopPlan } from "./support/plans.js";
+import { SECRET, SHOP_SOURCES, planSaying, shopPlan, shopPlanWithLocal } from "./support/plans.js";
 import { button, clipboard, inspector, open, select, viewerTests } from "./support/viewer.js";
 
 const test = viewerTests();
@@ -13,7 +13,7 @@ async function saved(page, act) {
 }
 
 test("a secret and its copies are masked until revealed, and again once the selection moves", async (page) => {
-  await open(page, { "plan.json": shopPlan(), "main.tf": SHOP_SOURCES });
+  await open(page, { "plan.json": shopPlanWithLocal(), "main.tf": SHOP_SOURCES });
   await select(page, "acme_database.orders");
   await inspector(page).getByRole("button", { name: /unchanged/ }).click();
   assert.match(await inspector(page).locator(".diff").textContent(), /psql:\/\/app:/);

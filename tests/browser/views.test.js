@@ -65,6 +65,11 @@ test("dragging pans without selecting, the wheel zooms with Ctrl, and Fit brings
   await until("a larger card", async () => (await box()).width > start.width);
   await button(page, "Fit the whole graph").click();
   assert.deepEqual(await box(), start);
+  await button(page, "Zoom out").click();
+  const farther = await box();
+  await card(page, "acme_network.core").click();
+  await inspecting(page, "acme_network.core");
+  assert.ok((await box()).width < start.width && farther.width < start.width, "a selection keeps the zoom");
 });
 
 test("the keyboard moves through the graph, selects, searches and copies", async (page) => {

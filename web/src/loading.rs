@@ -41,8 +41,8 @@ pub struct Loader(Rc<Shared>);
 struct Shared {
     engine: Engine,
     dispatcher: UseReducerDispatcher<State>,
-    /// Handles to what is open. They hold none of its bytes.
-    open: RefCell<Vec<File>>,
+    /// Handles to what is open, drop by drop. They hold none of its bytes.
+    open: RefCell<Vec<Vec<File>>>,
     is_restoring: Cell<bool>,
     /// The plan and the instance on the screen, to come back to after files are added.
     looking_at: Cell<(usize, Option<ResourceId>)>,
@@ -102,11 +102,11 @@ impl Loader {
         self.send(Event::Began);
         match reply.await? {
             Reply::Opened => {
-                self.0.open.replace(files);
+                self.0.open.replace(vec![files]);
                 self.send(Event::Opened);
             }
             Reply::Added => {
-                self.0.open.borrow_mut().extend(files);
+                self.0.open.borrow_mut().push(files);
                 let (plan, resource) = self.find_again(plan, before).await.unwrap_or_default();
                 self.send(Event::Added { plan, resource });
             }
@@ -150,21 +150,27 @@ impl Loader {
 
     /// The same files give the same ids, so the screen can stay as it is.
     fn restore(&self) {
-        let files = self.0.open.borrow().clone();
-        if files.is_empty() {
+        let drops = self.0.open.borrow().clone();
+        if drops.is_empty() {
             return;
         }
         // A second failure, or a second Cancel, ends the attempt.
         if self.0.is_restoring.replace(true) {
             return self.give_up();
         }
-        let (loader, reply) = (self.clone(), self.0.engine.send(&Command::Load(Intent::Open), &files));
+        // All are sent at once, so that no question comes between them.
+        let replies: Vec<_> =
+            drops.iter().map(|files| self.0.engine.send(&Command::Load(Intent::Add), files)).collect();
+        let loader = self.clone();
         spawn_local(async move {
-            let reply = reply.await;
+            let mut is_whole = Some(true);
+            for reply in replies {
+                is_whole = is_whole.zip(reply.await).map(|(so_far, it)| so_far && !matches!(it, Reply::Refused(_)));
+            }
             loader.0.is_restoring.set(false);
-            match reply {
-                Some(Reply::Opened) => loader.send(Event::Restored),
-                Some(_) => loader.give_up(),
+            match is_whole {
+                Some(true) => loader.send(Event::Restored),
+                Some(false) => loader.give_up(),
                 None => {}
             }
         });

@@ -72,9 +72,10 @@ pub fn use_answer(question: Option<Question>) -> Option<Answer> {
         let still_wanted = is_wanted.clone();
         match question.clone() {
             Some(question) => spawn_local(async move {
-                let response = viewer.ask(question.clone()).await;
+                let stopped = || Response::Failed("The worker stopped before it could answer.".into());
+                let response = viewer.ask(question.clone()).await.unwrap_or_else(stopped);
                 if still_wanted.get() {
-                    setter.set(response.map(|response| Answer(Rc::new((question, response)))));
+                    setter.set(Some(Answer(Rc::new((question, response)))));
                 }
             }),
             None => setter.set(None),

@@ -92,6 +92,13 @@ export function shopPlan(extra) {
   );
 }
 
+/** As Terraform would write the plan of SHOP_SOURCES, in which the database reaches the network through a local. */
+export function shopPlanWithLocal() {
+  const plan = JSON.parse(shopPlan());
+  plan.configuration.root_module.resources.find(({ name }) => name === "orders").expressions.network_id.references = ["local.home"];
+  return JSON.stringify(plan);
+}
+
 export const SHOP_SOURCES = `resource "acme_network" "core" {
   range = "10.2.0.0/16"
 }

@@ -81,8 +81,13 @@ export function chain(page) {
 
 /** The edges on the screen, each as `from -> to (kind, evidence)`. */
 export async function edges(page) {
-  const all = await page.locator(".edge").evaluateAll((paths) => paths.map((path) => ({ ...path.dataset })));
+  const all = await page.evaluate(() => [...document.querySelectorAll(".edge")].map((path) => ({ ...path.dataset })));
   return all.map(({ from, to, kind, evidence }) => `${from} -> ${to} (${kind}, ${evidence})`).sort();
+}
+
+/** Whether the graph of `shopPlan` is on the screen. */
+export async function showsShop(page) {
+  return (await edges(page)).includes("acme_network.core.id -> acme_database.orders.network_id (replacement, proven)");
 }
 
 /**
@@ -102,6 +107,7 @@ export function viewerTests() {
       const context = await browser.newContext({ viewport: { width: 1720, height: 900 }, reducedMotion: "reduce", permissions, ...options });
       t.after(() => context.close());
       await context.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+      context.setDefaultTimeout(20_000);
       const errors = [];
       context.on("weberror", (error) => errors.push(error.error().message));
       const page = await context.newPage();

@@ -49,9 +49,9 @@ pub fn App(AppProps { engine, arrival }: &AppProps) -> Html {
             <div class="screen">{ screen }</div>
             <div class="toasts">
                 { state.alert.as_ref().map(|shown| alert(&viewer, shown)) }
-                { state.progress.map(|shown| progress(&viewer, shown)) }
+                if let Some(stage) = state.progress { { progress(&viewer, stage) } }
             </div>
-            { state.dialog.as_ref().map(dialog) }
+            if let Some(shown) = &state.dialog { { dialog(shown) } }
         </ContextProvider<Viewer>>
     }
 }

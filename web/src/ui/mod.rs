@@ -1,4 +1,7 @@
 //! The components. All text reaches the page as text nodes: none is ever parsed as markup.
+//!
+//! Yew pairs children up from the last one. So what comes and goes after something that holds state or the focus is
+//! written with `if`, which keeps its slot, and not as an `Option`, which would shift its siblings and rebuild them.
 
 mod app;
 mod comparison;

@@ -85,7 +85,7 @@ pub fn Search() -> Html {
                 onblur={move |_| on_blur.set(false)}
             />
             <kbd aria-hidden="true">{ "/" }</kbd>
-            { results.map(|results| popover(results, *active, &choose)) }
+            if let Some(results) = results { { popover(results, *active, &choose) } }
         </div>
     }
 }

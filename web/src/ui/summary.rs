@@ -88,7 +88,7 @@ fn Tiles(TilesProps { title, tiles, more }: &TilesProps) -> Html {
 fn cause(cause: &Cause) -> Html {
     html! {
         <>
-            <strong><span class="rank">{ cause.id + 1 }</span>{ prose(&cause.title) }</strong>
+            <strong><span class="rank">{ "#" }{ cause.id + 1 }</span>{ prose(&cause.title) }</strong>
             <span class="subject">{ code(&cause.subject) }</span>
             { tally(&cause.tally) }
         </>

@@ -1,7 +1,7 @@
 //! "Table": every change. Only the rows near the screen are asked for and drawn.
 
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
-use whyplan_protocol::{Action, Column, Facet, Question, Response, TablePage, TableQuery, TableRow};
+use whyplan_protocol::{Action, Column, Facet, Part, Prose, Question, Response, TablePage, TableQuery, TableRow};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
@@ -169,12 +169,24 @@ fn row(viewer: &Viewer, position: usize, row: &TableRow, selected: Option<Subjec
         >
             <div role="cell">{ pill(resource.action, resource.action.name()) }</div>
             <div role="cell">
-                <button type="button" class="address" title={resource.address.clone()}>{ &resource.address }</button>
-                <p class="muted">{ prose(&row.why) }</p>
+                <button type="button" class="address" title={resource.address.clone()}>
+                    <bdi>{ &resource.address }</bdi>
+                </button>
+                <p class="muted">{ why(row) }</p>
             </div>
             <div role="cell" title={row.module.clone()}>{ &row.module }</div>
             <div role="cell" title={row.type_name.clone()}>{ &row.type_name }</div>
             <div role="cell">{ causes.join(", ") }</div>
         </div>
+    }
+}
+
+/// Under its address, a sentence need not begin with that address again.
+fn why(row: &TableRow) -> Html {
+    match row.why.0.split_first() {
+        Some((Part::Code(first), rest)) if *first == row.resource.address => {
+            html! { <>{ "It" }{ prose(&Prose(rest.to_vec())) }</> }
+        }
+        _ => prose(&row.why),
     }
 }

@@ -49,7 +49,7 @@ pub fn Workspace(props: &WorkspaceProps) -> Html {
                     { tabs(&viewer, overview, tab) }
                     <div class="view">{ view }</div>
                 </section>
-                { spot.subject.map(|subject| panel(&viewer, overview, subject, spot.probe)) }
+                if let Some(subject) = spot.subject { { panel(&viewer, overview, subject, spot.probe) } }
             </main>
         </>
     }

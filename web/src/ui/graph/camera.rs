@@ -3,7 +3,7 @@
 use whyplan_protocol::Rect;
 
 /// Text is still readable at this zoom.
-pub const READABLE: f32 = 0.66;
+pub const READABLE: f32 = 0.72;
 pub const FARTHEST: f32 = 0.005;
 const NEAREST: f32 = 2.5;
 

@@ -142,8 +142,8 @@ fn zoom_buttons(viewport: &Viewport) -> Html {
     };
     html! {
         <div class="zoom-buttons">
-            { button(icon::MINUS, "Zoom out", |viewport| viewport.zoom_by(0.7)) }
-            { button(icon::PLUS, "Zoom in", |viewport| viewport.zoom_by(1.4)) }
+            { button(icon::MINUS, "Zoom out", |viewport| viewport.zoom_by(0.8)) }
+            { button(icon::PLUS, "Zoom in", |viewport| viewport.zoom_by(1.25)) }
             { button(icon::FIT, "Fit the whole graph", Viewport::fit) }
         </div>
     }

@@ -82,8 +82,8 @@ impl Cursor {
             "ArrowDown" => arrow((0.0, 1.0)),
             "Home" => self.go(scene, Some(0)),
             "End" => self.go(scene, scene.cards.len().checked_sub(1)),
-            "+" | "=" => self.viewport.zoom_by(1.4),
-            "-" => self.viewport.zoom_by(0.7),
+            "+" | "=" => self.viewport.zoom_by(1.25),
+            "-" => self.viewport.zoom_by(0.8),
             "0" => self.viewport.fit(),
             _ => return None,
         }

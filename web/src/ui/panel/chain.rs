@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::probe::probe_toggle;
 use crate::state::{Event, Probe, Subject};
-use crate::ui::parts::{code, place_link, prose};
+use crate::ui::parts::{code, paragraph, place_link, prose};
 use crate::ui::summary::would_help;
 use crate::viewer::Viewer;
 
@@ -31,7 +31,7 @@ fn step(viewer: &Viewer, step: &Step, probe: Option<Probe>) -> Html {
                 <ul class="route" aria-label="Passes through">{ for step.route.iter().map(|it| hop(viewer, it)) }</ul>
             }
             if let Some(grounds) = &step.inferred {
-                <p class="inferred"><span class="pill">{ "inferred" }</span>{ " " }{ prose(grounds) }</p>
+                { paragraph("inferred", grounds) }
             }
             { step.link.map(|link| probe_toggle(viewer, "Without this link", Probe::Without(Switch::Link(link.id)), probe)) }
         </li>

@@ -39,6 +39,12 @@ fn Frame(props: &FrameProps) -> Html {
     use_effect_with((node.clone(), props.subject), |(node, _)| {
         node.cast::<web_sys::Element>().iter().for_each(|panel| panel.set_scroll_top(0));
     });
+    // On a phone the panel covers half of the screen, and the other half should show the view. Elsewhere nothing scrolls.
+    use_effect_with((), |()| {
+        if let Ok(Some(stage)) = gloo::utils::document().query_selector(".stage") {
+            stage.scroll_into_view();
+        }
+    });
     html! {
         <section ref={node} class="panel" aria-label="Inspector">
             { icon_button(icon::CLOSE, "Close the inspector", props.close.clone()) }
