@@ -1,0 +1,47 @@
+// What ./dev dist ships beside the npm package.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { SECRET, shopPlan } from "../browser/support/plans.js";
+import { DIST } from "../browser/support/site.js";
+import { card, launchChromium, open, ready } from "../browser/support/viewer.js";
+
+const ROOT = path.resolve(import.meta.dirname, "../..");
+
+/** Opens a page from a folder that holds nothing else, with the network off. */
+async function openAlone(t, html) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "whyplan-alone-"));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  fs.writeFileSync(path.join(folder, "page.html"), html);
+  const browser = await launchChromium();
+  t.after(() => browser.close());
+  const page = await browser.newPage({ offline: true, viewport: { width: 1720, height: 900 } });
+  await page.goto(pathToFileURL(path.join(folder, "page.html")).href);
+  await ready(page);
+  return page;
+}
+
+test("the site holds no path of the machine that built it", () => {
+  for (const name of fs.readdirSync(DIST)) {
+    const content = fs.readFileSync(path.join(DIST, name));
+    for (const folder of [ROOT, os.homedir()]) assert.ok(!content.includes(`${folder}/`), `${name} holds ${folder}`);
+  }
+});
+
+test("the one-file viewer explains a plan from disk", async (t) => {
+  const page = await openAlone(t, fs.readFileSync(path.join(DIST, "whyplan.html")));
+  await open(page, { "plan.json": shopPlan() });
+  await card(page, "acme_network.core").waitFor();
+});
+
+test("the program has the viewer inside", async (t) => {
+  const html = execFileSync(path.join(ROOT, "target/release/whyplan"), ["html", "-"], { input: shopPlan(), maxBuffer: 1e8 });
+  const page = await openAlone(t, html);
+  await card(page, "acme_network.core").waitFor();
+  assert.ok(!(await page.content()).includes(SECRET));
+});

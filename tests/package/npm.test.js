@@ -1,0 +1,103 @@
+// The npm package as a user gets it: from the tarball, in a folder outside the checkout.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { SECRET, SHOP_SOURCES, shopPlan } from "../browser/support/plans.js";
+import { serve } from "../browser/support/site.js";
+import { launchChromium } from "../browser/support/viewer.js";
+
+const ROOT = path.join(import.meta.dirname, "../..");
+const EXAMPLES = path.join(ROOT, "web/examples");
+const SAVED_PLAN = "deferred-key-vault.tfplan";
+const project = fs.mkdtempSync(path.join(os.tmpdir(), "whyplan-user-"));
+let explain;
+
+before(async () => {
+  const packed = path.join(ROOT, "target/npm");
+  const tarball = fs.readdirSync(packed).find((name) => name.endsWith(".tgz"));
+  fs.writeFileSync(path.join(project, "package.json"), '{ "type": "module" }');
+  fs.writeFileSync(path.join(project, "use.js"), 'export * from "whyplan";');
+  execFileSync("npm", ["install", "--offline", "--no-audit", "--no-fund", path.join(packed, tarball)], { cwd: project });
+  ({ explain } = await import(pathToFileURL(path.join(project, "use.js"))));
+});
+after(() => fs.rmSync(project, { recursive: true }));
+
+function example(name) {
+  return { name, content: fs.readFileSync(path.join(EXAMPLES, name)) };
+}
+
+function programReport(name) {
+  return JSON.parse(execFileSync(path.join(ROOT, "target/release/whyplan"), ["explain", "--format", "json", name], { cwd: EXAMPLES }));
+}
+
+test("Node gets the report that the program prints", async () => {
+  for (const name of fs.readdirSync(EXAMPLES)) assert.deepEqual(await explain([example(name)]), programReport(name));
+});
+
+test("a plan and its sources are explained together, with no secret", async () => {
+  const report = await explain([
+    { name: "plan.json", content: shopPlan() },
+    { name: "main.tf", content: SHOP_SOURCES },
+  ]);
+  assert.equal(report.plans.length, 1);
+  assert.deepEqual(report.plans[0].changes.find(({ address }) => address === "acme_service.checkout").roots, ["acme_network.core"]);
+  assert.ok(!JSON.stringify(report).includes(SECRET));
+});
+
+test("every kind of content gives the same report, also in calls that overlap", async () => {
+  const text = shopPlan();
+  const bytes = new TextEncoder().encode(text);
+  const contents = [text, bytes, bytes.buffer, Buffer.from(`xx${text}`).subarray(2), new Blob([text])];
+  const files = [...contents.map((content) => ({ name: "plan.json", content })), new File([text], "plan.json")];
+  const [first, ...others] = await Promise.all(files.map((file) => explain([file])));
+  assert.deepEqual(first.plans[0].summary, { add: 2, change: 3, destroy: 2, resources: 7 });
+  for (const other of others) assert.deepEqual(other, first);
+});
+
+test("bad files are refused, and bad arguments are type errors", async () => {
+  await assert.rejects(explain([{ name: "cut.json", content: shopPlan().slice(0, 500) }]), { name: "Refusal", message: /cut\.json/ });
+  await assert.rejects(explain([]), { name: "Refusal" });
+  for (const files of [undefined, "plan.json", ["plan.json"], [null], [{ name: "plan.json", content: {} }]]) {
+    await assert.rejects(explain(files), { name: "TypeError", message: /file/ });
+  }
+});
+
+test("a browser explains picked files, and asks only for the package", async (t) => {
+  const site = await serve(({ url }, response) => {
+    const file = path.join(project, "node_modules", url);
+    if (!url.startsWith("/whyplan/")) return response.writeHead(200, { "content-type": "text/html" }).end("<input type=file>");
+    response.writeHead(200, { "content-type": url.endsWith(".js") ? "text/javascript" : "application/wasm" }).end(fs.readFileSync(file));
+  });
+  t.after(site.close);
+  const browser = await launchChromium();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(site.origin);
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url().replace(site.origin, "")));
+  await page.locator("input").setInputFiles(path.join(EXAMPLES, SAVED_PLAN));
+  const report = await page.evaluate(async () => (await import("/whyplan/browser.js")).explain(document.querySelector("input").files));
+  assert.deepEqual(report, programReport(SAVED_PLAN));
+  assert.deepEqual(asked.filter((url) => !/^\/(whyplan\/|favicon)/.test(url)), []);
+});
+
+test("the types describe real reports exactly", async () => {
+  const typeErrors = (reports) => {
+    const source = `import { explain, type Report } from "whyplan";
+      export const reports: Report[] = ${JSON.stringify(reports, null, 1)};
+      export const picked = (files: FileList): Promise<Report> => explain(files);`;
+    fs.writeFileSync(path.join(project, "check.ts"), source);
+    const options = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "check.ts"];
+    return spawnSync(path.join(ROOT, "node_modules/.bin/tsc"), options, { cwd: project, encoding: "utf8" }).stdout;
+  };
+  const reports = await Promise.all(fs.readdirSync(EXAMPLES).map((name) => explain([example(name)])));
+  assert.ok(reports.some(({ findings, plans }) => findings.length > 0 && plans[0].edges.length > 0));
+  assert.equal(typeErrors(reports), "");
+  reports[0].plans[0].summary.undeclared = 1;
+  assert.match(typeErrors(reports), /undeclared/);
+});
