@@ -1,3 +1,4 @@
 //! The worker and the JavaScript API.
 
+mod api;
 mod worker;
