@@ -1,6 +1,7 @@
 //! What Terraform accepts but hcl-edit does not, mended in a copy of the text with every byte kept in its place.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use hcl_edit::structure::Body;
 
@@ -11,6 +12,8 @@ const REPARSE_BUDGET: usize = 8 << 20;
 
 /// hcl-edit compares each key of an object with all the others.
 const MOST_MEMBERS: usize = 10_000;
+
+const OPERATORS: [&str; 13] = ["?", ":", "&&", "||", "==", "!=", "<", ">", "+", "-", "*", "/", "%"];
 
 pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
     if let Some(offset) = oversized_object(text) {
@@ -24,31 +27,71 @@ pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
             Ok(body) => return Ok(body),
             Err(error) => error,
         };
-        let offset = error.location().offset();
-        let patch = if error.message().contains("redefined object key") {
+        let (offset, message) = (error.location().offset(), error.message());
+        let patch = if message.contains("redefined object key") {
             rename_key(&mended, offset, repairs)
+        } else if mended.get(offset..) == Some("\r") {
+            // Line ends were converted in a file whose last line had none.
+            Some((offset..offset + 1, ' '))
         } else {
-            open_as_map(&mended, offset)
+            join_lines(&mended, offset, message).or_else(|| open_as_map(&mended, offset))
         };
         repairs += 1;
-        let Some((at, letter)) = patch.filter(|_| repairs * text.len().max(4096) <= REPARSE_BUDGET) else {
-            return Err(SyntaxError { line: error.location().line(), message: error.message().to_owned() });
+        let Some((place, filler)) = patch.filter(|_| repairs * text.len().max(4096) <= REPARSE_BUDGET) else {
+            return Err(SyntaxError::at(text, offset.min(text.len().saturating_sub(1)), message));
         };
-        mended.to_mut().replace_range(at..=at, letter.encode_utf8(&mut [0; 4]));
+        mended.to_mut().replace_range(place.clone(), &filler.to_string().repeat(place.len()));
     }
 }
 
+/// Bytes to overwrite, and the ASCII character to fill them with.
+type Patch = (Range<usize>, char);
+
+/// Anywhere in a `for` or a directive, a line may break beside an operator.
+fn join_lines(text: &str, offset: usize, message: &str) -> Option<Patch> {
+    let is_between_items =
+        ["block body", "structure", "object item", "unexpected token"].iter().any(|it| message.contains(it));
+    let (before, after) = text.split_at_checked(offset).filter(|_| !is_between_items)?;
+    let line_start = |end: &str| end.rfind('\n').map_or(0, |at| at + 1);
+    let starts_line = before[line_start(before)..].trim().is_empty() && !code(after.lines().next()?).trim().is_empty();
+    let line_end = if starts_line { before.rfind('\n')? } else { offset + after.find('\n')? };
+    let start = line_start(&text[..line_end]);
+    let code_end = start + code(&text[start..line_end]).trim_end().len();
+    let last = text[..code_end].trim_end();
+    let next = text[line_end..].lines().map(|line| code(line).trim()).find(|line| !line.is_empty())?;
+    let is_broken_here = (starts_line || code_end <= offset)
+        && !next.starts_with("..")
+        && (next.starts_with(['.', '[']) || OPERATORS.iter().any(|it| last.ends_with(it) || next.starts_with(it)));
+    is_broken_here.then_some((code_end..line_end + 1, ' '))
+}
+
+/// A line without its comment.
+fn code(line: &str) -> &str {
+    let (mut in_string, mut bytes) = (false, line.bytes().enumerate().peekable());
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'#' if !in_string => return &line[..at],
+            b'/' if !in_string && bytes.peek().is_some_and(|(_, next)| *next == b'/') => return &line[..at],
+            _ => {}
+        }
+    }
+    line
+}
+
 /// A repeated key is allowed, and the last one wins. Keys are read from the original text afterwards.
-fn rename_key(text: &str, offset: usize, repairs: usize) -> Option<(usize, char)> {
+fn rename_key(text: &str, offset: usize, repairs: usize) -> Option<Patch> {
     let at = offset + usize::from(text.get(offset..)?.starts_with('"'));
     let letter = char::from(b'A' + (repairs % 26) as u8);
     let rest = text.get(at..)?;
     let is_plain = !rest.lines().next()?.split('=').next()?.contains(['$', '%', '(']);
-    (is_plain && rest.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_')).then_some((at, letter))
+    (is_plain && rest.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_'))
+        .then_some((at..at + 1, letter))
 }
 
 /// 0.11 let a map be written as a block, with quoted keys and commas: `tags {` becomes `tags={`.
-fn open_as_map(text: &str, offset: usize) -> Option<(usize, char)> {
+fn open_as_map(text: &str, offset: usize) -> Option<Patch> {
     let brace = text.get(..offset)?.rmatch_indices('{').map(|(at, _)| at).find(|&at| text[..at].ends_with(' '))?;
     let line = text[..brace].rsplit('\n').next()?;
     let name = line.trim();
@@ -56,7 +99,7 @@ fn open_as_map(text: &str, offset: usize) -> Option<(usize, char)> {
         && !name.is_empty()
         && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
         && !["lifecycle", "content", "locals"].contains(&name);
-    is_nested_map.then_some((brace - 1, '='))
+    is_nested_map.then_some((brace - 1..brace, '='))
 }
 
 /// Counts the separators between each pair of braces, outside one-line strings.

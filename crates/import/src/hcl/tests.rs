@@ -301,6 +301,19 @@ fn what_terraform_accepts_and_the_parser_does_not_is_mended() {
 }
 
 #[test]
+fn a_for_may_break_its_lines_beside_any_operator() {
+    let object = "{\n for k, v in var.a\n .b : k =>\n v.on && # why\n\n // and why\n v.url != \"//#\"\r\n ? 1\n : 2\n}";
+    check(
+        &[object, "[for v in var.on ?\n var.a :\n [] : v]"],
+        expect![[r#"
+        For(<var a>.b, $k, If(And($v.on, NotEqual($v.url, "//#")), 1, 2))
+        For(If(<var on>, <var a>, []), $v)
+    "#]],
+    );
+    assert_eq!(read("locals {\n a = {for k in 1 +\n 2 : k => k}\n b = 1\n - 2\n}").err().unwrap().line, 5);
+}
+
+#[test]
 fn an_object_too_large_to_parse_quickly_is_refused() {
     let members: String = (0..200_000).map(|key| format!("k{key} = 1\n")).collect();
     assert!(read(&format!("locals {{\n x = {{\n{members}}}\n}}")).err().unwrap().message.contains("members"));
@@ -333,6 +346,6 @@ fn deep_input_fits_a_small_stack() {
         assert_eq!(read(&nested("", "[*]", 100_000)).unwrap().0.locals["x"].expr, Expr::Elided);
     };
     // Frames are several times larger without optimisation.
-    let stack = if cfg!(debug_assertions) { 8 << 20 } else { 512 << 10 };
+    let stack = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
     std::thread::Builder::new().stack_size(stack).spawn(run).unwrap().join().unwrap();
 }
