@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use whyplan_model::{Config, Module, Plan, Str};
 
+use super::folder::Folder;
 use super::root::Fit;
 use super::{Sources, names};
 use crate::{Intake, hcl};
@@ -49,41 +50,60 @@ struct Call<'a> {
 
 pub fn link(sources: &Sources, root: &str, manifest: Option<&Manifest>, plan: &Plan) -> Fit {
     let mut fit = Fit { root: root.into(), ..Fit::default() };
-    let mut budget = MOST_BYTES_LINKED;
-    let mut lookalikes = None;
     let mut pending = VecDeque::from([Call { path: String::new(), key: String::new(), folders: vec![root] }]);
     while let Some(call) = pending.pop_front() {
         let Some((&path, outer)) = call.folders.split_last() else { continue };
         let Some(folder) = sources.folders.get(path) else { continue };
-        let left = budget.checked_sub(folder.size + BYTES_OF_A_CALL).or(outer.is_empty().then_some(0));
-        let Some(left) = left.filter(|_| outer.len() < DEEPEST_CALL && !outer.contains(&path)) else {
+        if outer.len() == DEEPEST_CALL || outer.contains(&path) || !add(&mut fit, &call.path, folder, plan) {
             fit.is_cut = true;
             continue;
-        };
-        budget = left;
-        let module = folder.module(is_terraform(plan));
-        for (name, each) in &module.calls {
+        }
+        for (name, each) in &folder.module(is_terraform(plan)).calls {
             let (child, key) = (names::child_call(&call.path, name), names::inside(&call.key, name));
             let installed = manifest.and_then(|manifest| manifest.get(&key)).map(|dir| names::join(root, dir));
             let mut places = local_folder(path, &each.source).into_iter().chain(installed);
-            let found =
-                places.find_map(|place| Some(sources.folders.get_key_value(&place)?.0.as_str())).or_else(|| {
-                    let planned = plan.config.as_ref()?.modules.get(&child)?;
-                    lookalikes.get_or_insert_with(|| by_outline(sources, plan)).get(&outline(planned)).copied()?
-                });
-            match found {
-                Some(found) => {
-                    pending.push_back(Call { path: child, key, folders: [&call.folders[..], &[found]].concat() })
+            match places.find_map(|place| sources.folders.get_key_value(&place)) {
+                Some((found, _)) => {
+                    pending.push_back(Call {
+                        path: child,
+                        key,
+                        folders: [&call.folders[..], &[found.as_str()]].concat(),
+                    });
                 }
                 None => fit.absent.push(child),
             }
         }
-        if folder.has_unreadable_file {
-            fit.incomplete.insert(call.path.clone());
-        }
-        fit.config.modules.insert(call.path, module.clone());
     }
     fit
+}
+
+/// False if too much has been linked already.
+fn add(fit: &mut Fit, call: &str, folder: &Folder, plan: &Plan) -> bool {
+    if fit.size > MOST_BYTES_LINKED {
+        return false;
+    }
+    fit.size += folder.size + BYTES_OF_A_CALL;
+    if folder.has_unreadable_file || !folder.has_blocks() {
+        fit.incomplete.insert(call.into());
+    }
+    fit.config.modules.insert(call.into(), folder.module(is_terraform(plan)).clone());
+    true
+}
+
+/// Gives each module of the plan that no call led to the only folder with its outline, such as a clone of its repository.
+pub fn add_lookalikes(fit: &mut Fit, sources: &Sources, planned: &Config, plan: &Plan) {
+    let mut by_outline = FxHashMap::default();
+    for folder in sources.folders.values().filter(|folder| folder.has_blocks()) {
+        let entry = by_outline.entry(outline(folder.module(is_terraform(plan))));
+        entry.and_modify(|shared| *shared = None).or_insert(Some(folder));
+    }
+    for (call, module) in planned.modules.iter().filter(|(call, _)| !call.is_empty()) {
+        if let Some(Some(folder)) = by_outline.get(&outline(module))
+            && !fit.config.modules.contains_key(call)
+        {
+            fit.is_cut |= !add(fit, call, folder, plan);
+        }
+    }
 }
 
 pub fn is_terraform(plan: &Plan) -> bool {
@@ -97,19 +117,14 @@ pub fn local_folder(caller: &str, source: &str) -> Option<String> {
 }
 
 /// The names that tell one module from another.
-fn outline(module: &Module) -> [Vec<&Str>; 3] {
+fn outline(module: &Module) -> [Vec<&Str>; 4] {
     let resources = module.resources.keys().filter(|name| !name.starts_with("ephemeral."));
-    [resources.collect(), module.variables.keys().collect(), module.outputs.keys().collect()]
-}
-
-/// A remote module's own repository may be dropped beside the plan. An outline that two folders share names neither.
-fn by_outline<'a>(sources: &'a Sources, plan: &Plan) -> FxHashMap<[Vec<&'a Str>; 3], Option<&'a str>> {
-    let mut found = FxHashMap::default();
-    for (path, folder) in sources.folders.iter().filter(|(_, folder)| folder.has_blocks()) {
-        let entry = found.entry(outline(folder.module(is_terraform(plan))));
-        entry.and_modify(|shared| *shared = None).or_insert(Some(path.as_str()));
-    }
-    found
+    [
+        resources.collect(),
+        module.calls.keys().collect(),
+        module.variables.keys().collect(),
+        module.outputs.keys().collect(),
+    ]
 }
 
 /// Conceals the literals that are passed to a child module's sensitive variables.

@@ -15,6 +15,7 @@ mod values;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use whyplan_model::{Action, Address, Form, Instance, Plan, Prose, code, prose};
 
 use self::folder::Folder;
@@ -47,9 +48,15 @@ impl Sources {
     pub fn read(mut files: Vec<File>, intake: &mut Intake) -> Option<Sources> {
         let (mut sources, mut unreadable) = (Sources::default(), Vec::new());
         files.sort_by(|a, b| a.name.cmp(&b.name));
+        let named = files.iter().map(|file| names::normalise(&file.name)).filter(|path| Role::by_name(path).is_some());
+        let with_named_files: FxHashSet<String> = named.map(|path| names::split(&path).0.into()).collect();
         for file in files {
             let path = names::normalise(&file.name);
-            match Role::of(&file) {
+            // Terraform would not read a backup, or Terragrunt's `env.hcl`. A paste is in no folder.
+            let is_stray = Role::by_name(&path).is_none()
+                && (file.name.contains('/') || path.ends_with(".hcl"))
+                && with_named_files.contains(names::split(&path).0);
+            match Role::of(&file).filter(|_| !is_stray) {
                 None | Some(Role::Unused) => {}
                 Some(Role::Manifest) => {
                     sources.manifests.insert(names::manifest_root(&path).into(), installed_modules(&file.bytes));
@@ -75,14 +82,11 @@ impl Sources {
     pub fn attach(&self, plan: &mut Plan, intake: &mut Intake) {
         let is_own = plan.form == Form::Saved && plan.config.is_some();
         let Some(mut fit) = root::best_fit(self, plan) else {
-            if self.folders.values().any(Folder::has_blocks) {
-                let plan = code(&plan.name);
-                return warn(
-                    intake,
-                    prose!["The sources have nothing in common with ", plan, ", so they are not used."],
-                );
+            if self.folders.values().all(|folder| folder.size == 0) {
+                return self.attach_values_alone(plan, intake);
             }
-            return self.attach_values_alone(plan, intake);
+            let outcome = ", so they are not used.";
+            return warn(intake, prose!["The sources have nothing in common with ", code(&plan.name), outcome]);
         };
         if !fit.disagreements.is_empty() {
             let places = Prose::list(fit.disagreements.drain(..).map(code), MOST_LISTED);
@@ -91,6 +95,7 @@ impl Sources {
         }
         if let Some(own) = plan.config.as_deref().filter(|_| is_own) {
             fit.config = own.clone();
+            fit.rivals.clear();
         }
         self.settle(fit, plan, intake);
     }
@@ -98,11 +103,13 @@ impl Sources {
     /// The configuration as a plan without changes: one instance for each block of each module call.
     pub fn plan_alone(&self, intake: &mut Intake) -> Plan {
         let mut plan = Plan { name: "sources".into(), form: Form::Sources, ..Plan::default() };
-        let Some(root) = root::likeliest(self) else { return plan };
+        let roots = root::likeliest(self);
+        let Some((&root, rivals)) = roots.split_first() else { return plan };
         if !root.is_empty() {
             plan.name = root.into();
         }
-        let fit = link::link(self, root, self.manifests.get(root), &plan);
+        let rivals = rivals.iter().map(ToString::to_string).collect();
+        let fit = Fit { rivals, ..link::link(self, root, self.manifests.get(root), &plan) };
         for (call, module) in &fit.config.modules {
             let addresses = module.resources.keys().filter_map(|block| Address::parse(&names::inside(call, block)));
             plan.instances.extend(addresses.map(|address| Instance::new(address, Action::NoOp)));
@@ -130,7 +137,12 @@ impl Sources {
         }
     }
 
-    fn settle(&self, Fit { root, mut config, is_cut, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
+    fn settle(&self, Fit { root, mut config, is_cut, rivals, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
+        if !rivals.is_empty() {
+            let rivals = Prose::list(rivals.iter().map(code), MOST_LISTED);
+            let advice = " would fit as well. If that is wrong, give only the right folder and its modules.";
+            warn(intake, prose!["The root module is taken to be ", code(&root), ", though ", rivals, advice]);
+        }
         if is_cut {
             warn(intake, prose!["The modules call each other in a circle, or too often to follow: some are left out."]);
         }

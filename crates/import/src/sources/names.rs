@@ -18,10 +18,16 @@ pub enum Role {
 
 impl Role {
     pub fn of(file: &File) -> Option<Role> {
-        let path = normalise(&file.name);
-        let (_, name) = split(&path);
+        match Role::by_name(&normalise(&file.name)) {
+            Some(role) => (!is_misnamed_plan(&file.bytes)).then_some(role),
+            None => hcl::configuration_syntax(str::from_utf8(&file.bytes).ok()?).map(Role::Configuration),
+        }
+    }
+
+    pub fn by_name(path: &str) -> Option<Role> {
+        let (_, name) = split(path);
         let (stem, is_json) = name.strip_suffix(".json").map_or((name, false), |stem| (stem, true));
-        let by_name = match stem.rsplit_once('.').map(|(_, ending)| ending) {
+        match stem.rsplit_once('.').map(|(_, ending)| ending) {
             // Terraform skips hidden files, which editors and macOS leave about.
             Some("tf" | "tofu") if name.starts_with('.') => Some(Role::Unused),
             Some("tfvars") if name.starts_with("._") => Some(Role::Unused),
@@ -29,12 +35,6 @@ impl Role {
             Some("tfvars") => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
             _ if path.ends_with(MANIFEST) => Some(Role::Manifest),
             _ => UNUSED_ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some(Role::Unused),
-        };
-        match by_name {
-            Some(role) => (!is_misnamed_plan(&file.bytes)).then_some(role),
-            // A backup or a note in a folder is not part of its module.
-            None if path.contains('/') && name.contains(".tf") => None,
-            None => hcl::configuration_syntax(str::from_utf8(&file.bytes).ok()?).map(Role::Configuration),
         }
     }
 }

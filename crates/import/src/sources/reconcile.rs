@@ -18,8 +18,7 @@ pub fn with_configuration(fit: &mut Fit, planned: &Config, plan: &Plan) {
             fit.config.modules.insert(path.clone(), theirs.clone());
             continue;
         };
-        // Sources with no block at all are a few files picked for their locals.
-        let is_whole = !fit.incomplete.contains(path) && (ours.resources.len() + ours.calls.len() > 0);
+        let is_whole = !fit.incomplete.contains(path);
         Comparison { path, release, is_whole, disagreements: &mut fit.disagreements }.module(ours, theirs);
     }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 use whyplan_model::{Config, Fidelity, Module, Plan};
 
+use super::folder::Folder;
 use super::link::{self, is_terraform};
 use super::{Sources, instances, names, reconcile, values};
 
@@ -21,10 +22,14 @@ pub struct Fit {
     pub config: Config,
     /// Calls whose folder is not among the sources.
     pub absent: Vec<String>,
-    /// Calls whose folder has a file that does not parse.
+    /// Calls whose folder has a file that does not parse, or only a few files without any block.
     pub incomplete: FxHashSet<String>,
     /// Calls were left out, as recursive or too many.
     pub is_cut: bool,
+    /// Bytes of source, counted once for each call.
+    pub size: usize,
+    /// Other folders that are as likely to be the root.
+    pub rivals: Vec<String>,
     /// The addresses at which the plan says otherwise.
     pub disagreements: Vec<String>,
 }
@@ -33,58 +38,94 @@ pub struct Fit {
 pub fn best_fit(sources: &Sources, plan: &Plan) -> Option<Fit> {
     let planned =
         plan.config.as_deref().filter(|config| config.modules.values().any(|it| it.fidelity > Fidelity::Excerpt));
-    let wanted =
-        planned.and_then(|config| config.modules.get("")).map_or_else(|| instances::root_names(plan), declared);
-    let shared = |path: &str| {
-        let module = sources.folders.get(path).map(|folder| declared(folder.module(is_terraform(plan))));
-        module.unwrap_or_default().iter().filter(|name| wanted.contains(*name)).count()
-    };
-    let scored: Vec<_> = candidates(sources).into_iter().map(|path| (path, shared(path))).collect();
-    let most = scored.iter().map(|(_, shared)| *shared).max()?;
-    // A file of locals shares no name with a plan, and a plan without changes none with its sources.
-    let is_related =
-        |path: &str| most > 0 || wanted.is_empty() || sources.folders.get(path).is_some_and(|it| !it.has_blocks());
-    let tried = scored.into_iter().filter(|(path, shared)| *shared == most && is_related(path)).take(MOST_TRIED);
-    let fits = tried.map(|(root, _)| {
-        let mut fit = link::link(sources, root, sources.manifests.get(root), plan);
+    let compared = |mut fit: Fit| {
+        planned.into_iter().for_each(|planned| link::add_lookalikes(&mut fit, sources, planned, plan));
+        let is_used = !fit.config.modules.is_empty();
         match planned {
             Some(planned) => reconcile::with_configuration(&mut fit, planned, plan),
             None => instances::compare(&mut fit, plan),
         }
-        fit
-    });
-    fits.min_by_key(|fit| (fit.disagreements.len(), Reverse(values::matching(&sources.folders, &fit.root, plan))))
+        is_used.then_some(fit)
+    };
+    let mut best: Option<(Fit, _)> = None;
+    for (rank, root) in sharing_most(sources, planned, plan).into_iter().take(MOST_TRIED) {
+        let Some(fit) = compared(link::link(sources, root, sources.manifests.get(root), plan)) else { continue };
+        let flaws = (fit.disagreements.len(), Reverse(values::matching(&sources.folders, root, plan)), rank);
+        let is_cut = fit.is_cut;
+        match &mut best {
+            Some((leader, least)) if flaws == *least => leader.rivals.push(fit.root),
+            Some((_, least)) if flaws > *least => {}
+            _ => best = Some((fit, flaws)),
+        }
+        if is_cut {
+            break;
+        }
+    }
+    // Without the root, the folder of a child module is still of use.
+    best.map(|(fit, _)| fit).or_else(|| compared(Fit::default()))
 }
 
-/// The root of sources that come without a plan.
-pub fn likeliest(sources: &Sources) -> Option<&str> {
-    let has_blocks = |path: &&str| sources.folders.get(*path).is_some_and(|folder| folder.has_blocks());
-    let candidates = candidates(sources);
-    candidates.iter().copied().find(has_blocks).or(candidates.first().copied())
+/// The candidates that have the most blocks in common with the plan's root module, and then the most other names.
+fn sharing_most<'a>(sources: &'a Sources, planned: Option<&Config>, plan: &Plan) -> Vec<(Rank, &'a str)> {
+    let root = planned.and_then(|config| config.modules.get(""));
+    let wanted = root.map_or_else(|| [instances::root_names(plan), FxHashSet::default()], declared);
+    let shared = |path: &str| {
+        let [blocks, others] =
+            sources.folders.get(path).map(|it| declared(it.module(is_terraform(plan)))).unwrap_or_default();
+        (blocks.intersection(&wanted[0]).count(), others.intersection(&wanted[1]).count())
+    };
+    let scored: Vec<_> = candidates(sources, &plan.name).into_iter().map(|each| (each, shared(each.1))).collect();
+    let most = scored.iter().map(|(_, shared)| *shared).max().unwrap_or_default();
+    // A plan without changes shares no block with its sources, and neither does a file of locals.
+    let is_related = most.0 > 0 || wanted[0].is_empty() || !sources.folders.values().any(Folder::has_blocks);
+    scored.into_iter().filter(|(_, shared)| is_related && *shared == most).map(|(each, _)| each).collect()
+}
+
+/// The root of sources that come without a plan, and then its rivals.
+pub fn likeliest(sources: &Sources) -> Vec<&str> {
+    let mut candidates = candidates(sources, "");
+    candidates.retain(|(_, path)| sources.folders.get(*path).is_some_and(Folder::has_blocks));
+    candidates.chunk_by(|a, b| a.0 == b.0).next().into_iter().flatten().map(|(_, path)| *path).collect()
+}
+
+/// What speaks against a folder being the root, the weightiest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_away_from_plan: bool,
+    is_uninitialised: bool,
+    is_aside: bool,
+    is_called: bool,
+    is_library: bool,
+    depth: usize,
 }
 
 /// The folders that hold configuration, likeliest root first.
-fn candidates(sources: &Sources) -> Vec<&str> {
+fn candidates<'a>(sources: &'a Sources, plan_name: &str) -> Vec<(Rank, &'a str)> {
     let is_aside = |path: &str| path.split('/').any(|part| SIDE_FOLDERS.contains(&part) || part == ".terraform");
-    let callers = sources.folders.iter().filter(|(path, _)| !is_aside(path));
-    let called: FxHashSet<String> = callers
-        .flat_map(|(path, folder)| {
-            folder.module(false).calls.values().filter_map(|call| link::local_folder(path, &call.source))
-        })
-        .collect();
+    let called_by = |(path, folder): (&'a String, &'a Folder)| {
+        folder.module(false).calls.values().filter_map(|call| link::local_folder(path, &call.source))
+    };
+    let called: FxHashSet<_> = sources.folders.iter().filter(|(path, _)| !is_aside(path)).flat_map(called_by).collect();
+    let plan_path = names::normalise(plan_name);
+    let rank = |path: &str| Rank {
+        is_away_from_plan: names::split(&plan_path).0 != path,
+        is_uninitialised: !sources.manifests.contains_key(path),
+        is_aside: is_aside(path),
+        is_called: called.contains(path),
+        is_library: path.split('/').any(|part| part == "modules"),
+        depth: path.split('/').filter(|part| !part.is_empty()).count(),
+    };
     let with_configuration = sources.folders.iter().filter(|(_, folder)| folder.size > 0 || folder.has_unreadable_file);
-    let mut paths: Vec<&str> = with_configuration.map(|(path, _)| path.as_str()).collect();
-    paths.sort_by_cached_key(|path| {
-        let is_library = path.split('/').any(|part| part == "modules");
-        let depth = path.split('/').filter(|part| !part.is_empty()).count();
-        (!sources.manifests.contains_key(*path), is_aside(path), called.contains(*path), is_library, depth)
-    });
-    paths
+    let mut ranked: Vec<_> = with_configuration.map(|(path, _)| (rank(path), path.as_str())).collect();
+    ranked.sort();
+    ranked
 }
 
-fn declared(module: &Module) -> FxHashSet<String> {
+/// The names of its blocks and calls, and those of its variables and outputs.
+fn declared(module: &Module) -> [FxHashSet<String>; 2] {
     let resources = module.resources.keys().map(ToString::to_string);
     let calls = module.calls.keys().map(|name| names::child_call("", name));
     let variables = module.variables.keys().map(|name| format!("var.{name}"));
-    resources.chain(calls).chain(variables).chain(module.outputs.keys().map(|name| format!("output.{name}"))).collect()
+    let outputs = module.outputs.keys().map(|name| format!("output.{name}"));
+    [resources.chain(calls).collect(), variables.chain(outputs).collect()]
 }

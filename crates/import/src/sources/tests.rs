@@ -283,5 +283,51 @@ fn a_file_is_told_by_its_content_where_its_name_is_silent_or_wrong() {
     assert!(
         !is_source("pasted", "My config:\nresource \"a\" \"b\" {}") && !is_source("x", "a = 1") && !is_source("x", "")
     );
-    assert!(!is_source("plan.tf.json", &plan_of_one(json!({}))) && !is_source("src/main.tf.bak", "resource a b {}"));
+    assert!(!is_source("plan.tf.json", &plan_of_one(json!({}))));
+}
+
+#[test]
+fn a_folders_other_files_are_not_part_of_its_module() {
+    let files =
+        [("m/main.tf", "resource a b {}\r"), ("m/main.tf.bak", "resource c d {}"), ("m/env.hcl", "data e f {}")];
+    check(
+        &files,
+        expect![[r#"
+        a.b at m/main.tf:1
+    "#]],
+    );
+}
+
+#[test]
+fn roots_that_fit_equally_are_settled_by_the_plans_folder_or_else_named() {
+    let plan = plan_of_one(json!({}));
+    let [dev, prod] =
+        [("r/dev/main.tf", "resource a b {}"), ("r/prod/main.tf", "resource a b {}\nlocals { prod = 1 }")];
+    let beside = bundle(&[dev, prod, ("r/prod/plan.json", &plan)]);
+    assert!(module(&beside.plans[0], "").locals.contains_key("prod") && beside.warnings.is_empty());
+    expect![[r#"
+        The root module is taken to be r/dev, though r/prod would fit as well. If that is wrong, give only the right folder and its modules.
+    "#]].assert_eq(&warnings(&bundle(&[dev, prod, ("plan.json", &plan)])));
+}
+
+#[test]
+fn a_child_module_alone_is_not_taken_for_the_root() {
+    let child = json!({ "resources": [{ "address": "a.b" }], "variables": { "name": {} } });
+    let root = json!({ "module_calls": { "m": { "source": "./m", "module": child } }, "variables": { "name": {} } });
+    let bundle =
+        bundle(&[("plan.json", &plan_json(root, json!({}))), ("main.tf", "resource a b {}\nvariable name {}")]);
+    let fidelities = ["", "module.m"].map(|call| module(&bundle.plans[0], call).fidelity);
+    assert_eq!((fidelities, warnings(&bundle).as_str()), ([Fidelity::References, Fidelity::Source], ""));
+}
+
+#[test]
+fn plan_text_is_compared_by_its_instances() {
+    let block = |address: &str| {
+        format!("  # {address} will be created\n  + resource \"a\" \"b\" {{\n      + id = 1\n    }}\n\n")
+    };
+    let text = ["a.b[0]", "a.c[\"k\"]", "a.d", "module.away.a.b"].map(block).concat();
+    let source = "resource a b { count = 1 }\nresource a c { count = 1 }\nmodule away { source = \"x/y/z\" }";
+    expect![[r#"
+        The sources disagree with plan.txt at a.c and a.d. They may have been edited since it was made; the plan is believed.
+    "#]].assert_eq(&warnings(&bundle(&[("plan.txt", &text), ("main.tf", source)])));
 }
