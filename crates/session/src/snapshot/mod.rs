@@ -6,6 +6,7 @@
 
 mod codec;
 mod config;
+mod digests;
 mod plan;
 mod values;
 mod writer;

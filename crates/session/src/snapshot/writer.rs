@@ -5,13 +5,16 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Body, Bundle, DocumentId, Secrets, Str, Value};
 
+const LONGEST_COMPOUND: usize = 500;
+
 pub struct Writer<'a> {
     bytes: Vec<u8>,
     secrets: &'a Secrets,
+    digests: FxHashSet<String>,
     /// Attributes and outputs. Reports show them even if a password spells the same, and references need them.
     names: FxHashSet<&'a str>,
-    /// For each secret without its white space, a number; and for each way it is spaced, a stand-in.
-    numbers: FxHashMap<String, (usize, usize)>,
+    /// For each secret without its white space, the start of its stand-ins, and in how many ways it is spaced.
+    stems: FxHashMap<String, (String, usize)>,
     stand_ins: FxHashMap<String, String>,
     /// For each document, where each secret was and where its stand-in is.
     shifts: Vec<Vec<(Range<usize>, Range<usize>)>>,
@@ -24,8 +27,9 @@ impl<'a> Writer<'a> {
         Writer {
             bytes: Vec::new(),
             secrets: &bundle.secrets,
+            digests: super::digests::of_secrets(bundle),
             names: names(bundle),
-            numbers: FxHashMap::default(),
+            stems: FxHashMap::default(),
             stand_ins: FxHashMap::default(),
             shifts: Vec::new(),
             lists: FxHashMap::default(),
@@ -58,6 +62,9 @@ impl<'a> Writer<'a> {
     }
 
     pub fn text(&mut self, text: &str) {
+        if self.digests.contains(text) {
+            return self.secret(text);
+        }
         let mut hidden = String::new();
         let mut done = 0;
         for range in self.secrets.ranges(text) {
@@ -100,17 +107,32 @@ impl<'a> Writer<'a> {
         self.number(last.map_or(offset, |(old, new)| new.end + offset.saturating_sub(old.end)));
     }
 
-    /// It tells nothing but which secrets are equal, or equal but for white space.
+    /// It tells only which secrets are equal, equal but for white space, or part of another.
     fn stand_in(&mut self, secret: &str) -> String {
         if let Some(known) = self.stand_ins.get(secret) {
             return known.clone();
         }
-        let next = self.numbers.len();
-        let (number, spacings) = self.numbers.entry(secret.split_whitespace().collect()).or_insert((next, 0));
-        let stand_in = format!("withheld{number:07}{}", " ".repeat(*spacings));
+        let unspaced: String = secret.split_whitespace().collect();
+        let compound = if self.stems.contains_key(&unspaced) { None } else { self.compound(secret.trim()) };
+        let fresh = compound.unwrap_or_else(|| format!("withheld{:07}", self.stems.len()));
+        let (stem, spacings) = self.stems.entry(unspaced).or_insert((fresh, 0));
+        let stand_in = format!("{stem}{}", " ".repeat(*spacings));
         *spacings += 1;
         self.stand_ins.insert(secret.to_owned(), stand_in.clone());
         stand_in
+    }
+
+    /// `token=${var.secret}` must still be seen to hold the variable: one stand-in for the text around, one for it.
+    fn compound(&mut self, secret: &str) -> Option<String> {
+        if secret.len() > LONGEST_COMPOUND || secret.contains('\0') {
+            return None;
+        }
+        // The whole would match as itself, so look without its first character, then without its last.
+        let (second, last) = (secret.ceil_char_boundary(1), secret.floor_char_boundary(secret.len().checked_sub(1)?));
+        let later = self.secrets.ranges(&secret[second..]).pop().map(|range| range.start + second..range.end + second);
+        let inner = later.or_else(|| self.secrets.ranges(&secret[..last]).pop())?;
+        let around = format!("{}\0{}", &secret[..inner.start], &secret[inner.end..]);
+        Some(format!("{}-{}", self.stand_in(&around), self.stand_in(&secret[inner])))
     }
 }
 
