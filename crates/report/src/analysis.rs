@@ -1,10 +1,11 @@
 //! Everything known about the loaded files, from which each view and form is made.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_explain::Explanation;
+use whyplan_explain::{Explanation, WhatIf};
 use whyplan_findings::{Comparison, Finding};
 use whyplan_model::{Bundle, Diagnostic, InstanceId, Plan, Secrets, Span};
 use whyplan_protocol::{Capped, Place, Resource, ResourceId, Tally};
@@ -31,6 +32,8 @@ struct Derived {
     stories: OnceCell<Stories>,
     error_subjects: OnceCell<Vec<Vec<InstanceId>>>,
     rows: OnceCell<Vec<InstanceId>>,
+    /// The last one, which the panel and each scene's highlight all ask for.
+    what_if: Cell<Option<(InstanceId, Rc<WhatIf>)>>,
 }
 
 impl Analysis {
@@ -111,6 +114,13 @@ impl<'a> Explained<'a> {
             self.plan.errors.iter().map(named).collect()
         });
         self.plan.errors.iter().zip(subjects.iter().map(Vec::as_slice))
+    }
+
+    pub(crate) fn replacing(self, id: InstanceId) -> Rc<WhatIf> {
+        let known = self.derived().what_if.take().filter(|(last, _)| *last == id).map(|(_, found)| found);
+        let found = known.unwrap_or_else(|| Rc::new(whyplan_explain::what_if(self.plan, self.explanation, id)));
+        self.derived().what_if.set(Some((id, found.clone())));
+        found
     }
 
     fn derived(self) -> &'a Derived {

@@ -49,7 +49,7 @@ impl Explained<'_> {
                 prose!["Put off to a later plan: ", Prose::list(status.deferred.iter().map(code), 3), "."],
             );
         }
-        if status.partial {
+        if status.partial && (status.stated_counts.is_some() || self.plan.changes().next().is_some()) {
             add(Tone::Warning, self.partial());
         }
         for check in self.plan.failed_checks.iter().take(MOST_CHECKS) {

@@ -1,9 +1,9 @@
 //! The answer in short: headline, causes, findings, and what else the plan does.
 
-use rustc_hash::FxHashMap;
-use whyplan_explain::{Evidence, HopKind, changed_leaves};
-use whyplan_findings::Severity;
-use whyplan_model::{Action, Diagnostic, Form, Instance, InstanceId, Prose, code, prose};
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_explain::{HopKind, changed_leaves};
+use whyplan_findings::{Certainty, Severity};
+use whyplan_model::{Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, code, counted, prose};
 use whyplan_protocol::{Capped, Cause, Drift, Finding, Fix, Output, Overview, PlanError, PlanTab, Relocation, Tone};
 
 use crate::{Explained, names};
@@ -23,7 +23,7 @@ impl Explained<'_> {
             tool: self.tool(),
             resources: self.resource_count(),
             first_view: self.first_view(),
-            headline: whyplan_explain::headline(self.plan, self.explanation),
+            headline: self.headline(),
             banners: self.banners(),
             warnings: self.bundle().warnings.iter().take(MOST_LISTED).cloned().collect(),
             would_help: self.would_help(),
@@ -34,6 +34,19 @@ impl Explained<'_> {
             outputs: self.outputs(),
             drift: self.drift(),
             relocations: self.relocations(),
+        }
+    }
+
+    pub(crate) fn headline(self) -> Prose {
+        let headline = whyplan_explain::headline(self.plan, self.explanation);
+        let findings = self.findings().map(|(_, finding)| finding);
+        let phantoms =
+            findings.filter(|each| each.rule == "phantom-replacement" && each.certainty != Certainty::Possible);
+        let subjects = phantoms.flat_map(|finding| &finding.subjects);
+        match subjects.filter(|&&id| self.plan[id].action.is_replace()).collect::<FxHashSet<_>>().len() {
+            0 => headline,
+            1 => prose![headline, " 1 replacement is likely needless."],
+            many => prose![headline, " ", counted(many, "replacement"), " are likely needless."],
         }
     }
 
@@ -102,27 +115,20 @@ impl Explained<'_> {
     }
 
     fn would_help(self) -> Option<Prose> {
-        let has_sources =
-            self.bundle().documents.iter().any(|(_, each)| each.kind == whyplan_model::DocumentKind::Source);
-        let mut inferred =
-            self.explanation.edges.iter().filter(|edge| edge.causal && edge.evidence != Evidence::Proven);
-        match self.plan.form {
-            _ if self.analysis.is_snapshot => None,
+        let has_sources = self.bundle().documents.iter().any(|(_, each)| each.kind == DocumentKind::Source);
+        let inferred = self.explanation.edges.iter().filter(|edge| edge.causal && !edge.evidence.is_proven());
+        inferred.clone().next().filter(|_| !self.analysis.is_snapshot)?;
+        let help = match self.plan.form {
             Form::Json if !has_sources => {
-                let hidden =
-                    inferred.flat_map(|edge| edge.route.iter()).find(|hop| hop.kind == HopKind::HiddenLocal)?;
-                let local = code(&hidden.name);
-                Some(prose![
-                    "Plan JSON omits locals such as ",
-                    local,
-                    ". Add the saved plan or the .tf files to follow them."
-                ])
+                let hidden = inferred.flat_map(|edge| edge.route.iter()).find(|hop| hop.kind == HopKind::HiddenLocal);
+                let omitted = hidden
+                    .map_or("how expressions are written".into(), |hop| prose!["locals such as ", code(&hop.name)]);
+                prose![", since plan JSON omits ", omitted, ". Add the saved plan or the .tf files to follow them."]
             }
-            Form::Text | Form::Stream => {
-                inferred.next().map(|_| "Some links are inferred. The saved plan would prove them.".into())
-            }
-            _ => None,
-        }
+            Form::Text | Form::Stream => ". The saved plan would tell more.".into(),
+            _ => return None,
+        };
+        Some(prose!["Some links are inferred", help])
     }
 
     fn outputs(self) -> Capped<Output> {

@@ -116,17 +116,11 @@ fn number_bands(plan: &Plan, explanation: &Explanation) -> Vec<usize> {
 }
 
 fn group(plan: &Plan, explanation: &Explanation, band_of_cause: &[usize]) -> Vec<Group> {
-    // A root stands with its own cause; any other change with the most harmful of its causes.
-    let mut own_cause = vec![None; plan.instances.len()];
-    for (position, cause) in explanation.causes.iter().enumerate().rev() {
-        cause.roots.iter().for_each(|id| own_cause[id.index()] = Some(position));
-    }
-    let depths = depths(explanation);
+    let places = places(explanation);
     let (mut groups, mut positions) = (Vec::new(), FxHashMap::default());
     for (id, instance) in plan.changes() {
-        let story = explanation.story(id);
-        let cause = own_cause[id.index()].or(story.causes.first().copied());
-        let band = cause.map_or(0, |cause| band_of_cause[cause]);
+        let (story, place) = (explanation.story(id), places[id.index()]);
+        let band = place.cause.map_or(0, |cause| band_of_cause[cause]);
         let mut forces: Vec<_> = story.forces.iter().map(|path| path.top()).collect();
         forces.dedup();
         let key = (band, explanation.graph.block_of(id), instance.action, story.origin, forces);
@@ -136,23 +130,41 @@ fn group(plan: &Plan, explanation: &Explanation, band_of_cause: &[usize]) -> Vec
         });
         let group = &mut groups[position];
         group.members.push(id);
-        group.depth = group.depth.max(depths[id.index()]);
+        group.depth = group.depth.max(place.depth);
     }
     groups
 }
 
-fn depths(explanation: &Explanation) -> Vec<u32> {
-    let mut waiting = vec![0_u32; explanation.stories.len()];
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// The one of its causes with which it is shown.
+    cause: Option<usize>,
+    depth: u32,
+}
+
+/// A root stands with its own cause, and any other change with what has the strongest effect on it.
+fn places(explanation: &Explanation) -> Vec<Place> {
+    let mut places = vec![Place::default(); explanation.stories.len()];
+    for (position, cause) in explanation.causes.iter().enumerate().rev() {
+        cause.roots.iter().for_each(|id| places[id.index()].cause = Some(position));
+    }
+    let mut waiting = vec![0_u32; places.len()];
     explanation.edges.iter().filter(|edge| edge.causal).for_each(|edge| waiting[edge.to.index()] += 1);
     let mut ready: Vec<_> = (0..).map(InstanceId).zip(&waiting).filter(|(_, n)| **n == 0).map(|(id, _)| id).collect();
-    let mut depths = vec![0; waiting.len()];
     while let Some(id) = ready.pop() {
+        let causes = &explanation.story(id).causes;
+        let sources =
+            || explanation.incoming(id).filter(|edge| edge.causal).map(|edge| (edge.kind, places[edge.from.index()]));
+        let inherited = sources().filter_map(|(kind, source)| Some((kind, source.cause?)));
+        let strongest = inherited.filter(|(_, cause)| causes.binary_search(cause).is_ok()).min();
+        places[id.index()] = Place {
+            cause: places[id.index()].cause.or(strongest.map(|(_, cause)| cause)).or(causes.first().copied()),
+            depth: sources().map(|(_, source)| source.depth + 1).max().unwrap_or(0),
+        };
         for edge in explanation.outgoing(id).filter(|edge| edge.causal) {
-            let to = edge.to.index();
-            depths[to] = depths[to].max(depths[id.index()] + 1);
-            waiting[to] -= 1;
-            ready.extend((waiting[to] == 0).then_some(edge.to));
+            waiting[edge.to.index()] -= 1;
+            ready.extend((waiting[edge.to.index()] == 0).then_some(edge.to));
         }
     }
-    depths
+    places
 }

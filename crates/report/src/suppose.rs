@@ -11,9 +11,9 @@ const MOST_LISTED: usize = 200;
 
 impl Explained<'_> {
     pub fn what_if(self, id: InstanceId) -> WhatIf {
-        let found = whyplan_explain::what_if(self.plan, self.explanation, id);
+        let found = self.replacing(id);
         let touched = Capped::new(&found.touched, MOST_LISTED, |touched| self.touched(touched));
-        WhatIf { summary: found.summary, touched, caveats: found.caveats }
+        WhatIf { summary: found.summary.clone(), touched, caveats: found.caveats.clone() }
     }
 
     fn touched(self, touched: &whyplan_explain::Touched) -> Touched {

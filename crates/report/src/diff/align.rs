@@ -8,8 +8,9 @@ use whyplan_model::{Step, Value};
 
 use super::{NULL, Pair};
 
-/// Items of each side that are searched for matches, after the common start.
+/// Items of each side that are searched for matches at a time. What is the same between windows costs none.
 const WINDOW: usize = 1000;
+const MOST_WINDOWS: usize = 8;
 
 pub struct Run {
     pub kind: RunKind,
@@ -21,37 +22,64 @@ pub struct Run {
 pub enum RunKind {
     Same,
     Different,
-    /// Beyond the window. It ends with a difference, but may be mostly the same.
+    /// Beyond the last window. It ends with a difference, but may be mostly the same.
     Unsearched,
 }
 
 /// Covers both sides, in order.
 pub fn runs<T: Eq + Hash>(before: &[T], after: &[T]) -> Vec<Run> {
-    let start = before.iter().zip(after).take_while(|(old, new)| old == new).count();
-    let end = before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let end = before.iter().rev().zip(after.iter().rev()).take_while(|(old, new)| old == new).count();
     let (old_end, new_end) = (before.len() - end, after.len() - end);
-    let (old, new) = (&before[start..old_end.min(start + WINDOW)], &after[start..new_end.min(start + WINDOW)]);
-    let shifted = |range: Range<usize>| range.start + start..range.end + start;
-    let mut runs = vec![Run { kind: RunKind::Same, before: 0..start, after: 0..start }];
-    for operation in capture_diff_slices(Algorithm::Myers, old, new) {
-        let (tag, before, after) = operation.as_tag_tuple();
-        let kind = if tag == DiffTag::Equal { RunKind::Same } else { RunKind::Different };
-        runs.push(Run { kind, before: shifted(before), after: shifted(after) });
+    let mut runs = Runs::default();
+    for _ in 0..MOST_WINDOWS {
+        let (old, new) = runs.rest(&before[..old_end], &after[..new_end]);
+        let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        runs.push(RunKind::Same, same, same);
+        if !runs.search(&old[same..], &new[same..]) {
+            break;
+        }
     }
-    if start + old.len() < old_end || start + new.len() < new_end {
-        // A difference at the end of the window may be only the cut.
-        let cut = runs.pop_if(|run| run.kind == RunKind::Different);
-        let (old_start, new_start) = match &cut {
-            Some(run) => (run.before.start, run.after.start),
-            None => (start + old.len(), start + new.len()),
+    let (old, new) = runs.rest(&before[..old_end], &after[..new_end]);
+    runs.push(RunKind::Unsearched, old.len(), new.len());
+    runs.push(RunKind::Same, end, end);
+    runs.0
+}
+
+#[derive(Default)]
+struct Runs(Vec<Run>);
+
+impl Runs {
+    fn ends(&self) -> (usize, usize) {
+        self.0.last().map_or((0, 0), |last| (last.before.end, last.after.end))
+    }
+
+    fn rest<'s, T>(&self, before: &'s [T], after: &'s [T]) -> (&'s [T], &'s [T]) {
+        (&before[self.ends().0..], &after[self.ends().1..])
+    }
+
+    fn push(&mut self, kind: RunKind, old_length: usize, new_length: usize) {
+        let (old, new) = self.ends();
+        match self.0.last_mut() {
+            Some(last) if last.kind == kind => (last.before.end, last.after.end) = (old + old_length, new + new_length),
+            _ if old_length + new_length == 0 => {}
+            _ => self.0.push(Run { kind, before: old..old + old_length, after: new..new + new_length }),
+        }
+    }
+
+    /// Adds the runs of one window, and says whether anything is left after them.
+    fn search<T: Eq + Hash>(&mut self, old: &[T], new: &[T]) -> bool {
+        let found = capture_diff_slices(Algorithm::Myers, &old[..old.len().min(WINDOW)], &new[..new.len().min(WINDOW)]);
+        let Some(last_match) = found.iter().rposition(|operation| operation.tag() == DiffTag::Equal) else {
+            self.push(RunKind::Different, old.len(), new.len());
+            return false;
         };
-        let nothing_matches = runs.len() == 1 || old_start == old_end || new_start == new_end;
-        let kind = if nothing_matches { RunKind::Different } else { RunKind::Unsearched };
-        runs.push(Run { kind, before: old_start..old_end, after: new_start..new_end });
+        // What differs after the last match may be only the edge of the window.
+        for operation in &found[..=last_match] {
+            let kind = if operation.tag() == DiffTag::Equal { RunKind::Same } else { RunKind::Different };
+            self.push(kind, operation.old_range().len(), operation.new_range().len());
+        }
+        true
     }
-    runs.push(Run { kind: RunKind::Same, before: old_end..before.len(), after: new_end..after.len() });
-    runs.retain(|run| !(run.before.is_empty() && run.after.is_empty()));
-    runs
 }
 
 /// An item is named by its new position, or if it is removed by its old one.

@@ -242,3 +242,5 @@ fn in_clear(value: &Value) -> String {
     }
 }
 
+#[cfg(test)]
+mod tests;

@@ -41,7 +41,7 @@ impl Differ<'_> {
         let (mut masked, mut done) = (String::new(), 0);
         for range in self.secrets.ranges(new) {
             let is_known = known.is_empty() || known.contains(&new[range.clone()]);
-            masked.extend([&new[done..range.start], MASK, if is_known { "" } else { "(differs)" }]);
+            masked.extend([&new[done..range.start], MASK, if is_known { "" } else { " (differs)" }]);
             done = range.end;
         }
         (masked + &new[done..]).into()

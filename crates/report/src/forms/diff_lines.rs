@@ -1,6 +1,6 @@
 //! A diff tree as lines of text.
 
-use whyplan_protocol::{Diff, DiffEntry, Shape, Sign};
+use whyplan_protocol::{Diff, DiffEntry, Forces, Shape, Sign};
 
 /// Not yet made inert.
 pub struct DiffLine {
@@ -14,7 +14,7 @@ const DEEPEST: usize = 12;
 /// At most `most` lines, and one more that counts the rest. What is unchanged is only counted.
 pub fn diff_lines(entries: &[DiffEntry], most: usize) -> Vec<DiffLine> {
     let mut lines = Vec::new();
-    entries.iter().for_each(|entry| add(&mut lines, entry, "", 0));
+    entries.iter().for_each(|entry| add(&mut lines, entry, ("", Forces::No), 0));
     if lines.len() > most + 1 {
         let more = lines.drain(most..).count();
         lines.push(DiffLine { sign: Sign::Same, depth: 0, text: format!("… {more} more lines") });
@@ -23,14 +23,15 @@ pub fn diff_lines(entries: &[DiffEntry], most: usize) -> Vec<DiffLine> {
 }
 
 /// `parent` is the path of the collections above that hold no other change, and so need no lines of their own.
-fn add(lines: &mut Vec<DiffLine>, entry: &DiffEntry, parent: &str, depth: usize) {
+fn add(lines: &mut Vec<DiffLine>, entry: &DiffEntry, (parent, inherited): (&str, Forces), depth: usize) {
     let name = match entry.name.chars().next() {
         _ if parent.is_empty() => entry.name.clone(),
         Some('[') => format!("{parent}{}", entry.name),
         Some('"') => format!("{parent}[{}]", entry.name),
         _ => format!("{parent}.{}", entry.name),
     };
-    let forces = entry.forces.label().map(|label| format!("  # {label}")).unwrap_or_default();
+    let strength = if entry.forces == Forces::No { inherited } else { entry.forces };
+    let forces = strength.label().map(|label| format!("  # {label}")).unwrap_or_default();
     let mut line = |sign, depth: usize, text| lines.push(DiffLine { sign, depth: depth.min(DEEPEST), text });
     let mut value = |value: &str| line(entry.sign, depth, format!("{name} = {value}{forces}"));
     match &entry.diff {
@@ -48,13 +49,13 @@ fn add(lines: &mut Vec<DiffLine>, entry: &DiffEntry, parent: &str, depth: usize)
         }
         Diff::Nested(shape, inner) => {
             let changed: Vec<_> = inner.iter().filter(|each| !matches!(each.diff, Diff::Unchanged { .. })).collect();
-            if let ([only], true) = (&changed[..], *shape != Shape::Json && forces.is_empty())
+            if let ([only], true) = (&changed[..], *shape != Shape::Json)
                 && !only.name.is_empty()
             {
-                return add(lines, only, &name, depth);
+                return add(lines, only, (&name, strength), depth);
             }
             line(entry.sign, depth, format!("{name}{}:{forces}", if *shape == Shape::Json { " (JSON)" } else { "" }));
-            inner.iter().for_each(|each| add(lines, each, "", depth + 1));
+            inner.iter().for_each(|each| add(lines, each, ("", Forces::No), depth + 1));
         }
     }
 }

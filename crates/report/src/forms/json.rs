@@ -106,7 +106,7 @@ fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
     let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance));
     PlanReport {
         name: it.name(),
-        headline: whyplan_explain::headline(it.plan, it.explanation).to_string(),
+        headline: it.headline().to_string(),
         summary: Summary { add: counts.add, change: counts.change, destroy: counts.destroy, resources },
         causes: causes.collect(),
         changes: listed.map(|(id, instance)| change_report(it, id, instance)).collect(),

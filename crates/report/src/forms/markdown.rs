@@ -1,9 +1,9 @@
 //! The report for a pull request or an issue: the answer first, details folded, cut to fit one comment.
 
 use whyplan_model::{Prose, counted};
-use whyplan_protocol::{Action, Capped, Cause, Finding, Overview, PlanError, Sign, Tone};
+use whyplan_protocol::{Action, Capped, Cause, Diff, Finding, Forces, Overview, PlanError, Sign, Tone};
 
-use super::diff_lines;
+use super::diff_lines::{DiffLine, diff_lines};
 use super::markup::{code, fenced, inline, words};
 use super::outline::{DEEPEST, Node, Section};
 use crate::diff::Reveal;
@@ -95,7 +95,7 @@ fn answer(out: &mut Comment, it: Explained, overview: &Overview) {
     out.folded("More errors", overview.errors.iter().skip(MOST_OPEN_FINDINGS).map(error));
     out.folded("More findings", overview.findings.iter().skip(MOST_OPEN_FINDINGS).map(finding));
     if let Some((_, comparison)) = it.comparison() {
-        out.add(&format!("**Compared with the plan before.** {}\n\n", inline(&comparison.summary)));
+        out.add(&format!("#### Two plans compared\n\n{}\n\n", inline(&comparison.summary)));
         for group in &comparison.groups {
             out.folded_list(&group.title, &group.rows, |each| row(&each.resource.address, &each.note));
         }
@@ -151,7 +151,7 @@ fn tree(section: &Section) -> impl Iterator<Item = String> {
         let mut item =
             format!("{}- **{}** {}", "  ".repeat(node.level.min(DEEPEST)), node.action.name(), code(&node.label));
         if !node.why.is_empty() {
-            item += &format!("<br>{}{}", if node.count > 1 { "For example: " } else { "" }, inline(&node.why));
+            item += &format!("<br>{}", inline(&node.why));
         }
         item.extend(node.is_inferred.then_some(" _(inferred)_"));
         item.extend(node.place.iter().map(|place| format!(" <sub>{}</sub>", code(place))));
@@ -163,7 +163,21 @@ fn tree(section: &Section) -> impl Iterator<Item = String> {
 }
 
 fn diff(it: Explained, node: &Node) -> Option<String> {
-    let lines = diff_lines(&it.diff(node.example, Reveal::Never).0, MOST_DIFF_LINES);
+    // What the provider will compute anew is noise here, and its old value may be a hash of a secret.
+    let story = it.explanation.story(node.example);
+    let fed: Vec<_> = it.explanation.incoming(node.example).filter_map(|edge| edge.to_path.top()).collect();
+    let (computed, entries): (Vec<_>, Vec<_>) = it.diff(node.example, Reveal::Never).0.into_iter().partition(|entry| {
+        let is_edited = story.edits.iter().any(|edit| edit.path.top() == Some(&entry.name));
+        matches!(entry.diff, Diff::Unknown { .. })
+            && entry.forces == Forces::No
+            && !is_edited
+            && !fed.contains(&&*entry.name)
+    });
+    let mut lines = diff_lines(&entries, MOST_DIFF_LINES);
+    if !computed.is_empty() {
+        let names = Prose::list(computed.into_iter().map(|entry| entry.name.into()), 4);
+        lines.push(DiffLine { sign: Sign::Same, depth: 0, text: format!("# known after apply: {names}") });
+    }
     // GitHub colours `!`, but not `~`.
     let symbol = |sign: Sign| if sign == Sign::Changed { '!' } else { sign.symbol() };
     let lines = lines.iter().map(|line| format!("{} {}{}", symbol(line.sign), "  ".repeat(line.depth), line.text));

@@ -1,6 +1,6 @@
 //! The report as a file. In each form a plan's text stays text.
 
-mod diff_lines;
+pub(crate) mod diff_lines;
 mod inert;
 mod json;
 mod markdown;
@@ -12,7 +12,6 @@ mod svg;
 mod terminal;
 mod text;
 
-pub(crate) use diff_lines::diff_lines;
 pub use inert::inert;
 pub use json::{Report, json, report};
 pub use markdown::markdown;

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use whyplan_explain::Origin;
-use whyplan_model::{Action, InstanceId, Prose};
+use whyplan_explain::{Edge, Origin};
+use whyplan_model::{InstanceId, Path, Prose, code, prose};
 use whyplan_protocol::{self as wire, Capped, Cause, Tally};
 
 use crate::stories::{Band, causes_label};
@@ -12,6 +12,9 @@ use crate::{Explained, names};
 const MOST_SECTIONS: usize = 100;
 const MOST_CAUSES: usize = 5;
 const MOST_NODES: usize = 300;
+
+/// In a larger tree, sentences would hide the shape.
+const MOST_IN_SENTENCES: usize = 6;
 
 /// Deeper levels are drawn at this one.
 pub const DEEPEST: usize = 8;
@@ -50,7 +53,7 @@ pub struct Node {
     pub place: Option<String>,
 }
 
-impl Explained<'_> {
+impl<'a> Explained<'a> {
     pub(super) fn outline(self) -> Capped<Section> {
         Capped::new(&self.stories().bands, MOST_SECTIONS, |band| self.section(band))
     }
@@ -77,19 +80,21 @@ impl Explained<'_> {
         // The last list holds those with no parent.
         let mut children = vec![Vec::new(); count + 1];
         for position in first..first + count {
-            children[self.parent(first, position).map_or(count, |parent| parent - first)].push(position);
+            let link = self.link_from_parent(first, position);
+            children[link.map_or(count, |(parent, _)| parent - first)].push((position, link.map(|(_, edge)| edge)));
         }
         let below = |parent: usize, level| {
-            let children: &Vec<usize> = &children[parent];
+            let children: &Vec<_> = &children[parent];
             children.iter().rev().enumerate().map(move |(from_end, &child)| (child, level, from_end == 0))
         };
         let (mut nodes, mut pending) = (Vec::new(), below(count, 0).collect::<Vec<_>>());
-        while let Some((position, level, is_last)) = pending.pop() {
+        while let Some(((position, link), level, is_last)) = pending.pop() {
+            let has_children = !children[position - first].is_empty();
             nodes.push(Node {
                 level,
                 is_last,
-                has_children: !children[position - first].is_empty(),
-                ..self.node(position)
+                has_children,
+                ..self.node(position, link.filter(|_| count > MOST_IN_SENTENCES))
             });
             pending.extend(below(position - first, level + 1));
         }
@@ -97,23 +102,28 @@ impl Explained<'_> {
     }
 
     /// Of the earlier groups of the band, the one with the strongest link to this one.
-    fn parent(self, first: usize, position: usize) -> Option<usize> {
+    fn link_from_parent(self, first: usize, position: usize) -> Option<(usize, &'a Edge)> {
         let stories = self.stories();
         let edges = self.explanation.incoming(stories.groups[position].members[0]).filter(|edge| edge.causal);
-        let sources =
-            edges.filter_map(|edge| Some((edge.kind, edge.evidence, Reverse(stories.position_of(edge.from)?))));
-        sources.filter(|(.., Reverse(source))| (first..position).contains(source)).min().map(|(.., source)| source.0)
+        let links = edges.filter_map(|edge| Some((stories.position_of(edge.from)?, edge)));
+        let earlier = links.filter(|(source, _)| (first..position).contains(source));
+        earlier.min_by_key(|&(source, edge)| (edge.kind, edge.evidence, Reverse(source)))
     }
 
-    fn node(self, position: usize) -> Node {
+    /// Given the link from its parent, it names only the attributes: the tree shows the rest.
+    fn node(self, position: usize, link: Option<&Edge>) -> Node {
         let members = &self.stories().groups[position].members;
         let example = members[0];
         let (action, story) = (self.plan[example].action, self.explanation.story(example));
-        let causal = || self.explanation.incoming(example).filter(|edge| edge.causal);
-        let strongest = causal().min_by_key(|edge| (edge.kind, edge.evidence));
-        let is_plain =
-            matches!((action, story.origin), (Action::Create, Some(Origin::Added)) | (_, Some(Origin::DestroyPlan)));
+        let causal = self.explanation.incoming(example).filter(|edge| edge.causal);
+        let strongest = link.or(causal.min_by_key(|edge| (edge.kind, edge.evidence)));
         let span = strongest.map_or_else(|| story.edits.iter().find_map(|edit| edit.span), |edge| edge.span);
+        let lead = if members.len() > 1 { "For example: " } else { "" };
+        let why = match (story.origin, link) {
+            (Some(Origin::Added | Origin::DestroyPlan), _) if strongest.is_none() => Prose::default(),
+            (None, Some(link)) => self.in_brief(link),
+            _ => prose![lead, whyplan_explain::why(self.bundle(), self.plan, self.explanation, example)],
+        };
         Node {
             level: 0,
             is_last: true,
@@ -123,13 +133,16 @@ impl Explained<'_> {
             label: names::label(self.plan, members),
             example,
             count: members.len(),
-            why: match is_plain && strongest.is_none() {
-                true => Prose::default(),
-                false => whyplan_explain::why(self.bundle(), self.plan, self.explanation, example),
-            },
+            why,
             is_inferred: story.forces_inferred || strongest.is_some_and(|edge| !edge.evidence.is_proven()),
             doubts: story.doubts.clone(),
             place: self.place(span).map(|place| place.label),
         }
+    }
+
+    /// "`id` → `subnet_id`: forces replacement"
+    fn in_brief(self, link: &Edge) -> Prose {
+        let end = |path: &Path| if path.is_empty() { "the change".into() } else { code(self.secrets().path(path)) };
+        prose![end(&link.from_path), " → ", end(&link.to_path), ": ", names::edge_kind(link.kind).legend()]
     }
 }

@@ -22,7 +22,7 @@ pub fn svg(it: Explained, scene: &Scene) -> String {
     let legend_width = (scene.legend.len() + usize::from(has_inferred)) as f32 * LEGEND_STEP;
     let inner = scene.width.max(NARROWEST).max(legend_width);
     let (width, height) = (inner + 2.0 * MARGIN, TITLE_HEIGHT + scene.height + LEGEND_HEIGHT);
-    let headline = whyplan_explain::headline(it.plan, it.explanation).to_string();
+    let headline = it.headline().to_string();
     let fit = |text: &str, character: f32| escaped(&shortened(text, (inner / character) as usize));
     let mut lines = vec![
         format!(

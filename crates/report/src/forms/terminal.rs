@@ -93,6 +93,12 @@ impl Terminal {
 
     pub fn put(&mut self, style: Style, text: &str) -> &mut Terminal {
         let text = inert(text);
+        // A CI runner takes a line that starts with `::` for a command.
+        if text.trim_start().starts_with("::")
+            && self.text.bytes().rfind(|&byte| byte != b' ').is_none_or(|last| last == b'\n')
+        {
+            self.text.push('\\');
+        }
         let is_styled = self.is_coloured && style != Style::Plain && !text.trim().is_empty();
         self.text.extend(if is_styled { [style.escape(), &text, "\x1b[0m"] } else { ["", &text, ""] });
         self.column += text.chars().count();
@@ -110,9 +116,7 @@ impl Terminal {
         }
         for word in words {
             let length: usize = word.iter().map(|(_, text)| text.trim_end().chars().count()).sum();
-            // A CI runner takes a line that starts with `::` for a command.
-            let may_lead = !word.first().is_some_and(|(_, text)| text.trim_start().starts_with("::"));
-            if self.column + length > WIDTH && self.column > margin.chars().count() + 8 && may_lead {
+            if self.column + length > WIDTH && self.column > margin.chars().count() + 8 {
                 self.line(margin);
             }
             for (style, text) in word {

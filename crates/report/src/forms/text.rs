@@ -1,9 +1,9 @@
 //! The report for a terminal: the answer, a tree for each cause, then the findings.
 
-use whyplan_model::{Prose, counted, prose};
-use whyplan_protocol::{Capped, Comparison, Diff, Finding, Overview, PlanError, Tally, Tone};
+use whyplan_model::{Prose, counted};
+use whyplan_protocol::{Capped, Comparison, Diff, Finding, Overview, PlanError, Sign, Tally, Tone};
 
-use super::diff_lines;
+use super::diff_lines::diff_lines;
 use super::outline::{DEEPEST, Node, Section};
 use super::terminal::{Style, Terminal};
 use crate::diff::Reveal;
@@ -103,7 +103,6 @@ fn section(out: &mut Terminal, it: Explained, section: &Section) {
         tally(out, &section.tally);
         for cause in &section.causes.items {
             out.line(&format!("  {}. ", cause.id + 1)).flow("     ", Style::Plain, &cause.title);
-            out.put(Style::Dim, &format!("  {}", cause.subject));
         }
         more(out, section.causes.more, "more cause");
     }
@@ -138,8 +137,7 @@ fn branch(out: &mut Terminal, it: Explained, node: &Node, continues: &[bool]) {
     }
     let margin = format!("  {above}{beside}{}", if node.has_children && !is_too_deep { "│   " } else { "    " });
     if !node.why.is_empty() {
-        let lead = if node.count > 1 { "For example: " } else { "" };
-        out.line(&margin).flow(&margin, Style::Plain, &prose![lead, node.why.clone()]);
+        out.line(&margin).flow(&margin, Style::Plain, &node.why);
     }
     for doubt in &node.doubts {
         out.line(&margin).flow(&margin, Style::Yellow, doubt);
@@ -161,9 +159,8 @@ fn edits_inside(out: &mut Terminal, it: Explained, node: &Node, margin: &str) {
     let lines = diff_lines(&entries, MOST_DIFF_LINES);
     for line in lines.iter().filter(|_| lines.len() > 1) {
         out.line(margin).put(Style::of_sign(line.sign), &format!("{} ", line.sign.symbol()));
-        // A line of the plan's text must not start a line of ours: a CI runner may take it for a command.
-        let style = if line.sign == whyplan_protocol::Sign::Same { Style::Dim } else { Style::Plain };
-        out.put(Style::Dim, &"· ".repeat(line.depth)).put(style, &line.text.replace('\t', "  "));
+        let style = if line.sign == Sign::Same { Style::Dim } else { Style::Plain };
+        out.put(Style::Dim, &"  ".repeat(line.depth)).put(style, &line.text.replace('\t', "  "));
     }
 }
 
@@ -186,8 +183,8 @@ fn finding(out: &mut Terminal, finding: &Finding) {
 }
 
 fn comparison(out: &mut Terminal, earlier: usize, comparison: &Comparison) {
-    out.gap().put(Style::Bold, &format!("Compared with plan {}: ", earlier + 1));
-    out.flow("  ", Style::Plain, &comparison.summary);
+    out.gap().put(Style::Bold, &format!("Compared with plan {}", earlier + 1));
+    out.line("  ").flow("  ", Style::Plain, &comparison.summary);
     for group in &comparison.groups {
         list(out, &group.title, &group.rows, |out, each| row(out, &each.resource.address, &each.note));
     }

@@ -93,6 +93,8 @@ impl<'a> Draft<'a> {
             held.members.iter().for_each(|&id| attributes.add_own(it, id));
             draft.add_attributes(it, attributes);
             draft.add_remarks(it, held);
+        } else if let (None, [first, .., last]) = (held.module_depth, &held.members[..]) {
+            draft.add_range(it.plan[*first].address.name(), it.plan[*last].address.name());
         }
         if tally.len() > 1 {
             draft.add_row(names::tally_text(&tally), "", EdgeKind::Dependency);
@@ -131,9 +133,13 @@ impl<'a> Draft<'a> {
         if let (Some(_), [first, .., last]) = (held.parent, &held.members[..]) {
             let (first, last) = (names::keys(&it.plan[*first].address), names::keys(&it.plan[*last].address));
             if let Some((first, last)) = first.into_iter().zip(last).find(|(first, last)| first != last) {
-                self.add_row(format!("{} to {}", shortened(first, 13), shortened(last, 13)), "", EdgeKind::Dependency);
+                self.add_range(first, last);
             }
         }
+    }
+
+    fn add_range(&mut self, first: &str, last: &str) {
+        self.add_row(format!("{} … {}", shortened(first, 14), shortened(last, 14)), "", EdgeKind::Dependency);
     }
 
     fn add_row(&mut self, name: String, note: &str, kind: EdgeKind) {

@@ -14,6 +14,9 @@ use crate::{Explained, names};
 /// The most cards that one unfolds into.
 const FAN: usize = 16;
 
+/// How much of a chain that is too long to show whole stays in sight.
+const FIRST_STEPS: u32 = 4;
+
 /// What a card holds.
 pub struct Held {
     pub key: FoldKey,
@@ -109,7 +112,9 @@ impl Folder<'_> {
         if budget == FAN {
             return pages(first, FAN);
         }
-        let rest = first.split_off((budget / 2).max(1)).concat();
+        let near =
+            first.iter().take((budget / 2).min(FAN)).take_while(|part| depth(part[0]) < Some(FIRST_STEPS)).count();
+        let rest = first.split_off(near.max(1)).concat();
         first.push(rest);
         first
     }

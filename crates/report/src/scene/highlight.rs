@@ -31,8 +31,8 @@ impl Drawing {
             Focus::Resource(resource) => self.around(it, it.instance(*resource)?),
             Focus::WhatIf(resource) => {
                 let id = it.instance(*resource)?;
-                let touched = whyplan_explain::what_if(it.plan, it.explanation, id).touched;
-                let all: Vec<_> = touched.iter().map(|touched| touched.reading.to).chain([id]).collect();
+                let all: Vec<_> =
+                    it.replacing(id).touched.iter().map(|touched| touched.reading.to).chain([id]).collect();
                 self.light(it, Some(&id), &[&all])
             }
             Focus::Without(switches) => self.light(it, None, &[&it.split_without(switches)?.1]),

@@ -70,15 +70,16 @@ impl Explained<'_> {
         Drawing { scene, held, card_of, carried }
     }
 
-    /// The edges that run between two cards. One that causes nothing does not reach into another band.
+    /// The edges that run between two cards. One that causes nothing is drawn only where it adds no clutter:
+    /// between single blocks of one band.
     fn links(self, held: &[Held], card_of: &[Option<u32>]) -> Vec<Link> {
+        let block = |&id| self.explanation.graph.block_of(id);
+        let is_block: Vec<_> =
+            held.iter().map(|card| card.members.iter().all(|id| block(id) == block(&card.members[0]))).collect();
         let link = |(position, edge): (usize, &whyplan_explain::Edge)| {
             let (from, to) = (card_of[edge.from.index()]? as usize, card_of[edge.to.index()]? as usize);
-            (from != to && (edge.causal || held[from].band == held[to].band)).then_some(Link {
-                edge: position,
-                from,
-                to,
-            })
+            let is_drawn = edge.causal || (held[from].band == held[to].band && is_block[from] && is_block[to]);
+            (from != to && is_drawn).then_some(Link { edge: position, from, to })
         };
         self.explanation.edges.iter().enumerate().filter_map(link).collect()
     }

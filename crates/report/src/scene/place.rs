@@ -61,7 +61,7 @@ pub fn place(it: Explained, spec: SceneSpec, Unplaced { held, drafts, wires, ban
         height: placed.size.height,
         bands: bands.into_iter().zip(placed.bands).map(band).collect(),
         frames: placed.frames.iter().map(frame).collect(),
-        empty: drafts.is_empty().then(|| whyplan_explain::headline(it.plan, it.explanation)),
+        empty: drafts.is_empty().then(|| it.headline()),
         cards: drafts.into_iter().zip(placed.cards).map(card).collect(),
         edges,
         legend,
