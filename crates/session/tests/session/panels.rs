@@ -1,0 +1,121 @@
+use whyplan_protocol::{Action, Column, Diff, Operation, Question, ResourceId, SecretChange, Switch, TableQuery};
+
+use crate::plans::{self, SECRET};
+use crate::{ask, fails, find, open};
+
+#[test]
+fn the_overview_counts_each_cause_by_action() {
+    let overview = ask!(open([plans::fan(12)]), Overview);
+    assert_eq!((overview.resources, overview.tool.as_deref()), (14, Some("Terraform 1.9.0")));
+    let [cause] = &overview.causes.items[..] else { panic!("{:?}", overview.causes) };
+    assert_eq!((&*cause.subject, &cause.tally), ("net.main", &vec![(Action::Replace, 13)]));
+}
+
+#[test]
+fn a_plan_that_destroys_is_never_called_harmless() {
+    let harmless = |session: &mut whyplan_session::Session| ask!(session, Overview).harmless.unwrap().to_string();
+    assert!(harmless(&mut open(plans::with_secret())).contains("harmless"));
+    assert!(!harmless(&mut open([plans::fan(1)])).contains("harmless"));
+}
+
+#[test]
+fn the_table_filters_sorts_and_pages() {
+    let mut session = open([plans::fan(12)]);
+    let query = TableQuery {
+        type_name: Some("host".into()),
+        sort: Column::Address,
+        descending: true,
+        offset: 1,
+        limit: 3,
+        ..TableQuery::default()
+    };
+    let page = ask!(session, Table(query));
+    let addresses: Vec<_> = page.rows.iter().map(|row| &row.resource.address).collect();
+    assert_eq!(addresses, ["host.web[10]", "host.web[9]", "host.web[8]"]);
+    assert_eq!((page.matching, page.total, page.facets.types.len()), (12, 13, 2));
+}
+
+#[test]
+fn search_takes_words_in_any_case_and_finds_the_unchanged_too() {
+    let mut session = open([plans::fan(60)]);
+    assert_eq!(ask!(session, Search("SPARE disk".into())).items[0].address, "disk.spare");
+    assert_eq!(ask!(session, Search("web".into())).total(), 60);
+}
+
+#[test]
+fn the_inspector_steps_through_a_folded_card() {
+    let mut session = open([plans::fan(12)]);
+    let (root, first, last) =
+        (find(&mut session, "net.main"), find(&mut session, "host.web[0]"), find(&mut session, "host.web[11]"));
+    let inspector = ask!(session, Inspector(last));
+    let siblings = inspector.siblings.unwrap();
+    assert_eq!((siblings.position, siblings.count, siblings.next), (12, 12, first));
+    assert_eq!((inspector.chain[0].resource, &*inspector.flags.target), (root, "-target='host.web[11]'"));
+    assert_eq!(inspector.neighbours.needs.items[0].id, root);
+}
+
+#[test]
+fn a_long_chain_is_told_by_its_ends() {
+    let mut session = open([plans::chain(400)]);
+    let last = find(&mut session, "link.n399");
+    let chain = ask!(session, Inspector(last)).chain;
+    assert_eq!((chain.len(), chain[50].resource), (51, last));
+}
+
+#[test]
+fn a_secret_shows_only_when_revealed() {
+    let mut session = open(plans::with_secret());
+    let db = find(&mut session, "db.main");
+    let inspector = ask!(session, Inspector(db));
+    let excerpt = ask!(session, Excerpt(inspector.declared_at.clone().unwrap()));
+    let table = ask!(session, Table(TableQuery { limit: 9, ..TableQuery::default() }));
+    let shown = format!("{inspector:?} {excerpt:?} {table:?} {:?}", ask!(session, Overview));
+    assert!(shown.contains("@host/orders") && !shown.contains(SECRET));
+    assert_eq!(inspector.diff[0].diff, Diff::Secret(SecretChange::Differs));
+    assert_eq!(ask!(session, Reveal(db, inspector.diff[0].reveal.unwrap())).after, Some(format!("\"{SECRET}\"")));
+}
+
+#[test]
+fn switching_off_one_link_switches_off_its_line_for_all_instances() {
+    let mut session = open([plans::fan(12)]);
+    let host = find(&mut session, "host.web[3]");
+    let link = ask!(session, Inspector(host)).chain.iter().find_map(|step| step.link).unwrap();
+    assert_eq!(ask!(session, Without(vec![Switch::Link(link.id)])).summary.to_string(), "12 of 13 changes go.");
+    assert_eq!(ask!(session, Without(vec![Switch::Cause(0)])).remaining_tally, []);
+}
+
+#[test]
+fn what_if_lists_the_readers() {
+    let mut session = open([plans::fan(3)]);
+    let net = find(&mut session, "net.main");
+    let touched = ask!(session, WhatIf(net)).touched;
+    assert_eq!(touched.total(), 3);
+    assert_eq!(touched.items[0].how.to_string(), "parent would turn unknown, through net.main.id.");
+}
+
+#[test]
+fn the_apply_order_folds_like_steps() {
+    let order = ask!(open([plans::fan(12)]), ApplyOrder);
+    let steps = order.waves.items.iter().flat_map(|wave| &wave.steps.items);
+    let steps: Vec<_> = steps.map(|step| (step.operation, &*step.label, step.back_in_wave)).collect();
+    let (destroy, create, hosts) = (Operation::Destroy, Operation::Create, "host.web[*] × 12");
+    assert_eq!(
+        steps,
+        [(destroy, hosts, Some(4)), (destroy, "net.main", Some(3)), (create, "net.main", None), (create, hosts, None)]
+    );
+}
+
+#[test]
+fn a_question_about_what_is_not_loaded_fails_without_a_panic() {
+    let mut session = open([plans::fan(1)]);
+    assert!(fails(&mut session, 1, Question::Overview));
+    let gone = ResourceId(99);
+    for question in [
+        Question::Inspector(gone),
+        Question::WhatIf(gone),
+        Question::Comparison(0),
+        Question::Without(vec![Switch::Link(99)]),
+    ] {
+        assert!(fails(&mut session, 0, question));
+    }
+}

@@ -1,0 +1,95 @@
+use std::io::{Read, Write};
+
+use base64::prelude::*;
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use serde_json::json;
+use whyplan_protocol::{Diff, Format, SecretChange};
+use whyplan_session::Session;
+
+use crate::plans::{self, SECRET};
+use crate::{ask, example, export, file, find, open};
+
+fn payload(session: &Session) -> Vec<u8> {
+    BASE64_STANDARD.decode(export(session, Format::HtmlPayload)).unwrap()
+}
+
+/// The first line, and the rest unpacked.
+fn unpack(payload: &[u8]) -> (&[u8], Vec<u8>) {
+    let (head, packed) = payload.split_at(payload.iter().position(|&byte| byte == b'\n').unwrap() + 1);
+    let mut body = Vec::new();
+    GzDecoder::new(packed).read_to_end(&mut body).unwrap();
+    (head, body)
+}
+
+#[test]
+fn it_is_explained_as_the_original_is() {
+    for name in ["deferred-key-vault", "subnet-cascade", "automation-certificate"] {
+        let original = open([example(name)]);
+        let copy = open([file("payload", payload(&original))]);
+        assert_eq!(export(&copy, Format::Markdown), export(&original, Format::Markdown));
+    }
+}
+
+#[test]
+fn it_holds_no_secret_and_still_points_at_the_same_text() {
+    let mut original = open(plans::with_secret());
+    let payload = payload(&original);
+    let body = String::from_utf8_lossy(&unpack(&payload).1).into_owned();
+    assert!(body.contains("@host/orders") && !body.contains(SECRET) && !body.contains("Passw0rd"));
+
+    let [(diff, copied), (_, excerpt)] = [&mut open([file("payload", payload)]), &mut original].map(|session| {
+        let db = find(session, "db.main");
+        let inspector = ask!(session, Inspector(db));
+        (inspector.diff, ask!(session, Excerpt(inspector.declared_at.unwrap())))
+    });
+    assert_eq!(copied, excerpt);
+    assert_eq!((&diff[0].diff, diff[0].reveal), (&Diff::Secret(SecretChange::Differs), None));
+}
+
+#[test]
+fn secrets_that_hold_the_same_edited_secret_stay_one_cause() {
+    let edited = |name: &str, lead: &str| {
+        let (marks, side) = (json!({name: true}), |secret| json!({name: format!("{lead}{secret}")}));
+        let change = json!({
+            "actions": ["update"], "before": side("0ld-Passw0rd-9"), "after": side(SECRET),
+            "before_sensitive": marks, "after_sensitive": marks,
+        });
+        let mut block = plans::block(&format!("file.{name}"), None);
+        block["expressions"] = json!({name: {"references": ["local.pin"]}});
+        (plans::instance(&format!("file.{name}"), change), block)
+    };
+    let (changes, blocks): (Vec<_>, Vec<_>) = [edited("bare", ""), edited("line", "pin=")].into_iter().unzip();
+    let mut original = open([plans::plan(changes, json!({"resources": blocks}))]);
+    let mut copy = open([file("payload", payload(&original))]);
+    assert_eq!((ask!(original, Overview).causes.total(), ask!(copy, Overview).causes.total()), (1, 1));
+}
+
+#[test]
+fn it_holds_no_hash_of_a_secret() {
+    // The MD5 of "abc", from RFC 1321.
+    let (of_secret, other) = ("900150983cd24fb0d6963f7d28e17f72", "0cc175b9c0f1b6a831c399e269772661");
+    let before = json!({"content": "abc", "md5": of_secret, "etag": other});
+    let change = json!({"actions": ["delete"], "before": before, "before_sensitive": {"content": true}});
+    let payload = payload(&open([plans::plan([plans::instance("file.key", change)], json!({}))]));
+    let body = String::from_utf8_lossy(&unpack(&payload).1).into_owned();
+    assert!(body.contains(other) && !body.contains(of_secret));
+}
+
+#[test]
+fn a_damaged_one_is_refused_or_read_but_never_panics() {
+    let payload = payload(&open(plans::with_secret()));
+    let (head, body) = unpack(&payload);
+    let mut random = fastrand::Rng::with_seed(11);
+    let is_refused = |_: &usize| {
+        let mut body = body.clone();
+        let at = random.usize(..body.len());
+        body[at] = random.u8(..12);
+        let mut packed = GzEncoder::new(head.to_vec(), Compression::fast());
+        packed.write_all(&body).unwrap();
+        let read = Session::open(vec![file("payload", packed.finish().unwrap())], &mut |_| {});
+        read.map(|session| export(&session, Format::Text)).is_err()
+    };
+    assert!((50..400).contains(&(0..400).filter(is_refused).count()));
+    let cut = Session::open(vec![file("payload", &payload[..payload.len() - 9])], &mut |_| {});
+    assert!(cut.err().unwrap().to_string().contains("damaged"));
+}
