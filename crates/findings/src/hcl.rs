@@ -39,8 +39,9 @@ pub fn lifecycle(address: &Address, line: &str) -> String {
 pub fn ignore_changes<'a>(address: &Address, paths: impl IntoIterator<Item = &'a Path>, secrets: &Secrets) -> String {
     let names = paths.into_iter().map(|path| {
         let shown = secrets.path(path);
-        // Terraform cannot index into a set, and a plan does not tell a set from a list.
-        let by_position = path.iter().any(|step| matches!(step, Step::Index(_)));
+        // A set cannot be indexed, and a plan does not tell one from a list. A first block is mostly the only one.
+        let is_in_first_block = path.last().is_some_and(|step| step.key().is_some());
+        let by_position = path.iter().any(|step| matches!(step, Step::Index(at) if *at > 0 || !is_in_first_block));
         if by_position || shown.contains(MASK) { path.top().unwrap_or_default().to_owned() } else { shown }
     });
     lifecycle(address, &format!("ignore_changes = [{}]", crate::scene::distinct(names).join(", ")))

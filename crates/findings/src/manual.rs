@@ -67,7 +67,7 @@ fn heading(fact: &Fact) -> &'static str {
         Kind::InUse(_) => "Cannot be deleted while in use",
         Kind::Lookup(_) => "Data sources",
         Kind::NewDefault(_) => "Changed defaults",
-        Kind::Verbatim => "Has no service behind it",
+        Kind::Verbatim | Kind::Copies(_) => "Has no service behind it",
     }
 }
 

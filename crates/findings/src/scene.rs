@@ -9,6 +9,7 @@ use whyplan_model::{
     prose,
 };
 
+use crate::facts::known;
 use crate::{Certainty, Comparison, Finding, Fix, Rule, Severity};
 
 /// Addresses that a sentence names.
@@ -86,6 +87,13 @@ impl<'a> Scene<'a> {
             edges: Vec::new(),
             fix: Fix::default(),
         }
+    }
+
+    /// A danger if one of these instances holds data and is destroyed.
+    pub fn severity_of(&self, ids: &[InstanceId]) -> Severity {
+        let destroyed = ids.iter().map(|&id| &self.plan[id]).filter(|instance| instance.action.destroys());
+        let mut stores = destroyed.flat_map(|instance| known!(instance.address.type_name(), HoldsData));
+        if stores.any(|(fact, _)| fact.certainty != Certainty::Possible) { Severity::Danger } else { Severity::Warning }
     }
 
     /// The causes of these instances' changes, to switch off.

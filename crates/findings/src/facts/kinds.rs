@@ -20,6 +20,8 @@ pub enum Kind {
     NewDefault(NewDefault),
     /// There is no service behind it that could rewrite a value.
     Verbatim,
+    /// The first attribute becomes a copy of the second, though it is planned as wholly unknown.
+    Copies((&'static str, &'static str)),
 }
 
 /// An attribute that changes what a destroy does. It counts as it stands in the state, not in the configuration.

@@ -5,6 +5,7 @@ use super::*;
 const NO_SERVICE: &str = "what the provider is for";
 
 pub const FACTS: &[Fact] = &[
+    Fact::new(&["terraform_data"], Kind::Copies(("output", "input")), "Its output is a copy of its input", NO_SERVICE),
     Fact::new(
         &[
             "terraform_data",

@@ -1,7 +1,7 @@
 //! Something that holds data is destroyed or replaced.
 
 use whyplan_explain::Origin;
-use whyplan_model::{Action, Instance, InstanceId, PlanMode, Prose, Reason, code, prose};
+use whyplan_model::{Action, Form, Instance, InstanceId, PlanMode, Prose, Reason, code, prose};
 
 use super::{index_shift, missing_moved, phantom_replacement};
 use crate::facts::{Effect, Fact, Guard, known};
@@ -22,10 +22,15 @@ pub const RULE: Rule = Rule {
     checks: &[check],
 };
 
+/// Arguments that name a snapshot to fill a new object from.
+const RESTORED_FROM: &[&str] = &["snapshot_identifier", "snapshot_id", "snapshot"];
+
 struct Loss {
     instance: InstanceId,
     fact: &'static Fact,
     guard: Option<&'static Guard>,
+    /// The type has guards, but the input may leave them out.
+    may_be_guarded: bool,
     /// A rule whose fix avoids the destroy.
     avoided_by: Option<&'static str>,
 }
@@ -36,17 +41,28 @@ fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
         let guard = guards.iter().find(|guard| applies(guard, instance));
         let rules = [&phantom_replacement::RULE, &index_shift::RULE, &missing_moved::RULE];
         let avoided_by = rules.into_iter().find(|rule| reported.has(rule, scene, id)).map(|rule| rule.name);
+        let shows_all = matches!(scene.plan.form, Form::Json | Form::Saved);
+        let may_be_guarded = guard.is_none() && !guards.is_empty() && !shows_all;
         guard.is_none_or(|guard| guard.effect != Effect::Keeps).then_some(Loss {
             instance: id,
             fact,
             guard,
+            may_be_guarded,
             avoided_by,
         })
     });
     let groups = grouped(losses, |loss| {
         let (instance, story) = (&scene.plan[loss.instance], scene.explanation.story(loss.instance));
         let guard = loss.guard.map(|guard| (guard.attribute, guard.effect));
-        (instance.address.type_name(), instance.action, guard, loss.avoided_by, story.origin, &story.forces)
+        (
+            instance.address.type_name(),
+            instance.action,
+            guard,
+            loss.avoided_by,
+            story.origin,
+            instance.reason,
+            &story.forces,
+        )
     });
     groups.iter().map(|group| report(scene, group)).collect()
 }
@@ -80,7 +96,11 @@ fn report(scene: &Scene, group: &[Loss]) -> Finding {
             ". ",
             protection(scene, &group[0])
         ],
-        certainty: if is_cushioned { fact.certainty.max(Certainty::Likely) } else { fact.certainty },
+        certainty: if is_cushioned || group[0].may_be_guarded {
+            fact.certainty.max(Certainty::Likely)
+        } else {
+            fact.certainty
+        },
         evidence: prose![
             "The plan destroys it. The input does not show how much it holds, or what backups exist elsewhere."
         ],
@@ -95,12 +115,10 @@ fn report(scene: &Scene, group: &[Loss]) -> Finding {
 fn protection(scene: &Scene, loss: &Loss) -> Prose {
     let instance = &scene.plan[loss.instance];
     let Some(guard) = loss.guard else {
-        let source = ["snapshot_identifier", "snapshot_id", "snapshot"].into_iter();
-        let restores = source.into_iter().find(|name| {
-            !instance.after.get().attribute(name).is_blank() && !instance.after.get().attribute(name).is_unknown()
-        });
-        return match restores {
+        let is_given = |name: &&&str| scalar(instance.after.get().attribute(name)).is_some_and(|it| !it.is_empty());
+        return match RESTORED_FROM.iter().find(is_given) {
             Some(name) => prose!["The new one holds only what is in its ", code(name), "."],
+            None if loss.may_be_guarded => prose!["This input may not show a setting that protects it."],
             None => prose!["The plan shows nothing that protects or copies it."],
         };
     };
@@ -129,11 +147,14 @@ fn fix(scene: &Scene, loss: &Loss, subjects: &[InstanceId]) -> Fix {
         _ => prose!["Put it back in the configuration. "],
     };
     let addresses = subjects.iter().map(|&id| &scene.plan[id].address);
-    let is_block_gone = instance.address.key().is_none()
-        || matches!(instance.reason, Some(Reason::NoResourceConfig | Reason::NoModule));
+    let is_block_gone = match instance.reason {
+        None => instance.address.key().is_none(),
+        Some(reason) => matches!(reason, Reason::NoResourceConfig | Reason::NoModule),
+    };
+    // `removed` names a block in every instance of its module.
     let is_block_gone = is_block_gone
-        && matches!(instance.reason, None | Some(Reason::NoResourceConfig | Reason::NoModule))
-        && scene.resource(loss.instance).is_none();
+        && scene.resource(loss.instance).is_none()
+        && instance.address.module().iter().all(|step| step.key.is_none());
     let (more, hcl) = match instance.action {
         Action::Delete if is_block_gone && loss.avoided_by.is_none() => {
             let keep = hcl::braced("lifecycle", "destroy = false");

@@ -1,6 +1,6 @@
 //! The plan undoes a change made outside Terraform.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{Leaf, Origin, Switch};
 use whyplan_model::{Action, Drift, InstanceId, Path, Prose, Value, code, prose};
 
@@ -8,7 +8,7 @@ use super::perpetual_diff;
 use crate::facts::known;
 use crate::scene::{Reported, Scene, grouped};
 use crate::values::{elements, fingerprint, real_changes};
-use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use crate::{Certainty, Finding, Fix, Rule, hcl};
 
 pub const RULE: Rule = Rule {
     name: "drift-revert",
@@ -60,7 +60,7 @@ fn undone<'a>(scene: &Scene, id: InstanceId, drift: &'a Drift) -> Vec<Leaf<'a>> 
         return Vec::new();
     }
     let mut leaves = real_changes(drift.before.get(), drift.after.get());
-    let edited: rustc_hash::FxHashSet<_> = edits.iter().map(|edit| edit.path.top()).collect();
+    let edited: FxHashSet<_> = edits.iter().map(|edit| edit.path.top()).collect();
     leaves.retain(|leaf| {
         edited.contains(&leaf.path.top())
             && is_undone(leaf, scene.plan[id].before.get().at(&leaf.path), scene.plan[id].after.get().at(&leaf.path))
@@ -101,7 +101,7 @@ fn report(scene: &Scene, group: &[Revert]) -> Finding {
         message,
         certainty: Certainty::Certain,
         evidence: prose!["The refresh found it to differ from the last run's state. It does not show who changed it."],
-        severity: if instance.action.is_replace() { Severity::Danger } else { Severity::Warning },
+        severity: scene.severity_of(&subjects),
         fix,
         ..scene.finding(&RULE, subjects)
     }

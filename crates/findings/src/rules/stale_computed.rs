@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{Evidence, Reading, readings};
-use whyplan_model::{Action, DiagnosticKind, Form, Instance, InstanceId, Prose, Step, Value, code, prose};
+use whyplan_model::{Action, DiagnosticKind, Form, Instance, InstanceId, Path, Prose, Step, code, prose};
 
 use crate::facts::{Fact, Minting, known};
 use crate::scene::{Reported, Scene, distinct, grouped};
@@ -94,7 +94,7 @@ fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
         uses.extend(readings.iter().filter_map(|reading| by_reference(scene, reading, candidates.get(&reading.from)?)));
         uses.extend(by_value(scene, &ids, &candidates));
     }
-    uses.sort_by_key(|each| (each.proof, each.user.is_none(), each.updated, each.user));
+    uses.sort_by_cached_key(|each| (each.proof, each.updated, each.user, each.attribute.clone()));
     grouped(uses, |each| scene.block(each.updated)).iter().map(|group| report(scene, group)).collect()
 }
 
@@ -133,10 +133,7 @@ fn by_reference(scene: &Scene, reading: &Reading, stale: &[Stale]) -> Option<Use
 type Words<'a> = FxHashSet<&'a str>;
 
 /// What an instance was planned with, and what it got, where an apply found the two to differ.
-fn refuted_values<'a>(
-    scene: &'a Scene,
-    id: InstanceId,
-) -> impl Iterator<Item = (&'a whyplan_model::Path, Words<'a>, Words<'a>)> {
+fn refuted_values<'a>(scene: &'a Scene, id: InstanceId) -> impl Iterator<Item = (&'a Path, Words<'a>, Words<'a>)> {
     scene.errors_of(id).iter().filter_map(|error| match &error.kind {
         DiagnosticKind::InconsistentPlan { path, planned, actual } => Some((path, words_in(planned), words_in(actual))),
         _ => None,
@@ -165,8 +162,11 @@ fn by_value(scene: &Scene, ids: &[InstanceId], candidates: &Candidates) -> Vec<U
     for user in users {
         let refuted =
             refuted_values(scene, user).flat_map(|(_, was, now)| &was - &now).map(|word| (word, Proof::Error));
-        let planned: &Value = scene.plan[user].after.get();
-        for (word, proof) in refuted.chain(words_in(planned).into_iter().map(|word| (word, Proof::MatchingValue))) {
+        let (held, planned) = (words_in(scene.plan[user].before.get()), words_in(scene.plan[user].after.get()));
+        // A report may run the plan with the update and the next one together.
+        let takes_new_version = scene.plan.form == Form::Text && planned.difference(&held).any(|word| is_telling(word));
+        let swapped = held.difference(&planned).filter(|_| takes_new_version).map(|&word| (word, Proof::NextPlan));
+        for (word, proof) in refuted.chain(swapped).chain(planned.iter().map(|&word| (word, Proof::MatchingValue))) {
             if let Some(&(updated, stale)) = by_word.get(word).filter(|(updated, _)| *updated != user) {
                 uses.push(Use {
                     updated,
@@ -184,8 +184,10 @@ fn by_value(scene: &Scene, ids: &[InstanceId], candidates: &Candidates) -> Vec<U
 fn report(scene: &Scene, group: &[Use]) -> Finding {
     let first = &group[0];
     let subjects = distinct(group.iter().map(|each| each.updated));
-    let users = distinct(group.iter().filter_map(|each| each.user));
-    let in_plan: Vec<_> = users.iter().copied().filter(|&id| scene.plan[id].is_changing()).collect();
+    let mut users = distinct(group.iter().filter_map(|each| each.user));
+    users.sort();
+    let is_in_plan = |id: &InstanceId| scene.plan[*id].is_changing() && first.proof != Proof::NextPlan;
+    let in_plan: Vec<_> = users.iter().copied().filter(is_in_plan).collect();
     let outcome = match (&in_plan[..], &users[..]) {
         ([], []) => prose!["What uses it gets the new value only with the next apply."],
         ([], _) => prose![scene.each_of(&users), " keeps the old value until the next apply."],

@@ -6,7 +6,7 @@ mod slide;
 use whyplan_model::{Action, InstanceId, Prose, code, prose};
 
 use crate::scene::{Reported, Scene, distinct, grouped};
-use crate::{Certainty, Finding, Rule, Severity};
+use crate::{Certainty, Finding, Rule};
 use slide::Slide;
 
 pub const RULE: Rule = Rule {
@@ -64,7 +64,7 @@ fn report(scene: &Scene, group: &[Slide]) -> Finding {
         ],
         certainty: if first.moves.len() > 1 { Certainty::Certain } else { Certainty::Likely },
         evidence,
-        severity: if replaces { Severity::Danger } else { Severity::Warning },
+        severity: scene.severity_of(&subjects),
         fix: fix::to_for_each(scene, group),
         ..scene.finding(&RULE, subjects)
     }

@@ -3,11 +3,12 @@
 mod likeness;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_explain::Switch;
 use whyplan_model::{Action, Address, Form, InstanceId, Key, Prose, code, counted, prose};
 
 use super::index_shift;
 use crate::scene::{Reported, Scene, distinct, grouped};
-use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use crate::{Certainty, Finding, Fix, Rule, hcl};
 use likeness::Likeness;
 
 pub const RULE: Rule = Rule {
@@ -114,6 +115,14 @@ fn best(scene: &Scene, mut rivals: Vec<Twins>) -> Option<Twins> {
     rivals.into_iter().next().filter(|_| !is_tie)
 }
 
+/// The causes of the destroys and creates, unless one of them also adds or removes something else.
+fn own_causes(scene: &Scene, group: &[Twins]) -> Vec<Switch> {
+    let ends: Vec<_> = group.iter().flat_map(|twins| [twins.old, twins.new]).collect();
+    let members: FxHashSet<_> = ends.iter().collect();
+    let is_own = |switch: &Switch| matches!(*switch, Switch::Cause(at) if scene.explanation.causes[at].roots.iter().all(|it| members.contains(it)));
+    Some(scene.causes_of(&ends)).filter(|causes| causes.iter().all(is_own)).unwrap_or_default()
+}
+
 fn report(scene: &Scene, group: &[Twins]) -> Finding {
     let Twins { old, new, likeness } = &group[0];
     let subjects: Vec<_> = group.iter().map(|twins| twins.old).collect();
@@ -150,31 +159,24 @@ fn report(scene: &Scene, group: &[Twins]) -> Finding {
         ],
         false => prose!["Tell Terraform that it moved, in the root module."],
     };
-    let is_exact = group.iter().all(|twins| twins.likeness.differences.is_empty());
-    let both = [&subjects[..], &related[..]].concat();
-    let members: FxHashSet<_> = both.iter().copied().collect();
-    let mut switches = scene.causes_of(&both);
-    // A cause that also adds or removes something else does not go with the move.
-    let is_only_the_move = switches.iter().all(|switch| match *switch {
-        whyplan_explain::Switch::Cause(at) => {
-            scene.explanation.causes[at].roots.iter().all(|root| members.contains(root))
-        }
-        _ => false,
-    });
-    switches.retain(|_| is_exact && is_only_the_move);
+    let switches = if group.iter().all(|twins| twins.likeness.differences.is_empty()) {
+        own_causes(scene, group)
+    } else {
+        Vec::new()
+    };
     Finding {
         title: prose![scene.first_of(&subjects), " moved without a ", code("moved"), " block"],
         message: prose![
             scene.name(*old),
             " is destroyed and ",
             scene.name(*new),
-            " is created in its image",
+            " is created just like it",
             more,
             ". Terraform knows an object by its address alone, so it builds a new one."
         ],
         certainty: if group.iter().any(is_sure) { Certainty::Likely } else { Certainty::Possible },
         evidence,
-        severity: Severity::Warning,
+        severity: scene.severity_of(&subjects),
         fix: Fix {
             advice,
             hcl: hcl::joined(group.iter().map(|it| hcl::moved(address(it.old), address(it.new)))),

@@ -1,8 +1,8 @@
 //! What in one plan's diff suggests that it will come back.
 
 use serde_json::Value as Json;
-use whyplan_explain::{Edit, Leaf};
-use whyplan_model::{Action, Expr, InstanceId, Path, Prose, Value, code, prose};
+use whyplan_explain::Leaf;
+use whyplan_model::{Action, Expr, Ignored, InstanceId, Path, Prose, Value, code, prose};
 
 use crate::facts::{ReadBack, is_verbatim, known};
 use crate::scene::{Scene, distinct};
@@ -25,13 +25,22 @@ pub fn of(scene: &Scene, id: InstanceId) -> Option<Sign> {
         return None;
     }
     let edits = &scene.explanation.story(id).edits;
-    let in_edit = |edit| read_back(scene, id, edit).or_else(|| same_but_for_form(scene, id, edit));
-    edits.iter().find_map(in_edit).or_else(|| impure(scene, id)).or_else(|| unread_blocks(scene, id))
+    let instance = &scene.plan[id];
+    let attributes = distinct(edits.iter().filter_map(|edit| edit.path.top()));
+    // A list in another order shows as changes to its elements, so whole attributes are tried too.
+    let whole = attributes.iter().map(|name| {
+        (Path::attribute(name), instance.before.get().attribute(name), instance.after.get().attribute(name))
+    });
+    let mut differing = edits.iter().map(|edit| (edit.path.clone(), &edit.before, &edit.after)).chain(whole);
+    (attributes.iter().find_map(|name| read_back(scene, id, name)))
+        .or_else(|| differing.find_map(|(path, old, new)| same_but_for_form(scene, id, path, old, new)))
+        .or_else(|| impure(scene, id))
+        .or_else(|| unread_blocks(scene, id))
 }
 
-fn read_back(scene: &Scene, id: InstanceId, edit: &Edit) -> Option<Sign> {
+fn read_back(scene: &Scene, id: InstanceId, name: &str) -> Option<Sign> {
     let instance = &scene.plan[id];
-    let name = edit.path.top()?;
+
     let path = Path::attribute(name);
     let (old, new) = (instance.before.get().attribute(name), instance.after.get().attribute(name));
     known!(instance.address.type_name(), ReadsBack).find_map(|(fact, read_back)| {
@@ -69,18 +78,10 @@ fn read_back(scene: &Scene, id: InstanceId, edit: &Edit) -> Option<Sign> {
     })
 }
 
-fn same_but_for_form(scene: &Scene, id: InstanceId, edit: &Edit) -> Option<Sign> {
+fn same_but_for_form(scene: &Scene, id: InstanceId, path: Path, kept: &Value, new: &Value) -> Option<Sign> {
     let instance = &scene.plan[id];
-    let top = Path::attribute(edit.path.top()?);
-    if is_label(&edit.path) {
-        return None;
-    }
-    let (old, new) = (instance.before.get().at(&top), instance.after.get().at(&top));
-    let (path, kept, form) = match difference(&edit.before, &edit.after) {
-        Some(form) => (edit.path.clone(), &edit.before, form),
-        // A list in another order shows as changes to its elements.
-        None => (top, old, difference(old, new)?),
-    };
+    let is_secret = matches!(kept, Value::Secret(_)) || matches!(new, Value::Secret(_));
+    let form = difference(kept, new).filter(|&form| !(is_label(&path) || is_secret && form == "case"))?;
     let lines = hcl::assignment(&path, kept, scene.secrets).filter(|_| instance.address.key().is_none());
     let hcl = lines.map_or_else(
         || hcl::ignore_changes(&instance.address, [&path], scene.secrets),
@@ -175,7 +176,7 @@ fn impure(scene: &Scene, id: InstanceId) -> Option<Sign> {
     let (path, function) = resource.body.arguments.iter().find_map(|(name, argument)| {
         let (function, path) = (impure_call(&argument.expr)?, Path::attribute(name));
         let changes = !instance.before.get().attribute(name).same_as(instance.after.get().attribute(name));
-        let is_ignored = !matches!(resource.lifecycle.ignore_changes, whyplan_model::Ignored::Nothing);
+        let is_ignored = !matches!(resource.lifecycle.ignore_changes, Ignored::Nothing);
         (changes && !is_ignored).then_some((path, function))
     })?;
     let fix = Fix {

@@ -3,20 +3,20 @@
 mod fix;
 mod trace;
 
-use whyplan_explain::EdgeKind;
+use whyplan_explain::{EdgeKind, Evidence};
 use whyplan_model::{Action, Instance, InstanceId, Path, Prose, Reason, Secret, Value, prose};
 
-use crate::facts::known;
 use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::values::{real_changes, scalar};
-use crate::{Certainty, Finding, Rule, Severity};
+use crate::{Certainty, Finding, Rule};
 use trace::{Tracer, Trail};
 
 pub const RULE: Rule = Rule {
     name: "phantom-replacement",
     summary: "A resource is replaced over a value that will most likely turn out the same.",
     fires_when: "every attribute that forces a replacement is unknown, and comes from a data source whose read is put \
-        off until apply, or from the id of something that is only updated. Terraform cannot compare an unknown value, \
+        off until apply, from the id of something that is only updated, or from an unchanged part of the \
+        output of a `terraform_data`. Terraform cannot compare an unknown value, \
         so it plans the replacement, and carries it out whatever the value proves to be.",
     stays_quiet_when: "the value comes from something that is created or replaced, when the data source's arguments \
         change, or when the plan changes the very thing that it looks up.",
@@ -35,7 +35,8 @@ struct Phantom {
 
 fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
     let mut tracer = Tracer::new(scene);
-    let phantoms = scene.changes().filter_map(|(id, instance)| phantom(scene, &mut tracer, id, instance));
+    // Upstream first, so that the tracer finds each step of a long chain already judged.
+    let phantoms = scene.explanation.order.iter().filter_map(|&id| phantom(scene, &mut tracer, id, &scene.plan[id]));
     let groups = grouped(phantoms, |phantom| scene.block(phantom.trails[0].source));
     groups.iter().map(|group| report(scene, group)).collect()
 }
@@ -70,27 +71,30 @@ fn report(scene: &Scene, group: &[Phantom]) -> Finding {
     let deferrals: Vec<_> = sources.iter().flat_map(|&id| &scene.explanation.story(id).incoming).copied().collect();
     let pending = distinct(deferrals.iter().map(|&position| scene.explanation.edges[position].from));
     let forcing = distinct(group.iter().flat_map(|phantom| forced_paths(scene, phantom)));
+    let mut forcing = Prose::list(forcing.iter().map(|path| scene.path(path)), 3);
+    if distinct(subjects.iter().map(|&id| scene.block(id))).len() > 1 {
+        forcing = prose!["an argument (", forcing, ")"];
+    }
     let because = match scene.plan[sources[0]].action {
         Action::Read => prose![scene.name(sources[0]), " is read during apply"],
-        _ => prose![scene.name(sources[0]), " is updated"],
+        _ => prose![scene.name(sources[0]), " is applied"],
     };
     let message = prose![
         scene.each_of(&subjects),
         " is replaced only because ",
-        Prose::list(forcing.iter().map(|path| scene.path(path)), 3),
+        forcing,
         " cannot be known until ",
         because,
         ". The value will most likely be the same, but Terraform replaces it either way."
     ];
-    let mut stores = subjects.iter().flat_map(|&id| known!(scene.plan[id].address.type_name(), HoldsData));
-    let holds_data = stores.any(|(fact, _)| fact.certainty != Certainty::Possible);
+
     let certainty = trails().map(|trail| trail.certainty).max().unwrap_or(Certainty::Likely);
     Finding {
         title: prose!["Needless replacement of ", scene.first_of(&subjects)],
         message,
         certainty,
         evidence: evidence(scene, &group[0], certainty),
-        severity: if holds_data { Severity::Danger } else { Severity::Warning },
+        severity: scene.severity_of(&subjects),
         fix: fix::for_sources(scene, &sources, subjects[0], &distinct(forced_paths(scene, &group[0]))),
         edges: group.iter().flat_map(|phantom| &phantom.edges).copied().chain(deferrals).collect(),
         related: distinct(sources.into_iter().chain(pending)),
@@ -107,13 +111,13 @@ fn evidence(scene: &Scene, phantom: &Phantom, certainty: Certainty) -> Prose {
     let pending = distinct(scene.explanation.incoming(source).map(|edge| edge.from));
     let mut evidence = match (scene.plan[source].action, &pending[..], certainty) {
         (Action::Read, [], _) => prose!["The input does not show what the read waits for."],
-        (Action::Read, _, Certainty::Possible) => {
+        (Action::Read, _, Certainty::Possible) if edge.evidence != Evidence::Hint => {
             prose!["The read waits for ", scene.names(&pending), ", which could change what it finds."]
         }
         (Action::Read, ..) => {
             prose!["The read waits for ", scene.names(&pending), ", which should not change what it finds."]
         }
-        _ => prose!["An update in place does not change what identifies an object."],
+        _ => prose!["The provider plans it as unknown, but the change should not touch it."],
     };
     let old = scalar(scene.plan[phantom.instance].before.get().at(&edge.to_path));
     let name = scalar(scene.plan[source].after.get().attribute("name")).filter(|name| name.len() > 3);

@@ -1,7 +1,7 @@
 //! Follows an unknown value upstream, to judge whether it will turn out as it was.
 
 use rustc_hash::FxHashMap;
-use whyplan_explain::{Edge, EdgeKind, HopKind};
+use whyplan_explain::{Edge, EdgeKind, Evidence, HopKind, Origin};
 use whyplan_model::{Action, Form, InstanceId, Path, Reason};
 
 use crate::Certainty;
@@ -28,15 +28,29 @@ pub struct Tracer<'a> {
     scene: &'a Scene<'a>,
     judged: FxHashMap<(InstanceId, &'a Path), Option<Trail>>,
     depth: usize,
+    /// Something is created or replaced for a reason of its own, and so is a source of unknown values too.
+    has_rival: bool,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Tracer<'a> {
-        Tracer { scene, judged: FxHashMap::default(), depth: 0 }
+        let is_own = |id| scene.explanation.story(id).origin.is_some_and(|origin| origin != Origin::Unsettled);
+        let has_rival = scene.changes().any(|(id, instance)| instance.action.creates() && is_own(id));
+        Tracer { scene, judged: FxHashMap::default(), depth: 0, has_rival }
     }
 
     pub fn follow(&mut self, edge: &'a Edge) -> Option<Trail> {
-        if matches!(edge.kind, EdgeKind::Value | EdgeKind::Trigger) || self.depth > DEEPEST {
+        let is_guess = edge.evidence == Evidence::Hint && self.scene.plan.form == Form::Text;
+        if matches!(edge.kind, EdgeKind::Value | EdgeKind::Trigger) || (is_guess && self.has_rival) {
+            return None;
+        }
+        let trail = self.judge(edge)?;
+        let is_weak = edge.evidence == Evidence::Hint;
+        Some(if is_weak { Trail { certainty: Certainty::Possible, ..trail } } else { trail })
+    }
+
+    fn judge(&mut self, edge: &'a Edge) -> Option<Trail> {
+        if self.depth > DEEPEST {
             return None;
         }
         if let Some(&judged) = self.judged.get(&(edge.from, &edge.from_path)) {
@@ -59,6 +73,13 @@ impl<'a> Tracer<'a> {
         if path.is_empty() || !instance.after.get().at(path).is_unknown() {
             return None;
         }
+        if let Some((_, &(_, original))) =
+            known!(instance.address.type_name(), Copies).find(|(_, it)| path.top() == Some(it.0))
+        {
+            let planned = instance.after.get().attribute(original).at(&path[1..]);
+            let is_same = planned.same_as(instance.before.get().at(path)) && !planned.is_null();
+            return is_same.then_some(Trail { source: id, certainty: Certainty::Likely });
+        }
         let feeding = self.scene.explanation.incoming(id).filter(|edge| edge.to_path.overlaps(path));
         let trails: Vec<_> = feeding.map(|edge| self.follow(edge)).collect::<Option<_>>()?;
         let is_identifier = instance.action == Action::Update
@@ -72,7 +93,9 @@ impl<'a> Tracer<'a> {
 
     fn read(&mut self, id: InstanceId, path: &Path) -> Option<Trail> {
         let (plan, explanation) = (self.scene.plan, self.scene.explanation);
-        if !explanation.story(id).edits.is_empty() {
+        let story = explanation.story(id);
+        let is_volatile = known!(plan[id].address.type_name(), Lookup).any(|(_, it)| matches!(it, Lookup::Volatile));
+        if !story.edits.is_empty() || (is_volatile && story.incoming.is_empty()) {
             return None;
         }
         let (mut source, mut certainty, mut has_unknown_argument) = (id, Certainty::Likely, false);

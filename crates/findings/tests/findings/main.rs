@@ -1,0 +1,16 @@
+//! Each rule on a plan that sets it off, and on one that nearly does.
+
+mod case;
+mod comparing;
+mod destroying;
+mod moving;
+mod ordering;
+mod phantoms;
+mod recurring;
+mod safety;
+mod versions;
+
+#[test]
+fn the_manual_is_current() {
+    expect_test::expect_file!["../../../../docs/rules.md"].assert_eq(&whyplan_findings::manual());
+}
