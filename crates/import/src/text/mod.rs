@@ -35,7 +35,7 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Result<Vec<Plan>, Re
         contents.read(&channel, document, intake);
     }
     let Contents { drafts, samples, said_to_recur } = contents;
-    let mut plans = plans::finish(name, plans::without_copies(drafts, !samples.is_empty()), &mut intake.warnings);
+    let mut plans = plans::finish(name, drafts, !samples.is_empty(), &mut intake.warnings);
     if plans.is_empty() && !samples.is_empty() {
         plans.push(Plan { name: name.to_owned(), form: Form::Sources, ..Plan::default() });
     }
@@ -57,7 +57,10 @@ impl Contents {
             document.secret_ranges.extend(conceal::secret_ranges(&channel.lines));
         }
         let mut splitter = Splitter::new(document, channel.unit.clone());
-        scan::scan(channel, &mut |found| {
+        scan::scan(channel, &mut |mut found| {
+            if !splitter.has_changes() {
+                found.event = self.samples.identify(found.event);
+            }
             match &found.event {
                 Event::Source(snippet) => self.samples.add(snippet.clone(), document, intake),
                 Event::Words => self.read_words(&found, document),

@@ -12,9 +12,13 @@ const RUNS: Words =
 const DIFFS: Words = &[
     "diff",
     "diffs",
-    "differen*",
+    "differences",
+    "different",
     "drift*",
-    "chang*",
+    "change",
+    "changes",
+    "changed",
+    "changing",
     "updat*",
     "recreat*",
     "re-creat*",
@@ -60,8 +64,23 @@ const ENDLESS: Words = &[
 const DENIALS: Words = &["not", "no", "never", "cannot", "without", "stopped", "nothing", "neither"];
 /// What follows these is a wish or a guess. "Should not" is left out: it is how people complain.
 const WISHES: Words = &[
-    "want", "wanted", "need", "needs", "like", "if", "whether", "unless", "would", "must", "intended", "design",
+    "want",
+    "wanted",
+    "need",
+    "needs",
+    "like",
+    "if",
+    "whether",
+    "unless",
+    "would",
+    "must",
+    "intended",
+    "design",
     "purpose",
+    "could",
+    "may",
+    "might",
+    "potentially",
 ];
 
 /// The first sentence of a line that says so.
@@ -148,7 +167,7 @@ fn is_cue(word: &str, after: &[String], topic: &Topic) -> bool {
         _ if is_any(word, ENDLESS) => {
             within(2, &["diff", "diffs", "drift*", "change", "changes", "recreation", "replacement", "updates"])
         }
-        _ => is_any(word, FOREVER) && (within(5, DIFFS) || word == "everytime" && is_about_diff),
+        _ => is_any(word, FOREVER) && (within(4, DIFFS) || word == "everytime" && is_about_diff),
     }
 }
 

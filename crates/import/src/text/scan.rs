@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use whyplan_model::{OutputChange, PlanMode};
 
-use super::diff::{self, Block};
+use super::diff::{self, Block, Fragment};
 use super::errors::{self, Failure};
 use super::excerpt::Snippet;
 use super::landmark::Landmark;
@@ -16,6 +16,7 @@ use super::stream;
 pub enum Event {
     Landmark(Landmark),
     Block(Block),
+    Fragment(Fragment),
     Outputs(Vec<OutputChange>),
     Progress(Progress),
     Failure(Failure),
@@ -64,6 +65,7 @@ fn read(first: &Line, lines: &[Line], may_hold_hcl: bool) -> (Vec<Event>, usize)
         None => Progress::parse(text)
             .map(|progress| (Event::Progress(progress), 1))
             .or_else(|| diff::read_block(lines).map(|(block, used)| (Event::Block(block), used)))
+            .or_else(|| Fragment::read(lines).map(|(fragment, used)| (Event::Fragment(fragment), used)))
             .or_else(|| errors::read(lines).map(|(failure, used)| (Event::Failure(failure), used)))
             .or_else(|| {
                 may_hold_hcl.then(|| Snippet::read(lines))?.map(|(snippet, used)| (Event::Source(snippet), used))

@@ -13,12 +13,16 @@ use crate::text::paste::{Line, next_filled};
 /// Levels of brackets that are read. What lies deeper is left out.
 const DEEPEST: usize = 64;
 
+/// Levels of `jsonencode`, each of which doubles the backslashes inside it.
+const DEEPEST_ENCODING: usize = 4;
+
 /// Lines of something else, such as a warning on another stream, that may interrupt a block.
 const LONGEST_INTERRUPTION: usize = 8;
 
 /// Lines over which a mail program or a terminal may have wrapped one.
 const LONGEST_WRAP: usize = 12;
 
+#[derive(Debug)]
 pub struct Body {
     pub before: Value,
     pub after: Value,
@@ -43,6 +47,13 @@ pub fn read_outputs(lines: &[Line]) -> Body {
 /// Whether the next line that is not blank is an attribute with a marker.
 pub fn starts_with_change(lines: &[Line]) -> bool {
     next_filled(lines, 0).is_some_and(|next| is_marked_attribute(&lines[next]))
+}
+
+/// Whether the first line is an attribute with a marker, such as only a plan has.
+pub fn starts_with_sure_change(lines: &[Line]) -> bool {
+    lines.first().is_some_and(|line| {
+        is_marked_attribute(line) && Entry::parse(line.text).is_ok_and(|entry| entry.is_surely_plan())
+    })
 }
 
 fn is_marked_attribute(line: &Line) -> bool {
@@ -171,11 +182,16 @@ impl<'a> Reader<'a> {
                 self.has_expressions |= words.starts_with(char::is_alphabetic) && words.contains(['.', '(']);
                 self.settle(slot, old, Sides::same(Value::String(words)), second);
             }
-            Token::Open(_) if self.open.len() >= DEEPEST => (self.too_deep, self.is_cut) = (1, true),
+            Token::Open(bracket) if self.is_too_deep(bracket) => (self.too_deep, self.is_cut) = (1, true),
             Token::Open(bracket) => self.open.push(Open { frame: Frame::new(bracket), slot, old }),
             Token::Heredoc(tag) => self.heredoc(slot, old, &tag),
             Token::Close(_) => {}
         }
+    }
+
+    fn is_too_deep(&self, bracket: Bracket) -> bool {
+        let encodings = || self.open.iter().filter(|open| open.frame.bracket == Bracket::Json).count();
+        self.open.len() >= DEEPEST || bracket == Bracket::Json && encodings() >= DEEPEST_ENCODING
     }
 
     fn heredoc(&mut self, mut slot: Slot, old: Option<Value>, tag: &str) {

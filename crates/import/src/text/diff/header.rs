@@ -35,6 +35,8 @@ const PHRASES: [(&str, Action, Option<Reason>); 17] = [
 pub struct Header {
     pub instance: Instance,
     pub kind: Kind,
+    /// Without it the line may be somebody's sentence.
+    pub has_hash: bool,
 }
 
 impl Header {
@@ -61,7 +63,7 @@ impl Header {
                 None => read_phrase(phrase, &mut instance)?,
             },
         }
-        Some(Header { instance, kind })
+        Some(Header { instance, kind, has_hash })
     }
 
     /// Takes in a trimmed line such as `# (because ...)`, if it is one.

@@ -8,7 +8,8 @@ mod heredoc;
 mod token;
 mod tree;
 
-use whyplan_model::{Action, Instance, Mode, OutputChange, Path, Reason, Replacement, Value};
+use rustc_hash::FxHashSet;
+use whyplan_model::{Action, Address, Instance, Mode, OutputChange, Path, Reason, Replacement, Value};
 
 pub use entry::is_elision;
 pub use header::{Header, Opener};
@@ -16,6 +17,9 @@ pub use token::take_string;
 
 use super::paste::{Line, next_filled};
 use body::Body;
+
+/// Lines of a block in which it must show itself to be from a plan, and not HCL.
+const LINES_TO_TELL: usize = 64;
 
 /// One instance in a plan, or in the notes on drift before it.
 #[derive(Clone, Debug)]
@@ -52,17 +56,17 @@ impl Block {
 pub fn read_block(lines: &[Line]) -> Option<(Block, usize)> {
     let first = lines.first()?.trimmed();
     match Header::parse(first) {
-        Some(header) => Some(under_header(header, lines)),
+        Some(header) => under_header(header, lines),
         None => Opener::parse(first).map_or_else(|| flat::read(lines), |opener| headless(&opener, lines)),
     }
 }
 
-fn under_header(mut header: Header, lines: &[Line]) -> (Block, usize) {
+fn under_header(mut header: Header, lines: &[Line]) -> Option<(Block, usize)> {
     let mut used = 1;
     while let Some(next) = next_filled(lines, used).filter(|&next| header.add_note(lines[next].trimmed())) {
         used = next + 1;
     }
-    let Header { mut instance, kind } = header;
+    let Header { mut instance, kind, has_hash } = header;
     let next = next_filled(lines, used);
     match next.zip(next.and_then(|next| Opener::parse(lines[next].trimmed()))) {
         Some((next, opener)) if opener.address.type_name() == instance.address.type_name() => {
@@ -71,24 +75,29 @@ fn under_header(mut header: Header, lines: &[Line]) -> (Block, usize) {
             }
             used = next + 1;
             if opener.is_closed {
-                return (Block::without_values(instance, kind), used);
+                return Some((Block::without_values(instance, kind), used));
             }
         }
         None if body::starts_with_change(&lines[used..]) => {}
-        _ => return (Block { is_cut: true, ..Block::without_values(instance, kind) }, used),
+        _ => {
+            return (has_hash || used > 1)
+                .then(|| (Block { is_cut: true, ..Block::without_values(instance, kind) }, used));
+        }
     }
     let body = body::read(&lines[used..]);
     used += body.lines;
-    (filled(instance, kind, body), used)
+    Some((filled(instance, kind, body), used))
 }
 
 /// A block with no `#` line is told from HCL, and from a diff of HCL, by what only a plan holds.
 fn headless(opener: &Opener, lines: &[Line]) -> Option<(Block, usize)> {
-    let body = body::read(lines.get(1..).filter(|_| !opener.is_closed).unwrap_or_default());
+    let inside = lines.get(1..).filter(|_| !opener.is_closed).unwrap_or_default();
+    let start = body::read(&inside[..inside.len().min(LINES_TO_TELL)]);
     let could_be_hcl = matches!(opener.action, None | Some(Action::Create | Action::Delete));
-    if could_be_hcl && !body.is_surely_plan && (opener.action.is_none() || body.has_expressions) {
+    if could_be_hcl && !start.is_surely_plan && (opener.action.is_none() || start.has_expressions) {
         return None;
     }
+    let body = body::read(inside);
     let action = opener.action.unwrap_or(match opener.address.mode() {
         Mode::Managed if !body.forcing.is_empty() => Action::Replace(Replacement::OrderUnknown),
         Mode::Managed if body.after.is_blank() => Action::Delete,
@@ -121,6 +130,39 @@ fn with_values(mut instance: Instance, before: Value, after: Value, mut forcing:
         instance.replace_paths = forcing;
     }
     instance
+}
+
+/// The changed attributes of a block whose first lines were left out.
+#[derive(Debug)]
+pub struct Fragment(Body);
+
+impl Fragment {
+    /// Reads the attributes that start at the first line, and says how many lines they take.
+    pub fn read(lines: &[Line]) -> Option<(Fragment, usize)> {
+        let body = body::starts_with_sure_change(lines).then(|| body::read(lines))?;
+        let used = body.lines;
+        Some((Fragment(body), used))
+    }
+
+    /// The attributes that get a new value. One that only turns unknown need not be in the configuration.
+    pub fn edited(&self) -> Vec<&str> {
+        let (Value::Map(before), Value::Map(after)) = (&self.0.before, &self.0.after) else { return Vec::new() };
+        let forcing: FxHashSet<&str> = self.0.forcing.iter().filter_map(Path::top).collect();
+        let is_edited = |name: &str, old: &Value, new: &Value| {
+            forcing.contains(name) || old != new && !new.is_unknown() && !new.is_blank()
+        };
+        before
+            .join(after)
+            .filter(|(name, old, new)| is_edited(name, old, new))
+            .map(|(name, ..)| name.as_str())
+            .collect()
+    }
+
+    pub fn into_block(self, address: Address) -> Block {
+        let action =
+            if self.0.forcing.is_empty() { Action::Update } else { Action::Replace(Replacement::OrderUnknown) };
+        filled(Instance::new(address, action), Kind::Headless, self.0)
+    }
 }
 
 /// Reads the lines after `Changes to Outputs:`, and says how many it takes.

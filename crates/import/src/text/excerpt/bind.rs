@@ -12,6 +12,9 @@ use super::names::{self, Unmatched, split};
 use super::place::{self, Homes};
 use super::references::{Content, Item};
 
+/// Levels of modules into which pasted HCL is put.
+const DEEPEST_MODULE: usize = 32;
+
 pub fn bind(samples: &[Sample], plan: &mut Plan) {
     let mut binder = Binder::new(samples, plan);
     for sample in binder.ranked() {
@@ -57,7 +60,11 @@ impl<'a> Binder<'a> {
     fn new(samples: &'a [Sample], plan: &'a Plan) -> Binder<'a> {
         let is_configured =
             |instance: &&Instance| !matches!(instance.reason, Some(Reason::NoResourceConfig | Reason::NoModule));
-        let configured = plan.instances.iter().filter(is_configured);
+        let configured = plan
+            .instances
+            .iter()
+            .filter(is_configured)
+            .filter(|instance| instance.address.module().len() <= DEEPEST_MODULE);
         let pasted: FxHashSet<&str> =
             samples.iter().flat_map(|sample| sample.blocks.resources.keys()).map(|name| name.as_str()).collect();
         let mut unmatched = Unmatched::new();

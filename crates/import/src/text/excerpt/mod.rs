@@ -7,14 +7,18 @@ mod place;
 mod references;
 mod salvage;
 
-use whyplan_model::{DocumentId, Fidelity, Module, Plan};
+use whyplan_model::{Address, DocumentId, Fidelity, Mode, Module, Plan};
 
 pub use salvage::Snippet;
 
+use super::scan::Event;
 use crate::Intake;
 
 /// Bytes of HCL that are matched against plans, counted once for each plan. This keeps a long thread's cost linear.
 const MOST_MATCHED: usize = 8 << 20;
+
+/// Blocks among which the one that a fragment is from is looked for.
+const MOST_CANDIDATES: usize = 32;
 
 /// Blocks that were pasted together, no two of one name. They may be from several modules.
 struct Sample {
@@ -49,6 +53,20 @@ impl Samples {
     /// Notes that something else stands between the last block and the next.
     pub fn interrupt(&mut self) {
         self.is_open = false;
+    }
+
+    /// Makes a block of a fragment, if just one of the blocks pasted last sets all that it edits.
+    pub fn identify(&self, event: Event) -> Event {
+        let Event::Fragment(fragment) = event else { return event };
+        let (edited, last) = (fragment.edited(), self.samples.last().map(|sample| &sample.blocks.resources));
+        let blocks = last.filter(|blocks| !edited.is_empty() && blocks.len() <= MOST_CANDIDATES).into_iter().flatten();
+        let fitting = blocks.filter(|(_, block)| edited.iter().all(|name| block.body.sets(name)));
+        let managed =
+            fitting.filter_map(|(name, _)| Address::parse(name)).filter(|address| address.mode() == Mode::Managed);
+        match names::only(managed) {
+            Some(address) => Event::Block(fragment.into_block(address)),
+            None => Event::Fragment(fragment),
+        }
     }
 
     /// Gives each plan the blocks that fit it.

@@ -77,7 +77,7 @@ fn apply(items: &mut [Item], renames: &BTreeMap<Str, Str>) {
     }
 }
 
-fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
+pub fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
     candidates.next().filter(|_| candidates.next().is_none())
 }
 

@@ -1,7 +1,7 @@
 //! One top-level thing of a sample, and the names that it mentions.
 
 use whyplan_model::{
-    Access, Argument, Body, Expr, Module, ModuleCall, Output, Repeat, Resource, Str, Target, Variable,
+    Access, Argument, Body, Expr, Module, ModuleCall, Output, Repeat, Resource, Span, Str, Target, Variable,
 };
 
 #[derive(Clone)]
@@ -55,11 +55,31 @@ impl Item {
 
     /// Visits all that it mentions.
     pub fn each_target(&mut self, visit: &mut dyn FnMut(&mut Target)) {
-        let mut arguments: Vec<&mut Argument> = Vec::new();
+        if let Content::Resource(block) = &mut self.content {
+            block.other_references.iter_mut().for_each(|reference| visit(&mut reference.target));
+        }
+        self.arguments().into_iter().for_each(|argument| in_expr(&mut argument.expr, visit));
+    }
+
+    /// Makes its spans end at `end` at the latest.
+    pub fn end_at(&mut self, end: usize) {
+        let clamp = |span: &mut Option<Span>| {
+            *span = span.map(|span| Span { start: span.start.min(end), end: span.end.min(end), ..span })
+        };
+        self.arguments().into_iter().for_each(|argument| clamp(&mut argument.span));
+        match &mut self.content {
+            Content::Resource(block) => clamp(&mut block.span),
+            Content::Call(call) => clamp(&mut call.span),
+            Content::Variable(variable) => clamp(&mut variable.span),
+            Content::Local(_) | Content::Output(_) => {}
+        }
+    }
+
+    fn arguments(&mut self) -> Vec<&mut Argument> {
+        let mut arguments = Vec::new();
         match &mut self.content {
             Content::Resource(block) => {
-                let Resource { body, repeat, depends_on, lifecycle, other_references, .. } = &mut **block;
-                other_references.iter_mut().for_each(|reference| visit(&mut reference.target));
+                let Resource { body, repeat, depends_on, lifecycle, .. } = &mut **block;
                 arguments
                     .extend(depends_on.iter_mut().chain(&mut lifecycle.replace_triggered_by).chain(repeated(repeat)));
                 collect_arguments(body, &mut arguments);
@@ -72,7 +92,7 @@ impl Item {
             Content::Output(output) => arguments.extend(output.depends_on.iter_mut().chain([&mut output.value])),
             Content::Variable(_) => {}
         }
-        arguments.into_iter().for_each(|argument| in_expr(&mut argument.expr, visit));
+        arguments
     }
 }
 

@@ -6,6 +6,7 @@ use whyplan_model::{DocumentId, Module};
 
 use super::empty_module;
 use super::lexer::Lexer;
+use super::references::Item;
 use crate::text::diff::{Header, is_elision};
 use crate::text::landmark::Landmark;
 use crate::text::paste::{Line, next_filled};
@@ -93,12 +94,13 @@ impl Snippet {
         end.is_some()
     }
 
-    /// A lone `_` reads as an expression that could mention anything.
+    /// A name of underscores reads as an expression that could mention anything.
     fn blank(&mut self, range: Range<usize>, leaves_value: bool) {
         let mut spaces: String =
             self.text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-        if leaves_value && spaces.starts_with(' ') {
-            spaces.replace_range(..1, "_");
+        if leaves_value {
+            let length = spaces.find('\n').unwrap_or(spaces.len());
+            spaces.replace_range(..length, &"_".repeat(length));
         }
         self.text.replace_range(range, &spaces);
     }
@@ -107,11 +109,21 @@ impl Snippet {
         let mut module = empty_module();
         for _ in 0..=MOST_REPAIRS {
             match hcl::read_file(document, self.start, &self.text, &mut module, intake) {
-                Ok(()) => return Some(module),
+                Ok(()) => return Some(self.within_paste(&module)),
                 Err(error) => self.give_up(error.line.clamp(1, self.rows.len()) - 1)?,
             }
         }
         None
+    }
+
+    /// The brackets that were added are not in the paste.
+    fn within_paste(&self, parsed: &Module) -> Module {
+        let mut module = empty_module();
+        for mut item in Item::all_of(parsed) {
+            item.end_at(self.start + self.rows.last().map_or(0, |row| row.range.end));
+            item.add_to(&mut module);
+        }
+        module
     }
 
     /// Leaves out the value that holds a row, or else the row and what it opens.
@@ -129,7 +141,10 @@ impl Snippet {
         let inside = self.rows[first + 1..].iter().take_while(|row| row.depth > self.rows[first].depth);
         let end = inside.last().unwrap_or(&self.rows[first]).range.end;
         match argument {
-            Some((_, value)) if self.text[value..end].trim() != "_" && value < self.rows[first].range.end => {
+            Some((_, value))
+                if !self.text[value..end].trim().bytes().all(|byte| byte == b'_')
+                    && value < self.rows[first].range.end =>
+            {
                 self.blank(value..end, true)
             }
             _ => self.blank(self.rows[first].range.start..end, false),
@@ -178,8 +193,9 @@ fn is_prose(text: &str, lexer: &Lexer) -> bool {
     let after_word = text.trim_start_matches(|each: char| each.is_alphanumeric() || "_-".contains(each));
     let (word, rest) = (&text[..text.len() - after_word.len()], after_word.trim());
     let in_braces = lexer.closers.last() == Some(&b'}');
-    let goes_on_as_code =
-        rest.starts_with(['=', '{', '"']) || after_word.starts_with(['.', '(', '[']) && rest.len() > 1;
+    let goes_on_as_code = rest.starts_with(['=', '{', '"'])
+        || rest.ends_with('{')
+        || after_word.starts_with(['.', '(', '[']) && rest.len() > 1;
     let could_be_expression =
         !in_braces && !rest.starts_with(char::is_alphabetic) || rest.starts_with(':') && rest.len() > 1;
     !word.is_empty() && !["for", "if"].contains(&word) && !goes_on_as_code && !could_be_expression

@@ -1,4 +1,4 @@
-//! Repairs characters. Lines keep their numbers.
+//! Repairs characters. Lines keep their numbers, unless the whole plan is one escaped string.
 
 use std::borrow::Cow;
 
@@ -14,10 +14,11 @@ const GARBLED_FRAMES: [(&str, &str); 6] =
 
 /// The paste without colour codes, carriage returns and typographic substitutes.
 pub fn clean(paste: &str) -> String {
+    let paste = &unescaped(paste);
     let has_broken_codes = paste.match_indices("[0m").any(|(at, _)| !paste[..at].ends_with('\x1b'));
     let separator = if paste.contains('\n') { '\n' } else { '\r' };
     let mut cleaned = String::with_capacity(paste.len());
-    for (number, line) in paste.split(separator).enumerate() {
+    for line in paste.split_terminator(separator) {
         let mut line = without_escapes(line.trim_end_matches('\r'));
         if has_broken_codes {
             line = without_broken_codes(&line).into();
@@ -28,12 +29,34 @@ pub fn clean(paste: &str) -> String {
         if line.contains(['â', 'Γ']) {
             line = replaced(&line, &GARBLED_FRAMES).into();
         }
-        if number > 0 {
-            cleaned.push('\n');
-        }
         push_plain(&line, &mut cleaned);
+        cleaned.push('\n');
     }
     cleaned
+}
+
+/// Some tools print a plan only as a string of JSON, or with its line ends encoded as in a URL.
+fn unescaped(paste: &str) -> Cow<'_, str> {
+    const SENTENCES: [&str; 2] =
+        ["will perform the following actions:", "planned the following actions, but then encountered a problem:"];
+    let endings = || SENTENCES.iter().flat_map(|sentence| paste.split(sentence).skip(1));
+    let is_escaped = |rest: &str| ["\\n", "\\r\\n", "%0A"].iter().any(|end| rest.starts_with(end));
+    // Beside the string there may be a list of its lines.
+    if !endings().any(is_escaped) || endings().any(|rest| !is_escaped(rest) && !rest.starts_with(['"', '\''])) {
+        return paste.into();
+    }
+    let lines =
+        paste.split_inclusive('\n').map(|line| match SENTENCES.iter().find_map(|sentence| line.split_once(sentence)) {
+            Some((_, rest)) if rest.starts_with('%') => replaced(line, &[("%0D", ""), ("%0A", "\n"), ("%25", "%")]),
+            Some((_, rest)) if is_escaped(rest) => {
+                let parts = line.split("\\\\").map(|part| {
+                    replaced(part, &[("\\r", ""), ("\\n", "\n"), ("\\\"", "\""), ("\\u003c", "<"), ("\\u003e", ">")])
+                });
+                parts.collect::<Vec<_>>().join("\\")
+            }
+            _ => line.to_owned(),
+        });
+    lines.collect::<String>().into()
 }
 
 fn replaced(line: &str, replacements: &[(&str, &str)]) -> String {

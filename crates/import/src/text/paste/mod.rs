@@ -2,6 +2,7 @@
 
 mod clean;
 mod prefix;
+mod run_on;
 mod units;
 
 use std::ops::Range;
@@ -66,7 +67,7 @@ pub struct Channel<'a> {
 
 /// Splits a cleaned paste into lines. The first channel has no unit, and holds the prose.
 pub fn channels(paste: &str) -> Vec<Channel<'_>> {
-    let mut lines = unquoted_lines(paste);
+    let mut lines = run_on::split(unquoted_lines(paste));
     let prefixes = Prefixes::learn(&lines);
     let mut sorter = units::Sorter::default();
     for line in &mut lines {
@@ -79,7 +80,7 @@ pub fn channels(paste: &str) -> Vec<Channel<'_>> {
 
 fn unquoted_lines(paste: &str) -> Vec<Line<'_>> {
     let mut start = 0;
-    let lines = paste.split('\n').map(|whole| {
+    let lines = paste.split_terminator('\n').map(|whole| {
         let text = without_quoting(whole);
         let quoting = whole.len() - text.len();
         let line = Line { text, start: start + quoting, quoted: quoting > 0, logged: false };

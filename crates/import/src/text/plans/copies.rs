@@ -1,33 +1,20 @@
 //! Leaves out what only repeats a plan: a quotation, an excerpt, a summary, or the same plan printed again to apply it.
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Action, Address, Replacement};
+use whyplan_model::{Action, Address, Replacement, Value};
 
 use super::Draft;
 use crate::text::diff::Block;
 
 type Change<'a> = (Option<&'a str>, &'a Address, Action);
 
-/// Keeps the order of the paste. With `has_sources`, even an error that names no instance is worth a plan.
-pub fn without_copies(mut drafts: Vec<Draft>, has_sources: bool) -> Vec<Draft> {
+/// Keeps the order of the paste. An empty draft stands in the place of each copy.
+pub fn without_copies(mut drafts: Vec<Draft>) -> Vec<Draft> {
     drafts.sort_by_key(|draft| draft.start);
     for (copy, original) in copies(&drafts) {
         let copy = std::mem::take(&mut drafts[copy]);
         absorb(&mut drafts[original], copy);
     }
-    let has_substance = drafts.iter().any(Draft::has_substance);
-    drafts.retain(|draft| {
-        let is_summary = draft.status.stated_counts.is_some() && (!has_substance || draft.is_ended);
-        let is_failed_run = (draft.status.errored || has_sources && !has_substance) && !draft.failures.is_empty();
-        draft.has_substance()
-            || draft.has_no_changes
-            || is_failed_run
-            || is_summary && !(draft.is_quoted && has_substance)
-    });
-    // A run with no changes is worth a place of its own only as a unit, or as the answer to another plan.
-    drafts.dedup_by(|next, kept| {
-        next.has_no_changes && kept.has_no_changes && next.unit == kept.unit && !next.has_substance()
-    });
     drafts
 }
 
@@ -68,7 +55,21 @@ fn change<'a>(draft: &'a Draft, block: &'a Block) -> Change<'a> {
 
 fn is_same(copy: &Block, original: &Block) -> bool {
     let (part, whole) = (&copy.instance, &original.instance);
-    !copy.has_values || part.before.get() == whole.before.get() && part.after.get() == whole.after.get()
+    let sides = [(part.before.get(), whole.before.get()), (part.after.get(), whole.after.get())];
+    !copy.has_values
+        || sides.iter().all(|(part, whole)| if copy.is_cut { is_part_of(part, whole) } else { part == whole })
+}
+
+fn is_part_of(part: &Value, whole: &Value) -> bool {
+    match (part, whole) {
+        (Value::Null, _) => true,
+        (Value::Map(part), Value::Map(whole)) => part.join(whole).all(|(_, part, whole)| is_part_of(part, whole)),
+        (Value::List(part), Value::List(whole)) => {
+            let mut rest = whole.iter();
+            part.iter().all(|item| rest.any(|other| is_part_of(item, other)))
+        }
+        _ => part == whole,
+    }
 }
 
 fn absorb(original: &mut Draft, mut copy: Draft) {

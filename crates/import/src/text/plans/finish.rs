@@ -4,12 +4,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Address, Counts, Drift, Form, Plan, PlanMode, Prose, Str, code, prose};
 
 use super::Draft;
+use super::copies::without_copies;
 use super::implied::Roster;
 use crate::text::diff::{Block, Kind};
 use crate::text::landmark::Section;
 
-pub fn finish(name: &str, mut drafts: Vec<Draft>, warnings: &mut Vec<Prose>) -> Vec<Plan> {
+/// With `has_sources`, even an error that names no instance is worth a plan.
+pub fn finish(name: &str, mut drafts: Vec<Draft>, has_sources: bool, warnings: &mut Vec<Prose>) -> Vec<Plan> {
     complete_addresses(&mut drafts);
+    let drafts = worth_showing(without_copies(drafts), has_sources);
     let names = names(name, &drafts);
     drafts.into_iter().zip(names).map(|(draft, name)| plan(name, draft, warnings)).collect()
 }
@@ -43,6 +46,20 @@ fn complete_addresses(drafts: &mut [Draft]) {
         }
         draft.changes = changes;
     }
+}
+
+fn worth_showing(mut drafts: Vec<Draft>, has_sources: bool) -> Vec<Draft> {
+    let is_all_there_is = !drafts.iter().any(Draft::has_substance);
+    drafts.retain(|draft| {
+        let is_summary = draft.status.stated_counts.is_some()
+            && (is_all_there_is || draft.is_ended && !draft.is_quoted || draft.unit.is_some());
+        let is_failed_run = !draft.failures.is_empty() && (draft.status.errored || has_sources && is_all_there_is);
+        draft.has_substance() || draft.has_no_changes || is_failed_run || is_summary
+    });
+    drafts.dedup_by(|next, kept| {
+        next.has_no_changes && kept.has_no_changes && next.unit == kept.unit && !next.has_substance()
+    });
+    drafts
 }
 
 /// The paste's name, then the unit and the plan's number in it where they are needed to tell plans apart.
@@ -107,12 +124,12 @@ fn is_destroy_plan(draft: &Draft) -> bool {
     let gives_reasons = draft.tool.as_ref().and_then(|tool| tool.release()).is_none_or(|release| release >= (1, 1));
     let is_plain_deletion = |block: &Block| {
         let instance = &block.instance;
-        block.kind == Kind::Change
+        matches!(block.kind, Kind::Change | Kind::Streamed)
             && instance.action == Action::Delete
             && instance.reason.is_none()
             && instance.deposed.is_none()
     };
-    let is_whole = draft.sections.contains(&Section::Legend) && draft.is_ended;
+    let is_whole = (draft.sections.contains(&Section::Legend) || draft.is_stream) && draft.is_ended;
     gives_reasons && is_whole && draft.changes.len() > 1 && draft.changes.iter().all(is_plain_deletion)
 }
 

@@ -6,7 +6,6 @@ mod finish;
 mod implied;
 mod splitter;
 
-pub use copies::without_copies;
 pub use draft::Draft;
 pub use finish::finish;
 pub use splitter::Splitter;

@@ -57,7 +57,7 @@ impl Splitter {
                 self.after_rerun |= written.clone().any(|line| mentions_another_run(line.text));
                 return self.bullets.clear();
             }
-            Event::Source(_) => return self.bullets.clear(),
+            Event::Source(_) | Event::Fragment(_) => return self.bullets.clear(),
             Event::Command { mode, targeted } => self.command = Some((mode, targeted)),
             Event::Landmark(landmark) => self.landmark(landmark, span),
             Event::Streamed => self.current.is_stream = true,
@@ -76,6 +76,10 @@ impl Splitter {
             Event::Failure(failure) => self.failure(failure, span),
         }
         self.after_words = false;
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.current.changes.is_empty() || !self.last_with_block.is_empty()
     }
 
     pub fn finish(mut self) -> Vec<Draft> {
@@ -161,6 +165,7 @@ impl Splitter {
             Landmark::PlanningFailed => self.enter(is_ended, span).status.errored = true,
             Landmark::Applied => {
                 self.take_late_reads();
+                self.reads.clear();
                 self.current.is_applied = has_begun;
             }
             Landmark::Outputs => {}

@@ -1,1 +1,154 @@
+use expect_test::expect;
 
+use super::{check, read};
+use crate::Intake;
+
+const RESIZE: &str = r#"
+  # net_host.web will be updated in-place
+  ~ resource "net_host" "web" {
+      ~ size = 1 -> 2
+      ~ zone = "a" -> "b"
+    }
+
+Plan: 0 to add, 1 to change, 0 to destroy.
+"#;
+
+#[test]
+fn a_quotation_or_an_excerpt_is_not_another_plan() {
+    let quotation = RESIZE.replace('\n', "\n> ");
+    let excerpt = "~ resource \"net_host\" \"web\" {\n...\n~ zone = \"a\" -> \"b\"\n";
+    check(
+        &format!("This part is odd:\n{excerpt}\nIn full:\n{RESIZE}\nAda wrote:{quotation}\nSame here."),
+        expect![[r#"
+            paste
+              update net_host.web
+        "#]],
+    );
+}
+
+#[test]
+fn the_same_plan_from_another_run_is_another_plan() {
+    check(
+        &format!("{RESIZE}\nI applied it and planned again:\n{RESIZE}"),
+        expect![[r#"
+        paste, plan 1
+          update net_host.web
+        paste, plan 2
+          update net_host.web
+    "#]],
+    );
+}
+
+#[test]
+fn a_summary_above_the_plan_is_not_another_plan() {
+    check(
+        &format!(
+            "## Plan Result (edge)\nPlan: 0 to add, 1 to change, 0 to destroy.\n* Update\n  * net_host.web\n{RESIZE}"
+        ),
+        expect![[r#"
+            paste, edge
+              update net_host.web
+        "#]],
+    );
+}
+
+#[test]
+fn a_plan_line_that_disagrees_makes_the_paste_partial() {
+    check(
+        &RESIZE.replace("0 to add", "3 to add"),
+        expect![[r#"
+        paste (partial)
+          update net_host.web
+        warning: paste is partial. Its Plan: line says 3 to add, 1 to change and 0 to destroy, but the text holds 0 to add, 1 to change and 0 to destroy.
+    "#]],
+    );
+}
+
+#[test]
+fn fragments_take_their_module_from_other_mentions_and_split_where_an_address_repeats() {
+    check(
+        r#"
+First run:
+  # module.site.web_app.main will be created
+  + resource “web_app” “main” {
+      + id = (known after apply)
+data "vault_secret" "pass" {
+      ~ value = (sensitive value)
+
+Second run:
+resource "web_app" "main" {
+      ~ plan = "a" -> "b" # forces replacement
+"#,
+        expect![[r#"
+            paste, plan 1 (partial)
+              create module.site.web_app.main
+              read data.vault_secret.pass
+            paste, plan 2 (partial)
+              replace (OrderUnknown) module.site.web_app.main, CannotUpdate, forced by plan
+        "#]],
+    );
+}
+
+#[test]
+fn a_read_in_the_midst_of_an_apply_is_implied_where_the_top_of_the_plan_is_missing() {
+    let log =
+        "net_host.web: Modifying...\ndata.net_zone.main: Reading...\nnet_host.web: Modifications complete after 1s";
+    check(
+        &format!("net_vpc.main: Refreshing state... [id=vpc-1]\n{RESIZE}{log}"),
+        expect![[r#"
+        paste
+          update net_host.web
+          read data.net_zone.main, implied
+          no-op net_vpc.main, implied
+    "#]],
+    );
+}
+
+#[test]
+fn prose_alone_is_refused() {
+    let prose = "Our plan: upgrade main.tf on example.com.\nError: it did not work.\n+1";
+    let refusal = crate::text::read("note.txt", prose, &mut Intake::default()).unwrap_err();
+    assert!(refusal.to_string().starts_with("note.txt is text, but holds no plan"), "{refusal}");
+}
+
+fn said_to_recur(words: &str) -> bool {
+    read(&format!("{words}\n{RESIZE}")).0[0].said_to_recur.is_some()
+}
+
+#[test]
+fn hears_that_a_diff_comes_back() {
+    for words in [
+        "The host is replaced on every apply.",
+        "Each time I run terraform plan it shows this.",
+        "It keeps wanting to update the size",
+        "Perpetual diff on net_host",
+        "The zone is always marked as changed.",
+        "Third run in a row with the same plan.",
+        "Applying succeeds, but the diff comes back.",
+        "It never converges.",
+        "The resource isn't idempotent",
+        "With no code changes, every plan updates it.",
+        "It should not be recreated on each run.",
+        "Nothing was edited, yet subsequent plans show drift.",
+        "There is still a diff even after applying.",
+    ] {
+        assert!(said_to_recur(words), "{words}");
+    }
+}
+
+#[test]
+fn does_not_hear_it_in_a_denial_a_wish_or_a_log() {
+    for words in [
+        "It does not happen on every apply.",
+        "It no longer shows a diff on each plan.",
+        "This isn't a perpetual diff.",
+        "I want it to be replaced on every apply.",
+        "Every time I change the tags, the host is replaced.",
+        "We run the pipeline every night.",
+        "Notes can always be found in the changelog.",
+        "Please keep the old size.",
+        "12:00:00 plan | it drifts on every apply\n12:00:01 plan | Terraform v1.5.0",
+    ] {
+        assert!(!said_to_recur(words), "{words}");
+    }
+}
