@@ -41,7 +41,7 @@ fn take_damaged(text: &str) -> Option<(Address, &str)> {
     let mut characters = text.char_indices().chain([(text.len(), ' ')]).take(LONGEST_REPAIRED);
     let (end, _) = characters.find(|&(_, each)| {
         in_key = each == '[' || in_key && each != ']';
-        !in_key && !(each.is_alphanumeric() || "_-.]*<>\\".contains(each))
+        !(in_key || each.is_alphanumeric() || "_-.]*<>\\".contains(each))
     })?;
     let (word, rest) = text.split_at(end);
     word.contains('.').then(|| Address::parse(&repaired(word)))?.map(|address| (address, rest))

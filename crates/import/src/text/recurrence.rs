@@ -124,7 +124,7 @@ fn says_recurs(sentence: &str) -> bool {
         let is_cue = is_denial_of_settling(word, after) || !is_denied && is_cue(word, after, &topic);
         let starts_clause = ["but", "yet", "and", "however", "because", "though"].contains(&word);
         is_denied = !starts_clause && (is_denied || is_any(word, DENIALS) && !follows_should && !denies_edit(after));
-        let is_own_wish = is_any(word, WISHES) && !before.last().is_some_and(|last| last == "even");
+        let is_own_wish = is_any(word, WISHES) && before.last().is_none_or(|last| last != "even");
         let found = is_cue && !is_wished;
         is_wished = !starts_clause && (is_wished || is_own_wish);
         found

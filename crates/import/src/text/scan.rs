@@ -15,7 +15,7 @@ use super::stream;
 #[derive(Debug)]
 pub enum Event {
     Landmark(Landmark),
-    Block(Block),
+    Block(Box<Block>),
     Fragment(Fragment),
     Outputs(Vec<OutputChange>),
     Progress(Progress),
@@ -64,7 +64,7 @@ fn read(first: &Line, lines: &[Line], may_hold_hcl: bool) -> (Vec<Event>, usize)
         Some(landmark) => (Event::Landmark(landmark), 1),
         None => Progress::parse(text)
             .map(|progress| (Event::Progress(progress), 1))
-            .or_else(|| diff::read_block(lines).map(|(block, used)| (Event::Block(block), used)))
+            .or_else(|| diff::read_block(lines).map(|(block, used)| (Event::Block(Box::new(block)), used)))
             .or_else(|| Fragment::read(lines).map(|(fragment, used)| (Event::Fragment(fragment), used)))
             .or_else(|| errors::read(lines).map(|(failure, used)| (Event::Failure(failure), used)))
             .or_else(|| {

@@ -118,7 +118,7 @@ impl Change {
         instance.reason = self.reason.as_deref().and_then(Reason::from_name);
         instance.tainted = instance.reason == Some(Reason::Tainted);
         instance.importing = self.importing.map(|importing| importing.id.unwrap_or_default().into());
-        Some(Event::Block(Block::without_values(instance, kind)))
+        Some(Event::Block(Box::new(Block::without_values(instance, kind))))
     }
 }
 

@@ -330,7 +330,9 @@ fn resumption(lines: &[Line], start: usize) -> Option<usize> {
         if starts_something_else(line.trimmed()) {
             return None;
         }
-        if let Ok(entry) = Entry::parse(line.text) {
+        if position > start
+            && let Ok(entry) = Entry::parse(line.text)
+        {
             let is_plan = entry.is_surely_plan() || entry.slot.sign != Sign::None && entry.slot.key.is_some();
             let same_log = line.logged || line.indent() >= 4;
             let is_near = position == start + 1 && same_log;

@@ -47,7 +47,8 @@ impl Lexer {
                 [b'[', ..] => self.closers.push(b']'),
                 [b'(', ..] => self.closers.push(b')'),
                 [closer @ (b'}' | b']' | b')'), ..] => {
-                    if self.closers.pop_if(|open| open == closer).is_some() && self.closers.is_empty() {
+                    let closes = self.closers.pop_if(|open| open == closer).is_some();
+                    if closes && self.closers.is_empty() {
                         return (dots, Some(position + 1));
                     }
                 }

@@ -64,7 +64,7 @@ impl Samples {
         let managed =
             fitting.filter_map(|(name, _)| Address::parse(name)).filter(|address| address.mode() == Mode::Managed);
         match names::only(managed) {
-            Some(address) => Event::Block(fragment.into_block(address)),
+            Some(address) => Event::Block(Box::new(fragment.into_block(address))),
             None => Event::Fragment(fragment),
         }
     }

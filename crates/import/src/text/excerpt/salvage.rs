@@ -52,7 +52,9 @@ impl Snippet {
         let mut snippet = Snippet { start, text: String::new(), rows: Vec::new() };
         let mut lexer = Lexer::default();
         for (position, line) in lines.iter().enumerate() {
-            if position > 0 && ends_block(&lines[position..], &lexer) {
+            // The parts of a plan that was one paragraph have no room for a line feed between them.
+            let abuts = line.start <= start + snippet.text.len();
+            if position > 0 && (abuts || ends_block(&lines[position..], &lexer)) {
                 break;
             }
             let from = start.saturating_sub(line.start);

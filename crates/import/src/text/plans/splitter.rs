@@ -63,7 +63,7 @@ impl Splitter {
             Event::Streamed => self.current.is_stream = true,
             Event::Block(mut block) => {
                 block.instance.span = Some(span);
-                self.block(block, is_quoted, span);
+                self.block(*block, is_quoted, span);
             }
             Event::Outputs(outputs) if outputs.is_empty() => {}
             Event::Outputs(outputs) => {

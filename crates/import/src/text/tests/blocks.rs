@@ -320,3 +320,9 @@ fn a_plan_that_became_one_paragraph_is_split() {
         "#]],
     );
 }
+
+#[test]
+fn a_line_that_joins_badly_is_passed_over() {
+    let paste = "~ resource \"net_host\" \"web\" {\n~ groups = [\n~ \"a\"\nreplacement\n]\n~ size = 1 -> 2\n}";
+    assert_eq!(super::read(paste).0[0].instances[0].address.as_str(), "net_host.web");
+}
