@@ -17,7 +17,7 @@ const MOST_SEPARATE: usize = 4;
 enum Bond<'a> {
     /// A hidden local could be any of several, so its readers must also change alike.
     Setting(&'a Hop, Option<u64>),
-    /// The same values turn into the same values.
+    /// The same values, or the same words in them, turn into the same.
     Alike(Origin, u64),
     Block(BlockId),
     Event(Origin, BlockId),
@@ -62,9 +62,15 @@ pub(crate) fn group(plan: &Plan, explanation: &mut Explanation) {
             .collect();
         assigned.push((id, event, edits));
     }
+    causes.iter_mut().filter(|cause| cause.roots.len() == 1).for_each(|cause| cause.setting = None);
     for (id, event, edits) in assigned {
         let story = &mut explanation.stories[id.index()];
         story.event = event;
+        // Of several that a repeat reads, only the one that its cause is named after is worth naming.
+        if story.settings.len() > 1 {
+            let named = event.and_then(|cause| causes[cause].setting.as_ref());
+            story.settings.retain(|setting| Some(&setting.hop) == named);
+        }
         story.edits.iter_mut().zip(edits).for_each(|(edit, cause)| edit.cause = cause);
     }
     explanation.causes = causes;
@@ -112,16 +118,17 @@ impl<'a> Census<'a> {
 
     fn shared_setting(&self, id: InstanceId, edit: &'a Edit) -> Option<Bond<'a>> {
         let is_drift = self.explanation.story(id).origin == Some(Origin::Drifted);
-        edit.settings
-            .iter()
-            .filter(|_| !is_drift)
-            .map(|setting| bond(setting, Some(edit)))
-            .find(|bond| self.is_shared(bond))
-            .filter(|_| !self.slides_unnamed(id))
+        self.most_shared(&edit.settings, Some(edit)).filter(|_| !is_drift && !self.slides_unnamed(id))
     }
 
-    fn is_shared(&self, bond: &Bond<'a>) -> bool {
-        self.readers.get(bond).is_some_and(|readers| readers.len() > 1)
+    /// Of the settings that other roots read too, the most telling, and of those the most widely read.
+    fn most_shared(&self, settings: &'a [Setting], edit: Option<&Edit>) -> Option<Bond<'a>> {
+        let shared = settings.iter().filter_map(|setting| {
+            let bond = bond(setting, edit);
+            let readers = self.readers.get(&bond).map(FxHashSet::len).filter(|&readers| readers > 1)?;
+            Some(((setting.role, Reverse(readers)), bond))
+        });
+        shared.min_by_key(|(rank, _)| *rank).map(|(_, bond)| bond)
     }
 
     /// Whether the instance's list slides, and no one setting is seen behind both its edits and its deletions.
@@ -145,13 +152,13 @@ impl<'a> Census<'a> {
         if is_varied || self.shortened.contains(&block) || !shows_values {
             Bond::Block(block)
         } else {
-            Bond::Alike(origin, signature(rest()))
+            Bond::Alike(origin, rewording(rest()).unwrap_or_else(|| signature(rest())))
         }
     }
 
     fn bond_of_event(&self, id: InstanceId, origin: Origin) -> Bond<'a> {
         let (instance, block) = (&self.plan[id], self.explanation.graph.block_of(id));
-        let setting = self.explanation.story(id).settings.first().map(|setting| bond(setting, None));
+        let setting = self.most_shared(&self.explanation.story(id).settings, None);
         let whole_block = || {
             self.explanation.graph[block]
                 .instances
@@ -163,7 +170,7 @@ impl<'a> Census<'a> {
             (Origin::DestroyPlan | Origin::Deposed | Origin::Checked, _) => Bond::Whole(origin),
             (Origin::Unsettled, _) if self.plan.form == whyplan_model::Form::Stream => Bond::Whole(origin),
             (Origin::Removed, _) if self.slides_unnamed(id) => Bond::Block(block),
-            (Origin::Added | Origin::Removed, Some(setting)) if self.is_shared(&setting) => setting,
+            (Origin::Added | Origin::Removed, Some(setting)) => setting,
             (Origin::Added | Origin::Removed | Origin::Forgotten, _) if whole_block() => {
                 Bond::Module(origin, instance.address.module().first().map_or("", |step| &step.name))
             }
@@ -191,6 +198,15 @@ fn difference(edit: &Edit) -> [Vec<&str>; 2] {
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
     let name = edit.path.last_key().filter(|_| old.is_empty() && new.is_empty());
     [old[head..old.len() - tail].iter().copied().chain(name).collect(), new[head..new.len() - tail].to_vec()]
+}
+
+/// Set if all the edits swap the same words, as when one name is part of many.
+fn rewording<'a>(edits: impl Iterator<Item = &'a Edit>) -> Option<u64> {
+    let mut differences = edits.map(difference);
+    let first = differences.next()?;
+    let has_letters =
+        |words: &Vec<&str>| words.iter().any(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
+    (first.iter().all(has_letters) && differences.all(|other| other == first)).then(|| FxBuildHasher.hash_one(first))
 }
 
 fn signature<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> u64 {

@@ -192,12 +192,23 @@ pub struct Setting {
     pub hop: Hop,
     /// From the setting to the argument.
     pub route: Rc<[Hop]>,
+    pub role: Role,
     /// What it is now, if known.
     pub value: Option<Value>,
     /// `value` is all of the setting, rather than one entry of it.
     pub is_whole: bool,
     /// The argument is nothing but this setting, so its old value was the setting's too.
     pub bare: bool,
+}
+
+/// How a setting bears on a change, the most telling first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Its value is in the new value, and was not in the old.
+    Shows,
+    Read,
+    /// It is a condition or an index.
+    Chooses,
 }
 
 /// One edit or event, as far as can be told, and all that follows from it.

@@ -17,8 +17,8 @@ mod words;
 use whyplan_model::{Bundle, Plan};
 
 pub use explanation::{
-    Cause, ChainStep, Edge, EdgeKind, Edit, Evidence, Explanation, Hop, HopKind, Origin, OutputStory, Reading, Setting,
-    Story, Switch, Touched, WhatIf,
+    Cause, ChainStep, Edge, EdgeKind, Edit, Evidence, Explanation, Hop, HopKind, Origin, OutputStory, Reading, Role,
+    Setting, Story, Switch, Touched, WhatIf,
 };
 pub use graph::{Block, BlockGraph, BlockId};
 pub use leaves::{Leaf, changed_leaves};

@@ -37,6 +37,7 @@ pub struct Flow<'p> {
     named: FxHashMap<(ScopeId, Target), Sym<'p>>,
     outputs: FxHashMap<(ScopeId, &'p str), Sym<'p>>,
     literal_settings: FxHashSet<(HopId, *const Value)>,
+    left_at_default: FxHashSet<HopId>,
     /// Results that are the same for every instance of a block.
     shared: FxHashMap<(ScopeId, *const Expr), Sym<'p>>,
     /// The outermost binding read by the evaluation under way: 0 is the instance's key, then [`Env::bound`].
@@ -68,6 +69,7 @@ impl<'p> Flow<'p> {
             named: FxHashMap::default(),
             outputs: FxHashMap::default(),
             literal_settings: FxHashSet::default(),
+            left_at_default: FxHashSet::default(),
             shared: FxHashMap::default(),
             outermost_read: usize::MAX,
             depth: 0,

@@ -133,7 +133,9 @@ impl<'p> Flow<'p> {
                     declared.and_then(|it| it.default.as_ref()).filter(|_| parent.is_some() || self.lists_variables());
                 let value = given.or(default).map_or_else(|| Sym::opaque(Vec::new()), |it| Shape::Literal(it).into());
                 let kind = if parent.is_some() { HopKind::Input } else { HopKind::RootVariable };
-                (value, kind, declared.and_then(|it| it.span))
+                let span = declared.and_then(|it| it.span);
+                self.left_at_default.insert(self.hops.add(Hop { kind, name: label.as_str().into(), span }));
+                (value, kind, span)
             }
         };
         let has_defaults = declared.is_some_and(|it| it.has_optional_attributes);

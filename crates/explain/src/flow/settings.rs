@@ -7,7 +7,7 @@ use super::{Flow, HopId};
 use crate::HopKind;
 
 /// Parts of one value that are looked at; an edit is named after one of the first few in any case.
-const MOST_VISITED: usize = 200;
+const MOST_VISITED: usize = 600;
 
 pub struct Written<'p> {
     /// From the reader to the setting itself, which is last.
@@ -24,6 +24,11 @@ impl<'p> Flow<'p> {
     /// Whether `value` is all that a setting holds.
     pub fn is_whole_setting(&self, setting: HopId, value: &Value) -> bool {
         self.literal_settings.contains(&(setting, std::ptr::from_ref(value)))
+    }
+
+    /// Whether a module's input is one that its caller does not give.
+    pub fn is_left_at_default(&self, input: HopId) -> bool {
+        self.left_at_default.contains(&input)
     }
 
     pub fn settings(&self, values: &[Sym<'p>]) -> Vec<Written<'p>> {

@@ -1,13 +1,12 @@
 //! Tells an instance's own edits from what its provider does, and names what forces a replacement.
 
-use whyplan_model::{Action, Form, InstanceId, Path, Reason, Value, code, prose};
+use whyplan_model::{Action, Fidelity, Form, InstanceId, Path, Reason, Value, code, prose};
 
 use super::Linker;
-use super::matching::carries;
 use super::pool::Supply;
-use crate::flow::{Feed, Written};
+use crate::Edit;
+use crate::flow::Feed;
 use crate::leaves::{Leaf, Novelty};
-use crate::{Edit, HopKind, Setting};
 
 impl<'p> Linker<'p> {
     /// For a leaf that the configuration sets and nothing upstream explains.
@@ -19,14 +18,14 @@ impl<'p> Linker<'p> {
             _ => self.is_forcing(id, leaf) || !self.is_reset(id, leaf, leaf.path.len() > 1),
         };
         if is_edit && self.has_old_object(id) {
-            let settings = self.settings_of(leaf, feed);
+            let settings = self.settings_of_edit(leaf, feed);
             self.push_edit(id, leaf, Edit { span: feed.span, settings, ..edit_of(leaf) });
         }
     }
 
     /// For leaves that the configuration does not set, or is not at hand for.
     pub(super) fn note_unset_edits(&mut self, id: InstanceId, leaves: Vec<&Leaf<'p>>) {
-        let has_config = self.flow.scopes.resource(id).is_some_and(|it| it.fidelity > whyplan_model::Fidelity::Excerpt);
+        let has_config = self.flow.scopes.resource(id).is_some_and(|it| it.fidelity > Fidelity::Excerpt);
         for leaf in leaves.into_iter().filter(|_| self.has_old_object(id)).collect::<Vec<_>>() {
             if leaf.novelty() == Novelty::Unknown {
                 self.note_unknown(id, leaf);
@@ -63,12 +62,8 @@ impl<'p> Linker<'p> {
 
     /// Which input would tell more than this one.
     pub(super) fn better_input(&self) -> &'static str {
-        let has_sources = self
-            .plan
-            .config
-            .iter()
-            .flat_map(|it| it.modules.values())
-            .all(|it| it.fidelity == whyplan_model::Fidelity::Source);
+        let has_sources =
+            self.plan.config.iter().flat_map(|it| it.modules.values()).all(|it| it.fidelity == Fidelity::Source);
         match self.plan.form {
             Form::Text | Form::Stream => "Drop the saved plan, or its JSON, to settle it.",
             _ if has_sources && self.plan.config.is_some() => "The provider may have decided it.",
@@ -124,39 +119,6 @@ impl<'p> Linker<'p> {
     fn push_edit(&mut self, id: InstanceId, leaf: &Leaf, edit: Edit) {
         let forces = self.plan[id].replace_paths.iter().any(|forcing| forcing.overlaps(&leaf.path));
         self.stories[id.index()].edits.push(Edit { forces, ..edit });
-    }
-
-    /// The settings that could have brought this edit about, the likeliest first.
-    fn settings_of(&mut self, leaf: &Leaf, feed: &Feed<'p>) -> Vec<Setting> {
-        let shows_in_value = |written: &Written| {
-            written.value.map(|value| {
-                carries(leaf.after, value) && !(value.exposed().as_str().is_some() && carries(leaf.before, value))
-            })
-        };
-        let mut found = self.flow.settings(&feed.values);
-        let is_only = found.iter().filter(|each| !each.steering).count() == 1 && !feed.is_flat;
-        let is_kept = |written: &Written| written.value.is_some_and(|value| carries(leaf.before, value));
-        found.retain(|each| {
-            each.bare || shows_in_value(each) != Some(false) || is_only && !each.steering && !is_kept(each)
-        });
-        found.sort_by_key(|each| (each.steering, !each.bare, shows_in_value(each) != Some(true)));
-        found.truncate(4);
-        found.into_iter().filter_map(|written| self.setting(&written, Some(leaf.after))).collect()
-    }
-
-    pub(super) fn setting(&mut self, written: &Written, result: Option<&Value>) -> Option<Setting> {
-        let (&last, onward) = written.hops.split_last()?;
-        let hop = self.flow.hops.get(last).clone();
-        // Evaluation looks through marks, so a value is shown only where nothing around it is secret.
-        let is_public = !result.is_some_and(|result| matches!(result, Value::Secret(_)));
-        let whole_variable = self.plan.variables.get(hop.name.trim_start_matches("var."));
-        let is_public =
-            is_public && !(hop.kind == HopKind::RootVariable && matches!(whole_variable, Some(Value::Secret(_))));
-        let scalar = written.value.filter(|value| !matches!(value, Value::List(_) | Value::Map(_)));
-        let value = scalar.cloned().map(|value| if is_public { value } else { value.into_secret() });
-        let bare = written.bare && written.value.zip(result).is_some_and(|(value, result)| carries(result, value));
-        let is_whole = written.value.is_some_and(|value| self.flow.is_whole_setting(last, value));
-        Some(Setting { hop, route: self.flow.hops.route(onward), value, is_whole, bare })
     }
 
     /// Terraform's own list, or else the attributes that most likely force the replacement.

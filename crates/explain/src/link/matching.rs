@@ -17,11 +17,13 @@ const SHORTEST_PART: usize = 4;
 const MOST_PER_WORD: usize = 256;
 const LONGEST_HASHED: usize = 64 * 1024;
 
+/// Each text under its rarest word, with that word's offset.
+type ByWord = FxHashMap<Box<str>, Vec<(usize, usize)>>;
+
 pub struct Matcher<'p> {
     texts: Vec<Held<'p>>,
     by_text: FxHashMap<Cow<'p, str>, usize>,
-    /// Each text under its rarest word, with that word's offset.
-    by_word: OnceCell<FxHashMap<Box<str>, Vec<(usize, usize)>>>,
+    by_word: OnceCell<ByWord>,
     by_digest: OnceCell<FxHashMap<String, usize>>,
 }
 
@@ -94,7 +96,10 @@ impl<'p> Matcher<'p> {
         if self.texts.len() <= FEW {
             for (at, held) in self.texts.iter().enumerate().filter(|(_, held)| is_part(&held.lower)) {
                 let ranges = haystack.match_indices(&*held.lower).map(|(start, text)| start..start + text.len());
-                let mut fitting = ranges.filter(|range| is_distinctive(&held.lower) || stands_alone(haystack, range));
+                // A random suffix is often glued to a name, but `net-01` inside `subnet-01` is chance.
+                let may_be_glued =
+                    is_distinctive(&held.lower) && held.lower.bytes().all(|byte| byte.is_ascii_alphanumeric());
+                let mut fitting = ranges.filter(|range| may_be_glued || stands_alone(haystack, range));
                 found.extend(fitting.next().map(|range| (at, range)));
             }
             return found;
@@ -111,12 +116,12 @@ impl<'p> Matcher<'p> {
         found
     }
 
-    fn by_word(&self) -> &FxHashMap<Box<str>, Vec<(usize, usize)>> {
+    fn by_word(&self) -> &ByWord {
         self.by_word.get_or_init(|| {
             let sample = |at: usize| words(&self.texts[at].lower).take(32);
             let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
             (0..self.texts.len()).flat_map(sample).for_each(|(_, word)| *counts.entry(word).or_default() += 1);
-            let mut by_word: FxHashMap<Box<str>, Vec<_>> = FxHashMap::default();
+            let mut by_word: ByWord = FxHashMap::default();
             for at in 0..self.texts.len() {
                 if let Some((offset, word)) = sample(at).min_by_key(|(_, word)| counts.get(word)) {
                     by_word.entry(word.into()).or_default().push((at, offset));

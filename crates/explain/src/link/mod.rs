@@ -13,6 +13,7 @@ mod outputs;
 mod pool;
 mod references;
 mod repeat;
+mod settings;
 mod trigger;
 mod unaided;
 mod values;

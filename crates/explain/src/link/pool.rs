@@ -35,6 +35,7 @@ pub struct Pool<'p> {
     by_key: OnceCell<FxHashMap<&'p Key, Vec<usize>>>,
     certain: OnceCell<Vec<usize>>,
     newcomers: OnceCell<Vec<usize>>,
+    leavers: OnceCell<Vec<usize>>,
 }
 
 /// A pool, and how it was reached.
@@ -62,8 +63,8 @@ pub struct Supply<'p> {
 impl<'p> Pool<'p> {
     pub fn new(mut candidates: Vec<Candidate<'p>>) -> Rc<Pool<'p>> {
         candidates.sort_by_key(|candidate| candidate.instance);
-        let (matcher, by_key, certain, newcomers) = Default::default();
-        Rc::new(Pool { candidates, drawn: Cell::new(0), matcher, by_key, certain, newcomers })
+        let (matcher, by_key, certain, newcomers, leavers) = Default::default();
+        Rc::new(Pool { candidates, drawn: Cell::new(0), matcher, by_key, certain, newcomers, leavers })
     }
 
     /// Over the old values. Of those who hold one, the likeliest to have made it come first.
@@ -98,6 +99,12 @@ impl<'p> Pool<'p> {
     pub fn newcomers(&self, plan: &Plan) -> &[usize] {
         let is_new = |candidate: &Candidate| matches!(plan[candidate.instance].action, Action::Create | Action::Read);
         self.newcomers.get_or_init(|| self.positions(is_new))
+    }
+
+    /// The candidates of instances that are deleted or forgotten.
+    pub fn leavers(&self, plan: &Plan) -> &[usize] {
+        self.leavers
+            .get_or_init(|| self.positions(|it| matches!(plan[it.instance].action, Action::Delete | Action::Forget)))
     }
 
     fn positions(&self, wanted: impl Fn(&Candidate) -> bool) -> Vec<usize> {

@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, InstanceId, Path, Value, code, counted, prose};
 
 use super::matching::carries;
 use super::pool::{Offer, Pick, Supply};
 use super::{Gap, Linker, Task};
-use crate::Evidence;
 use crate::graph::BlockId;
-use crate::leaves::{Novelty, common_path};
+use crate::leaves::{Novelty, common_path, exposed_at};
 use crate::words::Words;
+use crate::{Edge, EdgeKind, Evidence};
 
 /// When many instances each read many others, the edges would be quadratic in number. So once a pool has given
 /// this many more edges than it has candidates, each further reader gets only a sample.
@@ -54,6 +54,9 @@ impl<'p> Linker<'p> {
         for offer in &supply.offers {
             self.link_loose(task, offer, &linked);
         }
+        for offer in &supply.offers {
+            self.link_departures(task, offer);
+        }
     }
 
     /// References whose instance or attribute is not known: only partners, if the reader picks by its key.
@@ -69,13 +72,46 @@ impl<'p> Linker<'p> {
             let instance = pick.candidate.instance;
             // Where values picked some instances of a block, the others would have shown too, had they been read.
             let is_ruled_out = !is_new(pick) && (!is_open || linked.blocks.contains(&graph.block_of(instance)));
-            !(pick.is_certain() || pick.is_steering() || is_ruled_out || linked.instances.contains(&instance))
-                && pick.is_partner(plan, to) != Some(false)
+            let is_settled = is_ruled_out
+                || linked.instances.contains(&instance)
+                || matches!(plan[instance].action, Action::Delete | Action::Forget);
+            !(pick.is_certain() || pick.is_steering() || is_settled) && pick.is_partner(plan, to) != Some(false)
         });
         let wanted = self.within_budget(task, offer, wanted);
         for pick in self.one_per_instance(task, wanted) {
             let joins_others = is_new(&pick) && linked.blocks.contains(&self.graph.block_of(pick.candidate.instance));
             self.attach(task, pick, Evidence::Reference, |gap| (joins_others || !gap.closed) && suits(gap, pick));
+        }
+    }
+
+    /// A deleted instance changes whatever read the whole collection that it was in.
+    fn link_departures(&mut self, task: &mut Task<'p>, offer: &Offer<'p>) {
+        let (plan, graph, to) = (self.plan, self.graph, task.to);
+        if offer.pool.leavers(plan).is_empty() || offer.trail.paired.is_some() {
+            return;
+        }
+        let linked = self.linked(task);
+        let picks = offer.pool.leavers(plan).iter().map(|&at| offer.pick(at));
+        let wanted = picks.filter(|pick| {
+            !pick.is_steering()
+                && !linked.instances.contains(&pick.candidate.instance)
+                && pick.is_partner(plan, to) != Some(false)
+        });
+        let wanted = self.within_budget(task, offer, wanted);
+        let siblings: FxHashMap<_, _> =
+            (task.first_edge..self.edges.len()).map(|at| (graph.block_of(self.edges[at].from), at)).collect();
+        for pick in self.one_per_instance(task, wanted) {
+            let from = pick.candidate.instance;
+            let Some(sibling) = siblings.get(&graph.block_of(from)).map(|&at| &self.edges[at]) else {
+                self.attach(task, pick, Evidence::Reference, |gap| !gap.closed);
+                continue;
+            };
+            // It was read as its siblings are, unless their old values show in the reader and its own does not.
+            let old = exposed_at(plan[to].before.get(), &sibling.to_path);
+            let shows = |id: InstanceId| carries(old, exposed_at(plan[id].before.get(), &sibling.from_path));
+            if self.afford(task.gaps.len()) && (!shows(sibling.from) || shows(from)) {
+                self.edges.push(Edge { from, kind: EdgeKind::Value, evidence: Evidence::Reference, ..sibling.clone() });
+            }
         }
     }
 
@@ -122,7 +158,10 @@ impl<'p> Linker<'p> {
         let rank = |at: usize| {
             let gap = &task.gaps[at];
             let agrees = gap.novelty == upstream.novelty;
-            let holds_it = upstream.novelty == Novelty::Known && carries(gap.leaf.after, upstream.leaf.after);
+            let holds_it = match upstream.leaf.after {
+                Value::Null => carries(gap.leaf.before, upstream.leaf.before),
+                after => upstream.novelty == Novelty::Known && carries(gap.leaf.after, after),
+            };
             (holds_it, agrees, Words::of_path(&gap.leaf.path).likeness(address, &upstream.leaf.path), !gap.explained)
         };
         let ranks: Vec<_> =

@@ -39,10 +39,7 @@ impl<'p> Linker<'p> {
             let neighbours = &self.graph[self.graph.block_of(id)].instances;
             let others_stay = neighbours.iter().take(64).any(|&other| self.plan[other].action != instance.action);
             if (others_stay || instance.action == Action::Delete) && self.stories[id.index()].settings.is_empty() {
-                let found = self.flow.settings(&over);
-                let settings = found.first().and_then(|written| self.setting(written, None));
-                self.stories[id.index()].settings =
-                    settings.into_iter().map(|it| crate::Setting { value: None, ..it }).collect();
+                self.stories[id.index()].settings = self.settings_of_repeat(&over);
             }
         }
     }

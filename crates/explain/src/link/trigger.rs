@@ -75,6 +75,8 @@ impl<'p> Linker<'p> {
         suspects.sort_by_key(|each| (rank(each), *each));
         let best: Vec<_> = suspects.iter().copied().take_while(|each| rank(each) == rank(&suspects[0])).collect();
         let has_record = self.graph[self.graph.block_of(id)].recorded.is_some();
+        // A dependency that arguments already account for may be the trigger too, but so may any other.
+        let best = if best.first().is_some_and(|&each| self.is_hidden_need(id, each)) { &best } else { &suspects };
         let is_settled = best.iter().all(|&each| self.graph.block_of(each) == self.graph.block_of(best[0]));
         if !is_settled || best.is_empty() {
             let names = whyplan_model::Prose::list(best.iter().map(|&each| code(&self.plan[each].address)), 3);

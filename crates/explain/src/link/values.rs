@@ -86,12 +86,15 @@ impl<'p> Linker<'p> {
             };
             let is_allowed = || {
                 let relevance = self.relevance(candidate);
+                let is_namesake = || candidate.leaf.path.last_key() == gap.leaf.path.last_key();
                 let is_vouched = match gap.novelty {
                     // Two known values may both just come from one variable.
                     Novelty::Known if relevance == Relevance::Unlisted => {
                         is_strong && candidate.ownership(self.plan) > 3
                     }
-                    Novelty::Known => relevance > Relevance::Unlisted,
+                    Novelty::Known => {
+                        relevance == Relevance::Named || relevance == Relevance::Whole && is_strong && !is_namesake()
+                    }
                     _ => is_strong || relevance > Relevance::Not,
                 };
                 is_vouched && self.may_depend(task.to, candidate.instance)

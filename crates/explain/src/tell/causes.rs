@@ -1,10 +1,10 @@
 //! Titles and summaries for causes.
 
-use whyplan_model::{InstanceId, Prose, code, counted, prose};
+use whyplan_model::{Action, InstanceId, Prose, code, counted, prose};
 
 use super::Teller;
 use crate::words::is_generic;
-use crate::{Cause, Edit, Hop, Origin, noun};
+use crate::{Cause, Edit, Hop, Origin, Role, noun};
 
 impl<'a> Teller<'a> {
     /// A cause's title and detail.
@@ -20,6 +20,11 @@ impl<'a> Teller<'a> {
             return self.through_setting(cause, hop, &all);
         }
         let mut detail = if edits.is_empty() { self.event(first, cause.origin) } else { self.edits(first, &edits) };
+        let dropped = cause.roots.iter().find(|&&id| edited.is_some() && self.plan[id].action == Action::Delete);
+        if let Some(&dropped) = dropped {
+            detail.push(prose![" ", self.event(dropped, Origin::Removed)]);
+            return (prose!["The list behind ", self.subject(cause), " got shorter"], detail);
+        }
         if cause.roots.len() > 1 {
             detail.push(format!(
                 " {} more {} alike.",
@@ -29,6 +34,11 @@ impl<'a> Teller<'a> {
         }
         if let Some(doubt) = self.explanation.story(first).doubts.first() {
             detail.push(prose![" ", doubt.clone()]);
+        }
+        let is_varied =
+            |&id: &InstanceId| edits_of(id).any(|other| edits.iter().take(32).all(|edit| edit.path != other.path));
+        if cause.origin == Origin::Edited && cause.roots.iter().skip(1).any(is_varied) {
+            return (prose!["Like edits changed ", self.subject(cause)], detail);
         }
         (self.title(cause, &edits), detail)
     }
@@ -83,8 +93,7 @@ impl<'a> Teller<'a> {
         let readings: Vec<_> =
             edits.iter().filter_map(|edit| Some((*edit, edit.settings.iter().find(|it| it.hop == *hop)?))).collect();
         let value = readings.first().and_then(|(_, setting)| setting.value.as_ref());
-        let is_whole = readings.len() >= cause.roots.len()
-            && readings.iter().all(|(_, it)| it.value.as_ref() == value && it.is_whole);
+        let is_whole = readings.iter().all(|(_, it)| it.value.as_ref() == value && it.is_whole);
         let mut detail = prose!["These ", counted(cause.changes.len(), "change"), " enter through ", code(&hop.name)];
         if let Some(value) = value.filter(|_| is_whole) {
             detail.push(prose![", now ", self.value(value)]);
@@ -92,8 +101,9 @@ impl<'a> Teller<'a> {
                 detail.push(prose![" and before ", self.value(&edit.before)]);
             }
         }
-        detail.push(". That it was edited is inferred: no plan records what was.");
-        (prose![code(&hop.name), " changed"], detail)
+        detail.push(". This is inferred: a plan does not record what was edited.");
+        let shows = readings.iter().any(|(_, setting)| setting.role == Role::Shows);
+        (prose![code(&hop.name), if shows { " changed" } else { " probably changed" }], detail)
     }
 }
 

@@ -16,20 +16,27 @@ impl Teller<'_> {
         match edge.kind {
             EdgeKind::Trigger => prose![upstream, ", and ", to, " has it in ", argument, ", so it is replaced."],
             EdgeKind::Deferral if edge.from_path.is_empty() => {
-                prose![self.wait(edge, prose![from, more]), ", so ", to, " is read only during apply."]
+                prose![
+                    from,
+                    more,
+                    " has a change pending, so ",
+                    to,
+                    " is read only during apply: ",
+                    self.wait(edge),
+                    "."
+                ]
             }
             _ if is_repeat => prose![upstream, ", and the ", argument, " of ", to, " follows it."],
             kind => {
                 let effect = match (kind, self.plan[edge.to].action) {
-                    (EdgeKind::Deferral, _) => ", so that is read only during apply.",
                     (EdgeKind::Replacement, _) if self.explanation.story(edge.to).forces_inferred => {
-                        ", which probably forces its replacement."
+                        prose![", which is probably why ", to, " is replaced."]
                     }
-                    (EdgeKind::Replacement, _) => ", which cannot change in place, so that is replaced.",
-                    (_, Action::Update) => ", so that is updated.",
-                    _ => ".",
+                    (EdgeKind::Replacement, _) => prose![", which cannot change in place, so ", to, " is replaced."],
+                    (_, action @ (Action::Update | Action::Read)) => prose![", so ", to, " ", fate(action), "."],
+                    _ => prose![" of ", to, "."],
                 };
-                prose![self.news(edge, more), " and feeds ", argument, " of ", to, effect]
+                prose![self.news(edge, more), " and feeds ", argument, effect]
             }
         }
     }
@@ -48,27 +55,14 @@ impl Teller<'_> {
     }
 
     /// How a data source comes to wait for a pending change.
-    fn wait(self, edge: &Edge, pending: Prose) -> Prose {
+    fn wait(self, edge: &Edge) -> Prose {
         let depends_on = code("depends_on");
         match (edge.route.first(), edge.to_path.top()) {
-            (Some(hop), _) => {
-                prose![pending, " has a change pending, and ", code(&hop.name), " waits for it through ", depends_on]
-            }
-            _ if edge.evidence == Evidence::Hint => {
-                prose![pending, " has a change pending, and the data source probably depends on it"]
-            }
-            (_, Some("depends_on")) => {
-                prose![pending, " has a change pending, and the data source waits for it through ", depends_on]
-            }
-            (_, Some("lifecycle")) => prose![
-                pending,
-                " has a change pending, and a data source with a condition waits for all that is upstream"
-            ],
-            _ => prose![
-                pending,
-                " has a change pending, and the data source refers to it directly in ",
-                self.path(&edge.to_path)
-            ],
+            (Some(hop), _) => prose![code(&hop.name), " waits for that change through ", depends_on],
+            _ if edge.evidence == Evidence::Hint => "it probably depends on that resource".into(),
+            (_, Some("depends_on")) => prose!["it waits for that change through ", depends_on],
+            (_, Some("lifecycle")) => "with a condition, it waits for all that is upstream".into(),
+            _ => prose!["its ", self.path(&edge.to_path), " refers directly to that resource"],
         }
     }
 

@@ -3,7 +3,7 @@
 use whyplan_model::{Action, InstanceId, Prose, Reason, Value, code, prose};
 
 use super::{Teller, fate};
-use crate::{Edit, HopKind, Origin, Setting};
+use crate::{Edit, Origin, Role, Setting};
 
 impl Teller<'_> {
     /// Terraform's own reason for a change, as a sentence.
@@ -103,7 +103,9 @@ impl Teller<'_> {
         if story.origin == Some(Origin::Drifted) {
             text.push(" That undoes a change made outside Terraform.");
         } else if let Some(setting) = forcing.iter().chain(&others).find_map(|edit| self.telling_setting(edit)) {
-            text.push(prose![" The value comes from ", self.setting(setting), "."]);
+            let relation =
+                if setting.role == Role::Chooses { " The value depends on " } else { " The value comes from " };
+            text.push(prose![relation, self.setting(setting), "."]);
         }
         text
     }
@@ -112,9 +114,8 @@ impl Teller<'_> {
     pub(super) fn telling_setting(self, edit: &Edit) -> Option<&Setting> {
         let named = self.explanation.causes.get(edit.cause).and_then(|cause| cause.setting.as_ref());
         let shared = edit.settings.iter().find(|setting| Some(&setting.hop) == named);
-        shared.or_else(|| {
-            edit.settings.first().filter(|setting| setting.value.is_some() && setting.hop.kind != HopKind::HiddenLocal)
-        })
+        shared
+            .or_else(|| edit.settings.first().filter(|setting| setting.role == Role::Shows && setting.value.is_some()))
     }
 
     fn setting(self, setting: &Setting) -> Prose {

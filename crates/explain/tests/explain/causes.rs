@@ -1,0 +1,157 @@
+//! How roots are grouped into causes, and ranked.
+
+use expect_test::expect;
+use whyplan_explain::headline;
+use whyplan_model::{Bundle, Drift, Value};
+
+use crate::sketch::{as_json, as_text, explained, with_sources};
+
+fn listed(bundle: &Bundle) -> String {
+    let explanation = explained(bundle);
+    let causes = explanation
+        .causes
+        .iter()
+        .map(|cause| format!("{} [{}]\n  {}\n", cause.title, cause.changes.len(), cause.detail));
+    format!("{}\n{}", headline(&bundle.plans[0], &explanation), causes.collect::<String>())
+}
+
+const REGION: &str = r#"
+    variable "region" { default = "north-2" }
+    variable "name" { default = "shop" }
+    locals { label = "${var.name}-${var.region}" }
+    resource "x_queue" "q" {
+      region = var.region
+      name   = "${var.name}-jobs"
+    }
+    resource "x_disk" "d" { label = local.label }
+    resource "x_topic" "t" { name = "${var.name}-news" }"#;
+
+const REGION_CHANGES: &str = r#"
+    ~   x_queue.q | region = "north-1" -> "north-2" | name = "shop-work" -> "shop-jobs"
+    -/+ x_disk.d | label = "shop-north-1" -> "shop-north-2"!
+    ~   x_topic.t | name = "shop-mail" -> "shop-news""#;
+
+#[test]
+fn roots_that_read_one_changed_variable_are_one_cause() {
+    expect![[r#"
+        3 changes come from 3 causes.
+        var.region changed [2]
+          These 2 changes enter through var.region, now "north-2" and before "north-1". This is inferred: a plan does not record what was edited.
+        name changed on the queue q [1]
+          x_queue.q is updated, because name changes from "shop-work" to "shop-jobs".
+        name changed on the topic t [1]
+          x_topic.t is updated, because name changes from "shop-mail" to "shop-news".
+    "#]].assert_eq(&listed(&with_sources(REGION, REGION_CHANGES)));
+}
+
+#[test]
+fn readers_of_a_hidden_local_are_one_cause_only_if_they_change_alike() {
+    let hcl = r#"
+        locals { env = "prod" }
+        resource "x_queue" "a" { name = "${local.env}-a" }
+        resource "x_topic" "b" { name = "b-${local.env}" }
+        resource "x_topic" "c" { name = "${local.env}-new" }"#;
+    let sketch = r#"
+        ~ x_queue.a | name = "test-a" -> "prod-a"
+        ~ x_topic.b | name = "b-test" -> "b-prod"
+        ~ x_topic.c | name = "prod-old" -> "prod-new""#;
+    expect![[r#"
+        3 changes come from 2 causes.
+        local.env probably changed [2]
+          These 2 changes enter through local.env. This is inferred: a plan does not record what was edited.
+        name changed on the topic c [1]
+          x_topic.c is updated, because name changes from "prod-old" to "prod-new".
+    "#]]
+    .assert_eq(&listed(&as_json(hcl, sketch)));
+}
+
+#[test]
+fn a_sliding_list_is_one_cause() {
+    let sketch = r#"
+        -/+ x_repo.r[1] | name = "b" -> "c"!
+        -/+ x_repo.r[2] | name = "c" -> "d"!
+        -   x_repo.r[3] delete_because_count_index | name = "d""#;
+    expect![[""]].assert_eq(&listed(&as_text(sketch)));
+}
+
+#[test]
+fn without_a_configuration_one_renaming_is_still_one_cause() {
+    let sketch = r#"
+        ~ x_ip.a | tags.Name = "shop-north" -> "store-north"
+        ~ x_group.b | name = "shop" -> "store" | note = "For shop" -> "For store"
+        ~ x_queue.c | size = 1 -> 2
+        ~ x_disk.d | count = 1 -> 2"#;
+    expect![[""]].assert_eq(&listed(&as_text(sketch)));
+}
+
+#[test]
+fn terraforms_own_reasons_are_told() {
+    let mut bundle = as_text(
+        r#"
+        -/+ x_vm.sick replace_because_tainted | id = "1" -> ?
+        -/+ x_vm.asked replace_by_request | id = "2" -> ?
+        -   x_policy.a delete_because_no_resource_config | id = "3"
+        -   x_policy.b delete_because_no_resource_config | id = "4"
+        +   module.new.x_vm.a | id = ?
+        +   module.new.x_disk.a | id = ?
+        +   x_file.lost | id = ?
+        ~   x_wall.opened | port = 8443 -> 443"#,
+    );
+    let plan = &mut bundle.plans[0];
+    let (lost, opened) = (&plan.instances[6], &plan.instances[7]);
+    plan.drift = vec![
+        Drift {
+            address: lost.address.clone(),
+            deleted: true,
+            before: lost.after.clone(),
+            after: Value::Null.into(),
+            span: None,
+        },
+        Drift {
+            address: opened.address.clone(),
+            deleted: false,
+            before: opened.after.clone(),
+            after: opened.before.clone(),
+            span: None,
+        },
+    ];
+    expect![[r#"
+        8 changes come from 6 causes.
+        2 policies were removed [2]
+          x_policy.a is destroyed, because its block is gone from the configuration. 1 more starts alike.
+        The vm sick is tainted [1]
+          x_vm.sick is replaced, because it is tainted: its creation failed, or someone ran taint.
+        -replace names the vm asked [1]
+          x_vm.asked is replaced, because -replace asked for it.
+        port changed outside Terraform on the wall opened [1]
+          x_wall.opened is updated, because port changes from 8443 to 443. That undoes a change made outside Terraform.
+        2 resources in module.new are new [2]
+          module.new.x_vm.a is created, because it is in the configuration but not yet in the state. 1 more starts alike.
+        The file lost was deleted outside Terraform [1]
+          x_file.lost was deleted outside Terraform, so it is created again.
+    "#]].assert_eq(&listed(&bundle));
+}
+
+#[test]
+fn a_flag_that_the_caller_sets_is_preferred_to_a_modules_defaults() {
+    let hcl = r#"
+        module "net" {
+          source = "./net"
+          single = true
+        }
+        # net/main.tf
+        variable "create" { default = true }
+        variable "single" { default = false }
+        locals { gateways = var.single ? 1 : 2 }
+        resource "x_gateway" "g" { count = var.create ? local.gateways : 0 }
+        resource "x_route" "r" { name = var.single ? "shared" : "zone-a" }"#;
+    let sketch = r#"
+        = module.net.x_gateway.g[0] | id = "g0"
+        - module.net.x_gateway.g[1] delete_because_count_index | id = "g1"
+        ~ module.net.x_route.r | name = "zone-a" -> "shared""#;
+    expect![[r#"
+        2 changes come from 1 cause.
+        module.net.var.single probably changed [2]
+          These 2 changes enter through module.net.var.single, now true. This is inferred: a plan does not record what was edited.
+    "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
+}

@@ -1,0 +1,11 @@
+//! The analysis, tested on small plans that are written out in a line for each instance.
+
+mod causes;
+mod deferrals;
+mod from_json;
+mod from_sources;
+mod from_values;
+mod properties;
+mod sentences;
+mod sketch;
+mod what_if;
