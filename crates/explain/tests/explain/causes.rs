@@ -71,7 +71,11 @@ fn a_sliding_list_is_one_cause() {
         -/+ x_repo.r[1] | name = "b" -> "c"!
         -/+ x_repo.r[2] | name = "c" -> "d"!
         -   x_repo.r[3] delete_because_count_index | name = "d""#;
-    expect![[""]].assert_eq(&listed(&as_text(sketch)));
+    expect![[r#"
+        3 changes come from 1 cause.
+        The list behind 3 repos got shorter [3]
+          x_repo.r[1] is replaced, because name changes from "b" to "c", which cannot be done in place. x_repo.r[3] is destroyed, because its index is now beyond count.
+    "#]].assert_eq(&listed(&as_text(sketch)));
 }
 
 #[test]
@@ -81,7 +85,16 @@ fn without_a_configuration_one_renaming_is_still_one_cause() {
         ~ x_group.b | name = "shop" -> "store" | note = "For shop" -> "For store"
         ~ x_queue.c | size = 1 -> 2
         ~ x_disk.d | count = 1 -> 2"#;
-    expect![[""]].assert_eq(&listed(&as_text(sketch)));
+    expect![[r#"
+        4 changes come from 3 causes.
+        Like edits changed 2 resources [2]
+          x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". 1 more starts alike.
+        size changed on the queue c [1]
+          x_queue.c is updated, because size changes from 1 to 2.
+        count changed on the disk d [1]
+          x_disk.d is updated, because count changes from 1 to 2.
+    "#]]
+    .assert_eq(&listed(&as_text(sketch)));
 }
 
 #[test]

@@ -34,9 +34,9 @@ fn read_out(bundle: &Bundle) -> String {
 fn with_sources_each_step_has_its_lines() {
     expect![[r#"
         x_vault.main is updated, because tags.team changes from "hunter2-old" to "b". ["main.tf:2"]
-        x_vault.main has a change pending, and the data source refers to it directly in name, so data.x_vault.this is read only during apply. ["main.tf:3"]
-        data.x_vault.this.id is unknown until apply and feeds vault_id of x_secret.db, which cannot change in place, so that is replaced. ["main.tf:4", "main.tf:5"]
-        x_secret.db.version is unknown until apply and feeds settings.DB of x_app.api, so that is updated. ["main.tf:6"]
+        x_vault.main has a change pending, so data.x_vault.this is read only during apply: its name refers directly to that resource. ["main.tf:3"]
+        data.x_vault.this.id is unknown until apply and feeds vault_id, which cannot change in place, so x_secret.db is replaced. ["main.tf:4", "main.tf:5"]
+        x_secret.db.version is unknown until apply and feeds settings.DB, so x_app.api is updated. ["main.tf:6"]
     "#]].assert_eq(&read_out(&with_sources(HCL, CHANGES)));
 }
 
@@ -44,10 +44,10 @@ fn with_sources_each_step_has_its_lines() {
 fn with_json_an_inferred_step_names_the_local_and_what_would_help() {
     expect![[r#"
         x_vault.main is updated, because tags.team changes from "hunter2-old" to "b". []
-        x_vault.main has a change pending, and the data source refers to it directly in name, so data.x_vault.this is read only during apply. []
-        data.x_vault.this.id is unknown until apply and feeds vault_id of x_secret.db, which cannot change in place, so that is replaced. []
+        x_vault.main has a change pending, so data.x_vault.this is read only during apply: its name refers directly to that resource. []
+        data.x_vault.this.id is unknown until apply and feeds vault_id, which cannot change in place, so x_secret.db is replaced. []
           Inferred from the state's dependencies and from names. Plan JSON hides what local.vault reads: drop the saved plan or the .tf files to follow it.
-        x_secret.db.version is unknown until apply and feeds settings.DB of x_app.api, so that is updated. []
+        x_secret.db.version is unknown until apply and feeds settings.DB, so x_app.api is updated. []
     "#]].assert_eq(&read_out(&as_json(HCL, CHANGES)));
 }
 

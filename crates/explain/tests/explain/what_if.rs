@@ -65,10 +65,9 @@ fn a_state_alone_answers_by_matching_values() {
     let mut bundle = as_json(HCL, STATE);
     (bundle.plans[0].form, bundle.plans[0].config) = (Form::State, None);
     expect![[r#"
-        Replacing x_net.n would touch 3 resources.
+        Replacing x_net.n would touch 2 resources, and up to 1 more if those are replaced in turn.
         x_net.n > x_subnet.s[0] net_id (unknown)
         x_net.n > x_subnet.s[1] net_id (unknown)
-        x_net.n > x_vm.v subnet_id (unknown)
         x_subnet.s[1] > x_vm.v subnet_id (unknown, conditional)
         ? Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.
         ? Without the configuration, readers are found by matching values, so some may be missed. Add the .tf files to see them.
