@@ -96,8 +96,12 @@ impl<'p> Linker<'p> {
         let holds_blocks = |value: &Value| matches!(value.exposed(), Value::List(items) if matches!(items.first(), Some(Value::Map(_))));
         let is_forcing = |leaf: &Leaf| instance.replace_paths.iter().any(|path| path.overlaps(&leaf.path));
         let (blocks, mut rest): (Vec<_>, Vec<_>) = unset.into_iter().partition(|leaf| {
-            let is_block = matches!(leaf.path.get(1), Some(Step::Index(_))) || holds_blocks(leaf.after);
-            is_forcing(leaf) || is_block && matches!(instance.action, Action::Update | Action::Read)
+            let is_block = matches!(leaf.path.get(1), Some(Step::Index(_)))
+                || holds_blocks(leaf.before)
+                || holds_blocks(leaf.after);
+            // A provider's single nested block is an object, with no list around it.
+            (is_block || leaf.path.len() > 1) && is_forcing(leaf)
+                || is_block && matches!(instance.action, Action::Update | Action::Read)
         });
         if !blocks.is_empty() {
             let hidden = HiddenUse { scope: self.flow.scopes.of(id), reference: None, trail: Trail::default() };

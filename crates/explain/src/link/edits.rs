@@ -17,7 +17,7 @@ impl<'p> Linker<'p> {
             Novelty::Unknown => true,
             _ => self.is_forcing(id, leaf) || !self.is_reset(id, leaf, leaf.path.len() > 1),
         };
-        if is_edit && self.has_old_object(id) {
+        if is_edit && self.can_show_edits(id) {
             let settings = self.settings_of_edit(leaf, feed);
             self.push_edit(id, leaf, Edit { span: feed.span, settings, ..edit_of(leaf) });
         }
@@ -26,9 +26,11 @@ impl<'p> Linker<'p> {
     /// For leaves that the configuration does not set, or is not at hand for.
     pub(super) fn note_unset_edits(&mut self, id: InstanceId, leaves: Vec<&Leaf<'p>>) {
         let has_config = self.flow.scopes.resource(id).is_some_and(|it| it.fidelity > Fidelity::Excerpt);
-        for leaf in leaves.into_iter().filter(|_| self.has_old_object(id)).collect::<Vec<_>>() {
+        for leaf in leaves.into_iter().filter(|_| self.can_show_edits(id)).collect::<Vec<_>>() {
             if leaf.novelty() == Novelty::Unknown {
-                self.note_unknown(id, leaf);
+                if !has_config {
+                    self.note_unknown(id, leaf);
+                }
                 continue;
             }
             let is_in_map = !has_config && leaf.path.len() == 2 && leaf.path[1].key().is_some();
@@ -71,8 +73,9 @@ impl<'p> Linker<'p> {
         }
     }
 
-    fn has_old_object(&self, id: InstanceId) -> bool {
-        !matches!(self.plan[id].action, Action::Create | Action::Read)
+    /// What is new has no old values, and a log tells only what became of an object, not what was asked of it.
+    fn can_show_edits(&self, id: InstanceId) -> bool {
+        !matches!(self.plan[id].action, Action::Create | Action::Read) && !self.plan[id].implied
     }
 
     fn has_own_reason(&self, id: InstanceId) -> bool {

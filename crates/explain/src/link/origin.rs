@@ -92,6 +92,10 @@ impl Linker<'_> {
             (Form::Stream, _) => {
                 prose!["The stream holds no attributes, so it cannot show a cause. ", self.better_input()]
             }
+            _ if self.plan[id].implied => prose![
+                "No plan in this input lists this change; only its log or its HCL shows it. ",
+                self.better_input()
+            ],
             (_, Action::Unrecognised) => "This version of whyplan does not know the action.".into(),
             (Form::Json | Form::Saved, Action::Update) if leaves.is_empty() => {
                 "No value differs: most likely one became sensitive, or stopped being so.".into()

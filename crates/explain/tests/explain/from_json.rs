@@ -180,3 +180,17 @@ fn two_readers_of_one_edit_are_not_taken_to_read_each_other() {
     bundle.plans[0].relevant_attributes = Some(vec![(Address::parse("x_ip.i").unwrap(), Path::default())]);
     assert_eq!(told(&bundle), "x_ip.i[0]: itself\nx_gateway.g: itself\n");
 }
+
+#[test]
+fn a_computed_attribute_that_forces_too_is_no_dynamic_block() {
+    let hcl = r#"
+        resource "x_net" "other" { cidr = "b" }
+        resource "x_stamp" "s" {
+          key        = "b"
+          depends_on = [x_net.other]
+        }"#;
+    let sketch = r#"
+        -/+ x_net.other | cidr = "a" -> "b"! | id = "net-00000001" -> ?
+        -/+ x_stamp.s | key = "a" -> "b"! | time = "noon" -> ?!"#;
+    assert_eq!(told(&as_json(hcl, sketch)), "x_net.other: itself\nx_stamp.s: itself\n");
+}
