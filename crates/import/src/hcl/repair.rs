@@ -13,14 +13,13 @@ const REPARSE_BUDGET: usize = 8 << 20;
 /// hcl-edit compares each key of an object with all the others.
 const MOST_MEMBERS: usize = 10_000;
 
-const OPERATORS: [&str; 13] = ["?", ":", "&&", "||", "==", "!=", "<", ">", "+", "-", "*", "/", "%"];
+const OPERATORS: [&str; 14] = ["?", ":", "&&", "||", "==", "!=", "!", "<", ">", "+", "-", "*", "/", "%"];
 
 pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
     if let Some(offset) = oversized_object(text) {
         return Err(SyntaxError::at(text, offset, format!("an object or block has over {MOST_MEMBERS} members")));
     }
-    // Terraform skips a byte order mark, which is three bytes long.
-    let mut mended = text.strip_prefix('\u{feff}').map_or(Cow::Borrowed(text), |rest| format!("   {rest}").into());
+    let mut mended = without_windows_habits(text);
     let mut repairs = 0;
     loop {
         let error = match hcl_edit::parser::parse_body(&mended) {
@@ -30,9 +29,6 @@ pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
         let (offset, message) = (error.location().offset(), error.message());
         let patch = if message.contains("redefined object key") {
             rename_key(&mended, offset, repairs)
-        } else if mended.get(offset..) == Some("\r") {
-            // Line ends were converted in a file whose last line had none.
-            Some((offset..offset + 1, ' '))
         } else {
             join_lines(&mended, offset, message).or_else(|| open_as_map(&mended, offset))
         };
@@ -42,6 +38,13 @@ pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
         };
         mended.to_mut().replace_range(place.clone(), &filler.to_string().repeat(place.len()));
     }
+}
+
+/// hcl-edit stops at a byte order mark, at a carriage return after `for`, and at one that ends the file.
+fn without_windows_habits(text: &str) -> Cow<'_, str> {
+    let text = text.trim_end_matches('\r');
+    let text = text.strip_prefix('\u{feff}').map_or(Cow::Borrowed(text), |rest| format!("   {rest}").into());
+    if text.contains("for\r\n") { text.replace("for\r\n", "for \n").into() } else { text }
 }
 
 /// Bytes to overwrite, and the ASCII character to fill them with.

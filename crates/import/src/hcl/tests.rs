@@ -314,6 +314,13 @@ fn a_for_may_break_its_lines_beside_any_operator() {
 }
 
 #[test]
+fn windows_line_ends_change_nothing() {
+    let text = "locals {\n x = [for\n k in var.a : !\n k]\n}\n# end";
+    let [unix, windows] = [text.to_owned(), text.replace('\n', "\r\n") + "\r"].map(|text| read(&text).unwrap().0);
+    assert_eq!(unix.locals["x"].expr, windows.locals["x"].expr);
+}
+
+#[test]
 fn an_object_too_large_to_parse_quickly_is_refused() {
     let members: String = (0..200_000).map(|key| format!("k{key} = 1\n")).collect();
     assert!(read(&format!("locals {{\n x = {{\n{members}}}\n}}")).err().unwrap().message.contains("members"));
