@@ -9,7 +9,10 @@ async function check(page, screen) {
   await page.locator(".waiting").waitFor({ state: "detached" });
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${screen}: ${id} at ${target}`)), []);
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${screen}: ${id} at ${target}`)),
+    [],
+  );
 }
 
 async function visitEveryScreen(page) {
@@ -30,7 +33,10 @@ async function visitEveryScreen(page) {
     await button(page, view).dispatchEvent("click");
     await check(page, view);
   }
-  await inspector(page).getByRole("button", { name: /main\.tf:/ }).first().click();
+  await inspector(page)
+    .getByRole("button", { name: /main\.tf:/ })
+    .first()
+    .click();
   await check(page, "the source");
   await page.keyboard.press("Escape");
   await button(page, "Share").click();

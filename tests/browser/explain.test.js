@@ -1,7 +1,23 @@
 // From a drop to an answer.
 import assert from "node:assert/strict";
 import { REPORT, SHOP_SOURCES, shopPlan, shopPlanWithLocal, shopState } from "./support/plans.js";
-import { button, card, chain, drawing, edges, inspecting, inspector, open, openExample, paste, pick, select, showsShop, until, viewerTests } from "./support/viewer.js";
+import {
+  button,
+  card,
+  chain,
+  drawing,
+  edges,
+  inspecting,
+  inspector,
+  open,
+  openExample,
+  paste,
+  pick,
+  select,
+  showsShop,
+  until,
+  viewerTests,
+} from "./support/viewer.js";
 
 const test = viewerTests();
 const dimmed = (page) => page.locator(".card.dim").evaluateAll((cards) => cards.map((it) => it.dataset.address).sort());
@@ -22,7 +38,9 @@ test("a plan dropped on the page is drawn with an edge of the right kind for eac
     "acme_network.core.id -> data.acme_routes.all.network_id (deferral, proven)",
     "acme_network.core.range -> acme_firewall.edge.allow (value, proven)",
   ]);
-  const styles = await page.locator(".edge").evaluateAll((all) => all.map(getComputedStyle).map((it) => `${it.strokeWidth} ${it.strokeDasharray}`));
+  const styles = await page
+    .locator(".edge")
+    .evaluateAll((all) => all.map(getComputedStyle).map((it) => `${it.strokeWidth} ${it.strokeDasharray}`));
   assert.equal(new Set(styles).size, 4, "each kind has a line style of its own");
 });
 
@@ -35,28 +53,40 @@ test("a chain reads from the edit to the effect, and each step leads to its reso
   [/acme_network\.core.*range/, /network_id/, /database_id/].forEach((words, step) => assert.match(steps[step], words));
   await button(page, "Go to step 1").click();
   await inspecting(page, "acme_network.core");
-  assert.match(await inspector(page).locator(".diff").textContent(), /range forces replacement "10\.1\.0\.0\/16" → "10\.2\.0\.0\/16"/);
+  assert.match(
+    await inspector(page).locator(".diff").textContent(),
+    /range forces replacement "10\.1\.0\.0\/16" → "10\.2\.0\.0\/16"/,
+  );
   await page.goBack();
   await inspecting(page, "acme_service.checkout");
 });
 
 test("a cause lights up all that it causes, and switching it off shows what is left", async (page) => {
   await open(page, { "plan.json": shopPlan() });
-  await page.getByRole("region", { name: "Summary" }).getByRole("button", { name: "acme_network.core" }).first().click();
+  await page
+    .getByRole("region", { name: "Summary" })
+    .getByRole("button", { name: "acme_network.core" })
+    .first()
+    .click();
   await page.locator(".card.dim").waitFor();
   assert.deepEqual(await dimmed(page), ["acme_bucket.logs"]);
   await button(page, "Without this cause").click();
-  await inspector(page).getByText(/5 of (the )?6/).waitFor();
+  await inspector(page)
+    .getByText(/5 of (the )?6/)
+    .waitFor();
   await until("the other cards to dim", async () => (await dimmed(page)).length === 5);
 });
 
 test("a state opens among all resources, and shows what a resource needs and what needs it", async (page) => {
   await open(page, { "terraform.tfstate": shopState() });
   assert.equal(await button(page, "All resources").getAttribute("aria-pressed"), "true");
-  assert.deepEqual((await edges(page)).map((edge) => edge.replace(/, \w+\)/, ")")), [
-    "acme_database.orders -> acme_service.checkout (dependency)",
-    "acme_network.core -> acme_database.orders (dependency)",
-  ]);
+  assert.deepEqual(
+    (await edges(page)).map((edge) => edge.replace(/, \w+\)/, ")")),
+    [
+      "acme_database.orders -> acme_service.checkout (dependency)",
+      "acme_network.core -> acme_database.orders (dependency)",
+    ],
+  );
   await card(page, "acme_database.orders").click();
   await card(page, "acme_network.core").getByText("needed").waitFor();
   await card(page, "acme_service.checkout").getByText("needs it").waitFor();
@@ -99,7 +129,10 @@ test("each example is explained, and a finding gives its fix", async (page) => {
   for (const title of ["The subnet cascade", "The automation certificate", "The deferred key vault"]) {
     await page.reload();
     await openExample(page, title);
-    assert.ok((await edges(page)).some((edge) => edge.endsWith("(replacement, proven)")), title);
+    assert.ok(
+      (await edges(page)).some((edge) => edge.endsWith("(replacement, proven)")),
+      title,
+    );
   }
   await page.locator(".summary section", { hasText: "Findings" }).getByRole("button").first().click();
   await inspector(page).getByRole("heading", { name: "Fix" }).waitFor();
@@ -109,7 +142,9 @@ test("the apply order destroys what depends on the network before the network", 
   await open(page, { "plan.json": shopPlan() });
   await button(page, "Apply order").click();
   await page.getByRole("heading", { name: "Wave 1" }).waitFor();
-  const steps = (await page.locator(".step").allTextContents()).flatMap((text) => text.match(/^(destroy|create)acme_\w+/)?.[0] ?? []);
+  const steps = (await page.locator(".step").allTextContents()).flatMap(
+    (text) => text.match(/^(destroy|create)acme_\w+/)?.[0] ?? [],
+  );
   assert.deepEqual(steps, ["destroyacme_database", "destroyacme_network", "createacme_network", "createacme_database"]);
 });
 

@@ -32,7 +32,10 @@ async function submit(page, link) {
 
 const drawn = (page) => page.locator(".card").first().waitFor();
 
-test("a raw file is fetched in sight, once, with no credentials, and then the network is locked", async (page, { t, context }) => {
+test("a raw file is fetched in sight, once, with no credentials, and then the network is locked", async (page, {
+  t,
+  context,
+}) => {
   let release;
   const released = new Promise((resolve) => (release = resolve));
   const files = await host(t, (_, response) => released.then(() => response.writeHead(200, CORS).end(shopPlan())));
@@ -43,7 +46,13 @@ test("a raw file is fetched in sight, once, with no credentials, and then the ne
   await drawn(page);
   assert.ok(await showsShop(page));
   await assert.rejects(page.evaluate((url) => fetch(url), files.origin));
-  const seen = files.requests.map(({ method, url, headers }) => [method, url, headers.cookie, headers.referer, headers.authorization]);
+  const seen = files.requests.map(({ method, url, headers }) => [
+    method,
+    url,
+    headers.cookie,
+    headers.referer,
+    headers.authorization,
+  ]);
   assert.deepEqual(seen, [["GET", "/plan.json?a=1&b=2", undefined, undefined, undefined]]);
 });
 
@@ -69,7 +78,10 @@ test("a second link opens in a fresh page", async (page, { t, context }) => {
 test("a host that forbids the fetch is named, with the link to download", async (page, { t }) => {
   const closed = await host(t, (_, response) => response.end(shopPlan()));
   await submit(page, `${closed.origin}/plan.json`);
-  assert.match(await page.getByRole("alert").textContent(), /127\.0\.0\.1:\d+ does not let this page read the link.*drop it here/);
+  assert.match(
+    await page.getByRole("alert").textContent(),
+    /127\.0\.0\.1:\d+ does not let this page read the link.*drop it here/,
+  );
   assert.equal(await page.getByRole("alert").getByRole("link").getAttribute("href"), `${closed.origin}/plan.json`);
 });
 
@@ -79,7 +91,9 @@ test("only a web link is fetched", async (page, { site }) => {
   assert.equal(await page.getByRole("link").count(), 0);
 });
 
-test("an issue is read with every page of its comments, and its attachments are pointed out", async (page, { context }) => {
+test("an issue is read with every page of its comments, and its attachments are pointed out", async (page, {
+  context,
+}) => {
   const api = "https://api.github.com/repos/acme/infra/issues/7";
   const attachment = "https://github.com/user-attachments/files/1/debug.log";
   const answers = {
@@ -95,9 +109,14 @@ test("an issue is read with every page of its comments, and its attachments are 
   assert.match(await page.locator(".banners").textContent(), /api\.github\.com.*attachments.*debug\.log/);
 });
 
-test("a pull request whose comments hit the rate limit is explained as far as it was read", async (page, { context }) => {
+test("a pull request whose comments hit the rate limit is explained as far as it was read", async (page, {
+  context,
+}) => {
   const api = "https://api.github.com/repos/acme/infra/issues/8";
-  await mockGitHub(context, { [api]: { json: { title: "Rename", body: REPORT, comments: 3 } }, [`${api}/comments?per_page=100&page=1`]: LIMITED });
+  await mockGitHub(context, {
+    [api]: { json: { title: "Rename", body: REPORT, comments: 3 } },
+    [`${api}/comments?per_page=100&page=1`]: LIMITED,
+  });
   await submit(page, "https://github.com/acme/infra/pull/8");
   await drawn(page);
   assert.match(await page.locator(".banners").textContent(), /0 of the thread's 3 comments.*rate limit/);
@@ -117,7 +136,9 @@ test("an attachment that GitHub will not hand over is told as such", async (page
 test("a gist's file that the API cuts off is fetched whole", async (page, { context }) => {
   const raw_url = "https://gist.githubusercontent.com/someone/abc123/raw/plan.json";
   await mockGitHub(context, {
-    "https://api.github.com/gists/abc123": { json: { files: { "plan.json": { content: "{", truncated: true, raw_url } } } },
+    "https://api.github.com/gists/abc123": {
+      json: { files: { "plan.json": { content: "{", truncated: true, raw_url } } },
+    },
     [raw_url]: { body: shopPlan() },
   });
   await submit(page, "https://gist.github.com/someone/abc123");

@@ -9,7 +9,8 @@ import { drawing, launchChromium, ready, showsShop } from "./support/viewer.js";
 
 const BROWSERS = {
   Chromium: launchChromium,
-  Firefox: () => puppeteer.launch({ browser: "firefox", executablePath: findBrowser("FIREFOX", "firefox-esr", "firefox") }),
+  Firefox: () =>
+    puppeteer.launch({ browser: "firefox", executablePath: findBrowser("FIREFOX", "firefox-esr", "firefox") }),
 };
 
 const WORKER_WAYS = ["fetch", "import", "socket", "xhr"];
@@ -63,12 +64,17 @@ async function heardFrom(page, listener) {
     return new Promise((done) => (channel.onmessage = () => done()));
   }, listener.origin);
   await new Promise((later) => setTimeout(later, 1500));
-  return [...new Set(listener.requests.splice(0).map(({ url }) => url.slice(1)))].filter((way) => /^(page|worker)-/.test(way)).sort();
+  return [...new Set(listener.requests.splice(0).map(({ url }) => url.slice(1)))]
+    .filter((way) => /^(page|worker)-/.test(way))
+    .sort();
 }
 
 for (const [name, launch] of Object.entries(BROWSERS)) {
   test(`${name} explains a plan, and lets neither the page nor its worker out`, async (t) => {
-    const [site, listener] = await Promise.all([serveSite(), serve((_, response) => response.writeHead(200, { "content-type": "text/html" }).end())]);
+    const [site, listener] = await Promise.all([
+      serveSite(),
+      serve((_, response) => response.writeHead(200, { "content-type": "text/html" }).end()),
+    ]);
     t.after(() => [site, listener].forEach((server) => server.close()));
     const browser = await launch();
     t.after(() => browser.close());

@@ -15,7 +15,9 @@ async function saved(page, act) {
 test("a secret and its copies are masked until revealed, and again once the selection moves", async (page) => {
   await open(page, { "plan.json": shopPlanWithLocal(), "main.tf": SHOP_SOURCES });
   await select(page, "acme_database.orders");
-  await inspector(page).getByRole("button", { name: /unchanged/ }).click();
+  await inspector(page)
+    .getByRole("button", { name: /unchanged/ })
+    .click();
   assert.match(await inspector(page).locator(".diff").textContent(), /psql:\/\/app:/);
   await button(inspector(page), "main.tf:10").click();
   await page.getByRole("dialog").getByText("password").waitFor();
@@ -71,7 +73,8 @@ test("nothing of a plan is in the address, the title, the history or storage", a
     url: location.href,
     title: document.title,
     state: typeof history.state,
-    stored: localStorage.length + sessionStorage.length + (await indexedDB.databases()).length + (await caches.keys()).length,
+    stored:
+      localStorage.length + sessionStorage.length + (await indexedDB.databases()).length + (await caches.keys()).length,
   }));
   assert.deepEqual(kept, { url: site.url, title: "whyplan", state: "number", stored: 0 });
   assert.deepEqual([await context.cookies(), site.requests.length], [[], requests]);

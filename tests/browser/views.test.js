@@ -45,7 +45,10 @@ test("a card unfolds and folds again", async (page) => {
   await open(page, { "plan.json": fleetPlan(3) });
   await page.getByRole("button", { name: /^Unfold acme_host/ }).click();
   await card(page, "acme_host.web[2]").waitFor();
-  await page.getByRole("button", { name: /^Fold acme_host/ }).first().click();
+  await page
+    .getByRole("button", { name: /^Fold acme_host/ })
+    .first()
+    .click();
   await until("two cards", async () => (await page.locator(".card").count()) === 2);
 });
 
@@ -100,7 +103,10 @@ test("the keyboard moves through the graph, selects, searches and copies", async
 test("Escape closes a menu or a dialog, and leaves the selection", async (page) => {
   await open(page, { "plan.json": shopPlan() });
   await select(page, "acme_bucket.logs");
-  for (const [opener, opened] of [["Share", ".popover"], ["Network locked", "dialog"]]) {
+  for (const [opener, opened] of [
+    ["Share", ".popover"],
+    ["Network locked", "dialog"],
+  ]) {
     await button(page, opener).press("Enter");
     await page.locator(opened).waitFor();
     await page.keyboard.press("Escape");

@@ -24,7 +24,11 @@ function planOf(instances, extra = {}) {
       replace_paths: it.forces?.map((name) => [name]),
     },
   });
-  const block = (it) => ({ ...identify({ address: it.address.split("[")[0] }), expressions: it.expressions, depends_on: it.dependsOn });
+  const block = (it) => ({
+    ...identify({ address: it.address.split("[")[0] }),
+    expressions: it.expressions,
+    depends_on: it.dependsOn,
+  });
   const resources = [...new Map(instances.map(block).map((it) => [it.address, it])).values()];
   const plan = { format_version: "1.2", terraform_version: "1.9.0", resource_changes: instances.map(change) };
   return JSON.stringify({ ...plan, configuration: { root_module: { resources } }, ...extra });
@@ -95,7 +99,9 @@ export function shopPlan(extra) {
 /** As Terraform would write the plan of SHOP_SOURCES, in which the database reaches the network through a local. */
 export function shopPlanWithLocal() {
   const plan = JSON.parse(shopPlan());
-  plan.configuration.root_module.resources.find(({ name }) => name === "orders").expressions.network_id.references = ["local.home"];
+  plan.configuration.root_module.resources.find(({ name }) => name === "orders").expressions.network_id.references = [
+    "local.home",
+  ];
   return JSON.stringify(plan);
 }
 
@@ -133,7 +139,13 @@ resource "acme_user" "ops" {}
 
 export function shopState() {
   const resource = (type, name, attributes, dependencies) => {
-    return { mode: "managed", type, name, provider: 'provider["example.com/acme/acme"]', instances: [{ attributes, dependencies }] };
+    return {
+      mode: "managed",
+      type,
+      name,
+      provider: 'provider["example.com/acme/acme"]',
+      instances: [{ attributes, dependencies }],
+    };
   };
   const resources = [
     resource("acme_network", "core", { id: "net-0a1b2c3d" }, []),
@@ -156,14 +168,25 @@ export function fleetPlan(count) {
     forces: ["network_id"],
     expressions: { network_id: refer("acme_network.core.id") },
   });
-  const root = { ...network.change, address: network.address, unknown: ["id"], forces: ["range"], expressions: { range: { constant_value: "" } } };
+  const root = {
+    ...network.change,
+    address: network.address,
+    unknown: ["id"],
+    forces: ["range"],
+    expressions: { range: { constant_value: "" } },
+  };
   return planOf([root, ...Array.from({ length: count }, host)]);
 }
 
 /** `text` as an instance key, an attribute's name and its value. */
 export function planSaying(text) {
   const address = `acme_page.home[${JSON.stringify(text)}]`;
-  return { address, plan: planOf([{ address, actions: ["update"], before: { id: "p", [text]: "a" }, after: { id: "p", [text]: text } }]) };
+  return {
+    address,
+    plan: planOf([
+      { address, actions: ["update"], before: { id: "p", [text]: "a" }, after: { id: "p", [text]: text } },
+    ]),
+  };
 }
 
 export const REPORT = `Hello! We only renamed the queue, and now Terraform wants to replace the alarm too. Is that a bug?

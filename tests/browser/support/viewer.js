@@ -32,7 +32,11 @@ export async function drawing(page, act) {
 
 /** Files are `{ name: text }`. */
 export function pick(page, files, input = "input[type=file]") {
-  const all = Object.entries(files).map(([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) }));
+  const all = Object.entries(files).map(([name, text]) => ({
+    name,
+    mimeType: "text/plain",
+    buffer: Buffer.from(text),
+  }));
   return page.locator(input).first().setInputFiles(all);
 }
 
@@ -104,9 +108,17 @@ export function viewerTests() {
   return (name, body, options = {}) =>
     test(name, async (t) => {
       const permissions = ["clipboard-read", "clipboard-write"];
-      const context = await browser.newContext({ viewport: { width: 1720, height: 900 }, reducedMotion: "reduce", permissions, ...options });
+      const context = await browser.newContext({
+        viewport: { width: 1720, height: 900 },
+        reducedMotion: "reduce",
+        permissions,
+        ...options,
+      });
       t.after(() => context.close());
-      await context.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+      await context.route(
+        (url) => url.hostname !== "127.0.0.1",
+        (route) => route.abort(),
+      );
       context.setDefaultTimeout(20_000);
       const errors = [];
       context.on("weberror", (error) => errors.push(error.error().message));
