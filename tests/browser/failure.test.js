@@ -31,7 +31,7 @@ test("a load shows progress and can be cancelled, and what was open stays", asyn
 test("if the worker dies the page says so, keeps what was open, and takes the next file", async (page, { errors }) => {
   await open(page, { "plan.json": shopPlan() });
   await page.workers()[0].evaluate(() => {
-    self.onmessage = () => {
+    Blob.prototype.arrayBuffer = () => {
       throw new WebAssembly.RuntimeError("unreachable");
     };
   });

@@ -97,10 +97,10 @@ impl Loader {
 
     async fn load(&self, files: Vec<File>, intent: Intent) -> Option<()> {
         let (plan, resource) = self.0.looking_at.get();
-        let before = if self.0.open.borrow().is_empty() { None } else { self.bookmark(plan, resource).await };
-        let reply = self.0.engine.send(&Command::Load(intent), &files);
         self.send(Event::Began);
-        match reply.await? {
+        let is_empty = self.0.open.borrow().is_empty();
+        let before = if is_empty { None } else { Some(self.bookmark(plan, resource).await?) };
+        match self.0.engine.send(&Command::Load(intent), &files).await? {
             Reply::Opened => {
                 self.0.open.replace(vec![files]);
                 self.send(Event::Opened);

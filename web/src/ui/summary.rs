@@ -99,7 +99,7 @@ fn finding(finding: &Finding) -> Html {
     html! {
         <>
             <strong data-tone={tone(finding.tone)}>{ prose(&finding.title) }</strong>
-            <span class="muted clamped">{ prose(&finding.message) }</span>
+            <span class="subject">{ &finding.rule }{ " · " }{ &finding.confidence }</span>
         </>
     }
 }

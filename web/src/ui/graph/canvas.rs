@@ -6,7 +6,6 @@ use std::rc::Rc;
 use whyplan_protocol::{Focus, FoldKey, Rect, ResourceId, Response, Scene};
 use yew::prelude::*;
 
-use super::camera::{Camera, READABLE};
 use super::cards::Cards;
 use super::edges::{edges, legend};
 use super::geometry::{extent, overlaps};
@@ -115,7 +114,7 @@ fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldK
     let is_first = viewport.scene.replace(extent(scene)) == Rect::default();
     let camera = viewport.camera();
     if is_first {
-        return viewport.move_to(Camera::fitting(extent(scene), viewport.screen(), READABLE), Motion::Jump);
+        return viewport.open(Motion::Jump);
     }
     let Some((before, position, now)) =
         pin.and_then(|(key, before)| successor(scene, key).map(|(at, now)| (before, at, now)))

@@ -12,6 +12,9 @@ use super::lighting::Lighting;
 use super::viewport::{Motion, Viewport};
 use crate::viewer::Answer;
 
+/// A smaller scene needs no map.
+const FEWEST_MAPPED: usize = 8;
+
 /// The name of an action or a kind, and a class.
 type Look = (&'static str, &'static str);
 
@@ -50,7 +53,9 @@ pub struct MinimapProps {
 /// Shown only while part of the scene is off the screen. The keyboard pans without it.
 #[component]
 pub fn Minimap(props: &MinimapProps) -> Html {
-    let Some(scene) = scene_of(&props.scene) else { return Html::default() };
+    let Some(scene) = scene_of(&props.scene).filter(|scene| scene.cards.len() >= FEWEST_MAPPED) else {
+        return Html::default();
+    };
     let (viewport, all) = (props.viewport.clone(), Vec::from_iter(0..scene.cards.len()));
     let steer = Callback::from(move |event: PointerEvent| {
         if let Some(map) = event.target_dyn_into::<Element>().filter(|_| event.buttons() == 1) {

@@ -8,7 +8,7 @@ use whyplan_protocol::Rect;
 use yew::prelude::*;
 
 use super::camera::{Camera, FARTHEST, READABLE, Screen};
-use super::geometry::{contains, grown, placed};
+use super::geometry::{centre, contains, grown, placed};
 
 /// How much is drawn beyond each side of the screen, as a share of the screen.
 const OVERDRAW: f32 = 0.35;
@@ -31,14 +31,16 @@ pub struct Parts {
     pub lens: NodeRef,
     pub scene: Cell<Rect>,
     camera: Cell<Camera>,
+    /// Where [`Viewport::open`] last put the camera.
+    opening: Cell<Camera>,
     drawn: Cell<Rect>,
     redraw: UseStateSetter<Option<Rect>>,
 }
 
 impl Viewport {
     pub fn new(redraw: UseStateSetter<Option<Rect>>) -> Viewport {
-        let (canvas, pan, zoom, lens, scene, camera, drawn) = Default::default();
-        Viewport(Rc::new(Parts { canvas, pan, zoom, lens, scene, camera, drawn, redraw }))
+        let (canvas, pan, zoom, lens, scene, camera, opening, drawn) = Default::default();
+        Viewport(Rc::new(Parts { canvas, pan, zoom, lens, scene, camera, opening, drawn, redraw }))
     }
 
     pub fn camera(&self) -> Camera {
@@ -88,6 +90,12 @@ impl Viewport {
         self.move_to(self.camera().zoomed(factor, screen.width / 2.0, screen.height / 2.0), Motion::Glide);
     }
 
+    /// As much of the scene as can be read, from its start.
+    pub fn open(&self, motion: Motion) {
+        self.move_to(Camera::fitting(self.scene.get(), self.screen(), READABLE), motion);
+        self.opening.set(self.camera());
+    }
+
     pub fn fit(&self) {
         self.move_to(Camera::fitting(self.scene.get(), self.screen(), FARTHEST), Motion::Glide);
     }
@@ -95,7 +103,15 @@ impl Viewport {
     /// Brings `area` into view at a readable size, and leaves the camera alone if it is so already.
     pub fn show(&self, area: Rect) {
         let (camera, screen) = (self.camera(), self.screen());
-        let panned = camera.showing(area, screen);
+        // Until the user moves it, a small scene stays whole when the inspector takes some of its room.
+        let scene = self.scene.get();
+        if camera == self.opening.get() && contains(Camera::fitting(scene, screen, READABLE).visible(screen), scene) {
+            return self.open(Motion::Glide);
+        }
+        // What comes from off the screen goes to the middle, since a corner may be under the minimap.
+        let (x, y) = centre(area);
+        let is_in_sight = contains(camera.visible(screen), area);
+        let panned = if is_in_sight { camera.showing(area, screen) } else { camera.centred_on(x, y, screen) };
         let is_enough = camera.zoom >= READABLE && contains(panned.visible(screen), area);
         self.move_to(if is_enough { panned } else { Camera::fitting(area, screen, READABLE) }, Motion::Glide);
     }
