@@ -113,7 +113,8 @@ impl Tree {
     fn link(&mut self) {
         self.nodes.iter_mut().for_each(|node| node.children.clear());
         let mut linked = vec![false; self.nodes.len()];
-        for mut node in 0..self.bands.start {
+        for card in 0..self.bands.start {
+            let mut node = card;
             while let Some(parent) = self.nodes[node].parent.filter(|_| !linked[node]) {
                 linked[node] = true;
                 self.nodes[parent].children.push(node);
