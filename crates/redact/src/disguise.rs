@@ -6,8 +6,12 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 use whyplan_model::{Address, Key, ModuleStep, Plan, Secret, Secrets, Step, Str, Value};
 
+use crate::digests;
 use crate::names::{self, Remaining};
 use crate::stand_ins::StandIns;
+
+/// Longer secrets are keys and documents, which are not made from another secret and a few words.
+const LONGEST_COMPOSED: usize = 200;
 
 pub struct Disguise<'a> {
     secrets: &'a Secrets,
@@ -34,7 +38,13 @@ enum Place {
 impl<'a> Disguise<'a> {
     pub fn new(plan: &Plan, secrets: &'a Secrets) -> Disguise<'a> {
         let (stand_ins, schema_names) = (StandIns::new(), names::of_schemas(plan));
-        Disguise { secrets, stand_ins, schema_names, remaining: Remaining::default() }
+        let mut disguise = Disguise { secrets, stand_ins, schema_names, remaining: Remaining::default() };
+        for value in digests::hashed_values(plan) {
+            for (digest, stand_in) in digests::of(value).into_iter().zip(digests::of(&disguise.text(value))) {
+                disguise.stand_ins.pin(digest, stand_in);
+            }
+        }
+        disguise
     }
 
     pub fn text(&mut self, text: &str) -> String {
@@ -42,9 +52,22 @@ impl<'a> Disguise<'a> {
         for range in self.secrets.ranges(text) {
             disguised += &self.stand_ins.text(&text[done..range.start]);
             done = range.end;
-            disguised += &self.stand_ins.secret(&text[range]);
+            disguised += &self.secret(&text[range]);
         }
         disguised + &self.stand_ins.text(&text[done..])
+    }
+
+    /// A secret that holds another keeps that one's stand-in, since it shows where the value comes from.
+    fn secret(&mut self, secret: &str) -> String {
+        let mut stand_in = self.stand_ins.secret(secret);
+        let (second, last) = (secret.ceil_char_boundary(1), secret.floor_char_boundary(secret.len().saturating_sub(1)));
+        // Without one end it no longer matches as a whole, and what it holds is found.
+        let parts = [&secret[second..], &secret[..last]].into_iter().filter(|_| secret.len() <= LONGEST_COMPOSED);
+        let held = parts.flat_map(|part| self.secrets.ranges(part).into_iter().map(|range| &part[range]));
+        for inner in held.collect::<BTreeSet<_>>() {
+            stand_in.extend(["/", &self.stand_ins.secret(inner)]);
+        }
+        stand_in
     }
 
     pub fn block_name(&mut self, name: &str) -> String {
@@ -126,7 +149,7 @@ impl<'a> Disguise<'a> {
             }
             Value::Bool(truth) => Written::plain((*truth).into()),
             Value::String(text) | Value::Number(text) if place == Place::UnderMark => {
-                Written::plain(self.stand_ins.secret(text).into())
+                Written::plain(self.secret(text).into())
             }
             Value::Number(digits) if self.secrets.ranges(digits).is_empty() => {
                 let number = self.stand_ins.number(digits);

@@ -3,6 +3,7 @@
 //! It is written from the model, field by field, so nothing of the input can slip through unread.
 
 mod configuration;
+mod digests;
 mod disguise;
 mod names;
 mod plan;
@@ -46,7 +47,7 @@ fn remains(plan: &Plan, remaining: &Remaining) -> Vec<Prose> {
     }
     sentences.push(prose![
         "Of values and keys: their length, punctuation and capitals, which are equal, booleans and lone digits. ",
-        "Of secrets: only where they are, and which are equal."
+        "Of secrets: only where they are, and which equal or hold another."
     ]);
     sentences
 }

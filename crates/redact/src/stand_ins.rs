@@ -40,6 +40,13 @@ impl StandIns {
         self.secrets.entry(secret.to_owned()).or_insert_with(|| format!("secret{number:06}x")).clone()
     }
 
+    /// Sets the stand-in of a word that has none yet.
+    pub fn pin(&mut self, word: String, stand_in: String) {
+        if !self.words.contains_key(&word) && self.taken.insert(stand_in.clone()) {
+            self.words.insert(word, stand_in);
+        }
+    }
+
     pub fn text(&mut self, text: &str) -> String {
         self.replace_runs(text, |each| each.is_ascii_alphanumeric() || !each.is_ascii())
     }

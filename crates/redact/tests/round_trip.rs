@@ -86,3 +86,16 @@ fn the_preview_lists_the_names_that_remain() {
     ];
     assert_eq!(remains[1..4], names);
 }
+
+#[test]
+fn a_digest_and_a_secret_still_show_what_they_are_made_from() {
+    use md5::Digest;
+    let digest = |text: &str| format!("{:x}", md5::Md5::digest(text));
+    let before = json!({"digest": digest("net-1"), "id": "net-1", "token": "canary-1", "url": "x/canary-1"});
+    let change = json!({"actions": ["delete"], "before": before, "before_sensitive": {"url": true}});
+    let plan = json!({"resource_changes": [{"address": "a.b", "change": change}]});
+    let bundle = read_back(&redact(&load(vec![File::new("plan", plan.to_string())]).unwrap(), 0));
+    let text = |name| bundle.plans[0].instances[0].before.get().attribute(name).exposed().as_str().unwrap();
+    assert!(text("id") != "net-1" && text("digest") == digest(text("id")));
+    assert!(!text("url").contains("canary") && text("url") != text("token") && text("url").contains(text("token")));
+}
