@@ -3,7 +3,9 @@
 use std::hash::Hash;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use rustc_hash::FxHashMap;
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 use whyplan_model::{Step, Value};
 
 use super::{NULL, Pair};
@@ -68,7 +70,7 @@ impl Runs {
 
     /// Adds the runs of one window, and says whether anything is left after them.
     fn search<T: Eq + Hash>(&mut self, old: &[T], new: &[T]) -> bool {
-        let found = capture_diff_slices(Algorithm::Myers, &old[..old.len().min(WINDOW)], &new[..new.len().min(WINDOW)]);
+        let found = operations(&old[..old.len().min(WINDOW)], &new[..new.len().min(WINDOW)]);
         let Some(last_match) = found.iter().rposition(|operation| operation.tag() == DiffTag::Equal) else {
             self.push(RunKind::Different, old.len(), new.len());
             return false;
@@ -80,6 +82,17 @@ impl Runs {
         }
         true
     }
+}
+
+/// One algorithm on one type: the library's own entry point would put all its algorithms in the worker, for each type.
+fn operations<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    let mut numbers = FxHashMap::default();
+    let numbered = old.iter().chain(new).enumerate().map(|(position, item)| *numbers.entry(item).or_insert(position));
+    let numbered: Vec<usize> = numbered.collect();
+    let (old, new) = numbered.split_at(old.len());
+    let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
+    capture.into_inner().into_inner().into_ops()
 }
 
 /// An item is named by its new position, or if it is removed by its old one.
