@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use whyplan_session::{File, MOST_BYTES};
+use whyplan_sort::Sort;
 
 /// Reading stops here, so that an endless pipe ends.
 const LARGEST_INPUT: u64 = MOST_BYTES as u64;
@@ -76,7 +77,7 @@ fn sources_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
     if sources.is_empty() {
         return Err(format!("The folder {} holds no .tf files. Name a plan or a state as a file.", folder.display()));
     }
-    sources.sort();
+    sources.order();
     Ok(sources)
 }
 

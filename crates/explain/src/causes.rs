@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use whyplan_model::{Action, InstanceId, Plan, Prose, Reason, Value};
+use whyplan_sort::Sort;
 
 use crate::graph::BlockId;
 use crate::{Cause, Edit, Explanation, Hop, HopKind, Origin, Setting};
@@ -227,14 +228,14 @@ pub(crate) fn rank(plan: &Plan, explanation: &mut Explanation) {
         Reverse((count(Action::destroys), count(|action| action == Action::Update), cause.changes.len()))
     };
     let mut ranked: Vec<_> = std::mem::take(&mut explanation.causes).into_iter().enumerate().collect();
-    ranked.sort_by_cached_key(|(_, cause)| harm(cause));
+    ranked.order_by_cached_key(|(_, cause)| harm(cause));
     let mut new_position = vec![0; ranked.len()];
     ranked.iter().enumerate().for_each(|(new, (old, _))| new_position[*old] = new);
     for story in &mut explanation.stories {
         let positions =
             story.causes.iter_mut().chain(&mut story.event).chain(story.edits.iter_mut().map(|edit| &mut edit.cause));
         positions.for_each(|cause| *cause = new_position[*cause]);
-        story.causes.sort();
+        story.causes.order();
     }
     explanation.causes = ranked.into_iter().map(|(_, cause)| cause).collect();
 }

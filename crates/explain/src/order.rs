@@ -3,13 +3,14 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use whyplan_model::{InstanceId, Plan};
+use whyplan_sort::Sort;
 
 use crate::{Edge, Origin, Story};
 
 /// Gives each story its edges, and returns the changes, each after all that have an edge to it.
 pub fn arrange(plan: &Plan, edges: &mut Vec<Edge>, stories: &mut [Story]) -> Vec<InstanceId> {
     edges.retain(|edge| edge.from != edge.to);
-    edges.sort_by(|a, b| {
+    edges.order_by(|a, b| {
         (a.to, a.from, &a.to_path, &a.from_path, a.evidence).cmp(&(b.to, b.from, &b.to_path, &b.from_path, b.evidence))
     });
     edges.dedup_by(|a, b| (a.to, a.from) == (b.to, b.from) && a.to_path == b.to_path && a.from_path == b.from_path);

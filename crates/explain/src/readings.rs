@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Fidelity, InstanceId, Path, Plan, Resource, Step, Value};
+use whyplan_sort::Sort;
 
 use crate::flow::{Flow, Source};
 use crate::graph::BlockId;
@@ -19,7 +20,7 @@ pub fn readings(plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Ve
     let wanted: FxHashSet<_> = of.iter().copied().collect();
     let mut found: Vec<_> =
         finder.readers(of).into_iter().flat_map(|block| finder.of_block(block, &|id| wanted.contains(&id))).collect();
-    found.sort_by_key(|reading| (reading.from, reading.to));
+    found.order_by_key(|reading| (reading.from, reading.to));
     found
 }
 
@@ -62,7 +63,7 @@ impl<'p> Finder<'p> {
         let resource = self.flow.scopes.resource(graph[block].instances[0]);
         let mut suspects: Vec<_> =
             self.possible_sources(block).filter(|&it| graph[it].instances.iter().any(|&id| wanted(id))).collect();
-        suspects.sort();
+        suspects.order();
         suspects.dedup();
         let is_blind = resource.is_none_or(|it| it.fidelity == Fidelity::Excerpt);
         for &to in &graph[block].instances {
@@ -138,7 +139,7 @@ impl<'p> Finder<'p> {
                     holders
                         .extend(hits.iter().filter(|hit| hit.held.holders.len() <= 4).map(|hit| hit.held.holders[0]));
                 });
-                holders.sort();
+                holders.order();
                 holders.dedup();
                 let own = |at: &usize| attributes[*at].1.top() != Some(name) || is_identity(&attributes[*at].1);
                 found.extend(holders.into_iter().filter(own).map(|at| {
@@ -174,7 +175,7 @@ fn marks<'p>(plan: &'p Plan, instances: &[InstanceId]) -> (Vec<(InstanceId, Path
         let distinctive = attributes.iter().filter(|(_, value)| value.exposed().as_str().is_some_and(is_distinctive));
         marks.extend(distinctive.map(|(name, value)| ((id, Path(vec![Step::Key(name.clone())])), value)));
     }
-    marks.sort_by_key(|((_, path), _)| (path.top() != Some("id"), !is_identity(path)));
+    marks.order_by_key(|((_, path), _)| (path.top() != Some("id"), !is_identity(path)));
     let matcher = Matcher::new(marks.iter().map(|(_, value)| *value).enumerate());
     (marks.into_iter().map(|(attribute, _)| attribute).collect(), matcher)
 }

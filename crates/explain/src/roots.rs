@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, InstanceId, Path, Plan, Str, Value};
+use whyplan_sort::Sort;
 
 use crate::{Edge, EdgeKind, Edit, Explanation, Story, Switch};
 
@@ -99,7 +100,7 @@ pub(crate) fn propagate(plan: &Plan, explanation: &mut Explanation) {
         let story = &mut explanation.stories[id.index()];
         story.roots = roots(&seeds).into();
         story.causes = seeds.iter().map(|&(_, cause)| cause).collect();
-        story.causes.sort();
+        story.causes.order();
         story.causes.dedup();
         if seeds.len() >= MOST_ROOTS {
             story.doubts.push(format!("It has more roots than the {MOST_ROOTS} that are listed.").into());
@@ -109,16 +110,16 @@ pub(crate) fn propagate(plan: &Plan, explanation: &mut Explanation) {
 
 fn union(mut inherited: Vec<&Seeds>, own: impl IntoIterator<Item = (InstanceId, usize)>) -> Seeds {
     let mut seeds: Vec<_> = own.into_iter().collect();
-    inherited.sort_by_key(|seeds| Rc::as_ptr(seeds).addr());
+    inherited.order_by_key(|seeds| Rc::as_ptr(seeds).addr());
     inherited.dedup_by(|a, b| Rc::ptr_eq(a, b));
     if let ([only], []) = (&inherited[..], &seeds[..]) {
         return Rc::clone(only);
     }
     let mut upstream: Vec<_> = inherited.into_iter().flat_map(|seeds| seeds.iter().copied()).collect();
-    upstream.sort();
+    upstream.order();
     upstream.dedup();
     seeds.extend(upstream.into_iter().take(MOST_ROOTS));
-    seeds.sort();
+    seeds.order();
     seeds.dedup();
     seeds.into()
 }
@@ -152,6 +153,6 @@ pub fn without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Vec<In
             edge_is_on[at] &= *known.entry(path).or_insert_with(|| differs(&edge_is_on, path));
         }
     }
-    gone.sort();
+    gone.order();
     gone
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use whyplan_model::{InstanceId, Key, Module, ModuleCall, Plan, Resource, Str};
+use whyplan_sort::Sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ScopeId(usize);
@@ -45,7 +46,7 @@ impl<'p> Scopes<'p> {
             }
         }
         for instances in tree.scopes.iter_mut().flat_map(|scope| scope.resources.values_mut()) {
-            instances.sort_by_key(|&id| plan[id].address.key());
+            instances.order_by_key(|&id| plan[id].address.key());
         }
         tree
     }
@@ -85,7 +86,7 @@ impl<'p> Scopes<'p> {
             found.extend(self[scope].resources.values().flatten());
             pending.extend(self[scope].children.values().flatten());
         }
-        found.sort();
+        found.order();
         found
     }
 }

@@ -14,6 +14,7 @@ mod values;
 
 use whyplan_explain::Explanation;
 use whyplan_model::Bundle;
+use whyplan_sort::Sort;
 
 pub use compare::{Comparison, Consequence, Recurring, compare};
 pub use finding::{Certainty, Finding, Fix, Severity};
@@ -33,6 +34,6 @@ pub fn find(bundle: &Bundle, explanations: &[Explanation]) -> Vec<Finding> {
         found.iter().for_each(|finding| reported.add(finding));
         findings.extend(found);
     }
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by_key(|finding| finding.severity);
     findings
 }

@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use whyplan_sort::Sort;
+
 use crate::grid::{Grid, Link};
 use crate::input::Px;
 use crate::order::{Columns, note_places, position};
@@ -87,12 +89,12 @@ fn middle_first(grid: &Grid, links: &[Link], left: &Side, right: &Side) -> Vec<L
     let mut ranked: Vec<_> = within_band.map(|link| (0, ends(link).map(f64::to_bits), *link)).collect();
     for side in [1, 0] {
         let item = |link: Link| [link.left.item, link.right.item][side];
-        ranked.sort_unstable_by_key(|&(_, ends, link)| (item(link), ends[1 - side], ends[side]));
+        ranked.order_by_key(|&(_, ends, link)| (item(link), ends[1 - side], ends[side]));
         for fan in ranked.chunk_by_mut(|a, b| item(a.2) == item(b.2)) {
             let last = fan.len() - 1;
             fan.iter_mut().enumerate().for_each(|(index, link)| link.0 += last.abs_diff(2 * index));
         }
     }
-    ranked.sort_unstable_by_key(|&(off_middle, ends, _)| (off_middle, ends));
+    ranked.order_by_key(|&(off_middle, ends, _)| (off_middle, ends));
     ranked.into_iter().map(|(_, _, link)| link).collect()
 }

@@ -1,5 +1,7 @@
 //! Counts how often links cross each other, lanes and the borders of frames.
 
+use whyplan_sort::Sort;
+
 use crate::grid::Grid;
 use crate::input::End;
 use crate::order::{Columns, note_places, position};
@@ -15,7 +17,7 @@ pub fn count(grid: &Grid, columns: &Columns) -> usize {
         // The bits of positive floats sort as the floats do.
         let ends = |[from, to]: [End; 2]| (position(grid, &left, from).to_bits(), position(grid, &right, to).to_bits());
         let mut lines: Vec<_> = through.chain(links).map(ends).collect();
-        lines.sort_unstable();
+        lines.order();
         total += inversions(lines.into_iter().map(|(_, end)| end).collect());
     }
     total
@@ -29,7 +31,7 @@ fn inversions(mut values: Vec<u64>) -> usize {
             let (earlier, later) = run.split_at(width);
             if earlier[width - 1] > later[0] {
                 count += later.iter().map(|late| width - earlier.partition_point(|early| early <= late)).sum::<usize>();
-                run.sort();
+                run.order();
             }
         }
         width *= 2;

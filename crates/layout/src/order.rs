@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use whyplan_sort::Sort;
+
 use crate::crossings;
 use crate::grid::{Grid, Role};
 use crate::input::End;
@@ -66,7 +68,7 @@ fn in_given_order(grid: &Grid, tree: &Tree) -> Columns {
     while let Some(item) = pending.pop() {
         grid.items[item].span.columns().for_each(|column| columns[column].push(item));
         if grid.items[item].role == Role::Top {
-            members[item].sort_unstable();
+            members[item].order();
             pending.push(grid.bottom(item));
             pending.extend(members[item].iter().rev().map(|&(_, _, member)| member));
         }
@@ -166,7 +168,7 @@ impl<'a> Sorter<'a> {
             goal = mean(entry).unwrap_or(goal);
             entry.goal = goal;
         }
-        siblings.sort_by(|a, b| a.tier.cmp(&b.tier).then(a.goal.total_cmp(&b.goal)));
+        siblings.order_by(|a, b| a.tier.cmp(&b.tier).then(a.goal.total_cmp(&b.goal)));
         siblings.chunk_by_mut(|a, b| (a.tier, a.goal) == (b.tier, b.goal)).for_each(centre_trunk);
 
         self.spare.clear();

@@ -3,6 +3,7 @@
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
+use whyplan_sort::Sort;
 
 use crate::input::Input;
 
@@ -17,7 +18,7 @@ impl Ranking {
         let turns = turns(input);
         let mut forward: Vec<_> = input.arrows.iter().map(|arrow| (arrow.from.item, arrow.to.item)).collect();
         forward.retain(|&(from, to)| turns[from] < turns[to]);
-        forward.sort_unstable_by_key(|&(from, to)| (turns[from], to));
+        forward.order_by_key(|&(from, to)| (turns[from], to));
         forward.dedup();
         let mut ranking = Ranking { columns: vec![0; input.cards.len()], forward };
         ranking.push_right();

@@ -1,6 +1,7 @@
 //! Slides blocks, and then whole frames, through the free room around them towards what they are linked to.
 
 use petgraph::unionfind::UnionFind;
+use whyplan_sort::Sort;
 
 use crate::align::InBlock;
 use crate::grid::Grid;
@@ -44,7 +45,7 @@ struct Body {
 fn slide(grid: &Grid, clearances: &[Clearance], body_of: &[usize], tops: &mut [Px]) {
     let bodies = bodies(grid, clearances, body_of, tops);
     let mut movable: Vec<_> = (0..bodies.len()).filter(|&body| !bodies[body].straight.is_empty()).collect();
-    movable.sort_by_key(|&body| tops[body]);
+    movable.order_by_key(|&body| tops[body]);
     let mut shifts: Vec<Px> = vec![0; bodies.len()];
     let mut wishes = Vec::new();
     for _ in 0..ROUNDS {
@@ -54,7 +55,7 @@ fn slide(grid: &Grid, clearances: &[Clearance], body_of: &[usize], tops: &mut [P
             let shift = |&(other, lead): &(usize, Px)| shifts[other] + lead;
             wishes.clear();
             wishes.extend(body.straight.iter().map(shift));
-            wishes.sort_unstable();
+            wishes.order();
             let medians = [wishes[(wishes.len() - 1) / 2], wishes[wishes.len() / 2]];
             let wish = shifts[index].clamp(medians[0], medians[1]);
             shifts[index] = body.least.iter().map(shift).fold(body.most.iter().map(shift).fold(wish, Px::min), Px::max);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
+use whyplan_sort::Sort;
 
 use crate::Graph;
 use crate::input::{Arrow, Extent, Input};
@@ -149,7 +150,7 @@ impl Tree {
                 continue;
             }
             let is_tied = |members: &[usize]| tied.is_some_and(|tied| sets.equiv(tied, members[0]));
-            components.sort_by_key(|members| Reverse((is_tied(members), members.len(), members[0] >= self.bands.end)));
+            components.order_by_key(|members| Reverse((is_tied(members), members.len(), members[0] >= self.bands.end)));
             for (tier, members) in components.into_iter().enumerate() {
                 let node = if let [only] = members[..] { only } else { self.enclose(group, &members) };
                 self.nodes[node].tier = tier;

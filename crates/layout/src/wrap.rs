@@ -4,6 +4,7 @@
 //! height and go on in the next. Heights here are estimates: they bear on looks, never on overlaps.
 
 use petgraph::unionfind::UnionFind;
+use whyplan_sort::Sort;
 
 use crate::grid::Span;
 use crate::input::{Input, Px};
@@ -102,7 +103,7 @@ impl Ties {
 
     fn units(&self, tree: &Tree, group: usize, spans: &[Span], heights: &[Px]) -> Vec<Unit> {
         let mut parts = partition(&tree.nodes[group].children, &self.sets);
-        parts.sort_by_key(|members| tree.nodes[members[0]].tier);
+        parts.order_by_key(|members| tree.nodes[members[0]].tier);
         let unit = |members: Vec<usize>| {
             let span = members.iter().fold(Span::EMPTY, |span, &member| span.join(spans[member]));
             let mut loads = Loads::from(span.first);
@@ -120,7 +121,7 @@ struct Hubs(Vec<[usize; 2]>);
 impl Hubs {
     fn new(tree: &Tree, pairs: impl Iterator<Item = [usize; 2]>) -> Hubs {
         let mut pairs: Vec<_> = pairs.collect();
-        pairs.sort_unstable();
+        pairs.order();
         pairs.dedup();
         let mut degrees = vec![[0; 2]; tree.nodes.len()];
         for [from, to] in pairs {
@@ -158,7 +159,7 @@ fn wrap_fans(units: &mut [Unit], pitch: f64) {
     let mut loose: Vec<_> = units.iter_mut().filter(|unit| unit.hold == Hold::Loose).collect();
     let limit = SHORT_FAN.max((area(loose.iter().map(|unit| &**unit)) * pitch / SCREEN_SHAPE).sqrt() as Px);
     loose.retain(|unit| unit.height <= limit / 2);
-    loose.sort_by_key(|unit| (unit.span.first, unit.span.last));
+    loose.order_by_key(|unit| (unit.span.first, unit.span.last));
     let mut loads = Loads::from(loose.first().map_or(0, |unit| unit.span.first));
     for alike in loose.chunk_by_mut(|a, b| a.span == b.span) {
         // Pages of even height, rather than full ones and a stub.

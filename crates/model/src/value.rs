@@ -4,6 +4,8 @@ use std::cell::LazyCell;
 use std::fmt;
 use std::rc::Rc;
 
+use whyplan_sort::Sort;
+
 use crate::{Step, Str};
 
 /// Has no `Display` and no `Serialize`, since any string may be an unmarked copy of a secret.
@@ -188,7 +190,7 @@ impl Map {
         let absent: Vec<_> = keys.filter(|key| self.get(key).is_none()).map(|key| (key.clone(), Value::Null)).collect();
         if !absent.is_empty() {
             self.0.extend(absent);
-            self.0.sort_by(|a, b| a.0.cmp(&b.0));
+            self.0.order_by(|a, b| a.0.cmp(&b.0));
             self.0.dedup_by(|a, b| a.0 == b.0);
         }
     }
@@ -236,7 +238,7 @@ impl From<Vec<(Str, Value)>> for Map {
     fn from(mut members: Vec<(Str, Value)>) -> Map {
         if !members.is_sorted_by(|a, b| a.0 < b.0) {
             members.reverse();
-            members.sort_by(|a, b| a.0.cmp(&b.0));
+            members.order_by(|a, b| a.0.cmp(&b.0));
             members.dedup_by(|a, b| a.0 == b.0);
         }
         Map(members)

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use whyplan_model::{Document, DocumentId, MASK};
 use whyplan_protocol::{Excerpt, ExcerptLine, Piece, Place};
+use whyplan_sort::Sort;
 
 use crate::Analysis;
 use crate::names::shortened;
@@ -37,7 +38,7 @@ impl Analysis {
             let mut ranges = self.bundle().secrets.ranges(text);
             ranges.extend(by_place.map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)));
             ranges.retain(|range| !range.is_empty());
-            ranges.sort_by_key(|range| range.start);
+            ranges.order_by_key(|range| range.start);
             ranges.dedup_by(|next, kept| {
                 let touches = next.start <= kept.end;
                 kept.end = if touches { kept.end.max(next.end) } else { kept.end };

@@ -6,6 +6,7 @@ use whyplan_protocol::{
     Capped, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
     Siblings, Step,
 };
+use whyplan_sort::Sort;
 
 use crate::diff::{Differ, Reveal};
 use crate::stories::sort_by_keys;
@@ -20,7 +21,7 @@ impl<'a> Explained<'a> {
         let (instance, story) = (&self.plan[id], self.explanation.story(id));
         let mut effects: Vec<_> =
             self.explanation.outgoing(id).filter(|edge| edge.causal).map(|edge| edge.to).collect();
-        effects.sort_unstable();
+        effects.order();
         effects.dedup();
         let findings = self.findings().filter(|(_, finding)| finding.subjects.contains(&id));
         let errors = self.errors().enumerate().filter(|(_, (_, subjects))| subjects.contains(&id));

@@ -5,6 +5,7 @@ use whyplan_explain::{HopKind, changed_leaves};
 use whyplan_findings::{Certainty, Severity};
 use whyplan_model::{Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, code, counted, prose};
 use whyplan_protocol::{Capped, Cause, Drift, Finding, Fix, Output, Overview, PlanError, PlanTab, Relocation, Tone};
+use whyplan_sort::Sort;
 
 use crate::{Explained, names};
 
@@ -136,7 +137,7 @@ impl Explained<'_> {
         Capped::new(all.filter(|(output, _)| output.action != Action::NoOp), MOST_LISTED, |(output, story)| {
             let (before, after) = (self.secrets().brief(&output.before), self.secrets().brief(&output.after));
             let mut sources: Vec<_> = story.sources.iter().map(|&(id, ..)| id).collect();
-            sources.sort_unstable();
+            sources.order();
             sources.dedup();
             Output {
                 name: output.name.to_string(),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use whyplan_explain::{BlockId, Cause, Explanation, Origin};
 use whyplan_model::{InstanceId, Plan};
+use whyplan_sort::Sort;
 
 use crate::names;
 
@@ -53,7 +54,7 @@ impl Stories {
             bands[band].causes.push(cause);
         }
         let mut groups = group(plan, explanation, &band_of_cause);
-        groups.sort_by_key(|group| (group.band, group.depth, names::action(plan[group.members[0]].action)));
+        groups.order_by_key(|group| (group.band, group.depth, names::action(plan[group.members[0]].action)));
         let mut group_of = vec![None; plan.instances.len()];
         for (position, group) in groups.iter_mut().enumerate() {
             sort_by_keys(plan, &mut group.members);
@@ -89,7 +90,7 @@ pub fn causes_label(causes: &[usize]) -> String {
 
 /// `[2]` before `[10]`, and the instances of a module together.
 pub fn sort_by_keys(plan: &Plan, members: &mut [InstanceId]) {
-    members.sort_by_key(|&id| (plan[id].address.module(), plan[id].address.local_block(), plan[id].address.key()));
+    members.order_by_key(|&id| (plan[id].address.module(), plan[id].address.local_block(), plan[id].address.key()));
 }
 
 fn number_bands(plan: &Plan, explanation: &Explanation) -> Vec<usize> {
@@ -102,7 +103,7 @@ fn number_bands(plan: &Plan, explanation: &Explanation) -> Vec<usize> {
         _ if pool_lone && is_lone(cause) => Likeness::Lone,
         _ => {
             let mut blocks: Vec<_> = cause.roots.iter().map(|&id| explanation.graph.block_of(id)).collect();
-            blocks.sort_unstable();
+            blocks.order();
             blocks.dedup();
             Likeness::Blocks(cause.origin, blocks)
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use whyplan_model::InstanceId;
 use whyplan_protocol::{Column, Facet, Facets, SearchResults, TablePage, TableQuery, TableRow};
+use whyplan_sort::Sort;
 
 use crate::{Explained, names};
 
@@ -30,11 +31,11 @@ impl Explained<'_> {
                 && words.are_in(plan[id].address.as_str())
         });
         match query.sort {
-            Column::Action => rows.sort_by_key(|&id| names::action(plan[id].action)),
+            Column::Action => rows.order_by_key(|&id| names::action(plan[id].action)),
             Column::Address => {}
-            Column::Module => rows.sort_by_key(|&id| module(id)),
-            Column::Type => rows.sort_by_key(|&id| type_name(id)),
-            Column::Cause => rows.sort_by_key(|&id| causes(id).first().copied().unwrap_or(usize::MAX)),
+            Column::Module => rows.order_by_key(|&id| module(id)),
+            Column::Type => rows.order_by_key(|&id| type_name(id)),
+            Column::Cause => rows.order_by_key(|&id| causes(id).first().copied().unwrap_or(usize::MAX)),
         }
         if query.descending {
             rows.reverse();
@@ -80,7 +81,7 @@ impl Explained<'_> {
             return SearchResults::default();
         }
         let mut found: Vec<_> = self.plan.all().filter(|(_, each)| words.are_in(each.address.as_str())).collect();
-        found.sort_by_key(|(_, each)| (each.address.as_str() != text.trim(), names::action(each.action)));
+        found.order_by_key(|(_, each)| (each.address.as_str() != text.trim(), names::action(each.action)));
         self.resources(found.into_iter().map(|(id, _)| id), MOST_RESULTS)
     }
 }

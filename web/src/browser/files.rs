@@ -1,5 +1,7 @@
 //! Every way in ends as a list of `File`s, whose bytes the page itself never reads.
 
+use whyplan_sort::Sort;
+
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -57,7 +59,7 @@ async fn walk(mut pending: Vec<FileSystemEntry>) -> Vec<File> {
             files.extend(file.and_then(|file| named(path, &file).ok()));
         }
     }
-    files.sort_by_cached_key(File::name);
+    files.order_by_cached_key(File::name);
     files
 }
 

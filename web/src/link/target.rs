@@ -1,5 +1,7 @@
 //! What a link points at, and so where to ask for it.
 
+use whyplan_sort::Sort;
+
 pub const GITHUB_API: &str = "api.github.com";
 const GITHUB_RAW: &str = "raw.githubusercontent.com";
 
@@ -61,7 +63,7 @@ pub fn is_attachment(url: &str) -> bool {
 pub fn attachments_in(text: &str) -> Vec<&str> {
     let mut found: Vec<&str> =
         text.split(|c: char| c.is_whitespace() || "()<>\"".contains(c)).filter(|word| is_attachment(word)).collect();
-    found.sort_unstable();
+    found.order();
     found.dedup();
     found
 }

@@ -1,6 +1,7 @@
 //! Evaluates expressions.
 
 use whyplan_model::{Access, Expr, ForExpr, Reference, Step, Str, Target, Value};
+use whyplan_sort::Sort;
 
 use super::functions::scalar::{self, as_bool, as_text};
 use super::sym::{Mark, Shape, Sym};
@@ -111,7 +112,7 @@ impl<'p> Flow<'p> {
         let Some(names) = names else { return Sym::opaque([values, outline].concat()) };
         let mut members: Vec<_> = names.into_iter().zip(values).collect();
         if grouped {
-            members.sort_by(|a, b| a.0.cmp(&b.0));
+            members.order_by(|a, b| a.0.cmp(&b.0));
             let list =
                 |group: &[(Str, Sym<'p>)]| Sym::list(group.iter().map(|each| each.1.clone()).collect(), Vec::new());
             members = members.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].0.clone(), list(group))).collect();

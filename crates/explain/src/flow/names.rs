@@ -3,6 +3,7 @@
 use whyplan_model::{
     Action, Argument, Fidelity, Form, InstanceId, Key, Mode, Module, Repeat, Span, Step, Str, Target, Value,
 };
+use whyplan_sort::Sort;
 
 use super::functions::scalar::{as_index, number};
 use super::sym::{Mark, Shape, Sym};
@@ -42,7 +43,7 @@ impl<'p> Flow<'p> {
         let mut targets: Vec<_> = here.resources.keys().map(|&block| Target::Resource(block.into())).collect();
         targets.extend(here.module.iter().flat_map(|module| module.calls.keys()).cloned().map(Target::Module));
         targets.extend(here.call.iter().flat_map(|call| call.inputs.keys()).cloned().map(Target::Variable));
-        targets.sort();
+        targets.order();
         Sym::opaque(targets.iter().map(|target| self.named(target, &mut Env::of_scope(scope))).collect())
     }
 
@@ -163,7 +164,7 @@ impl<'p> Flow<'p> {
         };
         wanted.into_iter().for_each(|key| _ = self.scopes.child(scope, name, key));
         let mut children = self.scopes[scope].children.get(name).cloned().unwrap_or_default();
-        children.sort_by_key(|&child| &self.scopes[child].key);
+        children.order_by_key(|&child| &self.scopes[child].key);
 
         let (mut members, mut outline) = (Vec::new(), Vec::new());
         for child in children {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use whyplan_model::{InstanceId, Key, Path, Reference, Str, Value};
+use whyplan_sort::Sort;
 
 use super::hops::HopId;
 use crate::scopes::ScopeId;
@@ -105,7 +106,7 @@ impl<'p> Sym<'p> {
     /// Of equal keys, the last wins.
     pub fn map(mut members: Vec<(Str, Sym<'p>)>, outline: Vec<Sym<'p>>) -> Sym<'p> {
         members.reverse();
-        members.sort_by(|a, b| a.0.cmp(&b.0));
+        members.order_by(|a, b| a.0.cmp(&b.0));
         members.dedup_by(|a, b| a.0 == b.0);
         Shape::Map { members, outline }.into()
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use whyplan_model::{Argument, Config, ModuleCall, Plan, Reference, Repeat, Resource, Target};
+use whyplan_sort::Sort;
 
 use super::{BlockGraph, BlockId, closure};
 use crate::scopes::qualified;
@@ -36,7 +37,7 @@ pub fn needs(plan: &Plan, graph: &BlockGraph) -> Vec<Vec<BlockId>> {
         if !needs.iter().any(|&need| graph[need].address.starts_with(&neighbours)) {
             needs.extend(resolver.resolve(Name::Gate(call_path)).into_iter().filter(|&need| need != id));
         }
-        needs.sort();
+        needs.order();
         needs.dedup();
         needs
     };
@@ -83,7 +84,7 @@ impl<'a> Resolver<'a> {
                 Some(names) => {
                     let all = names.iter().chain([&name]).filter_map(|each| self.resolved.get(each));
                     let mut blocks: Vec<_> = all.flatten().copied().collect();
-                    blocks.sort();
+                    blocks.order();
                     blocks.dedup();
                     self.resolved.insert(name, blocks);
                 }

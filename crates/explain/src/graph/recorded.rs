@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Fidelity, Plan, Str};
+use whyplan_sort::Sort;
 
 use super::{BlockGraph, BlockId};
 use crate::scopes::Scopes;
@@ -20,7 +21,7 @@ pub fn add(plan: &Plan, scopes: &Scopes, graph: &mut BlockGraph) {
         graph.ids().map(|id| if in_source(id) { Vec::new() } else { hidden_needs(graph, id) }).collect();
     for (block, hidden) in graph.blocks.iter_mut().zip(hidden) {
         block.needs.extend(&hidden);
-        block.needs.sort();
+        block.needs.order();
         block.hidden_needs = hidden;
     }
 }
@@ -36,7 +37,7 @@ fn recorded_of(
     let addresses = lists.filter(|list| seen.insert(Rc::as_ptr(list))).flat_map(|list| list.iter());
     let mut blocks: Vec<_> = addresses.filter_map(|address| by_address.get(address.as_str()).copied()).collect();
     blocks.retain(|&block| block != id);
-    blocks.sort();
+    blocks.order();
     blocks.dedup();
     (!seen.is_empty()).then(|| blocks.into())
 }
@@ -51,7 +52,7 @@ fn hidden_needs(graph: &BlockGraph, id: BlockId) -> Vec<BlockId> {
     let mut covered = FxHashSet::default();
     graph[id].needs.iter().for_each(|&need| cover(graph, need, &mut covered));
     // Whatever has more upstream of it is nearer. Data sources record nothing, so count what they declare.
-    rest.sort_by_cached_key(|&each| {
+    rest.order_by_cached_key(|&each| {
         let above = |block: BlockId| graph[block].recorded.as_ref().map_or(0, |recorded| recorded.len());
         Reverse(graph[each].needs.iter().map(|&need| above(need) + 1).fold(above(each), usize::max))
     });
@@ -60,7 +61,7 @@ fn hidden_needs(graph: &BlockGraph, id: BlockId) -> Vec<BlockId> {
         cover(graph, each, &mut covered);
         direct
     });
-    rest.sort();
+    rest.order();
     rest
 }
 

@@ -1,6 +1,7 @@
 //! Tells an instance's own edits from what its provider does, and names what forces a replacement.
 
 use whyplan_model::{Action, Fidelity, Form, InstanceId, Path, Reason, Value, code, prose};
+use whyplan_sort::Sort;
 
 use super::Linker;
 use super::pool::Supply;
@@ -135,7 +136,7 @@ impl<'p> Linker<'p> {
         let changed =
             self.edges[first_edge..].iter().map(|edge| &edge.to_path).chain(story.edits.iter().map(|edit| &edit.path));
         let mut likely: Vec<&str> = changed.filter_map(Path::top).collect();
-        likely.sort();
+        likely.order();
         likely.dedup();
         let rarely_forces = |name: &&str| {
             matches!(*name, "tags" | "tags_all" | "labels" | "annotations" | "description" | "timeouts" | "input")

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Action, Step, Target, code, prose};
+use whyplan_sort::Sort;
 
 use super::hints::Relevance;
 use super::pool::{Offer, Pick};
@@ -35,7 +36,7 @@ impl<'p> Linker<'p> {
         let words =
             Words::of(task.gaps.iter().filter(|gap| !gap.closed).take(16).filter_map(|gap| gap.leaf.path.last_key()));
         let mut uses: Vec<_> = hidden.iter().filter(|each| !each.trail.steering).collect();
-        uses.sort_by_key(|each| !names_of(each).any(|name| words.has_any(name)));
+        uses.order_by_key(|each| !names_of(each).any(|name| words.has_any(name)));
         let mut scopes = FxHashSet::default();
         uses.retain(|each| scopes.insert(each.scope));
         uses.into_iter().flat_map(|each| self.offers_behind(each)).collect()

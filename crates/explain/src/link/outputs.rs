@@ -1,6 +1,7 @@
 //! Finds the changes that a changed output reads.
 
 use whyplan_model::{Action, OutputChange};
+use whyplan_sort::Sort;
 
 use super::Linker;
 use super::matching::is_distinctive;
@@ -63,7 +64,7 @@ impl<'p> Linker<'p> {
                 .sources
                 .extend(unknown.map(|pick| (pick.candidate.instance, Default::default(), Evidence::Reference)));
         }
-        story.sources.sort();
+        story.sources.order();
         story.sources.dedup();
         story.sources.truncate(MOST_SOURCES);
         story

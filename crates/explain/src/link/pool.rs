@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, Address, Form, InstanceId, Key, Path, Plan, Value};
+use whyplan_sort::Sort;
 
 use super::Linker;
 use super::matching::Matcher;
@@ -62,7 +63,7 @@ pub struct Supply<'p> {
 
 impl<'p> Pool<'p> {
     pub fn new(mut candidates: Vec<Candidate<'p>>) -> Rc<Pool<'p>> {
-        candidates.sort_by_key(|candidate| candidate.instance);
+        candidates.order_by_key(|candidate| candidate.instance);
         let (matcher, by_key, certain, newcomers, leavers) = Default::default();
         Rc::new(Pool { candidates, drawn: Cell::new(0), matcher, by_key, certain, newcomers, leavers })
     }
@@ -72,7 +73,7 @@ impl<'p> Pool<'p> {
         self.matcher.get_or_init(|| {
             let mut order: Vec<usize> =
                 (0..self.candidates.len()).filter(|&at| !self.candidates[at].trail.steering).collect();
-            order.sort_by_cached_key(|&at| Reverse(self.candidates[at].ownership(plan)));
+            order.order_by_cached_key(|&at| Reverse(self.candidates[at].ownership(plan)));
             Matcher::new(order.into_iter().map(|at| (at, self.candidates[at].leaf.before)))
         })
     }

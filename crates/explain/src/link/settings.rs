@@ -1,6 +1,7 @@
 //! Names the variables and locals whose editing could account for a change.
 
 use whyplan_model::Value;
+use whyplan_sort::Sort;
 
 use super::Linker;
 use super::matching::carries;
@@ -60,7 +61,7 @@ impl<'p> Linker<'p> {
     }
 
     fn likeliest(&mut self, mut roles: Vec<(Role, &Written)>, result: Option<&Value>) -> Vec<Setting> {
-        roles.sort_by_key(|(role, written)| (*role, !written.bare, !self.is_set_by_user(written)));
+        roles.order_by_key(|(role, written)| (*role, !written.bare, !self.is_set_by_user(written)));
         let mut settings: Vec<Setting> = Vec::new();
         for (role, written) in roles {
             let setting = self.setting(written, role, result);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use whyplan_model::{Action, InstanceId, Reason, code, prose};
+use whyplan_sort::Sort;
 
 use super::Linker;
 use super::deferral::Flows;
@@ -72,7 +73,7 @@ impl<'p> Linker<'p> {
                 matches!(self.plan[each].address.type_name(), "terraform_data" | "null_resource" | "time_rotating");
             Reverse((self.is_hidden_need(id, each), is_needed, is_marker))
         };
-        suspects.sort_by_key(|each| (rank(each), *each));
+        suspects.order_by_key(|each| (rank(each), *each));
         let best: Vec<_> = suspects.iter().copied().take_while(|each| rank(each) == rank(&suspects[0])).collect();
         let has_record = self.graph[self.graph.block_of(id)].recorded.is_some();
         // A dependency that arguments already account for may be the trigger too, but so may any other.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Action, InstanceId, Value};
+use whyplan_sort::Sort;
 
 use super::matching::{Hit, carries, is_distinctive};
 use super::pool::{Candidate, Offer, Pick};
@@ -51,7 +52,7 @@ impl<'p> Linker<'p> {
         let mut picks = Vec::new();
         gap.leaf.before.each_text(&mut |text| {
             let mut hits = offer.pool.matcher(self.plan).find(text);
-            hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end)));
+            hits.order_by_key(|hit| (hit.range.start, Reverse(hit.range.end)));
             let mut covered = 0;
             for hit in hits {
                 let holders = hit.held.holders.iter().take(MOST_HOLDERS).map(|&at| offer.pick(at));

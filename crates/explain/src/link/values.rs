@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use whyplan_sort::Sort;
+
 use super::hints::Relevance;
 use super::matching::{Hit, carries, has_opaque_rest, is_distinctive};
 use super::pool::{Offer, Pick};
@@ -55,7 +57,7 @@ impl<'p> Linker<'p> {
                 None => found.extend(matcher.find(text).into_iter().filter_map(holder)),
             }
         }
-        found.sort_by_key(|(range, pick)| (range.start, Reverse(range.end), !pick.is_certain()));
+        found.order_by_key(|(range, pick)| (range.start, Reverse(range.end), !pick.is_certain()));
         let mut matched: Vec<Range<usize>> = Vec::new();
         for (range, pick) in found {
             // An id inside a matched ARN is not read separately.

@@ -1,6 +1,7 @@
 //! Titles and summaries for causes.
 
 use whyplan_model::{Action, InstanceId, Prose, code, counted, prose};
+use whyplan_sort::Sort;
 
 use super::Teller;
 use crate::words::is_generic;
@@ -14,7 +15,7 @@ impl<'a> Teller<'a> {
         let edited = cause.roots.iter().copied().find(|&id| edits_of(id).next().is_some());
         let first = edited.unwrap_or(cause.roots[0]);
         let mut edits: Vec<&Edit> = edits_of(first).collect();
-        edits.sort_by_key(|edit| !edit.forces);
+        edits.order_by_key(|edit| !edit.forces);
         if let Some(hop) = &cause.setting {
             let all: Vec<_> = cause.roots.iter().flat_map(|&id| edits_of(id)).collect();
             return self.through_setting(cause, hop, &all);

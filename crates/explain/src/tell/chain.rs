@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Bundle, InstanceId, Path, Plan, Prose};
+use whyplan_sort::Sort;
 
 use super::Teller;
 use crate::roots::Feeders;
@@ -99,7 +100,7 @@ impl Teller<'_> {
         let (edges, graph) = (&self.explanation.edges, &self.explanation.graph);
         let likeness = |edge: &Edge| (edge.kind, graph.block_of(edge.from), &self.explanation.story(edge.from).causes);
         let mut sorted = feeders.edges.clone();
-        sorted.sort_by_key(|&at| (likeness(&edges[at]), edges[at].from));
+        sorted.order_by_key(|&at| (likeness(&edges[at]), edges[at].from));
         let groups = sorted.chunk_by(|&a, &b| likeness(&edges[a]) == likeness(&edges[b]));
         let instances = |group: &[usize]| group.chunk_by(|&a, &b| edges[a].from == edges[b].from).count();
         groups.take(MOST_BRANCHES).map(|group| (group[0], instances(group) - 1)).collect()

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, InstanceId, Value, code, prose};
+use whyplan_sort::Sort;
 
 use super::{Consequence, Pair};
 use crate::fights::conflicts;
@@ -12,7 +13,7 @@ pub(super) fn of(pair: &Pair) -> Vec<Consequence> {
     let mut explained = FxHashSet::default();
     let mut found = [late_values(pair), stripped(pair), half_replaced(pair)].concat();
     found.retain(|consequence| explained.insert(consequence.follows));
-    found.sort_by_key(|consequence| consequence.follows);
+    found.order_by_key(|consequence| consequence.follows);
     found
 }
 

@@ -2,6 +2,7 @@
 
 use whyplan_explain::{BlockGraph, Explanation};
 use whyplan_model::{Action, InstanceId, Plan, Replacement};
+use whyplan_sort::Sort;
 
 use crate::scene::resource;
 
@@ -31,7 +32,7 @@ impl<'a> Blocks<'a> {
         }
         let mut needed_by = vec![Vec::new(); needs.len()];
         for (block, list) in needs.iter_mut().enumerate() {
-            list.sort_unstable();
+            list.order();
             list.dedup();
             list.retain(|&need| need != block);
             list.iter().for_each(|&need| needed_by[need].push(block));

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use whyplan_explain::{BlockId, Explanation};
 use whyplan_model::{Action, Fidelity, InstanceId, Plan, Prose, Replacement, code, counted, prose};
+use whyplan_sort::Sort;
 
 use crate::needs::{Moment, unmet};
 use crate::scene::resource;
@@ -105,7 +106,7 @@ fn gaps(plan: &Plan, waves: &[Vec<Operation>]) -> Vec<Gap> {
             }
         }
     }
-    gaps.sort_by_key(|gap| Reverse(gap.created - gap.destroyed));
+    gaps.order_by_key(|gap| Reverse(gap.created - gap.destroyed));
     gaps
 }
 

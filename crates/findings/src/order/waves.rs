@@ -4,6 +4,7 @@
 //! creates A, creates or updates B, destroys the old B and destroys the old A. That makes three passes.
 
 use whyplan_model::{Action, Instance, InstanceId, Plan, Replacement};
+use whyplan_sort::Sort;
 
 use super::blocks::Blocks;
 use super::{Operation, OperationKind};
@@ -13,7 +14,7 @@ pub fn of(plan: &Plan, blocks: &Blocks) -> Vec<Vec<Operation>> {
     let destroyed = schedule.early_destroys();
     let applied = schedule.creates_and_updates(&destroyed);
     schedule.late_destroys(&applied);
-    schedule.waves.iter_mut().for_each(|wave| wave.sort_by_key(|operation| (operation.kind, operation.instance)));
+    schedule.waves.iter_mut().for_each(|wave| wave.order_by_key(|operation| (operation.kind, operation.instance)));
     schedule.waves
 }
 

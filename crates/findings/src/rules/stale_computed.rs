@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{Evidence, Reading, readings};
 use whyplan_model::{Action, DiagnosticKind, Form, Instance, InstanceId, Path, Prose, Step, code, prose};
+use whyplan_sort::Sort;
 
 use crate::facts::{Fact, Minting, known};
 use crate::scene::{Reported, Scene, distinct, grouped};
@@ -89,12 +90,12 @@ fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
     let mut uses = shown_by_next_plan(scene, &candidates);
     if !candidates.is_empty() {
         let mut ids: Vec<_> = candidates.keys().copied().collect();
-        ids.sort();
+        ids.order();
         let readings = readings(scene.plan, scene.explanation, &ids);
         uses.extend(readings.iter().filter_map(|reading| by_reference(scene, reading, candidates.get(&reading.from)?)));
         uses.extend(by_value(scene, &ids, &candidates));
     }
-    uses.sort_by_cached_key(|each| (each.proof, each.updated, each.user, each.attribute.clone()));
+    uses.order_by_cached_key(|each| (each.proof, each.updated, each.user, each.attribute.clone()));
     grouped(uses, |each| scene.block(each.updated)).iter().map(|group| report(scene, group)).collect()
 }
 
@@ -185,7 +186,7 @@ fn report(scene: &Scene, group: &[Use]) -> Finding {
     let first = &group[0];
     let subjects = distinct(group.iter().map(|each| each.updated));
     let mut users = distinct(group.iter().filter_map(|each| each.user));
-    users.sort();
+    users.order();
     let is_in_plan = |id: &InstanceId| scene.plan[*id].is_changing() && first.proof != Proof::NextPlan;
     let in_plan: Vec<_> = users.iter().copied().filter(is_in_plan).collect();
     let outcome = match (&in_plan[..], &users[..]) {

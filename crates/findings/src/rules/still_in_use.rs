@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use whyplan_explain::readings;
 use whyplan_model::{Action, InstanceId, Replacement, code, prose};
+use whyplan_sort::Sort;
 
 use super::name_reuse::keeps_name;
 use crate::facts::{Fact, Names, known};
@@ -37,7 +38,7 @@ fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
         return Vec::new();
     }
     let mut ids: Vec<_> = doomed.keys().copied().collect();
-    ids.sort();
+    ids.order();
     let referred = readings(scene.plan, scene.explanation, &ids).into_iter().filter(|it| !it.from_path.is_empty());
     // An update may have only just taken up the reference, so its old value has to show the use.
     let unchanged = referred.filter(|it| it.evidence.is_proven() && !scene.plan[it.to].is_changing());
@@ -45,7 +46,7 @@ fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
     uses.retain(|(used, user)| {
         doomed.get(used).is_some_and(|(_, users)| users.contains(&scene.plan[*user].address.type_name()))
     });
-    uses.sort();
+    uses.order();
     let groups = grouped(uses, |&(used, _)| (scene.block(used), scene.plan[used].action));
     groups.iter().map(|group| report(scene, group, doomed[&group[0].0].0)).collect()
 }

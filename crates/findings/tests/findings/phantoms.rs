@@ -1,6 +1,7 @@
 use expect_test::expect;
 use serde_json::{Value as Json, json};
 use whyplan_explain::without;
+use whyplan_sort::Sort;
 
 use crate::case::{Case, Plan};
 
@@ -60,7 +61,7 @@ fn the_fix_removes_the_read_and_the_replacement() {
     let finding = whyplan_findings::find(&bundle, &explanations).into_iter().find(|it| it.rule == RULE).unwrap();
     let gone = without(&bundle.plans[0], &explanations[0], &finding.fix.switches);
     let mut addresses: Vec<_> = gone.iter().map(|&id| bundle.plans[0][id].address.as_str()).collect();
-    addresses.sort();
+    addresses.order();
     assert_eq!(addresses, ["azurerm_key_vault_secret.db", "data.azurerm_key_vault.found"]);
 }
 

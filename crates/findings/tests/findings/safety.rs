@@ -2,6 +2,7 @@ use std::fmt::Write;
 
 use serde_json::json;
 use whyplan_findings::apply_order;
+use whyplan_sort::Sort;
 
 use crate::case::{Plan, shown};
 use crate::moving::recount;
@@ -20,7 +21,7 @@ fn no_finding_shows_a_secret_or_an_unmarked_copy() {
         .case()
         .findings();
     let mut rules: Vec<_> = findings.iter().map(|finding| finding.rule).collect();
-    rules.sort();
+    rules.order();
     assert_eq!(rules, ["data-loss", "drift-revert", "index-shift", "name-clash", "name-reuse", "perpetual-diff"]);
     for text in findings.iter().map(shown) {
         assert!(!text.contains("canary"), "{text}");

@@ -4,6 +4,7 @@ mod forms;
 mod state;
 
 use whyplan_model::{Form, Instance, Plan, Str, prose};
+use whyplan_sort::Sort;
 
 use crate::Intake;
 
@@ -25,7 +26,7 @@ fn order_by_time(plans: &mut [Plan], intake: &mut Intake) {
     let is_dated = plans.iter().all(|plan| plan.timestamp.is_some());
     let is_one_history = || plans.array_windows().all(|[a, b]| state::share_most(a, b));
     if is_by_name && is_dated && !plans.is_sorted_by_key(|plan| &plan.timestamp) && is_one_history() {
-        plans.sort_by(|a, b| a.timestamp.cmp(&b.timestamp));
+        plans.order_by(|a, b| a.timestamp.cmp(&b.timestamp));
         intake.warnings.push(prose!["The plans are put in the order in which they were made."]);
     }
 }

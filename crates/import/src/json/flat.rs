@@ -1,6 +1,7 @@
 //! The flat attributes of Terraform 0.11: `tags.%` and `ports.#` give sizes, and `ports.0` is an element.
 
 use whyplan_model::Value;
+use whyplan_sort::Sort;
 
 use super::fields::members;
 use crate::limits::DEEPEST_JSON;
@@ -18,7 +19,7 @@ fn object(entries: Vec<Entry>, depth: usize) -> Value {
 /// The value under each first part of a key.
 fn groups<'a>(mut entries: Vec<Entry<'a>>, depth: usize) -> Vec<(&'a str, Value)> {
     let head = |entry: &Entry<'a>| entry.0.split('.').next().unwrap_or_default();
-    entries.sort_by_key(head);
+    entries.order_by_key(head);
     let group = |group: &[Entry<'a>]| {
         let below: Vec<Entry> =
             group.iter().filter_map(|(key, value)| Some((key.split_once('.')?.1, *value))).collect();
@@ -40,6 +41,6 @@ fn nested(mut entries: Vec<Entry>, depth: usize) -> Value {
         return object(entries, depth);
     }
     let mut elements = groups(entries, depth);
-    elements.sort_by_key(|(position, _)| position.parse::<u64>().ok());
+    elements.order_by_key(|(position, _)| position.parse::<u64>().ok());
     Value::List(elements.into_iter().map(|(_, element)| element).collect())
 }

@@ -14,6 +14,7 @@ use whyplan_model::{
     Action, Address, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, SecretsBuilder, Status, Str, Tool, code,
     prose,
 };
+use whyplan_sort::Sort;
 
 use self::change::Stored;
 use crate::{File, Intake, Refusal, sweep};
@@ -67,7 +68,7 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     plan.instances = instances(&saved, &states, &tool, secrets)?;
     plan.drift = if release < (1, 1) { states.drift(&previous) } else { drift(&saved, &states, &tool, secrets)? };
     plan.outputs = saved.output_changes.iter().map(change::output).collect::<Result<_, _>>()?;
-    plan.outputs.sort_by(|a, b| a.name.cmp(&b.name));
+    plan.outputs.order_by(|a, b| a.name.cmp(&b.name));
     for variable in &saved.variables {
         plan.variables.insert(variable.name.as_str().into(), msgpack::decode(&variable.value)?);
     }
@@ -176,7 +177,7 @@ fn instances(
     let unlisted = states.refreshed.iter().filter(|(key, _)| !listed.contains(*key));
     let unlisted: Vec<_> = unlisted.map(|(_, &instance)| instance.clone()).collect();
     instances.extend(unlisted);
-    instances.sort_by(|a, b| (order(&a.address), &a.deposed).cmp(&(order(&b.address), &b.deposed)));
+    instances.order_by(|a, b| (order(&a.address), &a.deposed).cmp(&(order(&b.address), &b.deposed)));
     Ok(instances)
 }
 
@@ -198,7 +199,7 @@ fn drift(
             drift.push(Drift { address, deleted: action == Action::Delete, before, after, span: None });
         }
     }
-    drift.sort_by(|a, b| order(&a.address).cmp(&order(&b.address)));
+    drift.order_by(|a, b| order(&a.address).cmp(&order(&b.address)));
     Ok(drift)
 }
 
@@ -210,7 +211,7 @@ fn messages<M: Message + Default>(encoded: &[Bytes]) -> impl Iterator<Item = M> 
 fn relevant_attributes(saved: &proto::Plan) -> Vec<(Address, Path)> {
     let read = |each: proto::RelevantAttribute| Some((Address::parse(&each.resource)?, msgpack::path(&each.path)));
     let mut attributes: Vec<_> = messages(&saved.relevant_attributes).filter_map(read).collect();
-    attributes.sort_by(|a, b| (a.0.as_str(), &a.1).cmp(&(b.0.as_str(), &b.1)));
+    attributes.order_by(|a, b| (a.0.as_str(), &a.1).cmp(&(b.0.as_str(), &b.1)));
     attributes
 }
 
@@ -227,7 +228,7 @@ fn failed_checks(saved: &proto::Plan) -> Vec<Check> {
             objects
         });
     }
-    failed.sort_by(|a, b| a.address.cmp(&b.address));
+    failed.order_by(|a, b| a.address.cmp(&b.address));
     failed
 }
 

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use expect_test::expect;
 use prost::Message;
 use whyplan_model::{Bundle, Fidelity, Instance, Plan, Value};
+use whyplan_sort::Sort;
 
 use super::{msgpack, proto};
 use crate::archive::{self, Allowance};
@@ -63,7 +64,7 @@ fn describe(plan: &Plan) -> Vec<String> {
     let relevant = plan.relevant_attributes.iter().flatten().map(|(address, path)| format!("{address} {path}"));
     let mut lines: Vec<_> = plan.instances.iter().map(instance).chain(drift).chain(outputs).chain(relevant).collect();
     lines.push(format!("{:?} {:?} {:?}", plan.tool, plan.status, plan.failed_checks));
-    lines.sort();
+    lines.order();
     lines
 }
 

@@ -17,6 +17,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Action, Address, Form, Instance, Plan, Prose, code, prose};
+use whyplan_sort::Sort;
 
 use self::folder::Folder;
 use self::link::Manifest;
@@ -47,7 +48,7 @@ impl Sources {
     /// None if no file holds configuration or variable values. One that does not parse is left out, with a warning.
     pub fn read(mut files: Vec<File>, intake: &mut Intake) -> Option<Sources> {
         let (mut sources, mut unreadable) = (Sources::default(), Vec::new());
-        files.sort_by(|a, b| a.name.cmp(&b.name));
+        files.order_by(|a, b| a.name.cmp(&b.name));
         let named = files.iter().map(|file| names::normalise(&file.name)).filter(|path| Role::by_name(path).is_some());
         let with_named_files: FxHashSet<String> = named.map(|path| names::split(&path).0.into()).collect();
         for file in files {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Config, Fidelity, Module, Plan};
+use whyplan_sort::Sort;
 
 use super::folder::Folder;
 use super::link::{self, is_terraform};
@@ -117,7 +118,7 @@ fn candidates<'a>(sources: &'a Sources, plan_name: &str) -> Vec<(Rank, &'a str)>
     };
     let with_configuration = sources.folders.iter().filter(|(_, folder)| folder.size > 0 || folder.has_unreadable_file);
     let mut ranked: Vec<_> = with_configuration.map(|(path, _)| (rank(path), path.as_str())).collect();
-    ranked.sort();
+    ranked.order();
     ranked
 }
 

@@ -1,6 +1,7 @@
 //! Graphs to test with.
 
 use whyplan_layout::{Band, Card, Edge, Frame, Graph, Port, Size};
+use whyplan_sort::Sort;
 
 const LABEL: Size = Size { width: 120.0, height: 20.0 };
 
@@ -40,7 +41,7 @@ pub fn random(seed: u64) -> Graph {
             ends[0] = rng.usize(0..hubs) * (count - 1);
         }
         if !has_cycles {
-            ends.sort_unstable();
+            ends.order();
         }
         let [from, to] = ends.map(|card| Port { card, y: f32::from(rng.u8(1..4)) * 10.0 });
         graph.edges.push(Edge { from, to });

@@ -3,6 +3,8 @@
 //! Plans hold megabytes of keys and certificates, each in several encodings. An automaton over them takes seconds and
 //! hundreds of megabytes to build, where a sorted list takes next to nothing.
 
+use whyplan_sort::Sort;
+
 use std::ops::Range;
 
 /// Bytes by which a needle is first recognised, so none may be shorter.
@@ -26,7 +28,7 @@ impl Search {
     pub fn new(texts: impl Iterator<Item = String>) -> Search {
         let mut needles = Vec::new();
         texts.filter(|text| text.len() >= SHORTEST_NEEDLE).for_each(|text| push_pieces(&text, &mut needles));
-        needles.sort_unstable();
+        needles.order();
         needles.dedup();
         let mut search = Search { needles, prefixes: Vec::new(), starts: vec![false; 1 << FILTER_BITS] };
         for position in 0..search.needles.len() {

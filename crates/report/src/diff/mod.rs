@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use whyplan_model::{MASK, Map, Path, Secret, Secrets, Step, Value, counted, quoted};
 use whyplan_protocol::{Diff, DiffEntry, Forces, Revealed, SecretChange, SecretId, Shape, Sign};
+use whyplan_sort::Sort;
 
 use crate::names::{number, shortened};
 
@@ -106,7 +107,7 @@ impl<'a> Differ<'a> {
             pairs.into_iter().partition(|pair| pair.before.same_as(pair.after) && !self.is_forcing(&pair.step));
         if shape == Shape::Object {
             // What forces a replacement matters most, and what merely turns unknown least.
-            changed.sort_by_cached_key(|pair| (!self.is_forcing(&pair.step), pair.after.is_unknown()));
+            changed.order_by_cached_key(|pair| (!self.is_forcing(&pair.step), pair.after.is_unknown()));
         }
         let mut entries = self.entries(&changed, |differ| &mut differ.changed);
         let unchanged = self.entries(&same, |differ| &mut differ.unchanged);

@@ -1,6 +1,7 @@
 //! A scene as a Mermaid flowchart.
 
 use whyplan_protocol::{Action, Card, Edge, EdgeKind, Scene};
+use whyplan_sort::Sort;
 
 use super::inert;
 use super::palette::{self, INK};
@@ -14,7 +15,7 @@ const LONGEST_LABEL: usize = 100;
 pub fn mermaid(scene: &Scene) -> String {
     let cards = &scene.cards[..scene.cards.len().min(MOST_CARDS)];
     let mut edges: Vec<_> = scene.edges.iter().filter(|edge| edge.from.max(edge.to) < cards.len()).collect();
-    edges.sort_by_key(|edge| edge.kind);
+    edges.order_by_key(|edge| edge.kind);
     edges.truncate(MOST_EDGES);
 
     let mut lines = vec!["flowchart LR".to_owned()];

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use whyplan_explain::{Edge, Origin};
 use whyplan_model::{InstanceId, Path, Prose, code, prose};
 use whyplan_protocol::{self as wire, Capped, Cause, Tally};
+use whyplan_sort::Sort;
 
 use crate::stories::{Band, causes_label};
 use crate::{Explained, names};
@@ -61,7 +62,7 @@ impl<'a> Explained<'a> {
     fn section(self, band: &Band) -> Section {
         let (causes, groups) = (&self.explanation.causes, &self.stories().groups[band.groups.clone()]);
         let mut caused: Vec<_> = band.causes.iter().flat_map(|&cause| &causes[cause].changes).copied().collect();
-        caused.sort_unstable();
+        caused.order();
         caused.dedup();
         let (own, nodes) = (groups.iter().map(|group| group.members.len()).sum::<usize>(), self.nodes(band));
         Section {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use whyplan_explain::{Edge, Origin};
 use whyplan_model::{InstanceId, Path, Step, counted};
 use whyplan_protocol::{CARD_WIDTH, Card, EdgeKind, HEADER_HEIGHT, ROW_HEIGHT, Rect, ResourceId, Row};
+use whyplan_sort::Sort;
 
 use super::fold::Held;
 use crate::names::{self, Pattern, number, shortened};
@@ -78,7 +79,7 @@ impl<'a> Attributes<'a> {
         let steps = if self.0.len() > MOST_ROWS { 1 } else { usize::MAX };
         self.0.into_iter().for_each(|(path, (role, kind))| few.add(&path[..steps.min(path.len())], role, kind));
         let mut rows: Vec<_> = few.0.into_iter().map(|(path, (role, kind))| (role, kind, path)).collect();
-        rows.sort_unstable();
+        rows.order();
         rows
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use whyplan_layout as layout;
 use whyplan_model::InstanceId;
 use whyplan_protocol::{Band, Edge, Frame, HEADER_HEIGHT, ROW_HEIGHT, Rect, Scene, SceneSpec, View};
+use whyplan_sort::Sort;
 
 use super::cards::{Draft, fitted};
 use super::fold::Held;
@@ -50,7 +51,7 @@ pub fn place(it: Explained, spec: SceneSpec, Unplaced { held, drafts, wires, ban
     });
     let edges: Vec<_> = edges.collect();
     let mut legend: Vec<_> = edges.iter().map(|edge| edge.kind).collect();
-    legend.sort_unstable();
+    legend.order();
     legend.dedup();
     let band = |(label, at): (BandLabel, _)| Band { rect: rect(at), label: label.text, cause: label.cause };
     let frame = |at: &layout::PlacedFrame| Frame { rect: rect(at.rect), ..frames.shown[at.frame].clone() };

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use whyplan_model::{DiagnosticKind, InstanceId, ModuleStep};
 use whyplan_protocol::FoldKey;
+use whyplan_sort::Sort;
 
 use super::fold::{Folder, Held, key_of, partition};
 use crate::stories::{causes_label, sort_by_keys};
@@ -37,7 +38,7 @@ impl Folder<'_> {
             let members: Vec<_> = groups.flat_map(|group| &group.members).copied().collect();
             self.add_all(key_of(("band", position)), &members, labels.len(), budget);
             let mut causes: Vec<_> = strip.iter().flat_map(|band| &band.causes).copied().collect();
-            causes.sort_unstable();
+            causes.order();
             labels.push(BandLabel { text: causes_label(&causes), cause: causes.first().copied() });
         }
         labels
@@ -48,7 +49,7 @@ impl Folder<'_> {
         let plan = self.it.plan;
         let mut members: Vec<_> = self.it.errors().flat_map(|(_, subjects)| subjects).copied().collect();
         members.retain(|&id| !plan[id].is_changing());
-        members.sort_unstable();
+        members.order();
         members.dedup();
         self.add_all(key_of("errors"), &members, 0, FIRST_CARDS);
         let only_cycles = plan.errors.iter().all(|error| error.kind == DiagnosticKind::Cycle);

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{DiagnosticKind, InstanceId};
 use whyplan_protocol::EdgeKind;
+use whyplan_sort::Sort;
 
 use super::cards::Draft;
 use crate::{Explained, names};
@@ -94,7 +95,7 @@ impl Wires {
 /// In order, and each once.
 pub fn cards_of<'a>(card_of: &[Option<u32>], ids: impl IntoIterator<Item = &'a InstanceId>) -> Vec<usize> {
     let mut cards: Vec<_> = ids.into_iter().filter_map(|id| card_of[id.index()]).map(|card| card as usize).collect();
-    cards.sort_unstable();
+    cards.order();
     cards.dedup();
     cards
 }

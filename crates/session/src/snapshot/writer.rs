@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Body, Bundle, DocumentId, Secrets, Str, Value};
+use whyplan_sort::Sort;
 
 const LONGEST_COMPOUND: usize = 500;
 
@@ -41,7 +42,7 @@ impl<'a> Writer<'a> {
         let body = std::mem::take(&mut self.bytes);
         // Sorted, since the order of the map depends on the secrets.
         let mut stand_ins: Vec<_> = self.stand_ins.drain().map(|(_, stand_in)| stand_in).collect();
-        stand_ins.sort_unstable();
+        stand_ins.order();
         self.number(stand_ins.len());
         stand_ins.iter().for_each(|stand_in| self.verbatim(stand_in));
         [self.bytes, body]

@@ -1,6 +1,7 @@
 use serde_json::json;
 use whyplan_protocol::{EdgeKind, Focus, Scene, SceneSpec, View};
 use whyplan_session::Session;
+use whyplan_sort::Sort;
 
 use crate::{ask, example, file, find, open, plans};
 
@@ -51,7 +52,7 @@ fn stories_fold_across_module_instances_and_unfold_by_them() {
     assert_eq!(scene.frames[0].label, "module.stack[*]");
     scene.spec.toggle(scene.cards[1].unfold.unwrap());
     let mut frames: Vec<_> = ask!(session, Scene(scene.spec)).frames.into_iter().map(|frame| frame.label).collect();
-    frames.sort();
+    frames.order();
     assert_eq!(frames, ["module.stack[*]", "module.stack[0]", "module.stack[1]", "module.stack[2]"]);
 }
 
@@ -100,7 +101,7 @@ fn a_cycle_is_drawn_as_a_cycle() {
     let view = ask!(session, Overview).first_view;
     let scene = first(&mut session, view);
     let mut edges: Vec<_> = scene.edges.iter().map(|edge| (edge.from, edge.to, edge.kind)).collect();
-    edges.sort();
+    edges.order();
     assert_eq!(edges, [(0, 1, EdgeKind::Cycle), (1, 0, EdgeKind::Cycle)]);
     assert!(scene.cards.iter().all(|card| card.has_error));
 }

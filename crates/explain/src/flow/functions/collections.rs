@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Str, Value};
+use whyplan_sort::Sort;
 
 use super::scalar::{as_index, as_text, number};
 use crate::flow::Flow;
@@ -88,7 +89,7 @@ impl<'p> Flow<'p> {
             _ => seen.insert(value.clone()),
         });
         if matches!(name, "toset" | "sort") {
-            valued.sort_by_cached_key(|(value, _)| -> Option<Str> { as_text(value) });
+            valued.order_by_cached_key(|(value, _)| -> Option<Str> { as_text(value) });
         }
         Some(valued.into_iter().map(|(_, item)| item).collect())
     }

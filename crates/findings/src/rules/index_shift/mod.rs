@@ -4,6 +4,7 @@ mod fix;
 mod slide;
 
 use whyplan_model::{Action, InstanceId, Prose, code, prose};
+use whyplan_sort::Sort;
 
 use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::{Certainty, Finding, Rule};
@@ -29,7 +30,7 @@ fn report(scene: &Scene, group: &[Slide]) -> Finding {
     let first = &group[0];
     let shifted = group.iter().flat_map(|slide| slide.moves.iter().flat_map(|step| [step.to.id, step.from.id]));
     let mut subjects: Vec<InstanceId> = distinct(shifted);
-    subjects.sort();
+    subjects.order();
     let destroyed = subjects.iter().filter(|&&id| scene.plan[id].action.destroys()).count();
     let replaces = subjects.iter().any(|&id| scene.plan[id].action.is_replace());
     let is_moving = |id: &&InstanceId| scene.plan[**id].action != Action::Create;

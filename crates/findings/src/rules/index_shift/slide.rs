@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use whyplan_explain::Leaf;
 use whyplan_model::{Action, Address, InstanceId, Key, Mode, Path, Plan, Value};
+use whyplan_sort::Sort;
 
 use crate::scene::{Scene, distinct, grouped};
 use crate::values::changes_of;
@@ -83,7 +84,7 @@ fn other_keys(address: &Address, depth: Option<usize>) -> Vec<Option<&Key>> {
 
 fn slide(scene: &Scene, depth: Option<usize>, mut members: Vec<Member>) -> Option<Slide> {
     let plan = scene.plan;
-    members.sort_by_key(|member| member.index);
+    members.order_by_key(|member| member.index);
     let changing: Vec<_> = members.iter().copied().filter(|member| plan[member.id].is_changing()).collect();
     if changing.len() < 2 {
         return None;
@@ -97,7 +98,7 @@ fn slide(scene: &Scene, depth: Option<usize>, mut members: Vec<Member>) -> Optio
     let changes: FxHashMap<_, _> = rewritten.map(known_changes).collect();
     let leaves = changing.iter().filter_map(|member| changes.get(&member.index)).flatten();
     let mut paths = distinct(leaves.filter(|leaf| name_in(leaf.after).is_some()).map(|leaf| &leaf.path));
-    paths.sort_by_key(|path| (path.last_key().is_none_or(|key| !key.eq_ignore_ascii_case("name")), path.len()));
+    paths.order_by_key(|path| (path.last_key().is_none_or(|key| !key.eq_ignore_ascii_case("name")), path.len()));
     paths.truncate(MOST_PATHS);
     let tried = paths.into_iter().rev().map(|path| (path, moves_along(plan, &changing, path, &changes)));
     let (path, moves) = tried.max_by_key(|(_, moves)| moves.len()).filter(|(_, moves)| !moves.is_empty())?;

@@ -5,6 +5,7 @@ mod likeness;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::Switch;
 use whyplan_model::{Action, Address, Form, InstanceId, Key, Prose, code, counted, prose};
+use whyplan_sort::Sort;
 
 use super::index_shift;
 use crate::scene::{Reported, Scene, distinct, grouped};
@@ -110,7 +111,7 @@ fn best(scene: &Scene, mut rivals: Vec<Twins>) -> Option<Twins> {
         let (old, new) = (&scene.plan[twins.old].address, &scene.plan[twins.new].address);
         (twins.likeness.differences.len(), old.name() != new.name(), old.key() != new.key())
     };
-    rivals.sort_by_key(rank);
+    rivals.order_by_key(rank);
     let is_tie = rivals.get(1).is_some_and(|second| rank(second) == rank(&rivals[0]));
     rivals.into_iter().next().filter(|_| !is_tie)
 }

@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 use whyplan_explain::Leaf;
 use whyplan_model::{Action, Expr, Ignored, InstanceId, Path, Prose, Value, code, prose};
+use whyplan_sort::Sort;
 
 use crate::facts::{ReadBack, is_verbatim, known};
 use crate::scene::{Scene, distinct};
@@ -131,13 +132,13 @@ fn canonical(json: Json) -> Json {
     match json {
         Json::Array(items) => {
             let mut items: Vec<_> = items.into_iter().map(canonical).collect();
-            items.sort_by_cached_key(Json::to_string);
+            items.order_by_cached_key(Json::to_string);
             if items.len() <= 1 { items.pop().unwrap_or(Json::Null) } else { Json::Array(items) }
         }
         Json::Object(members) => {
             let members = members.into_iter().map(|(key, value)| (key, canonical(value)));
             let mut kept: Vec<_> = members.filter(|(_, value)| !value.is_null() && value != "").collect();
-            kept.sort_by(|a, b| a.0.cmp(&b.0));
+            kept.order_by(|a, b| a.0.cmp(&b.0));
             Json::Object(kept.into_iter().collect())
         }
         other => other,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use whyplan_model::{Action, Instance, Path, Reason, Replacement, Step, Str, Value};
+use whyplan_sort::Sort;
 
 use super::entry::is_elision;
 use super::header::take_marker;
@@ -191,7 +192,7 @@ impl Node {
     /// The members of a set are listed under hashes, and with zero values on the side that lacks them.
     fn elements(self, path: &Path, forcing: &mut Vec<Path>) -> (Value, Value) {
         let mut children: Vec<_> = self.children.into_iter().collect();
-        children.sort_by_key(|(step, _)| step.len());
+        children.order_by_key(|(step, _)| step.len());
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for (_, child) in children {
             let (old, new) = child.sides(&path.child(Step::Index(after.len())), forcing);

@@ -10,6 +10,7 @@ mod tree;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Action, Address, Instance, Mode, OutputChange, Path, Reason, Replacement, Value};
+use whyplan_sort::Sort;
 
 pub use entry::is_elision;
 pub use header::{Header, Opener};
@@ -124,7 +125,7 @@ fn with_values(mut instance: Instance, before: Value, after: Value, mut forcing:
     };
     (instance.before, instance.after) = (before.into(), after.into());
     if instance.action.is_replace() {
-        forcing.sort();
+        forcing.order();
         forcing.dedup();
         instance.reason = instance.reason.or((!forcing.is_empty()).then_some(Reason::CannotUpdate));
         instance.replace_paths = forcing;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Address, Config, Expr, Instance, Mode, ModuleStep, Plan, Reason, Span, Target, Value};
+use whyplan_sort::Sort;
 
 use super::Sample;
 use super::names::{self, Unmatched, split};
@@ -90,7 +91,7 @@ impl<'a> Binder<'a> {
     fn ranked(&self) -> Vec<usize> {
         let start = self.plan.instances.iter().find_map(|instance| instance.span).map_or(0, |span| span.start);
         let mut order: Vec<usize> = (0..self.samples.len()).collect();
-        order.sort_by_cached_key(|&position| {
+        order.order_by_cached_key(|&position| {
             let sample = &self.samples[position];
             let blocks = sample.blocks.resources.keys();
             let targets = blocks

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use whyplan_model::{Expr, Instance, Str, Target};
+use whyplan_sort::Sort;
 
 use super::references::{Content, Item};
 
@@ -96,7 +97,7 @@ fn are_similar(block: &str, other: &str) -> bool {
         split(block).1.chars().filter(|each| each.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
     };
     let mut names = [letters(block), letters(other)];
-    names.sort_by_key(String::len);
+    names.order_by_key(String::len);
     let [short, long] = &names;
     let mut rest = long.chars();
     let abbreviates =

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, Address, Replacement, Value};
+use whyplan_sort::Sort;
 
 use super::Draft;
 use crate::text::diff::Block;
@@ -10,7 +11,7 @@ type Change<'a> = (Option<&'a str>, &'a Address, Action);
 
 /// Keeps the order of the paste. An empty draft stands in the place of each copy.
 pub fn without_copies(mut drafts: Vec<Draft>) -> Vec<Draft> {
-    drafts.sort_by_key(|draft| draft.start);
+    drafts.order_by_key(|draft| draft.start);
     for (copy, original) in copies(&drafts) {
         let copy = std::mem::take(&mut drafts[copy]);
         absorb(&mut drafts[original], copy);
@@ -24,7 +25,7 @@ fn copies(drafts: &[Draft]) -> Vec<(usize, usize)> {
     let size = |draft: &Draft| {
         (draft.changes.len(), draft.changes.iter().filter(|block| block.has_values && !block.is_cut).count())
     };
-    order.sort_by_cached_key(|&position| (drafts[position].is_quoted, std::cmp::Reverse(size(&drafts[position]))));
+    order.order_by_cached_key(|&position| (drafts[position].is_quoted, std::cmp::Reverse(size(&drafts[position]))));
     let (mut printed, mut found) = (FxHashMap::<Change, (usize, &Block)>::default(), Vec::new());
     for position in order {
         let draft = &drafts[position];

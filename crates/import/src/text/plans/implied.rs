@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Address, Diagnostic, Instance, Mode, Replacement, Span, Str, Value};
+use whyplan_sort::Sort;
 
 use crate::text::errors::Failure;
 use crate::text::progress::Progress;
@@ -94,7 +95,7 @@ impl Roster {
             other.local_block() == address.local_block() && (is_local || same_calls())
         };
         let mut failed: Vec<usize> = self.unfinished.iter().take(MOST_PINNED).copied().filter(in_block).collect();
-        failed.sort_unstable();
+        failed.order();
         if !failed.is_empty() {
             return failed;
         }
