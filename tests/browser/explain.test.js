@@ -31,8 +31,7 @@ test("a plan dropped on the page is drawn with an edge of the right kind for eac
   await page.dispatchEvent("h1", "dragover", { dataTransfer });
   await drawing(page, () => page.dispatchEvent(".drop-zone", "drop", { dataTransfer }));
   assert.match(await page.locator("h1").textContent(), /6 changes.* 2 causes/);
-  const betweenAttributes = (await edges(page)).filter((edge) => /^\w+\.\w+\./.test(edge));
-  assert.deepEqual(betweenAttributes, [
+  assert.deepEqual(await edges(page), [
     "acme_database.orders.id -> acme_service.checkout.database_id (unknown, proven)",
     "acme_network.core.id -> acme_database.orders.network_id (replacement, proven)",
     "acme_network.core.id -> data.acme_routes.all.network_id (deferral, proven)",

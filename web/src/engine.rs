@@ -107,7 +107,9 @@ impl Engine {
             Some(reply) => {
                 let waiting = self.0.waiting.borrow_mut().pop_front();
                 // Whoever asked may have left the screen since.
-                let _ = waiting.map(|sender| sender.send(reply));
+                if let Some(sender) = waiting {
+                    let _ = sender.send(reply);
+                }
             }
             None => self.bury(event),
         }

@@ -26,7 +26,7 @@ pub use readings::readings;
 pub use roots::without;
 pub use tell::{chain, headline, why};
 pub use what_if::what_if;
-pub use words::noun;
+pub use words::{noun, nouns};
 
 /// Explains one of the bundle's plans.
 pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {

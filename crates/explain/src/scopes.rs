@@ -1,7 +1,7 @@
 //! The tree of module instances, with the resource instances in each.
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{InstanceId, Key, Module, ModuleCall, Plan, Resource, Str};
+use whyplan_model::{InstanceId, Key, Module, ModuleCall, Plan, Resource, Str, qualified};
 use whyplan_sort::Sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -97,9 +97,4 @@ impl<'p> std::ops::Index<ScopeId> for Scopes<'p> {
     fn index(&self, id: ScopeId) -> &Scope<'p> {
         &self.scopes[id.0]
     }
-}
-
-/// `name` inside the module call `call_path`.
-pub fn qualified(call_path: &str, name: &str) -> String {
-    if call_path.is_empty() { name.to_owned() } else { format!("{call_path}.{name}") }
 }

@@ -1,11 +1,23 @@
 //! What names say: weak evidence for where a value comes from, and plain words for a resource type.
 
-use whyplan_model::{Address, Path};
+use whyplan_model::{Address, Path, counted};
 
 /// `key vault secret` for `azurerm_key_vault_secret`.
 pub fn noun(type_name: &str) -> String {
     let without_provider = type_name.split_once('_').filter(|_| !is_generic(type_name));
     without_provider.map_or(type_name, |(_, rest)| rest).replace('_', " ")
+}
+
+/// `3 key vault secrets`.
+pub fn nouns(number: usize, type_name: &str) -> String {
+    let noun = if is_generic(type_name) { "resource".to_owned() } else { noun(type_name) };
+    let many = counted(number, &noun);
+    match noun.as_bytes() {
+        _ if number == 1 => many,
+        [.., b's' | b'x'] | [.., b'c' | b's', b'h'] => format!("{}es", &many[..many.len() - 1]),
+        [.., before, b'y'] if !b"aeiou".contains(before) => format!("{}ies", &many[..many.len() - 2]),
+        _ => many,
+    }
 }
 
 /// Whether a type says nothing without its provider's name.

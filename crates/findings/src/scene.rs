@@ -111,9 +111,15 @@ impl<'a> Scene<'a> {
         self.of_one_block(ids).unwrap_or_else(|| self.at_most(ids, MOST_NAMED))
     }
 
-    /// `a and 4 more`, for a title.
+    /// `a`, `5 subnets` or `a and 4 more`. A title has no room for modules, which its message names.
     pub fn first_of(&self, ids: &[InstanceId]) -> Prose {
-        self.of_one_block(ids).unwrap_or_else(|| self.at_most(ids, 1))
+        let addresses = || ids.iter().map(|&id| &self.plan[id].address);
+        match addresses().next().map(|first| first.type_name()) {
+            Some(kind) if ids.len() > 1 && addresses().all(|it| it.type_name() == kind) => {
+                whyplan_explain::nouns(ids.len(), kind).into()
+            }
+            _ => Prose::list(addresses().map(|address| code(address.relative())), 1),
+        }
     }
 
     /// The subject of a sentence, which takes a singular verb: `a`, or `Each of a and b`.

@@ -2,6 +2,7 @@
 
 mod address;
 mod config;
+pub mod digests;
 mod document;
 mod expr;
 mod path;

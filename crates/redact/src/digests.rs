@@ -1,17 +1,11 @@
 //! Values that are the digest of another value. Their stand-in is the digest of that value's stand-in.
 
-use md5::{Digest, Md5};
 use rustc_hash::FxHashSet;
-use sha1::Sha1;
-use sha2::Sha256;
 use whyplan_model::Plan;
+use whyplan_model::digests::{common, is_shaped_like_one};
 
 /// Ids and names get hashed; longer texts would only cost time.
 const LONGEST_HASHED: usize = 256;
-
-pub fn of(text: &str) -> [String; 3] {
-    [format!("{:x}", Md5::digest(text)), format!("{:x}", Sha1::digest(text)), format!("{:x}", Sha256::digest(text))]
-}
 
 /// The values of the changes whose digest is a word of some value, in the plan's order.
 pub fn hashed_values(plan: &Plan) -> Vec<&str> {
@@ -21,9 +15,9 @@ pub fn hashed_values(plan: &Plan) -> Vec<&str> {
     }
     for text in &texts {
         let words = text.split(|each: char| !each.is_ascii_alphanumeric());
-        digests.extend(words.filter(|word| matches!(word.len(), 32 | 40 | 64)));
+        digests.extend(words.filter(|word| is_shaped_like_one(word)));
     }
-    let is_hashed = |text: &str| of(text).iter().any(|digest| digests.contains(digest.as_str()));
+    let is_hashed = |text: &str| common(text).iter().any(|digest| digests.contains(digest.as_str()));
     texts.retain(|text| !digests.is_empty() && text.len() <= LONGEST_HASHED && is_hashed(text));
     texts
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
+use whyplan_model::digests::common;
 use whyplan_model::{Address, Key, ModuleStep, Plan, Secret, Secrets, Step, Str, Value};
 
 use crate::digests;
@@ -40,7 +41,7 @@ impl<'a> Disguise<'a> {
         let (stand_ins, schema_names) = (StandIns::new(), names::of_schemas(plan));
         let mut disguise = Disguise { secrets, stand_ins, schema_names, remaining: Remaining::default() };
         for value in digests::hashed_values(plan) {
-            for (digest, stand_in) in digests::of(value).into_iter().zip(digests::of(&disguise.text(value))) {
+            for (digest, stand_in) in common(value).into_iter().zip(common(&disguise.text(value))) {
                 disguise.stand_ins.pin(digest, stand_in);
             }
         }

@@ -89,8 +89,7 @@ fn the_preview_lists_the_names_that_remain() {
 
 #[test]
 fn a_digest_and_a_secret_still_show_what_they_are_made_from() {
-    use md5::Digest;
-    let digest = |text: &str| format!("{:x}", md5::Md5::digest(text));
+    let digest = |text: &str| whyplan_model::digests::common(text)[0].clone();
     let before = json!({"digest": digest("net-1"), "id": "net-1", "token": "canary-1", "url": "x/canary-1"});
     let change = json!({"actions": ["delete"], "before": before, "before_sensitive": {"url": true}});
     let plan = json!({"resource_changes": [{"address": "a.b", "change": change}]});

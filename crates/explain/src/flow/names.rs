@@ -1,14 +1,14 @@
 //! What resources, variables, locals, modules, `each` and `count` stand for.
 
 use whyplan_model::{
-    Action, Argument, Fidelity, Form, InstanceId, Key, Mode, Module, Repeat, Span, Step, Str, Target, Value,
+    Action, Argument, Fidelity, Form, InstanceId, Key, Mode, Module, Repeat, Span, Step, Str, Target, Value, qualified,
 };
 use whyplan_sort::Sort;
 
 use super::functions::scalar::{as_index, number};
 use super::sym::{Mark, Shape, Sym};
 use super::{Env, Flow};
-use crate::scopes::{ScopeId, qualified};
+use crate::scopes::ScopeId;
 use crate::{Hop, HopKind};
 
 /// Bounds the instances that are taken to exist although the plan does not list them.

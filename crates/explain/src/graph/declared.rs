@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Argument, Config, ModuleCall, Plan, Reference, Repeat, Resource, Target};
+use whyplan_model::{Argument, Config, ModuleCall, Plan, Reference, Repeat, Resource, Target, qualified};
 use whyplan_sort::Sort;
 
 use super::{BlockGraph, BlockId, closure};
-use crate::scopes::qualified;
 
 /// A named thing in one module call.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -104,7 +104,7 @@ impl<'p> Linker<'p> {
         let open = || task.gaps.iter().filter(|gap| !gap.closed).take(16);
         let (local, leaves) =
             (Words::of(names_of(hidden)), Words::of(open().filter_map(|gap| gap.leaf.path.last_key())));
-        let wants_unknown = open().any(|gap| !gap.explained && gap.novelty != Novelty::Known);
+        let wants_unknown = open().any(|gap| !gap.explained && !gap.may_be_computed && gap.novelty != Novelty::Known);
         let is_new = self.plan[task.to].action == Action::Create;
         let linked: FxHashSet<_> =
             self.edges[task.first_edge..].iter().map(|edge| self.graph.block_of(edge.from)).collect();

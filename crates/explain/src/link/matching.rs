@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rustc_hash::FxHashMap;
-use sha2::Digest;
-use whyplan_model::Value;
+use whyplan_model::{Value, digests};
 
 /// Up to this many texts are searched for one by one.
 const FEW: usize = 8;
@@ -76,7 +75,7 @@ impl<'p> Matcher<'p> {
         };
         let mut hits: Vec<_> =
             self.find_whole(haystack).into_iter().chain(self.parts(&lowered).into_iter().map(hit)).collect();
-        for (start, word) in words(&lowered).filter(|(_, word)| is_digest(word)) {
+        for (start, word) in words(&lowered).filter(|(_, word)| digests::is_shaped_like_one(word)) {
             hits.extend(self.by_digest().get(word).map(|&at| hit((at, start..start + word.len()))));
         }
         if let Some(decoded) = BASE64_STANDARD.decode(haystack).ok().and_then(|bytes| String::from_utf8(bytes).ok()) {
@@ -134,14 +133,7 @@ impl<'p> Matcher<'p> {
     fn by_digest(&self) -> &FxHashMap<String, usize> {
         self.by_digest.get_or_init(|| {
             let hashed = self.texts.iter().enumerate().filter(|(_, held)| held.original.len() <= LONGEST_HASHED);
-            let digests = |text: &str| {
-                [
-                    format!("{:x}", md5::Md5::digest(text)),
-                    format!("{:x}", sha1::Sha1::digest(text)),
-                    format!("{:x}", sha2::Sha256::digest(text)),
-                ]
-            };
-            hashed.flat_map(|(at, held)| digests(held.original).map(|digest| (digest, at))).collect()
+            hashed.flat_map(|(at, held)| digests::common(held.original).map(|digest| (digest, at))).collect()
         })
     }
 }
@@ -167,10 +159,6 @@ pub fn has_opaque_rest(text: &str, matched: &[Range<usize>]) -> bool {
         matched[..before].last().is_some_and(|range| range.contains(&start))
     };
     words(text).any(|(start, word)| is_opaque(word) && !is_matched(start))
-}
-
-fn is_digest(word: &str) -> bool {
-    matches!(word.len(), 32 | 40 | 64) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn stands_alone(haystack: &str, range: &Range<usize>) -> bool {

@@ -64,6 +64,8 @@ struct Linker<'p> {
 struct Gap<'p> {
     leaf: &'p Leaf<'p>,
     novelty: Novelty,
+    /// It may just be what the provider computes for a new object, if its argument is null.
+    may_be_computed: bool,
     /// An edge arrives here.
     explained: bool,
     /// Its old value holds nothing more that could have come from upstream.
@@ -79,6 +81,8 @@ struct Task<'p> {
     ceiling: Evidence,
     /// Where its edges start in [`Linker::edges`].
     first_edge: usize,
+    /// Whether it gets only a sample of its edges, once that is settled.
+    is_sampled: Option<bool>,
 }
 
 pub fn link<'p>(plan: &'p Plan, scopes: Scopes<'p>, graph: &'p BlockGraph) -> Links {
@@ -135,9 +139,16 @@ impl<'p> Linker<'p> {
     }
 
     fn task(&self, to: InstanceId, leaves: impl IntoIterator<Item = &'p Leaf<'p>>) -> Task<'p> {
-        let gap = |leaf: &'p Leaf<'p>| Gap { leaf, novelty: leaf.novelty(), explained: false, closed: false };
+        let instance = &self.plan[to];
+        let gap = |leaf: &'p Leaf<'p>| {
+            let is_spare =
+                instance.action.is_replace() && instance.replace_paths.iter().all(|it| !it.overlaps(&leaf.path));
+            let may_be_computed =
+                is_spare && !instance.replace_paths.is_empty() && leaf.path.len() == 1 && leaf.after.is_unknown();
+            Gap { leaf, novelty: leaf.novelty(), may_be_computed, explained: false, closed: false }
+        };
         let gaps = leaves.into_iter().map(gap).collect();
-        Task { to, gaps, span: None, ceiling: Evidence::Proven, first_edge: self.edges.len() }
+        Task { to, gaps, span: None, ceiling: Evidence::Proven, first_edge: self.edges.len(), is_sampled: None }
     }
 
     fn connect(&mut self, task: &Task, to_path: Path, pick: Pick<'_, 'p>, evidence: Evidence) {

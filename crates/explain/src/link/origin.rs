@@ -51,7 +51,14 @@ impl Linker<'_> {
                 _ => Some(Origin::Unsettled),
             });
             let is_withheld = edits.iter().any(|edit| Novelty::of(&edit.after) == Novelty::Withheld);
+            // A replacement shows arguments as written, where the old object shows them as the provider stored them.
+            let may_be_spelling = is_forced[id.index()]
+                && !edits.is_empty()
+                && edits.iter().all(|edit| !edit.forces && edit.path.len() == 1 && edit.before.is_blank());
             self.stories[id.index()].origin = origin;
+            if may_be_spelling {
+                self.doubt(id, "This may be no edit: a provider can store a value in another form, which shows only in a replacement.".into());
+            }
             if is_withheld && makers > usize::from(instance.action.creates()) {
                 let doubt =
                     "Plan text hides a sensitive value, so it may follow from another change rather than an edit. ";

@@ -19,6 +19,10 @@ static UNKNOWN: Value = Value::Unknown;
 /// Hidden locals behind one wide value that are looked into.
 const MOST_HIDDEN: usize = 32;
 
+/// When many instances each read many others, the edges would be quadratic in number. So once a pool has given
+/// this many more edges than it has candidates, it is spent.
+const SPARE_EDGES: usize = 2_000;
+
 /// A changing attribute upstream.
 pub struct Candidate<'p> {
     pub instance: InstanceId,
@@ -30,8 +34,7 @@ pub struct Candidate<'p> {
 pub struct Pool<'p> {
     /// Those of one instance stand together.
     pub candidates: Vec<Candidate<'p>>,
-    /// Edges drawn from the pool without a value to confirm them.
-    pub drawn: Cell<usize>,
+    drawn: Cell<usize>,
     matcher: OnceCell<Matcher<'p>>,
     by_key: OnceCell<FxHashMap<&'p Key, Vec<usize>>>,
     certain: OnceCell<Vec<usize>>,
@@ -66,6 +69,14 @@ impl<'p> Pool<'p> {
         candidates.order_by_key(|candidate| candidate.instance);
         let (matcher, by_key, certain, newcomers, leavers) = Default::default();
         Rc::new(Pool { candidates, drawn: Cell::new(0), matcher, by_key, certain, newcomers, leavers })
+    }
+
+    pub fn spend(&self, edges: usize) {
+        self.drawn.set(self.drawn.get() + edges);
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.drawn.get() > 2 * self.candidates.len() + SPARE_EDGES
     }
 
     /// Over the old values. Of those who hold one, the likeliest to have made it come first.

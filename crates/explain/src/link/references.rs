@@ -13,9 +13,7 @@ use crate::leaves::{Novelty, common_path, exposed_at};
 use crate::words::Words;
 use crate::{Edge, EdgeKind, Evidence};
 
-/// When many instances each read many others, the edges would be quadratic in number. So once a pool has given
-/// this many more edges than it has candidates, each further reader gets only a sample.
-const SPARE_EDGES: usize = 2_000;
+/// The edges that a reader gets from a pool that is spent.
 const SAMPLE: usize = 3;
 /// Gaps among which a name may choose.
 const MOST_CHOICES: usize = 16;
@@ -29,7 +27,7 @@ struct Linked {
 
 impl<'p> Linker<'p> {
     pub(super) fn link_by_reference(&mut self, task: &mut Task<'p>, supply: &Supply<'p>, is_flat: bool) {
-        if supply.offers.is_empty() {
+        if supply.offers.is_empty() || task.is_sampled == Some(true) {
             return;
         }
         let linked = self.linked(task);
@@ -48,7 +46,8 @@ impl<'p> Linker<'p> {
             let has_no_old_value = pick.candidate.leaf.before.is_null();
             let evidence = if is_sure { Evidence::Proven } else { Evidence::Reference };
             self.attach(task, pick, evidence, |gap| {
-                !is_flat || !gap.closed || has_no_old_value && gap.novelty != Novelty::Known
+                let was_unset = gap.may_be_computed && gap.leaf.before.is_blank();
+                !is_flat || !was_unset && (!gap.closed || has_no_old_value && gap.novelty != Novelty::Known)
             });
         }
         for offer in &supply.offers {
@@ -123,7 +122,8 @@ impl<'p> Linker<'p> {
             if unexplained.is_empty() || unexplained.len() > MOST_CHOICES {
                 return;
             }
-            let has_unknown = task.gaps.iter().any(|gap| !gap.explained && gap.novelty != Novelty::Known);
+            let has_unknown =
+                task.gaps.iter().any(|gap| !gap.explained && !gap.may_be_computed && gap.novelty != Novelty::Known);
             let (linked, graph) = (self.linked(task), self.graph);
             let wanted = offer.picks().filter(|pick| {
                 let instance = pick.candidate.instance;
@@ -201,18 +201,37 @@ impl<'p> Linker<'p> {
         picks: impl Iterator<Item = Pick<'o, 'p>>,
     ) -> Vec<Pick<'o, 'p>> {
         let (pool, mut picks) = (&offer.pool, picks.peekable());
-        let is_spent = pool.drawn.get() > 2 * pool.candidates.len() + SPARE_EDGES;
-        let taken: Vec<_> = picks.by_ref().take(if is_spent { SAMPLE } else { usize::MAX }).collect();
-        pool.drawn.set(pool.drawn.get() + taken.len().saturating_sub(SAMPLE));
-        if let Some(next) = picks.peek() {
-            let block = &self.graph[self.graph.block_of(next.candidate.instance)];
-            let all = counted(block.instances.len(), "instance");
-            self.doubt(
-                task.to,
-                prose!["It reads many of the ", all, " of ", code(&block.address), ". Only a few are listed."],
-            );
+        let taken: Vec<_> = picks.by_ref().take(if pool.is_spent() { SAMPLE } else { usize::MAX }).collect();
+        pool.spend(taken.len().saturating_sub(SAMPLE));
+        if let Some(&next) = picks.peek() {
+            self.note_sample(task, next);
         }
         taken
+    }
+
+    /// Whether an edge that a value confirms is still to be listed.
+    pub(super) fn may_draw(&mut self, task: &mut Task, pick: Pick) -> bool {
+        if self.edges.len() - task.first_edge < SAMPLE {
+            return true;
+        }
+        // Settled once, so that a reader gets all of its edges or just a sample.
+        if *task.is_sampled.get_or_insert_with(|| pick.offer.pool.is_spent()) {
+            if self.stories[task.to.index()].doubts.is_empty() {
+                self.note_sample(task, pick);
+            }
+            return false;
+        }
+        pick.offer.pool.spend(1);
+        true
+    }
+
+    fn note_sample(&mut self, task: &Task, left_out: Pick) {
+        let block = &self.graph[self.graph.block_of(left_out.candidate.instance)];
+        let all = counted(block.instances.len(), "instance");
+        self.doubt(
+            task.to,
+            prose!["It reads many of the ", all, " of ", code(&block.address), ". Only a few are listed."],
+        );
     }
 
     fn linked(&self, task: &Task) -> Linked {
@@ -236,6 +255,6 @@ fn suits(gap: &Gap, pick: Pick) -> bool {
             let is_named = || upstream.path.last_key().is_some_and(|name| Words::of_path(&gap.leaf.path).has_all(name));
             comes_or_goes && !upstream.is_noise() || carries(gap.leaf.after, upstream.after) || is_named()
         }
-        (_, upstream) => upstream != Novelty::Known,
+        (_, upstream) => upstream != Novelty::Known && !(gap.may_be_computed && gap.leaf.before.is_blank()),
     }
 }

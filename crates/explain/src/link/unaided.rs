@@ -89,7 +89,8 @@ impl<'p> Linker<'p> {
             }
             _ if holder.ownership(self.plan) == 0 => is_named && is_identity(path),
             // In a replacement, unknown attributes that are not surely set mostly describe the new object itself.
-            _ if !is_set && self.plan[id].action != Action::Update => is_identity(path),
+            _ if !is_set && self.plan[id].action != Action::Update => is_identity(path) && !self.is_borrowed(holder),
+            _ if same_name && is_set && path.len() == 1 && self.has_forcing_edit(holder.instance) => true,
             _ => {
                 is_identity(path)
                     || !same_name && holder.leaf.before.exposed().as_str().is_some() && path.len() == 1
@@ -103,16 +104,26 @@ impl<'p> Linker<'p> {
         self.leaves[id.index()].iter().take(32).any(|leaf| leaf.novelty() != Novelty::Unknown)
     }
 
+    fn has_forcing_edit(&self, id: InstanceId) -> bool {
+        self.leaves[id.index()]
+            .iter()
+            .take(256)
+            .any(|leaf| leaf.novelty() == Novelty::Known && self.is_surely_set(id, leaf))
+    }
+
     /// Many resources take their parent's id for their own, and then have it in an argument too.
-    fn standing(&self, id: InstanceId, gap: &Gap, holder: &Candidate) -> (bool, u8, u32, usize) {
-        let theirs = &self.plan[holder.instance];
-        let is_borrowed = self.leaves[holder.instance.index()].iter().take(64).any(|leaf| {
+    fn is_borrowed(&self, holder: &Candidate) -> bool {
+        self.leaves[holder.instance.index()].iter().take(64).any(|leaf| {
             self.is_surely_set(holder.instance, leaf)
                 && leaf.novelty() == Novelty::Unknown
                 && leaf.before == holder.leaf.before
-        });
+        })
+    }
+
+    fn standing(&self, id: InstanceId, gap: &Gap, holder: &Candidate) -> (bool, u8, u32, usize) {
+        let theirs = &self.plan[holder.instance];
         let likeness = Words::of_path(&gap.leaf.path).likeness(&theirs.address, &holder.leaf.path);
-        (!is_borrowed, holder.ownership(self.plan), likeness, self.nearness(id, holder.instance))
+        (!self.is_borrowed(holder), holder.ownership(self.plan), likeness, self.nearness(id, holder.instance))
     }
 
     /// How much of their module path and instance key two instances share.

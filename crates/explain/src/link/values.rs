@@ -31,6 +31,9 @@ impl<'p> Linker<'p> {
             gap.explained |= !picks.is_empty();
             gap.closed = closed && !picks.is_empty();
             for pick in picks {
+                if !self.may_draw(task, pick) {
+                    continue;
+                }
                 let evidence = if pick.is_certain() { Evidence::Proven } else { Evidence::MatchingValue };
                 self.connect(task, task.gaps[at].leaf.path.clone(), pick, evidence);
             }

@@ -1,11 +1,11 @@
 //! Titles and summaries for causes.
 
-use whyplan_model::{Action, InstanceId, Prose, code, counted, prose};
+use whyplan_model::{Action, InstanceId, Prose, Value, code, counted, prose};
 use whyplan_sort::Sort;
 
 use super::Teller;
 use crate::words::is_generic;
-use crate::{Cause, Edit, Hop, Origin, Role, noun};
+use crate::{Cause, Edit, Hop, Origin, Role, noun, nouns};
 
 impl<'a> Teller<'a> {
     /// A cause's title and detail.
@@ -68,25 +68,23 @@ impl<'a> Teller<'a> {
     fn subject(self, cause: &Cause) -> Prose {
         let addresses = || cause.roots.iter().map(|&id| &self.plan[id].address);
         let first = &self.plan[cause.roots[0]].address;
-        let kind = if addresses().all(|it| it.type_name() == first.type_name()) && !is_generic(first.type_name()) {
-            noun(first.type_name())
-        } else {
-            "resource".into()
-        };
+        let is_one_type = addresses().all(|it| it.type_name() == first.type_name());
         if cause.roots.len() == 1 && is_generic(first.type_name()) {
             return code(first.relative());
         }
         if cause.roots.len() == 1 {
             let name = &first.relative()[first.local_block().len() - first.name().len()..];
             let data = if first.mode() == whyplan_model::Mode::Data { " lookup" } else { "" };
-            return prose!["the ", kind, data, " ", code(name)];
+            return prose!["the ", noun(first.type_name()), data, " ", code(name)];
         }
         let call = first.module().first().map(|step| &step.name);
         let place = call.filter(|_| addresses().all(|it| it.module().first().map(|step| &step.name) == call));
-        prose![
-            plural(cause.roots.len(), &kind),
-            place.map_or(prose![], |name| prose![" in ", code(format!("module.{name}"))])
-        ]
+        let many = if is_one_type {
+            nouns(cause.roots.len(), first.type_name())
+        } else {
+            counted(cause.roots.len(), "resource")
+        };
+        prose![many, place.map_or(prose![], |name| prose![" in ", code(format!("module.{name}"))])]
     }
 
     /// No input records a setting's old value, or whether it or the expression was edited.
@@ -96,25 +94,17 @@ impl<'a> Teller<'a> {
         let value = readings.first().and_then(|(_, setting)| setting.value.as_ref());
         let is_whole = readings.iter().all(|(_, it)| it.value.as_ref() == value && it.is_whole);
         let mut detail = prose!["These ", counted(cause.changes.len(), "change"), " enter through ", code(&hop.name)];
-        if let Some(value) = value.filter(|_| is_whole) {
+        if let Some(value) = value.filter(|value| is_whole && !matches!(value, Value::Secret(_))) {
             detail.push(prose![", now ", self.value(value)]);
-            if let Some((edit, _)) = readings.iter().find(|(edit, setting)| setting.bare && !edit.before.is_null()) {
+            if let Some((edit, _)) =
+                readings.iter().find(|(edit, setting)| setting.bare && edit.before.as_str().is_some())
+            {
                 detail.push(prose![" and before ", self.value(&edit.before)]);
             }
         }
         detail.push(". This is inferred: a plan does not record what was edited.");
         let shows = readings.iter().any(|(_, setting)| setting.role == Role::Shows);
         (prose![code(&hop.name), if shows { " changed" } else { " probably changed" }], detail)
-    }
-}
-
-fn plural(number: usize, noun: &str) -> String {
-    let many = counted(number, noun);
-    match noun.as_bytes() {
-        [.., b's' | b'x'] | [.., b'c' | b's', b'h'] => format!("{}es", &many[..many.len() - 1]),
-        [.., before, b'y'] if !b"aeiou".contains(before) => format!("{}ies", &many[..many.len() - 2]),
-
-        _ => many,
     }
 }
 

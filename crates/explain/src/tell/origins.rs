@@ -119,7 +119,7 @@ impl Teller<'_> {
     }
 
     fn setting(self, setting: &Setting) -> Prose {
-        match setting.value.as_ref().filter(|_| !setting.bare) {
+        match setting.value.as_ref().filter(|it| setting.is_whole && !setting.bare && !matches!(it, Value::Secret(_))) {
             Some(value) => prose![code(&setting.hop.name), ", now ", self.value(value)],
             None => code(&setting.hop.name),
         }
@@ -128,8 +128,11 @@ impl Teller<'_> {
     /// `` `size` changes from `"a"` to `"b"` ``.
     pub(super) fn edit(self, edit: &Edit) -> Prose {
         let (path, before, after) = (self.path(&edit.path), self.value(&edit.before), self.value(&edit.after));
-        let is_plain =
-            |value: &Value| matches!(value, Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_));
+        // A document cannot be read in a sentence; the diff shows what changes inside it.
+        let is_plain = |value: &Value| match value {
+            Value::String(text) => !text.contains(['\n', '"']),
+            _ => matches!(value, Value::Null | Value::Bool(_) | Value::Number(_)),
+        };
         match (&edit.before, &edit.after) {
             (_, new) if new.is_unknown() => prose![path, " is computed anew in every plan"],
             (Value::List(old), Value::List(new)) if new.len() > old.len() => {

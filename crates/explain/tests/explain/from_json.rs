@@ -194,3 +194,24 @@ fn a_computed_attribute_that_forces_too_is_no_dynamic_block() {
         -/+ x_stamp.s | key = "a" -> "b"! | time = "noon" -> ?!"#;
     assert_eq!(told(&as_json(hcl, sketch)), "x_net.other: itself\nx_stamp.s: itself\n");
 }
+
+#[test]
+fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_a_doubtful_edit() {
+    let hcl = r#"
+        variable "v6" {}
+        resource "x_net" "n" { cidr = "b" }
+        resource "x_rule" "r" {
+          net  = x_net.n.id
+          v6   = var.v6 ? x_net.n.v6 : null
+          port = -1
+        }"#;
+    let sketch = r#"
+        -/+ x_net.n | cidr = "a" -> "b"! | id = "net-00000001" -> ? | v6 = "" -> ?
+        -/+ x_rule.r | net = "net-00000001" -> ?! | v6 = "" -> ? | port = 0 -> -1"#;
+    expect![[r#"
+        x_net.n: itself
+        x_rule.r: x_net.n, itself
+          x_net.n id > net (replacement, Proven)
+          ? This may be no edit: a provider can store a value in another form, which shows only in a replacement.
+    "#]].assert_eq(&told(&as_json(hcl, sketch)));
+}

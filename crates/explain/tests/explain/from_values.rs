@@ -90,3 +90,15 @@ fn a_hidden_value_is_not_confidently_an_edit() {
           ? Plan text hides a sensitive value, so it may follow from another change rather than an edit. Drop the saved plan, or its JSON, to settle it.
     "#]].assert_eq(&told(&as_text(sketch)));
 }
+
+#[test]
+fn a_child_that_adopts_an_id_follows_its_parent() {
+    let sketch = r#"
+        -/+ x_default_acl.a | default_acl_id = "acl-00000001" -> ?! | id = "acl-00000001" -> ?
+        -/+ x_net.n | cidr = "a" -> "b"! | default_acl_id = "acl-00000001" -> ? | id = "net-00000001" -> ?"#;
+    expect![[r#"
+        x_default_acl.a: x_net.n
+          x_net.n default_acl_id > default_acl_id (replacement, MatchingValue)
+        x_net.n: itself
+    "#]].assert_eq(&told(&as_text(sketch)));
+}

@@ -70,30 +70,30 @@ fn like_buckets_share_a_finding() {
         .fires(
             "data-loss",
             expect![[r#"
-            aws_s3_bucket.logs and 1 more lose their data (warning, likely)
-            Each of aws_s3_bucket.logs and aws_s3_bucket.media is destroyed, which loses its objects.
-            The state has force_destroy = false, so the apply stops there unless it is empty.
-            The plan destroys it.
-            The input does not show how much it holds, or what backups exist elsewhere.
-            Put it back in the configuration.
-            If it must go, back it up first.
-            To stop managing it and leave it alive, add this (Terraform 1.7 or later).
-            removed {
-              from = aws_s3_bucket.logs
+                2 s3 buckets lose their data (warning, likely)
+                Each of aws_s3_bucket.logs and aws_s3_bucket.media is destroyed, which loses its objects.
+                The state has force_destroy = false, so the apply stops there unless it is empty.
+                The plan destroys it.
+                The input does not show how much it holds, or what backups exist elsewhere.
+                Put it back in the configuration.
+                If it must go, back it up first.
+                To stop managing it and leave it alive, add this (Terraform 1.7 or later).
+                removed {
+                  from = aws_s3_bucket.logs
 
-              lifecycle {
-                destroy = false
-              }
-            }
+                  lifecycle {
+                    destroy = false
+                  }
+                }
 
-            removed {
-              from = aws_s3_bucket.media
+                removed {
+                  from = aws_s3_bucket.media
 
-              lifecycle {
-                destroy = false
-              }
-            }
-        "#]],
+                  lifecycle {
+                    destroy = false
+                  }
+                }
+            "#]],
         );
 }
 

@@ -166,7 +166,7 @@ fn with_api(plan: Plan) -> Case {
 fn a_module_does_not_wait_for_its_api() {
     with_api(Plan::new().create("google_project_service.api", json!({"service": "pubsub.googleapis.com"})))
         .fires(RULE, expect![[r#"
-            Nothing orders module.app.google_pubsub_topic.jobs after google_project_service.api (warning, likely)
+            Nothing orders google_pubsub_topic.jobs after google_project_service.api (warning, likely)
             module.app.google_pubsub_topic.jobs does not depend on google_project_service.api, so Terraform may create it too early.
             Google refuses calls to an API that is not enabled in the project.
             No chain of dependencies links the two.

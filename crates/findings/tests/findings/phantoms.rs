@@ -97,7 +97,7 @@ fn account_lookup(suffix_edit: Json) -> Case {
 #[test]
 fn depends_on_on_a_module_is_named_in_the_fix() {
     account_lookup(json!({"name!": "?"})).fires(RULE, expect![[r#"
-        Needless replacement of module.app.aws_iam_role.this (warning, likely)
+        Needless replacement of aws_iam_role.this (warning, likely)
         module.app.aws_iam_role.this is replaced only because name cannot be known until module.app.data.aws_caller_identity.me is read during apply.
         The value will most likely be the same, but Terraform replaces it either way.
         The read waits for aws_sqs_queue.jobs, which should not change what it finds.

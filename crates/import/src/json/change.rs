@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use whyplan_json::{Cursor, Malformed, Parsed, decode};
 use whyplan_model::{Action, Address, Instance, OutputChange, Reason, Replacement, SecretsBuilder, Value};
 
 use super::Source;
-use super::cursor::{Cursor, Malformed, Parsed, decode};
 use super::fields::{items, path, text};
 use super::masks::{decode_masked, marks_any};
 use super::naming::Naming;

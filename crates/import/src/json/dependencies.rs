@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use whyplan_json::{Cursor, Parsed};
 use whyplan_model::{Address, Instance, ModuleStep, Str, Value, qualified};
 
-use super::cursor::{Cursor, Parsed};
 use super::fields::items;
 
 /// A dependency on a module stands for at most this many of its blocks, which keeps the lists linear in the input.

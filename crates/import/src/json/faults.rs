@@ -2,9 +2,9 @@
 
 use serde::de::IgnoredAny;
 use serde_json::error::Category;
+use whyplan_json::{Cursor, Malformed};
 use whyplan_model::{code, counted, prose};
 
-use super::cursor::{Cursor, Malformed};
 use crate::Refusal;
 use crate::refusals::{json_too_deep, not_a_plan};
 

@@ -1,8 +1,7 @@
 //! `after_unknown` and the sensitivity masks: trees shaped like a value, with `true` at the places meant.
 
+use whyplan_json::{Parsed, decode};
 use whyplan_model::{Map, Value};
-
-use super::cursor::{Parsed, decode};
 
 /// Most masks hold only the husks of containers, and need no decoding.
 pub fn marks_any(mask: &str) -> bool {

@@ -2,7 +2,6 @@
 
 mod change;
 mod configuration;
-mod cursor;
 mod dependencies;
 mod faults;
 mod fields;
@@ -15,12 +14,11 @@ mod plan;
 mod raw_state;
 mod search;
 mod shown_state;
-mod skim;
 
 use bytes::Bytes;
+use whyplan_json::{Cursor, Parsed, decode};
 use whyplan_model::{Action, Form, Instance, LazyValue, OutputChange, Plan, SecretsBuilder, Value};
 
-use self::cursor::{Cursor, Parsed, decode};
 use self::fields::{flag, members};
 use self::outline::{Kind, Outline};
 pub use self::search::search;

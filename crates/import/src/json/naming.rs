@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use whyplan_json::{Cursor, Parsed};
 use whyplan_model::{Address, Key, Mode, ModuleStep, Str};
 
-use super::cursor::{Cursor, Parsed};
 use super::fields;
 
 #[derive(Default)]

@@ -1,10 +1,10 @@
 //! One pass over a JSON file, which finds its parts whatever their order, and decodes almost nothing.
 
 use rustc_hash::FxHashMap;
+use whyplan_json::{Cursor, Malformed, Parsed, decode};
 use whyplan_model::{Str, Tool, Value};
 
 use super::change::ResourceChange;
-use super::cursor::{Cursor, Malformed, Parsed, decode};
 use super::shown_state::ShownState;
 use crate::progress::Progress;
 
@@ -106,9 +106,14 @@ impl<'a> Outline<'a> {
     pub fn tool(&self) -> Parsed<Tool> {
         let changes = self.changes.iter().map(|entry| &entry.naming);
         let mut namings = changes.chain(self.state.resources.iter().map(|resource| &resource.naming));
-        let is_opentofu = namings.any(|naming| naming.provider.starts_with(OPENTOFU_REGISTRY))
+        let mut tool = Tool { is_opentofu: false, version: self.value("terraform_version")?.as_str().map(Str::from) };
+        // Both write `errored`, but from 1.8 only Terraform writes `applyable`.
+        let is_unlike_terraform =
+            tool.release() >= Some((1, 8)) && !self.raw("errored").is_empty() && self.raw("applyable").is_empty();
+        tool.is_opentofu = is_unlike_terraform
+            || namings.any(|naming| naming.provider.starts_with(OPENTOFU_REGISTRY))
             || self.raw("resources").contains(OPENTOFU_REGISTRY);
-        Ok(Tool { is_opentofu, version: self.value("terraform_version")?.as_str().map(Str::from) })
+        Ok(tool)
     }
 }
 

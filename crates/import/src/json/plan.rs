@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_json::{Cursor, Parsed, decode};
 use whyplan_model::{
     Action, Address, Check, Drift, Instance, Mode, Path, Plan, PlanMode, SecretsBuilder, Status, Value,
 };
 
 use super::change::Change;
-use super::cursor::{Cursor, Parsed, decode};
 use super::dependencies::DependencyLists;
 use super::fields::{items, members, path, text};
 use super::masks::marks_any;

@@ -1,9 +1,9 @@
 //! State files of version 4, which Terraform has written since 0.12.
 
+use whyplan_json::{Cursor, Malformed, Parsed, decode};
 use whyplan_model::{Action, Instance, Path, SecretsBuilder, Step, Value};
 
 use super::Source;
-use super::cursor::{Cursor, Malformed, Parsed, decode};
 use super::dependencies::{DependencyLists, RelativeLists};
 use super::fields::{self, items, text};
 use super::flat::unflatten;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bytes::Bytes;
+use whyplan_json::{Cursor, Malformed, Parsed};
 use whyplan_model::{Plan, SecretsBuilder};
 
-use super::cursor::{Cursor, Malformed, Parsed};
 use super::outline::{Kind, Outline};
 use super::{Source, faults};
 use crate::progress::Progress;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use whyplan_json::{Cursor, Malformed, Parsed};
 use whyplan_model::{Action, Address, Instance, Mode, SecretsBuilder, Value};
 
 use super::Source;
-use super::cursor::{Cursor, Malformed, Parsed};
 use super::dependencies::DependencyLists;
 use super::masks::{decode_masked, marks_any};
 use super::naming::Naming;

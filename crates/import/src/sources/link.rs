@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use whyplan_model::{Config, Module, Plan, Str};
+use whyplan_model::{Config, Module, Plan, Str, qualified};
 
 use super::folder::Folder;
 use super::root::Fit;
@@ -59,7 +59,7 @@ pub fn link(sources: &Sources, root: &str, manifest: Option<&Manifest>, plan: &P
             continue;
         }
         for (name, each) in &folder.module(is_terraform(plan)).calls {
-            let (child, key) = (names::child_call(&call.path, name), names::inside(&call.key, name));
+            let (child, key) = (names::child_call(&call.path, name), qualified(&call.key, name));
             let installed = manifest.and_then(|manifest| manifest.get(&key)).map(|dir| names::join(root, dir));
             let mut places = local_folder(path, &each.source).into_iter().chain(installed);
             match places.find_map(|place| sources.folders.get_key_value(&place)) {

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Action, Address, Form, Instance, Plan, Prose, code, prose};
+use whyplan_model::{Action, Address, Form, Instance, Plan, Prose, code, prose, qualified};
 use whyplan_sort::Sort;
 
 use self::folder::Folder;
@@ -112,7 +112,7 @@ impl Sources {
         let rivals = rivals.iter().map(ToString::to_string).collect();
         let fit = Fit { rivals, ..link::link(self, root, self.manifests.get(root), &plan) };
         for (call, module) in &fit.config.modules {
-            let addresses = module.resources.keys().filter_map(|block| Address::parse(&names::inside(call, block)));
+            let addresses = module.resources.keys().filter_map(|block| Address::parse(&qualified(call, block)));
             plan.instances.extend(addresses.map(|address| Instance::new(address, Action::NoOp)));
         }
         if !fit.absent.is_empty() {

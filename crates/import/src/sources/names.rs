@@ -81,12 +81,7 @@ pub fn manifest_root(path: &str) -> &str {
     path.strip_suffix(MANIFEST).unwrap_or_default().trim_end_matches('/')
 }
 
-/// The address of something inside a module call, which is empty at the root.
-pub fn inside(call: &str, name: &str) -> String {
-    if call.is_empty() { name.to_owned() } else { format!("{call}.{name}") }
-}
-
 /// The path of the call `name` that the module at `call` makes.
 pub fn child_call(call: &str, name: &str) -> String {
-    inside(call, &format!("module.{name}"))
+    whyplan_model::qualified(call, &format!("module.{name}"))
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use whyplan_model::{
     Argument, Body, Config, Expr, Fidelity, Module, ModuleCall, NestedBlock, Output, Plan, Reference, Repeat, Resource,
-    Str, Variable,
+    Str, Variable, qualified,
 };
 
+use super::agree;
 use super::root::Fit;
-use super::{agree, names};
 
 pub fn with_configuration(fit: &mut Fit, planned: &Config, plan: &Plan) {
     let release = plan.tool.as_ref().and_then(|tool| tool.release()).unwrap_or_default();
@@ -58,7 +58,7 @@ impl Comparison<'_> {
         settle: impl Fn(&mut T, &T) -> Differences,
     ) {
         let mut note = |name: &str, part: &str| {
-            let address = names::inside(self.path, &format!("{prefix}{name}"));
+            let address = qualified(self.path, &format!("{prefix}{name}"));
             self.disagreements.push(if part.is_empty() { address } else { format!("{address}.{part}") });
         };
         ours.extract_if(.., |name, _| !theirs.contains_key(name)).for_each(|(name, _)| note(&name, ""));

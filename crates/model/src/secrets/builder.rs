@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::search::{SHORTEST_NEEDLE, Search};
 use super::{Secrets, copies, name_means_secret};
-use crate::Value;
+use crate::{Value, digests};
 
 /// A shorter word or number would turn up inside other texts by chance.
 const SHORTEST_INSIDE: usize = 6;
@@ -82,8 +82,11 @@ impl SecretsBuilder {
 
     pub fn build(self) -> Secrets {
         let inside = self.0.iter().filter(|(_, reach)| **reach == Reach::InsideStrings);
+        // Providers store hashes of what they write, and a hash lets anyone test guesses of the secret.
+        let hashes: Vec<Box<str>> =
+            inside.clone().flat_map(|(secret, _)| digests::all(secret)).map(Box::from).collect();
         let inside = Search::new(inside.flat_map(|(secret, _)| copies::of(secret.trim())));
-        Secrets { inside, whole: self.0.into_keys().collect(), masked_keys: Default::default() }
+        Secrets { inside, whole: self.0.into_keys().chain(hashes).collect(), masked_keys: Default::default() }
     }
 }
 

@@ -183,6 +183,11 @@ mod tests {
     }
 
     #[test]
+    fn masks_a_hash_of_a_secret() {
+        assert_eq!(secrets(&["hunter2"]).mask("2ab96390c7dbe3439de74d0c9b0b1767"), "••••••");
+    }
+
+    #[test]
     fn different_keys_stay_different() {
         let secrets = secrets(&["first-secret", "second-secret"]);
         let masked = ["first-secret", "second-secret", "first-secret", "plain"].map(|key| secrets.mask_key(key));

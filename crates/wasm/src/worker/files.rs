@@ -19,6 +19,7 @@ pub async fn read(handles: &Array, progress: &mut dyn FnMut(f64)) -> Result<Vec<
     if total > MOST_BYTES {
         return Err(Refusal("The files hold more than 1.2 GB, which is more than a browser can explain.".into()));
     }
+    reserve(total as usize / 4 * 7);
     let mut done = 0;
     let mut advance = |bytes| {
         done += bytes;
@@ -33,6 +34,14 @@ pub async fn read(handles: &Array, progress: &mut dyn FnMut(f64)) -> Result<Vec<
         files.push(File { name, bytes: bytes.into() });
     }
     Ok(files)
+}
+
+/// Grows the module's memory at once. The allocator would grow it 64 kB at a time, which takes longer than reading.
+fn reserve(bytes: usize) {
+    let mut room = Vec::<u8>::new();
+    if room.try_reserve(bytes).is_ok() {
+        std::hint::black_box(room);
+    }
 }
 
 async fn content(handle: &web_sys::File, advance: &mut dyn FnMut(usize)) -> Result<Vec<u8>, JsValue> {

@@ -4,7 +4,7 @@
 
 use wide::u8x16;
 
-use super::cursor::{Malformed, Parsed};
+use crate::{Malformed, Parsed};
 
 /// Also tells whether the string has escapes.
 #[inline]

@@ -2,13 +2,17 @@
 //!
 //! Every method reads exactly one value. One of another type than was asked for is passed over, since plans are
 //! trimmed and edited, and fields change shape between releases.
+//!
+//! It is a crate of its own so that the browser build can compile it for speed, and the other readers for size.
+
+mod skim;
 
 use std::borrow::Cow;
 
 use whyplan_model::{Str, Value};
 
-use super::skim;
-use crate::limits::DEEPEST_JSON;
+/// Levels of objects and arrays. A module in a module takes three.
+pub const DEEPEST_JSON: usize = 200;
 
 /// serde_json is asked for the exact place afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
