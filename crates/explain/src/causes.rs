@@ -8,7 +8,7 @@ use whyplan_model::{Action, InstanceId, Plan, Prose, Reason, Value};
 use whyplan_sort::Sort;
 
 use crate::graph::BlockId;
-use crate::{Cause, Edit, Explanation, Hop, HopKind, Origin, Setting};
+use crate::{Cause, Edit, Explanation, Hop, HopKind, Origin, Role, Setting};
 
 /// More instances of a block than this, edited each in its own way, are still taken for one cause.
 const MOST_SEPARATE: usize = 4;
@@ -89,12 +89,14 @@ struct Census<'a> {
     ways: FxHashMap<BlockId, FxHashSet<u64>>,
     /// Blocks that lose their last instances while others are edited, as when a list slides.
     shortened: FxHashSet<BlockId>,
+    /// Blocks that gain, lose or swap `count` or `for_each`.
+    rekeyed: FxHashSet<BlockId>,
 }
 
 impl<'a> Census<'a> {
     fn take(plan: &'a Plan, explanation: &'a Explanation) -> Census<'a> {
-        let (readers, ways, shortened) = Default::default();
-        let mut census = Census { plan, explanation, readers, ways, shortened };
+        let (readers, ways, shortened, rekeyed) = Default::default();
+        let mut census = Census { plan, explanation, readers, ways, shortened, rekeyed };
         for (id, instance) in plan.changes() {
             let (story, block) = (explanation.story(id), explanation.graph.block_of(id));
             let of_edits =
@@ -105,6 +107,7 @@ impl<'a> Census<'a> {
             if !story.edits.is_empty() {
                 census.ways.entry(block).or_default().insert(signature(&story.edits));
             }
+            census.rekeyed.extend((instance.reason == Some(Reason::WrongRepetition)).then_some(block));
             let is_counted = matches!(instance.address.key(), Some(whyplan_model::Key::Index(_)));
             if instance.action == Action::Delete
                 && is_counted
@@ -124,7 +127,9 @@ impl<'a> Census<'a> {
 
     /// Of the settings that other roots read too, the most telling, and of those the most widely read.
     fn most_shared(&self, settings: &'a [Setting], edit: Option<&Edit>) -> Option<Bond<'a>> {
-        let shared = settings.iter().filter_map(|setting| {
+        // Two calls of one function may read different files, and a lookup that shows nowhere may not have changed.
+        let nameable = settings.iter().filter(|setting| !setting.hop.is_outside() || setting.role == Role::Shows);
+        let shared = nameable.filter_map(|setting| {
             let bond = bond(setting, edit);
             let readers = self.readers.get(&bond).map(FxHashSet::len).filter(|&readers| readers > 1)?;
             Some(((setting.role, Reverse(readers)), bond))
@@ -170,6 +175,7 @@ impl<'a> Census<'a> {
         match (origin, setting) {
             (Origin::DestroyPlan | Origin::Deposed | Origin::Checked, _) => Bond::Whole(origin),
             (Origin::Unsettled, _) if self.plan.form == whyplan_model::Form::Stream => Bond::Whole(origin),
+            (Origin::Added | Origin::Removed, _) if self.rekeyed.contains(&block) => Bond::Block(block),
             (Origin::Removed, _) if self.slides_unnamed(id) => Bond::Block(block),
             (Origin::Added | Origin::Removed, Some(setting)) => setting,
             (Origin::Added | Origin::Removed | Origin::Forgotten, _) if whole_block() => {

@@ -111,6 +111,13 @@ pub struct Hop {
     pub span: Option<Span>,
 }
 
+impl Hop {
+    /// Whether its value can change with no edit of the configuration.
+    pub fn is_outside(&self) -> bool {
+        matches!(self.kind, HopKind::Lookup | HopKind::File)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum HopKind {
     RootVariable,
@@ -121,6 +128,10 @@ pub enum HopKind {
     Output,
     /// `depends_on` on a module call.
     ModuleDependsOn,
+    /// An attribute of a data source that was read during the plan.
+    Lookup,
+    /// A function that reads a file.
+    File,
 }
 
 /// Why one instance changes.
@@ -186,7 +197,7 @@ pub struct Edit {
     pub cause: usize,
 }
 
-/// A root variable, local or module input at which a value is set.
+/// A variable, local, module input, data source or file from which a value comes.
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub hop: Hop,

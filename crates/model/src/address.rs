@@ -137,10 +137,10 @@ impl Address {
     }
 
     fn spell(&mut self, shown: impl Fn(&Key) -> Key) {
-        let push_key = |text: &mut String, key: &Option<Key>| {
-            if let Some(key) = key {
-                let _ = write!(text, "{}", shown(key));
-            }
+        let push_key = |text: &mut String, key: &Option<Key>| match key.as_ref().map(&shown) {
+            Some(Key::Name(name)) if !needs_escapes(&name) => text.extend(["[\"", &name, "\"]"]),
+            Some(key) => _ = write!(text, "{key}"),
+            None => {}
         };
         let mut text = String::with_capacity(96);
         for step in &self.module {
@@ -214,6 +214,10 @@ fn take_string(text: &str) -> Option<(Str, &str)> {
 /// `name` inside the module call `call_path`, which is empty at the root.
 pub fn qualified(call_path: &str, name: &str) -> String {
     if call_path.is_empty() { name.to_owned() } else { format!("{call_path}.{name}") }
+}
+
+fn needs_escapes(text: &str) -> bool {
+    text.bytes().any(|byte| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\' | b'$' | b'%'))
 }
 
 /// `text` as an HCL string literal.

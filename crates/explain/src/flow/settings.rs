@@ -1,10 +1,10 @@
 //! Finds the variables, locals and inputs in which a value is written down.
 
-use whyplan_model::Value;
+use whyplan_model::{Mode, Value};
 
 use super::sym::{Mark, Shape, Sym};
 use super::{Flow, HopId};
-use crate::HopKind;
+use crate::{Hop, HopKind};
 
 /// Parts of one value that are looked at; an edit is named after one of the first few in any case.
 const MOST_VISITED: usize = 600;
@@ -31,7 +31,7 @@ impl<'p> Flow<'p> {
         self.left_at_default.contains(&input)
     }
 
-    pub fn settings(&self, values: &[Sym<'p>]) -> Vec<Written<'p>> {
+    pub fn settings(&mut self, values: &[Sym<'p>]) -> Vec<Written<'p>> {
         let start = || Written { hops: Vec::new(), value: None, bare: values.len() == 1, steering: false };
         let mut pending: Vec<_> = values.iter().rev().map(|value| (value.clone(), start())).collect();
         let mut found = Vec::new();
@@ -50,6 +50,17 @@ impl<'p> Flow<'p> {
                     pending.push((inner.clone(), way));
                 }
                 Shape::Literal(value) => found.push(Written { value: Some(value), ..way }),
+                Shape::Attribute(id, path)
+                    if self.plan[*id].address.mode() == Mode::Data && !self.plan[*id].is_changing() =>
+                {
+                    let (instance, name) = (&self.plan[*id], self.plan[*id].address.block());
+                    let name = path.top().map_or_else(|| name.clone(), |attribute| format!("{name}.{attribute}"));
+                    let span = self.scopes.resource(*id).and_then(|resource| resource.span);
+                    way.hops.push(self.hops.add(Hop { kind: HopKind::Lookup, name: name.into(), span }));
+                    let value =
+                        Some(instance.after.get().at(path)).filter(|value| !value.is_null() && !path.is_empty());
+                    found.push(Written { value, bare: way.bare && value.is_some(), ..way });
+                }
                 Shape::Attribute(..) | Shape::Member(_) | Shape::Module(_) | Shape::Volatile => {}
                 shape => {
                     let first_part = pending.len();

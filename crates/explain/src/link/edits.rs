@@ -139,7 +139,10 @@ impl<'p> Linker<'p> {
         likely.order();
         likely.dedup();
         let rarely_forces = |name: &&str| {
-            matches!(*name, "tags" | "tags_all" | "labels" | "annotations" | "description" | "timeouts" | "input")
+            matches!(
+                *name,
+                "tags" | "tags_all" | "labels" | "annotations" | "description" | "timeouts" | "input" | "output"
+            )
         };
         if !likely.iter().all(rarely_forces) {
             likely.retain(|name| !rarely_forces(name));

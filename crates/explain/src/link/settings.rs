@@ -4,7 +4,7 @@ use whyplan_model::Value;
 use whyplan_sort::Sort;
 
 use super::Linker;
-use super::matching::carries;
+use super::matching::{carries, has_opaque_rest};
 use crate::flow::{Feed, Sym, Written};
 use crate::leaves::Leaf;
 use crate::{HopKind, Role, Setting};
@@ -24,11 +24,17 @@ impl<'p> Linker<'p> {
             }
             let is_kept = carries(leaf.before, value);
             let shows = written.bare || carries(leaf.after, value) && !(is_kept && value.exposed().as_str().is_some());
-            if shows { Some(Role::Shows) } else { (is_only && !is_kept).then_some(Role::Read) }
+            // A value that does not show can only be suspected where the result is scrambled.
+            let is_scrambled = || leaf.after.exposed().as_str().is_some_and(|text| has_opaque_rest(text, &[]));
+            if shows { Some(Role::Shows) } else { (is_only && !is_kept && is_scrambled()).then_some(Role::Read) }
         };
         let mut roles: Vec<_> = found.iter().filter_map(|written| Some((role(written)?, written))).collect();
+        let is_outside =
+            |written: &Written| written.hops.last().is_some_and(|&hop| self.flow.hops.get(hop).is_outside());
         if roles.iter().any(|(role, _)| *role == Role::Shows) {
             roles.retain(|(role, _)| *role == Role::Shows);
+        } else if found.iter().any(|written| !written.steering && is_outside(written)) {
+            roles.retain(|(role, _)| *role != Role::Chooses);
         }
         self.likeliest(roles, Some(leaf.after))
     }
@@ -56,7 +62,7 @@ impl<'p> Linker<'p> {
     fn is_set_by_user(&self, written: &Written) -> bool {
         written.hops.last().is_some_and(|&id| match self.flow.hops.get(id) {
             hop if hop.kind == HopKind::Input => !self.flow.is_left_at_default(id),
-            hop => hop.kind != HopKind::HiddenLocal && !hop.name.starts_with("module."),
+            hop => hop.kind != HopKind::HiddenLocal && !hop.is_outside() && !hop.name.starts_with("module."),
         })
     }
 

@@ -149,7 +149,15 @@ impl<'p> Linker<'p> {
         }
         let words = Words::of(gap.leaf.path.iter().filter_map(|step| step.key()));
         let replaced_types = self.types_of_deleted_holders(gap.leaf.before, offer);
-        let is_needed = self.is_surely_set(id, gap.leaf) || is_set && !self.has_known_change(id);
+        // With no name to go by, a read nearby is taken only if nothing else could make the value unknown.
+        let newcomers = offer.pool.newcomers(self.plan);
+        let is_created_nearby = |&at: &usize| {
+            let other = &self.plan[offer.pool.candidates[at].instance];
+            other.action == Action::Create && other.address.module() == self.plan[id].address.module()
+        };
+        let is_needed = (self.is_surely_set(id, gap.leaf) || is_set && !self.has_known_change(id))
+            && !gap.leaf.before.as_str().is_some_and(is_timestamp)
+            && !newcomers.iter().take_while(|_| self.afford(1)).any(is_created_nearby);
         let weigh = |pick: Pick<'o, 'p>| {
             let (source, theirs) = (pick.candidate, &self.plan[pick.candidate.instance]);
             let both_withheld = gap.novelty == Novelty::Withheld && source.novelty == Novelty::Withheld;
@@ -167,7 +175,6 @@ impl<'p> Linker<'p> {
             let is_enough = succeeds || naming > 1 && !is_own_name || is_needed && is_nearby_read;
             is_enough.then(|| (Reverse((succeeds, naming, self.nearness(id, source.instance), attribute)), pick))
         };
-        let newcomers = offer.pool.newcomers(self.plan);
         let affordable = newcomers.iter().take_while(|_| self.afford(1));
         affordable.filter_map(|&at| weigh(offer.pick(at))).min_by_key(|(rank, _)| *rank).map(|(_, pick)| pick)
     }
@@ -186,4 +193,9 @@ impl<'p> Linker<'p> {
         });
         types
     }
+}
+
+/// As `timestamp()` gives, which is unknown in every plan.
+fn is_timestamp(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T', .., b'Z'])
 }

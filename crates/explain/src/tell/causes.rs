@@ -1,6 +1,6 @@
 //! Titles and summaries for causes.
 
-use whyplan_model::{Action, InstanceId, Prose, Value, code, counted, prose};
+use whyplan_model::{Action, InstanceId, Key, Prose, Reason, Value, code, counted, prose};
 use whyplan_sort::Sort;
 
 use super::Teller;
@@ -21,6 +21,12 @@ impl<'a> Teller<'a> {
             return self.through_setting(cause, hop, &all);
         }
         let mut detail = if edits.is_empty() { self.event(first, cause.origin) } else { self.edits(first, &edits) };
+        if let Some(&old) = cause.roots.iter().find(|&&id| self.plan[id].reason == Some(Reason::WrongRepetition)) {
+            return (
+                prose!["The instances of ", code(self.plan[old].address.local_block()), " are keyed anew"],
+                self.event(old, Origin::Removed),
+            );
+        }
         let dropped = cause.roots.iter().find(|&&id| edited.is_some() && self.plan[id].action == Action::Delete);
         if let Some(&dropped) = dropped {
             detail.push(prose![" ", self.event(dropped, Origin::Removed)]);
@@ -51,6 +57,9 @@ impl<'a> Teller<'a> {
         match cause.origin {
             Origin::Edited => prose![attributes, " changed on ", subject],
             Origin::Drifted => prose![attributes, " changed outside Terraform on ", subject],
+            Origin::Vanished if is_generic(self.plan[cause.roots[0]].address.type_name()) => {
+                capitalised(prose![subject, " went out of date"])
+            }
             Origin::Vanished => capitalised(prose![subject, was, " deleted outside Terraform"]),
             Origin::Added => capitalised(prose![subject, is, " new"]),
             Origin::Removed => capitalised(prose![subject, was, " removed"]),
@@ -75,7 +84,13 @@ impl<'a> Teller<'a> {
         if cause.roots.len() == 1 {
             let name = &first.relative()[first.local_block().len() - first.name().len()..];
             let data = if first.mode() == whyplan_model::Mode::Data { " lookup" } else { "" };
-            return prose!["the ", noun(first.type_name()), data, " ", code(name)];
+            let label = match first.module().last() {
+                Some(step) if first.name() == "this" && matches!(first.key(), None | Some(Key::Index(0))) => {
+                    prose!["of ", code(format!("module.{}", step.name))]
+                }
+                _ => code(name),
+            };
+            return prose!["the ", noun(first.type_name()), data, " ", label];
         }
         let call = first.module().first().map(|step| &step.name);
         let place = call.filter(|_| addresses().all(|it| it.module().first().map(|step| &step.name) == call));

@@ -36,7 +36,8 @@ impl Teller<'_> {
                     (_, action @ (Action::Update | Action::Read)) => prose![", so ", to, " ", fate(action), "."],
                     _ => prose![" of ", to, "."],
                 };
-                prose![self.news(edge, more), " and feeds ", argument, effect]
+                let feeds = if edge.evidence == Evidence::Hint { " and probably feeds " } else { " and feeds " };
+                prose![self.news(edge, more), feeds, argument, effect]
             }
         }
     }

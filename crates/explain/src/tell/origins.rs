@@ -3,6 +3,7 @@
 use whyplan_model::{Action, InstanceId, Prose, Reason, Value, code, prose};
 
 use super::{Teller, fate};
+use crate::words::is_generic;
 use crate::{Edit, Origin, Role, Setting};
 
 impl Teller<'_> {
@@ -11,6 +12,10 @@ impl Teller<'_> {
         let (instance, address) = (&self.plan[id], self.address(id));
         let fate = fate(instance.action);
         match origin {
+            // Such a resource has no remote object: its provider drops it when it is due, or differs.
+            Origin::Vanished if is_generic(instance.address.type_name()) => {
+                prose![address, " has expired, is gone or no longer matches, so it is created again."]
+            }
             Origin::Vanished => prose![address, " was deleted outside Terraform, so it is created again."],
             Origin::Added => prose![address, " is created, because ", self.why_added(id), "."],
             Origin::Removed => prose![address, " is destroyed, because ", self.why_removed(id), "."],
@@ -87,11 +92,15 @@ impl Teller<'_> {
         let (instance, story) = (&self.plan[id], self.explanation.story(id));
         let (forcing, others): (Vec<&Edit>, Vec<&Edit>) = edits.iter().partition(|edit| edit.forces);
         let list = |edits: &[&Edit]| Prose::list(edits.iter().map(|edit| self.edit(edit)), 3);
+        let main = if forcing.is_empty() { &others } else { &forcing };
         let mut text = match (&forcing[..], instance.action) {
             ([], Action::Update) if story.incoming.is_empty() => {
                 prose![self.address(id), " is updated, because ", list(&others), "."]
             }
             ([], _) => prose![self.address(id), " has an edit of its own: ", list(&others), "."],
+            ([only], _) if only.after.is_unknown() => {
+                prose![self.address(id), " is replaced, because ", self.edit(only), ", and cannot change in place."]
+            }
             _ if story.forces_inferred => {
                 prose![self.address(id), " is replaced, probably because ", list(&forcing), "."]
             }
@@ -102,10 +111,15 @@ impl Teller<'_> {
         }
         if story.origin == Some(Origin::Drifted) {
             text.push(" That undoes a change made outside Terraform.");
-        } else if let Some(setting) = forcing.iter().chain(&others).find_map(|edit| self.telling_setting(edit)) {
-            let relation =
-                if setting.role == Role::Chooses { " The value depends on " } else { " The value comes from " };
-            text.push(prose![relation, self.setting(setting), "."]);
+        } else if let Some((edit, setting)) = main.iter().find_map(|edit| Some((edit, self.telling_setting(edit)?))) {
+            let subject = if edits.len() > 1 { self.path(&edit.path) } else { "The value".into() };
+            let relation = match setting.role {
+                Role::Shows => " comes from ",
+                Role::Read => " reads ",
+                Role::Chooses => " depends on ",
+            };
+            let end = if setting.hop.is_outside() { ", which can give a new result without any edit." } else { "." };
+            text.push(prose![" ", subject, relation, self.setting(setting), end]);
         }
         text
     }
@@ -114,8 +128,11 @@ impl Teller<'_> {
     pub(super) fn telling_setting(self, edit: &Edit) -> Option<&Setting> {
         let named = self.explanation.causes.get(edit.cause).and_then(|cause| cause.setting.as_ref());
         let shared = edit.settings.iter().find(|setting| Some(&setting.hop) == named);
-        shared
-            .or_else(|| edit.settings.first().filter(|setting| setting.role == Role::Shows && setting.value.is_some()))
+        shared.or_else(|| {
+            edit.settings
+                .first()
+                .filter(|setting| setting.role == Role::Shows && setting.value.is_some() || setting.hop.is_outside())
+        })
     }
 
     fn setting(self, setting: &Setting) -> Prose {
@@ -134,7 +151,9 @@ impl Teller<'_> {
             _ => matches!(value, Value::Null | Value::Bool(_) | Value::Number(_)),
         };
         match (&edit.before, &edit.after) {
-            (_, new) if new.is_unknown() => prose![path, " is computed anew in every plan"],
+            (_, new) if new.is_unknown() => {
+                prose![path, " is computed anew in every plan, by a function such as ", code("timestamp()")]
+            }
             (Value::List(old), Value::List(new)) if new.len() > old.len() => {
                 prose![path, " gains ", whyplan_model::counted(new.len() - old.len(), "item")]
             }

@@ -168,3 +168,45 @@ fn a_flag_that_the_caller_sets_is_preferred_to_a_modules_defaults() {
           These 2 changes enter through module.net.var.single, now true. This is inferred: a plan does not record what was edited.
     "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
 }
+
+#[test]
+fn a_lookup_or_a_file_is_named_rather_than_a_variable_that_does_not_show() {
+    let hcl = r#"
+        variable "n" { default = 2 }
+        data "x_image" "latest" {}
+        resource "x_vm" "a" { image = "${var.n == 9 ? "x" : "y"}-${data.x_image.latest.id}" }
+        resource "x_vm" "b" { image = data.x_image.latest.id }
+        resource "x_job" "j" { script = filemd5("run.sh") }
+        resource "x_disk" "d" { size = var.n * 20 }
+        resource "x_pool" "p" { size = var.n + 5 }"#;
+    let sketch = r#"
+        =   data.x_image.latest | id = "img-0002"
+        -/+ x_vm.a | image = "y-img-0001" -> "y-img-0002"!
+        -/+ x_vm.b | image = "img-0001" -> "img-0002"!
+        ~   x_job.j | script = "0cc175b9" -> "92eb5ffe"
+        ~   x_disk.d | size = 20 -> 40
+        ~   x_pool.p | size = 3 -> 7"#;
+    expect![[r#"
+        5 changes come from 4 causes.
+        data.x_image.latest.id changed [2]
+          These 2 changes enter through data.x_image.latest.id. This is inferred: a plan does not record what was edited.
+        script changed on the job j [1]
+          x_job.j is updated, because script changes from "0cc175b9" to "92eb5ffe". The value reads filemd5(), which can give a new result without any edit.
+        size changed on the disk d [1]
+          x_disk.d is updated, because size changes from 20 to 40.
+        size changed on the pool p [1]
+          x_pool.p is updated, because size changes from 3 to 7.
+    "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
+}
+
+#[test]
+fn adding_for_each_is_one_cause() {
+    let sketch = r#"
+        - x_vm.v delete_because_wrong_repetition | id = "1"
+        + x_vm.v["a"] | id = ?"#;
+    expect![[r#"
+        2 changes come from 1 cause.
+        The instances of x_vm.v are keyed anew [2]
+          x_vm.v is destroyed, because its block gained, lost or swapped count or for_each.
+    "#]].assert_eq(&listed(&as_text(sketch)));
+}

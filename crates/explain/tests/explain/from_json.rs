@@ -213,5 +213,6 @@ fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_a_doubtful_edit() {
         x_rule.r: x_net.n, itself
           x_net.n id > net (replacement, Proven)
           ? This may be no edit: a provider can store a value in another form, which shows only in a replacement.
-    "#]].assert_eq(&told(&as_json(hcl, sketch)));
+    "#]]
+    .assert_eq(&told(&as_json(hcl, sketch)));
 }

@@ -100,5 +100,15 @@ fn a_child_that_adopts_an_id_follows_its_parent() {
         x_default_acl.a: x_net.n
           x_net.n default_acl_id > default_acl_id (replacement, MatchingValue)
         x_net.n: itself
-    "#]].assert_eq(&told(&as_text(sketch)));
+    "#]]
+    .assert_eq(&told(&as_text(sketch)));
+}
+
+#[test]
+fn a_read_nearby_is_no_default_culprit() {
+    let sketch = r#"
+        <=  data.x_file.d | id = ?
+        +   x_blob.b | id = ?
+        -/+ x_job.j | key = "5d41402a" -> ?!"#;
+    assert_eq!(explained(&as_text(sketch)).edges.len(), 0);
 }

@@ -7,7 +7,7 @@ use web_sys::ReadableStreamByobReader;
 use whyplan_model::{code, prose};
 use whyplan_session::{File, Refusal};
 
-const PIECE_BYTES: usize = 1 << 20;
+const PIECE_BYTES: usize = 4 << 20;
 
 /// A wasm module has 4 GB in all, and reading takes up to three times a file's size.
 const MOST_BYTES: f64 = 1.2e9;
@@ -54,17 +54,14 @@ async fn content(handle: &web_sys::File, advance: &mut dyn FnMut(usize)) -> Resu
         return Ok(bytes);
     };
     // Using one buffer over and over is about twice as fast as having the browser allocate each piece.
-    let (mut bytes, mut buffer) = (Vec::with_capacity(size), ArrayBuffer::new(PIECE_BYTES as u32));
-    while bytes.len() < size {
+    let (mut bytes, mut filled, mut buffer) = (vec![0; size], 0, ArrayBuffer::new(PIECE_BYTES as u32));
+    while filled < size {
         let read = JsFuture::from(reader.read_with_array_buffer_view(&Uint8Array::new(&buffer))).await?;
         let piece: Uint8Array = Reflect::get(&read, &"value".into())?.dyn_into()?;
-        let start = bytes.len();
-        if piece.length() == 0 {
-            return Err(read);
-        }
-        bytes.resize(start + piece.length() as usize, 0);
-        piece.copy_to(&mut bytes[start..]);
-        advance(bytes.len() - start);
+        let length = piece.length() as usize;
+        piece.copy_to(bytes.get_mut(filled..filled + length).filter(|_| length > 0).ok_or(read)?);
+        filled += length;
+        advance(length);
         buffer = piece.buffer();
     }
     Ok(bytes)

@@ -5,7 +5,7 @@ mod intent;
 mod warm_up;
 
 use futures_channel::mpsc;
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
@@ -15,6 +15,9 @@ use whyplan_session::{Refusal, Session};
 
 /// How far along the stage of reading the files are once they are in memory.
 const COPIED_PERCENT: u8 = 20;
+
+/// Each report has the page paint, which takes a core from the reading.
+const PROGRESS_EVERY_MS: f64 = 200.0;
 
 /// Answers the page's messages from now on.
 #[wasm_bindgen]
@@ -51,9 +54,10 @@ async fn obey(session: &mut Option<Session>, command: Command, files: &Array) ->
 }
 
 async fn load(session: &mut Option<Session>, intent: Intent, handles: &Array) -> Result<Reply, Refusal> {
-    let mut last = None;
+    let mut last = f64::NEG_INFINITY;
     let mut tell = |stage| {
-        if last.replace(stage) != Some(stage) {
+        if Date::now() - last >= PROGRESS_EVERY_MS || !matches!(stage, Stage::Reading(_) | Stage::Checking) {
+            last = Date::now();
             post(&Reply::Progress(stage));
         }
     };

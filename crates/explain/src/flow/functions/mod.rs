@@ -7,7 +7,8 @@ pub mod scalar;
 use whyplan_model::{Operator, Value};
 
 use super::Flow;
-use super::sym::{Shape, Sym};
+use super::sym::{Mark, Shape, Sym};
+use crate::{Hop, HopKind};
 
 impl<'p> Flow<'p> {
     pub(super) fn call(&mut self, name: &str, mut arguments: Vec<Sym<'p>>, spread: bool) -> Sym<'p> {
@@ -18,6 +19,10 @@ impl<'p> Flow<'p> {
         let name = name.strip_prefix("core::").unwrap_or(name);
         if matches!(name, "timestamp" | "uuid" | "bcrypt") {
             return Sym::opaque([arguments, vec![Shape::Volatile.into()]].concat());
+        }
+        if name.starts_with("file") || name == "templatefile" {
+            let hop = self.hops.add(Hop { kind: HopKind::File, name: format!("{name}()").into(), span: None });
+            arguments.push(Sym::opaque(Vec::new()).marked(Mark::Via(hop)));
         }
         if !matches!(name, "try" | "can") && arguments.iter().any(Sym::is_failed) {
             return Shape::Failed(arguments).into();
