@@ -19,7 +19,7 @@ Examples:
   whyplan redact tfplan -o redacted.json
   whyplan html tfplan -o plan.html
 
-Exit status: 0 explained, 1 --fail-on matched, 2 refused.";
+Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given no whole plan.";
 
 const EXPLAIN_EXAMPLES: &str = "\
 Examples:
@@ -29,7 +29,7 @@ Examples:
   whyplan explain tfplan --format markdown >> \"$GITHUB_STEP_SUMMARY\"
   whyplan explain tfplan --fail-on data-loss,replace
 
-Exit status: 0 explained, 1 --fail-on matched, 2 refused.";
+Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given no whole plan.";
 
 /// Explains why a Terraform or OpenTofu plan changes each resource.
 #[derive(Parser)]

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Colour, Command};
 use clap::Parser;
 use whyplan_protocol::Format;
-use whyplan_report::inert;
+use whyplan_report::{Analysis, inert};
 use whyplan_session::Session;
 
 const MATCHED: u8 = 1;
@@ -34,9 +34,9 @@ fn run(command: Command) -> Result<ExitCode, String> {
                 format => export(session, format)?,
             };
             write(&text, output.as_deref())?;
-            let matches = gate::matches(session.analysis(), &fail_on);
-            matches.iter().for_each(|line| complain(line));
-            return Ok(if matches.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(MATCHED) });
+            if !fail_on.is_empty() {
+                return judge(session.analysis(), &fail_on);
+            }
         }
         Command::Redact { inputs, output } => write(&export(open(&inputs)?, Format::RedactedPlan)?, output.as_deref())?,
         Command::Html { inputs, output } => {
@@ -45,6 +45,15 @@ fn run(command: Command) -> Result<ExitCode, String> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
+    let matches = gate::matches(analysis, fail_on);
+    if matches.is_empty() {
+        return gate::blind_spot(analysis).map_or(Ok(ExitCode::SUCCESS), Err);
+    }
+    matches.iter().for_each(|line| complain(line));
+    Ok(ExitCode::from(MATCHED))
 }
 
 /// The session is never freed: that would take a noticeable share of the run on a large plan.

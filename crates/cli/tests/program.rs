@@ -84,6 +84,60 @@ fn fail_on_takes_actions_and_rules() {
     assert_eq!(whyplan(&["explain", VAULT, "--fail-on", "phantom-replacement"], "").status, 1);
 }
 
+const RESIZE: &str = "  # disk.main will be updated in-place
+  ~ resource \"disk\" \"main\" {
+      ~ size = 1 -> 2
+    }
+";
+
+#[test]
+fn fail_on_believes_the_plan_line_of_a_cut_paste() {
+    let cut = format!("{RESIZE}Plan: 1 to add, 1 to change, 4 to destroy.\n");
+    let ran = whyplan(&["explain", "-", "--fail-on", "destroy"], &cut);
+    assert!(ran.status == 1 && ran.stderr.contains("matched the Plan: line"), "{}", ran.stderr);
+    let status = |name| whyplan(&["explain", "-", "--fail-on", name], &cut).status;
+    assert_eq!(["delete", "create", "replace", "data-loss"].map(status), [1, 2, 2, 2]);
+}
+
+#[test]
+fn fail_on_passes_only_a_whole_plan() {
+    let sources = folder("planless", &[("main.tf", "resource \"disk\" \"main\" {}\n")]);
+    let state = r#"{"version": 4, "terraform_version": "1.9.0", "serial": 1, "lineage": "a", "resources": []}"#;
+    let errored = PLAN.replacen('{', r#"{"errored": true, "#, 1);
+    for (path, input, cause) in [
+        (sources.to_str().unwrap(), "", "holds no plan"),
+        ("-", state, "holds no plan"),
+        ("-", &errored, "stopped at an error"),
+        ("-", RESIZE, "does not hold a whole plan"),
+    ] {
+        let ran = whyplan(&["explain", path, "--fail-on", "destroy"], input);
+        assert!(ran.status == 2 && ran.stderr.contains(cause) && !ran.stdout.is_empty(), "{cause}: {}", ran.stderr);
+        assert_eq!(whyplan(&["explain", path], input).status, 0);
+    }
+    let whole = format!("{RESIZE}Plan: 0 to add, 1 to change, 0 to destroy.\n");
+    for input in [&whole, "No changes. Your infrastructure matches the configuration.\n"] {
+        assert_eq!(whyplan(&["explain", "-", "--fail-on", "destroy"], input).status, 0, "{input}");
+    }
+}
+
+#[test]
+fn an_all_clear_names_its_plan_among_several() {
+    let paste = format!(
+        "  # aws_db_instance.main will be destroyed
+  - resource \"aws_db_instance\" \"main\" {{
+      - id = \"db-1\" -> null
+    }}
+Plan: 0 to add, 0 to change, 1 to destroy.
+
+{RESIZE}Plan: 0 to add, 1 to change, 0 to destroy.\n"
+    );
+    for format in ["text", "markdown"] {
+        let report = whyplan(&["explain", "-", "--format", format], &paste).stdout.replace('\n', " ");
+        assert!(report.contains("Plan 2 of 2: No findings.") && report.contains("findings of plan 1."), "{report}");
+        assert!(!report.to_lowercase().contains("compared"), "{report}");
+    }
+}
+
 #[test]
 fn fail_on_refuses_a_name_that_could_never_match() {
     let ran = whyplan(&["explain", "-", "--fail-on", "dataloss"], PLAN);
