@@ -64,10 +64,6 @@ impl Document {
         self.line_starts.partition_point(|&start| start <= offset)
     }
 
-    pub fn line_count(&self) -> usize {
-        self.line_starts.len()
-    }
-
     /// The bytes of a line, counted from 1, without its line feed.
     pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
         let start = *self.line_starts.get(line.checked_sub(1)?)?;

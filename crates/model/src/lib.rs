@@ -24,7 +24,7 @@ pub use plan::{
     PlanMode, Reason, Replacement, Status, Tool,
 };
 pub use prose::{Part, Prose, code, counted};
-pub use secrets::{MASK, Secrets, SecretsBuilder, name_means_secret, secret_names_in};
+pub use secrets::{Clue, MASK, Secrets, SecretsBuilder, clues_in, name_means_secret, secret_names_in};
 pub use value::{LazyValue, Map, Secret, Value};
 
 /// A string that needs no allocation when it is short, as most names and keys are.

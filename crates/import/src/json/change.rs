@@ -90,15 +90,15 @@ impl<'a> Change<'a> {
     }
 
     fn set_values(&self, instance: &mut Instance, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<()> {
-        let type_name = instance.address.type_name();
+        let address = &instance.address;
         let has_secrets = marks_any(self.before_sensitive)
             || marks_any(self.after_sensitive)
-            || sweep::is_needed(type_name, self.before)
-            || (self.after != self.before && sweep::is_needed(type_name, self.after));
+            || sweep::is_needed(address, self.before)
+            || (self.after != self.before && sweep::is_needed(address, self.after));
         if has_secrets || instance.is_changing() {
             let (mut before, mut after) = self.values()?;
             if has_secrets {
-                sweep::sides(type_name, &mut before, &mut after, secrets);
+                sweep::sides(address, &mut before, &mut after, secrets);
             }
             (instance.before, instance.after) = (before.into(), after.into());
         } else {

@@ -41,7 +41,7 @@ fn address(module: &[ModuleStep], name: &str) -> Option<Address> {
 
 fn instance(address: Address, object: &Value, secrets: &mut SecretsBuilder) -> Instance {
     let mut value = unflatten(object.attribute("attributes"));
-    sweep::sides(address.type_name(), &mut value, &mut Value::Null, secrets);
+    sweep::sides(&address, &mut value, &mut Value::Null, secrets);
     let mut instance = Instance::new(address, Action::NoOp);
     instance.tainted = flag(object, "tainted");
     instance.dependencies = Some([].into());

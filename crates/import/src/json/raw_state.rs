@@ -71,15 +71,15 @@ impl<'a> Object<'a> {
     }
 
     fn set_values(&self, instance: &mut Instance, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<()> {
-        let (type_name, marks) = (instance.address.type_name(), decode(self.sensitive_attributes)?);
+        let (address, marks) = (&instance.address, decode(self.sensitive_attributes)?);
         let is_flat = !self.attributes_flat.is_empty();
-        instance.before = if is_flat || !items(&marks).is_empty() || sweep::is_needed(type_name, self.attributes) {
+        instance.before = if is_flat || !items(&marks).is_empty() || sweep::is_needed(address, self.attributes) {
             let mut value = match is_flat {
                 true => unflatten(&decode(self.attributes_flat)?),
                 false => without_types(decode(self.attributes)?),
             };
             items(&marks).iter().for_each(|steps| value.mark_secret(&sensitive_path(steps)));
-            sweep::sides(type_name, &mut value, &mut Value::Null, secrets);
+            sweep::sides(address, &mut value, &mut Value::Null, secrets);
             value.into()
         } else {
             source.lazy(self.attributes, without_types)

@@ -92,11 +92,11 @@ impl<'a> ShownResource<'a> {
 
     pub fn instance(&self, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<Instance> {
         let mut instance = Instance::new(self.address().ok_or(Malformed::Shape)?, Action::NoOp);
-        let type_name = instance.address.type_name();
+        let address = &instance.address;
         instance.deposed = self.naming.deposed();
-        instance.before = if marks_any(self.sensitive_values) || sweep::is_needed(type_name, self.values) {
+        instance.before = if marks_any(self.sensitive_values) || sweep::is_needed(address, self.values) {
             let mut value = self.decode()?;
-            sweep::sides(type_name, &mut value, &mut Value::Null, secrets);
+            sweep::sides(address, &mut value, &mut Value::Null, secrets);
             value.into()
         } else {
             source.lazy(self.values, std::convert::identity)

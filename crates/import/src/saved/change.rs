@@ -53,7 +53,7 @@ pub fn add_values(
     }
     let like = stored.refreshed.map_or(&Value::Null, |refreshed| refreshed.before.get());
     let [mut before, mut after] = sides(change, instance.action, like)?;
-    sweep::sides(instance.address.type_name(), &mut before, &mut after, secrets);
+    sweep::sides(&instance.address, &mut before, &mut after, secrets);
     (instance.before, instance.after) = (before.into(), after.into());
     for object in [stored.refreshed, stored.previous].into_iter().flatten() {
         sweep::adopt_marks(instance, object.before.get(), secrets);

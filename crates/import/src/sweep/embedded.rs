@@ -1,6 +1,6 @@
 //! Secrets written inside a longer text: `password=x` in a connection string, JSON or YAML, a URL's credentials, a key.
 
-use whyplan_model::{SecretsBuilder, secret_names_in};
+use whyplan_model::{Clue, SecretsBuilder, clues_in};
 
 use super::naming::is_secret_under;
 
@@ -10,11 +10,14 @@ const SHORTEST_ALONE: usize = 8;
 /// How far the end of a value is looked for. A bound keeps the search linear.
 const LONGEST_VALUE: usize = 4096;
 
+/// What stands before the credentials in an `Authorization` header.
+const SCHEMES: [&str; 6] = ["Bearer ", "bearer ", "Basic ", "Token ", "token ", "ApiKey "];
+
 /// Whether [`collect`] or a name could find a secret anywhere in this raw JSON. Far quicker than decoding it.
 pub fn may_hold_secret(raw: &str) -> bool {
     let is_unset =
         |rest: &str| ["\":null", "\":\"\"", "\":false", "\":true", "\":[]"].iter().any(|unset| rest.starts_with(unset));
-    secret_names_in(raw).any(|name| !is_unset(&raw[name.end..]))
+    clues_in(raw).any(|clue| !matches!(clue, Clue::Name(name) if is_unset(&raw[name.end..])))
         || url_passwords(raw).next().is_some()
         || signatures(raw).next().is_some()
         || private_keys(raw).next().is_some()
@@ -25,14 +28,20 @@ pub fn collect(text: &str, secrets: &mut SecretsBuilder) {
         return;
     }
     let mut done = 0;
-    for name in secret_names_in(text) {
-        if name.start < done {
-            continue;
-        }
+    for clue in clues_in(text) {
+        let name = match clue {
+            Clue::Name(name) if name.start >= done => name,
+            Clue::Name(_) => continue,
+            Clue::Token(token) => {
+                secrets.add(&text[token]);
+                continue;
+            }
+        };
         let rest = near(&text[name.end..]);
         let Some((value, end)) = assigned(rest).or_else(|| paired(rest)) else { continue };
         done = name.end + end;
-        if is_secret_under(&text[name.clone()], value) {
+        let has_scheme = SCHEMES.iter().any(|scheme| rest[..end - value.len()].ends_with(scheme));
+        if has_scheme || is_secret_under(&text[name.clone()], value) {
             add(value, &text[name.start..name.end + end], secrets);
         }
     }
@@ -71,7 +80,7 @@ fn assigned(rest: &str) -> Option<(&str, usize)> {
         None if is_yaml && !is_spaced => return None,
         None if start.starts_with(['{', '[', '|', '>', '=', '<']) => return None,
         None => {
-            let inside = ["Bearer ", "Basic "].iter().find_map(|scheme| start.strip_prefix(scheme)).unwrap_or(start);
+            let inside = SCHEMES.iter().find_map(|scheme| start.strip_prefix(scheme)).unwrap_or(start);
             (inside, bare_length(inside, is_spaced)?)
         }
     };
@@ -133,15 +142,28 @@ fn signatures(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// What stands between the frame lines of each private key in PEM.
+/// What stands between the frame lines of each private key in PEM, or after the first if the key is cut short.
 fn private_keys(text: &str) -> impl Iterator<Item = &str> {
-    static FRAME_END: std::sync::LazyLock<memchr::memmem::Finder> =
-        std::sync::LazyLock::new(|| memchr::memmem::Finder::new("PRIVATE KEY-----"));
-    let mut frames = FRAME_END.find_iter(text.as_bytes());
-    std::iter::from_fn(move || {
-        let body = text.get(frames.next()? + FRAME_END.needle().len()..frames.next()?)?;
-        Some(body.split("-----").next().unwrap_or(body))
+    const DASHES: &str = "-----";
+    static LABEL: std::sync::LazyLock<memchr::memmem::Finder> =
+        std::sync::LazyLock::new(|| memchr::memmem::Finder::new("PRIVATE KEY"));
+    LABEL.find_iter(text.as_bytes()).filter_map(|at| {
+        let opening = text[text.ceil_char_boundary(at.saturating_sub(24))..at].rsplit(DASHES).next()?;
+        let rest = text[at + LABEL.needle().len()..].trim_start_matches(" BLOCK").strip_prefix(DASHES)?;
+        opening.starts_with("BEGIN").then(|| match rest.split_once(DASHES) {
+            Some((body, frame)) if frame.starts_with("END") => body,
+            unclosed => leading_base64(unclosed.map_or(rest, |(body, _)| body)),
+        })
     })
+}
+
+fn leading_base64(text: &str) -> &str {
+    let is_base64 = |line: &&str| {
+        let line = line.trim_start_matches(['-', '+', ' ', '\t']).trim_end();
+        line.is_empty()
+            || (line.len() >= 16 && line.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=".contains(&it)))
+    };
+    &text[..text.split_inclusive('\n').take_while(is_base64).map(str::len).sum()]
 }
 
 #[cfg(test)]
@@ -168,6 +190,14 @@ mod tests {
             ("postgres://app:s3cr3t!pw@db:5432/app", "postgres://app:••••••@db:5432/app"),
             ("git::https://ghp_0123456789abcdefghij@x.test/m.git", "git::https://••••••@x.test/m.git"),
             ("curl -H 'Authorization: Bearer abc.def-0123456789xyzw' x", "curl -H 'Authorization: Bearer ••••••' x"),
+            ("Authorization: Bearer abc123xyz", "Authorization: Bearer ••••••"),
+            ("Authorization: token abc123xyz", "Authorization: token ••••••"),
+            ("curl -H X-Auth:\"Basic YWRhOnB3\" x", "curl -H X-Auth:\"Basic ••••••\" x"),
+            ("login ghp_0123456789abcdefghij now", "login •••••• now"),
+            (
+                "-----BEGIN RSA PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\n(cut)",
+                "-----BEGIN RSA PRIVATE KEY-----\n••••••\n(cut)",
+            ),
             ("https://a.test/c?sv=1&sig=AbC%2Bdef0123456789", "https://a.test/c?sv=1&sig=••••••"),
             (
                 "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADAN\n-----END PRIVATE KEY-----",

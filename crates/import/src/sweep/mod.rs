@@ -5,7 +5,8 @@ mod embedded;
 mod naming;
 
 use whyplan_model::{
-    Argument, Body, Config, DiagnosticKind, Expr, Instance, Module, Plan, Secrets, SecretsBuilder, Value, qualified,
+    Address, Argument, Body, Config, DiagnosticKind, Expr, Instance, Module, Plan, Secrets, SecretsBuilder, Value,
+    qualified,
 };
 
 pub use self::embedded::collect as text;
@@ -15,15 +16,15 @@ pub use self::naming::{mark as mark_by_name, secret_attributes};
 const SHORTEST_TELLING: usize = 8;
 
 /// Whether the raw JSON of an instance's values needs [`sides`].
-pub fn is_needed(type_name: &str, raw: &str) -> bool {
-    naming::secret_attributes(type_name).next().is_some() || embedded::may_hold_secret(raw)
+pub fn is_needed(address: &Address, raw: &str) -> bool {
+    naming::secret_attributes_at(address).next().is_some() || embedded::may_hold_secret(raw)
 }
 
 /// Marks and collects the secrets in the values of one instance.
-pub fn sides(type_name: &str, before: &mut Value, after: &mut Value, secrets: &mut SecretsBuilder) {
+pub fn sides(address: &Address, before: &mut Value, after: &mut Value, secrets: &mut SecretsBuilder) {
     for side in [&mut *before, &mut *after] {
         if let Value::Map(attributes) = side {
-            for name in naming::secret_attributes(type_name) {
+            for name in naming::secret_attributes_at(address) {
                 attributes.get_mut(name).into_iter().filter(|value| !value.is_blank()).for_each(mark_known);
             }
         }
@@ -38,7 +39,7 @@ pub fn instances(plan: &mut Plan, secrets: &mut SecretsBuilder) {
     let drift = plan.drift.iter_mut().map(|each| (&each.address, &mut each.before, &mut each.after));
     for (address, before, after) in instances.chain(drift) {
         let (mut old, mut new) = (before.get().clone(), after.get().clone());
-        sides(address.type_name(), &mut old, &mut new, secrets);
+        sides(address, &mut old, &mut new, secrets);
         if has_marks(&old) || has_marks(&new) {
             (*before, *after) = (old.into(), new.into());
         }

@@ -1,6 +1,6 @@
 //! What is secret by its name or its place, though the input does not mark it.
 
-use whyplan_model::{Map, Value, name_means_secret};
+use whyplan_model::{Address, Key, Map, Value, name_means_secret};
 
 /// Attributes that providers mark as sensitive under a name that does not say so, by a part of their type's name.
 /// Saved plans and states often lack the provider's marks.
@@ -17,6 +17,9 @@ const BY_TYPE: &[(&str, &[&str])] = &[
     ("azurerm_", &["primary_key", "secondary_key", "primary_sql_key", "secondary_sql_key"]),
 ];
 
+/// Every spelling of the value that a `random_*` resource generates.
+const GENERATED: &[&str] = &["result", "id", "hex", "dec", "b64", "b64_std", "b64_url"];
+
 /// Starts of a value that names a secret kept elsewhere.
 const POINTERS: [&str; 5] = ["arn:", "projects/", "/subscriptions/", "@Microsoft.KeyVault(", "{{resolve:"];
 
@@ -28,6 +31,18 @@ const PAIR_NAMES: [&str; 4] = ["name", "key", "Name", "Key"];
 
 pub fn secret_attributes(type_name: &str) -> impl Iterator<Item = &'static str> {
     BY_TYPE.iter().filter(|(part, _)| type_name.contains(part)).flat_map(|(_, names)| names.iter().copied())
+}
+
+/// Those of its type, and what it generates if it is named for a secret, as `random_string.db_password` is.
+pub fn secret_attributes_at(address: &Address) -> impl Iterator<Item = &'static str> {
+    let is_named = || {
+        let key = if let Some(Key::Name(key)) = address.key() { Some(key.as_str()) } else { None };
+        name_means_secret(address.name()) || key.is_some_and(name_means_secret)
+    };
+    let type_name = address.type_name();
+    // The provider marks these itself, and their `id` is a constant.
+    let is_unmarked = type_name.starts_with("random_") && secret_attributes(type_name).next().is_none();
+    secret_attributes(type_name).chain(if is_unmarked && is_named() { GENERATED } else { &[] }.iter().copied())
 }
 
 /// Whether `text` is a secret, given that `name` means one.

@@ -72,3 +72,22 @@ fn a_paste_is_swept_like_any_other_form() {
     let text = shown(&bundle) + &bundle.secrets.mask(&document.text);
     assert!(!text.contains("canary") && text.contains("DB_PASSWORD=••••••"), "{text}");
 }
+
+#[test]
+fn a_generated_value_is_secret_if_its_block_is_named_for_one() {
+    let text = shown(&read(&plan_of(&[
+        unchanged("random_string.db_password", json!({"id": "canary-1", "result": "canary-1"})),
+        unchanged("random_id.each[\"api_token\"]", json!({"hex": "canary-2", "b64_url": "canary-3"})),
+        unchanged("random_string.suffix", json!({"result": "plain-1"})),
+        unchanged("copy.all", json!({"x": "p=canary-1"})),
+    ])));
+    assert!(!text.contains("canary") && text.contains("plain-1"), "{text}");
+}
+
+#[test]
+fn a_token_is_secret_under_any_name_in_json_and_in_text() {
+    let json = read(&plan_of(&[unchanged("a.b", json!({"x": "glpat-canary0123456789"}))]));
+    let paste = SMALL_TEXT.replace("\"a\" -> \"b\"", "\"SG.canary01234\" -> \"Bearer canary01234\"");
+    let text = shown(&json) + &shown(&load(vec![file("paste", paste)]).unwrap());
+    assert!(!text.contains("canary") && text.matches("••••••").count() == 3, "{text}");
+}

@@ -1,9 +1,11 @@
 //! The one way from a value to text for people. A string that is secret anywhere is secret everywhere.
 
 mod builder;
+mod clues;
 mod copies;
 mod names;
 mod search;
+mod tokens;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -13,7 +15,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::builder::SecretsBuilder;
-pub use self::names::{name_means_secret, secret_names_in};
+pub use self::clues::{Clue, clues_in, secret_names_in};
+pub use self::names::name_means_secret;
 use self::search::Search;
 use crate::{Part, Path, Prose, Step, Value, counted, quoted};
 
