@@ -90,7 +90,7 @@ fn answer(out: &mut Comment, it: Explained, overview: &Overview) {
         out.add(&block);
     }
     if let Some(harmless) = &overview.harmless {
-        out.add(&format!("{}\n\n", inline(harmless)));
+        out.add(&format!("{}\n\n", inline(&it.all_clear(harmless))));
     }
     out.folded("More errors", overview.errors.iter().skip(MOST_OPEN_FINDINGS).map(error));
     out.folded("More findings", overview.findings.iter().skip(MOST_OPEN_FINDINGS).map(finding));

@@ -59,6 +59,19 @@ impl<'a> Explained<'a> {
         Capped::new(&self.stories().bands, MOST_SECTIONS, |band| self.section(band))
     }
 
+    /// Among several plans, an all-clear must not pass for a verdict on the others.
+    pub(super) fn all_clear(self, remark: &Prose) -> Prose {
+        let plans = self.bundle().plans.len();
+        if plans == 1 {
+            return remark.clone();
+        }
+        let mut named = prose![format!("Plan {} of {plans}: ", self.index + 1), remark.clone()];
+        if let Some(worst) = self.analysis.findings().first() {
+            named.push(format!(" See the findings of plan {}.", worst.plan + 1));
+        }
+        named
+    }
+
     fn section(self, band: &Band) -> Section {
         let (causes, groups) = (&self.explanation.causes, &self.stories().groups[band.groups.clone()]);
         let mut caused: Vec<_> = band.causes.iter().flat_map(|&cause| &causes[cause].changes).copied().collect();

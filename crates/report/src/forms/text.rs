@@ -54,7 +54,8 @@ fn plan(out: &mut Terminal, it: Explained) {
         comparison(out, earlier, &compared);
     }
     overview.findings.iter().for_each(|each| finding(out, each));
-    for remark in overview.harmless.iter().chain(&overview.would_help) {
+    let all_clear = overview.harmless.as_ref().map(|remark| it.all_clear(remark));
+    for remark in all_clear.iter().chain(&overview.would_help) {
         out.gap().flow("", Style::Plain, remark);
     }
 }
@@ -178,7 +179,7 @@ fn finding(out: &mut Terminal, finding: &Finding) {
     }
     out.line("  ").put(Style::Bold, "Fix: ").flow("  ", Style::Plain, &finding.fix.advice);
     for line in finding.fix.code.iter().flat_map(|code| code.lines()) {
-        out.line("      ").put(Style::Green, line);
+        out.line("      ").put(if line.starts_with('-') { Style::Red } else { Style::Green }, line);
     }
 }
 
