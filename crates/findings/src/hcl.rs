@@ -24,12 +24,22 @@ pub fn within(module_call: &str, text: &str) -> String {
     if module_call.is_empty() { text.to_owned() } else { format!("# In {module_call}:\n{text}") }
 }
 
+/// A line that starts with `- ` or `+ ` has its sign in the margin, as in a diff.
 pub fn braced(header: &str, lines: &str) -> String {
     let mut text = format!("{header} {{\n");
     for line in lines.lines() {
-        text.extend([if line.is_empty() { "" } else { "  " }, line, "\n"]);
+        text.extend([
+            if line.is_empty() || line.starts_with("- ") || line.starts_with("+ ") { "" } else { "  " },
+            line,
+            "\n",
+        ]);
     }
     text + "}"
+}
+
+/// A whole block to add, in a fix that is written as a diff.
+pub fn added(block: &str) -> String {
+    block.lines().map(|line| format!("+ {line}")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn lifecycle(address: &Address, line: &str) -> String {

@@ -34,6 +34,7 @@ pub fn find(bundle: &Bundle, explanations: &[Explanation]) -> Vec<Finding> {
         found.iter().for_each(|finding| reported.add(finding));
         findings.extend(found);
     }
+    rules::raise_phantoms(&mut findings);
     findings.order_by_key(|finding| finding.severity);
     findings
 }

@@ -67,6 +67,7 @@ fn heading(fact: &Fact) -> &'static str {
         Kind::InUse(_) => "Cannot be deleted while in use",
         Kind::Lookup(_) => "Data sources",
         Kind::NewDefault(_) => "Changed defaults",
+        Kind::DropsItself => "Leaves the state by design",
         Kind::Verbatim | Kind::Copies(_) => "Has no service behind it",
     }
 }

@@ -46,14 +46,20 @@ pub struct Consequence {
     pub(crate) stale_attribute: Option<String>,
 }
 
-/// Compares each plan with the one before it of the same unit. `explanations` has one entry for each plan.
+/// Compares each plan with the one before it of the same unit, if anything ties them.
+/// `explanations` has one entry for each plan.
 pub fn compare(bundle: &Bundle, explanations: &[Explanation]) -> Vec<Comparison> {
     let mut last_of_unit = FxHashMap::default();
     let sides = bundle.plans.iter().zip(explanations).enumerate();
     let sides = sides.map(|(position, (plan, explanation))| Side { position, plan, explanation });
     let plans = sides.filter(|side| !matches!(side.plan.form, Form::State | Form::Sources));
     let pairs = plans.filter_map(|later| Some(Pair::new(last_of_unit.insert(&later.plan.unit, later)?, later)));
-    pairs.map(|pair| pair.compare(&bundle.documents)).collect()
+    let related = pairs.filter_map(|pair| {
+        let comparison = pair.compare(&bundle.documents);
+        // Text lists only what changes, so a plan may follow from another and name nothing of it.
+        (pair.twins.iter().any(Option::is_some) || !comparison.consequences.is_empty()).then_some(comparison)
+    });
+    related.collect()
 }
 
 #[derive(Clone, Copy)]

@@ -20,6 +20,8 @@ pub enum Kind {
     NewDefault(NewDefault),
     /// There is no service behind it that could rewrite a value.
     Verbatim,
+    /// The provider drops it from the state when it is due to be made again, which a plan shows as a deletion.
+    DropsItself,
     /// The first attribute becomes a copy of the second, though it is planned as wholly unknown.
     Copies((&'static str, &'static str)),
 }

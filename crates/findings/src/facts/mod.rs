@@ -71,3 +71,8 @@ pub(crate) use known;
 pub fn is_verbatim(type_name: &str) -> bool {
     about(type_name).iter().any(|fact| matches!(fact.kind, Kind::Verbatim))
 }
+
+/// Whether an object of the type can be gone after a refresh though nobody deleted it.
+pub fn drops_itself(type_name: &str) -> bool {
+    about(type_name).iter().any(|fact| matches!(fact.kind, Kind::DropsItself))
+}

@@ -3,6 +3,7 @@
 use super::*;
 
 const NO_SERVICE: &str = "what the provider is for";
+const PLANNED: &str = "a plan made with the provider";
 
 pub const FACTS: &[Fact] = &[
     Fact::new(&["terraform_data"], Kind::Copies(("output", "input")), "Its output is a copy of its input", NO_SERVICE),
@@ -31,6 +32,13 @@ pub const FACTS: &[Fact] = &[
         Kind::Verbatim,
         "Its arguments are kept in the state as they are written",
         NO_SERVICE,
+    ),
+    Fact::new(&["time_rotating"], Kind::DropsItself, "It is created again once its time has passed", PLANNED),
+    Fact::new(
+        &["local_file", "local_sensitive_file"],
+        Kind::DropsItself,
+        "It is created again wherever the file is missing or differs, as on a fresh checkout",
+        PLANNED,
     ),
     Fact::new(
         &["null_data_source", "template_file", "cloudinit_config", "template_cloudinit_config", "tls_public_key"],

@@ -1,6 +1,6 @@
 //! Something that holds data is destroyed or replaced.
 
-use whyplan_explain::Origin;
+use whyplan_explain::{EdgeKind, Origin};
 use whyplan_model::{Action, Form, Instance, InstanceId, PlanMode, Prose, Reason, code, prose};
 
 use super::{index_shift, missing_moved, phantom_replacement};
@@ -24,6 +24,9 @@ pub const RULE: Rule = Rule {
 
 /// Arguments that name a snapshot to fill a new object from.
 const RESTORED_FROM: &[&str] = &["snapshot_identifier", "snapshot_id", "snapshot"];
+
+/// Steps upstream that are searched for the edit behind a replacement.
+const FARTHEST: usize = 64;
 
 struct Loss {
     instance: InstanceId,
@@ -134,16 +137,37 @@ fn protection(scene: &Scene, loss: &Loss) -> Prose {
     prose!["The state has ", setting, ", so ", outcome]
 }
 
+/// What sets off a replacement. The title of its cause would also name edits that force nothing.
+fn forcing_cause(scene: &Scene, mut id: InstanceId) -> Option<Prose> {
+    let explanation = scene.explanation;
+    for _ in 0..FARTHEST {
+        let forcing = explanation.story(id).edits.iter().filter(|edit| edit.forces);
+        let paths = Prose::list(forcing.map(|edit| scene.path(&edit.path)), 3);
+        if !paths.is_empty() {
+            return Some(prose![paths, " changed on ", scene.name(id)]);
+        }
+        let mut edges = explanation.incoming(id);
+        let Some(edge) = edges.find(|edge| matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger)) else {
+            break;
+        };
+        id = edge.from;
+        if let Some(edit) = explanation.story(id).edits.iter().find(|edit| edit.path == edge.from_path) {
+            return Some(prose![scene.path(&edit.path), " changed on ", scene.name(id)]);
+        }
+    }
+    let story = explanation.story(id);
+    Some(explanation.causes.get(story.event.or(story.causes.first().copied())?)?.title.clone())
+}
+
 fn fix(scene: &Scene, loss: &Loss, subjects: &[InstanceId]) -> Fix {
     let (instance, story) = (&scene.plan[loss.instance], scene.explanation.story(loss.instance));
     let backup = "If it must go, back it up first.";
     if scene.plan.status.mode == PlanMode::Destroy || story.origin == Some(Origin::DestroyPlan) {
         return Fix { advice: prose!["Back it up before you destroy it."], ..Fix::default() };
     }
-    let cause = story.causes.first().and_then(|&cause| scene.explanation.causes.get(cause));
-    let undo = match (loss.avoided_by, cause) {
+    let undo = match (loss.avoided_by, forcing_cause(scene, loss.instance)) {
         (Some(rule), _) => prose!["See the ", code(rule), " finding first. "],
-        (None, Some(cause)) if instance.action.is_replace() => prose!["Undo the cause: ", cause.title.clone(), ". "],
+        (None, Some(cause)) if instance.action.is_replace() => prose!["Undo the cause: ", cause, ". "],
         _ => prose!["Put it back in the configuration. "],
     };
     let addresses = subjects.iter().map(|&id| &scene.plan[id].address);

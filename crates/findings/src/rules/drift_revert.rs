@@ -5,7 +5,7 @@ use whyplan_explain::{Leaf, Origin, Switch};
 use whyplan_model::{Action, Drift, InstanceId, Path, Prose, Value, code, prose};
 
 use super::perpetual_diff;
-use crate::facts::known;
+use crate::facts::{drops_itself, known};
 use crate::scene::{Reported, Scene, grouped};
 use crate::values::{elements, fingerprint, real_changes};
 use crate::{Certainty, Finding, Fix, Rule, hcl};
@@ -15,8 +15,9 @@ pub const RULE: Rule = Rule {
     summary: "The plan undoes a change made outside Terraform.",
     fires_when: "an argument changed since the last run and the plan sets it back, or an object was deleted and the \
         plan creates it again. Someone, or an autoscaler, may have meant it.",
-    stays_quiet_when: "the plan leaves the drifted value alone, the drift is only null turning into an empty value, or \
-        `perpetual-diff` explains it.",
+    stays_quiet_when: "the plan leaves the drifted value alone, the drift is only null turning into an empty value, the \
+        provider drops the object by design (an expired `time_rotating`, a `local_file`), or `perpetual-diff` \
+        explains it.",
     remedy: "Adopt the change by writing it into the configuration, or leave the attribute to others with \
         `ignore_changes`.",
     checks: &[check],
@@ -36,6 +37,7 @@ fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
     let reverts = scene.changes().filter_map(|(id, instance)| {
         let drift = drifts.get(&instance.address).filter(|_| !reported.has(&perpetual_diff::RULE, scene, id))?;
         let undone = match instance.action {
+            Action::Create if drops_itself(instance.address.type_name()) => return None,
             Action::Create if drift.deleted && !is_stripped(scene, id) => Vec::new(),
             Action::Update | Action::Replace(_) => Some(undone(scene, id, drift)).filter(|it| !it.is_empty())?,
             _ => return None,

@@ -13,6 +13,7 @@ mod phantom_replacement;
 mod stale_computed;
 mod still_in_use;
 
+pub(crate) use phantom_replacement::raise_phantoms;
 pub(crate) use stale_computed::stale_attributes;
 
 use crate::Finding;

@@ -121,3 +121,9 @@ fn plans_of_other_units_do_not_follow_each_other() {
     bundle.plans[1].unit = Some("staging".into());
     assert_eq!(compare(&bundle, &explanations).len(), 0);
 }
+
+#[test]
+fn plans_that_share_no_address_are_not_compared() {
+    let (bundle, explanations) = resized(Plan::new(), "a", 2).case().then(resized(Plan::new(), "b", 2)).explain();
+    assert_eq!(compare(&bundle, &explanations).len(), 0);
+}

@@ -44,21 +44,21 @@ fn a_snapshot_asked_for_in_the_same_plan_comes_too_late() {
     database(json!({"storage_encrypted!": true, "skip_final_snapshot": false})).case().fires(
         "data-loss",
         expect![[r#"
-        aws_db_instance.orders loses its data (danger, certain)
-        aws_db_instance.orders is replaced, which loses its databases.
-        The state has skip_final_snapshot = true, so no last snapshot is taken.
-        The plan destroys it.
-        The input does not show how much it holds, or what backups exist elsewhere.
-        Undo the cause: storage_encrypted and skip_final_snapshot changed on the db instance orders.
-        If it must go, back it up first.
-        This guard makes such a plan fail.
-        resource "aws_db_instance" "orders" {
-          # ...
-          lifecycle {
-            prevent_destroy = true
-          }
-        }
-    "#]],
+            aws_db_instance.orders loses its data (danger, certain)
+            aws_db_instance.orders is replaced, which loses its databases.
+            The state has skip_final_snapshot = true, so no last snapshot is taken.
+            The plan destroys it.
+            The input does not show how much it holds, or what backups exist elsewhere.
+            Undo the cause: storage_encrypted changed on aws_db_instance.orders.
+            If it must go, back it up first.
+            This guard makes such a plan fail.
+            resource "aws_db_instance" "orders" {
+              # ...
+              lifecycle {
+                prevent_destroy = true
+              }
+            }
+        "#]],
     );
 }
 
@@ -193,4 +193,21 @@ fn an_upgrade_changes_a_default() {
 #[test]
 fn a_value_that_is_written_is_no_default() {
     address(r#"resource "azurerm_public_ip" "edge" { sku = "Standard" }"#).stays_quiet("new-default");
+}
+
+#[test]
+fn only_what_forces_the_replacement_is_to_be_undone() {
+    let advice = |case: Case| {
+        case.findings().into_iter().find(|finding| finding.rule == "data-loss").unwrap().fix.advice.to_string()
+    };
+    let (old, edit) =
+        (json!({"id": "key-0123456789", "zone": "a", "size": 1}), json!({"zone!": "b", "size": 2, "id": "?"}));
+    let own = advice(Plan::new().replace("aws_db_instance.main", old.clone(), edit.clone()).case());
+    assert!(own.starts_with("Undo the cause: zone changed on aws_db_instance.main."), "{own}");
+    let upstream = advice(
+        (Plan::new().replace("example_key.main", old, edit))
+            .replace("aws_db_instance.main", json!({"kms_key_id": "key-0123456789"}), json!({"kms_key_id!": "?"}))
+            .case(),
+    );
+    assert!(upstream.starts_with("Undo the cause: zone changed on example_key.main."), "{upstream}");
 }

@@ -150,3 +150,16 @@ fn a_child_of_a_parent_that_is_really_new_is_new() {
         )
         .stays_quiet("missing-moved");
 }
+
+#[test]
+fn one_telling_argument_is_enough_where_no_service_adds_more() {
+    let renamed = |type_name: &str, old: &str, new: &str| {
+        let plan = Plan::new().delete(&format!("{type_name}.old"), json!({"id": "1", "input": old}));
+        let findings = plan.create(&format!("{type_name}.new"), json!({"id": "?", "input": new})).case().findings();
+        findings.iter().find(|finding| finding.rule == "missing-moved").map(|finding| finding.certainty.name())
+    };
+    assert_eq!(renamed("terraform_data", "shop-assets", "shop-assets"), Some("possible"));
+    assert_eq!(renamed("terraform_data", "shop-assets", "shop-backups"), None);
+    assert_eq!(renamed("terraform_data", "v1", "v1"), None);
+    assert_eq!(renamed("example_thing", "shop-assets", "shop-assets"), None);
+}

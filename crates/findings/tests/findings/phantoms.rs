@@ -36,7 +36,7 @@ fn with_lookup(plan: Plan, secret_edit: Json) -> Case {
 #[test]
 fn a_deferred_lookup_replaces_what_uses_it() {
     with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).fires(RULE, expect![[r#"
-        Needless replacement of azurerm_key_vault_secret.db (warning, likely)
+        Needless replacement of azurerm_key_vault_secret.db (danger, likely)
         azurerm_key_vault_secret.db is replaced only because key_vault_id cannot be known until data.azurerm_key_vault.found is read during apply.
         The value will most likely be the same, but Terraform replaces it either way.
         The read waits for azurerm_key_vault.main, which should not change what it finds.
@@ -45,13 +45,14 @@ fn a_deferred_lookup_replaces_what_uses_it() {
         Or let the read happen during the plan: drop depends_on from data.azurerm_key_vault.found and pass azurerm_key_vault.main.name through a local.
         data "azurerm_key_vault" "found" {
           # ...
-          # Delete: depends_on = [azurerm_key_vault.main]
-          name = local.main_name
+        - depends_on = [azurerm_key_vault.main]
+        - name = azurerm_key_vault.main.name
+        + name = local.main_name
         }
 
-        locals {
-          main_name = azurerm_key_vault.main.name
-        }
+        + locals {
+        +   main_name = azurerm_key_vault.main.name
+        + }
     "#]]);
 }
 
@@ -106,7 +107,7 @@ fn depends_on_on_a_module_is_named_in_the_fix() {
         Or let the read happen during the plan: drop depends_on from module.app, or move it to the resources that need it.
         module "app" {
           # ...
-          # Delete: depends_on = [aws_sqs_queue.jobs]
+        - depends_on = [aws_sqs_queue.jobs]
         }
     "#]]);
 }
@@ -197,4 +198,46 @@ fn only_an_unchanged_part_of_an_output_is_a_phantom() {
     "#]],
     );
     through_output("store").stays_quiet(RULE);
+}
+
+#[test]
+fn a_phantom_stands_above_the_harm_that_it_does() {
+    let findings = with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).findings();
+    let ranked: Vec<_> = findings.iter().map(|finding| (finding.rule, finding.severity.name())).take(2).collect();
+    assert_eq!(ranked, [(RULE, "danger"), ("name-reuse", "danger")]);
+}
+
+#[test]
+fn a_module_is_handed_what_it_looks_up() {
+    let secret = json!({"name": "db", "key_vault_id": "/vaults/kv-shop"});
+    let case = (tagged_vault().read("module.app.data.azurerm_key_vault.found", json!({"name": "kv-shop", "id": "?"})))
+        .replace("module.app.azurerm_key_vault_secret.db", secret, json!({"key_vault_id!": "?"}))
+        .source(
+            r#"resource "azurerm_key_vault" "main" { name = "kv-shop" }
+            module "app" {
+              source     = "./app"
+              depends_on = [azurerm_key_vault.main]
+            }"#,
+        )
+        .file(
+            "app/main.tf",
+            r#"data "azurerm_key_vault" "found" { name = "kv-shop" }
+            resource "azurerm_key_vault_secret" "db" { key_vault_id = data.azurerm_key_vault.found.id }"#,
+        );
+    expect![[r#"
+        module "app" {
+          # ...
+        - depends_on = [azurerm_key_vault.main]
+        + key_vault_id = azurerm_key_vault.main.id
+        }
+
+        # In module.app:
+        resource "azurerm_key_vault_secret" "db" {
+          # ...
+        - key_vault_id = data.azurerm_key_vault.found.id
+        + key_vault_id = var.key_vault_id
+        }
+
+        + variable "key_vault_id" {}"#]]
+    .assert_eq(case.findings()[0].fix.hcl.as_deref().unwrap());
 }

@@ -85,7 +85,7 @@ fn a_timestamp_is_new_in_every_run() {
             built calls timestamp(), which gives a new value in each run.
             One plan cannot prove it.
             A plan made after the apply would.
-            Keep the value in a time_static or random_uuid resource, or ignore it.
+            Unless it is meant to run each time, keep the value in a time_static or random_uuid resource, or ignore it.
             resource "example_thing" "a" {
               # ...
               lifecycle {
@@ -239,4 +239,29 @@ fn a_deleted_bucket_comes_back_empty() {
             If it was meant to go, take it out of the configuration.
         "#]],
         );
+}
+
+#[test]
+fn what_its_provider_drops_by_design_is_no_outside_change() {
+    let recreated = |address| Plan::new().drifted(address, json!({"id": "a"}), Json::Null).create(address, json!({}));
+    for address in ["time_rotating.key", "local_file.notes", "local_sensitive_file.key"] {
+        recreated(address).case().stays_quiet(DRIFT);
+    }
+    assert!(recreated("example_thing.a").case().findings().iter().any(|finding| finding.rule == DRIFT));
+}
+
+#[test]
+fn a_timestamp_recurs_in_a_trigger_and_through_a_local() {
+    let recurs = |body: &str| {
+        let (old, edit) = (json!({"triggers_replace": "2026-01-01"}), json!({"triggers_replace!": "?"}));
+        let source = format!(
+            "locals {{\n now = timestamp()\n loop = local.loop\n}}\nresource \"terraform_data\" \"a\" {{\n{body}\n}}"
+        );
+        let findings = Plan::new().replace("terraform_data.a", old, edit).source(&source).findings();
+        findings.iter().any(|finding| finding.rule == PERPETUAL)
+    };
+    assert!(recurs("triggers_replace = timestamp()") && recurs("triggers_replace = \"at-${local.now}\""));
+    assert!(recurs("triggers_replace = uuid()\nlifecycle { ignore_changes = [input] }"));
+    assert!(!recurs("triggers_replace = local.loop"));
+    assert!(!recurs("triggers_replace = uuid()\nlifecycle { ignore_changes = [triggers_replace] }"));
 }

@@ -24,10 +24,15 @@ const NAMES: &[&str] = &[
 /// The attributes that say where it lives, besides those that end in `_id` or `_name`.
 const PLACES: &[&str] = &["bucket", "key", "location", "namespace", "project", "region", "role", "type", "zone"];
 
+/// Longer than `enabled`, `default` or `ED25519`.
+const SHORTEST_TELLING: usize = 8;
+
 #[derive(Default)]
 pub struct Likeness {
     /// Known, non-blank values that are equal.
     pub agreements: usize,
+    /// One of them is a text that two objects would hardly share by chance or by default.
+    pub shares_text: bool,
     pub differences: Vec<Path>,
     pub has_same_name: bool,
 }
@@ -64,7 +69,10 @@ impl Likeness {
             (Value::Map(old), Value::Map(new)) => {
                 old.join(new).for_each(|(key, old, new)| enter(self, Step::Key(key.clone()), old, new));
             }
-            _ if fingerprint(old) == fingerprint(new) => self.agreements += usize::from(!new.is_blank()),
+            _ if fingerprint(old) == fingerprint(new) => {
+                self.agreements += usize::from(!new.is_blank());
+                new.each_text(&mut |text| self.shares_text |= text.len() >= SHORTEST_TELLING);
+            }
             (Value::List(old), Value::List(new)) if old.len() == new.len() => {
                 old.iter().zip(new).enumerate().for_each(|(at, (old, new))| enter(self, Step::Index(at), old, new));
             }

@@ -8,6 +8,7 @@ use whyplan_model::{Action, Address, Form, InstanceId, Key, Prose, code, counted
 use whyplan_sort::Sort;
 
 use super::index_shift;
+use crate::facts::is_verbatim;
 use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::{Certainty, Finding, Fix, Rule, hcl};
 use likeness::Likeness;
@@ -90,6 +91,8 @@ fn twins(scene: &Scene, old: InstanceId, new: InstanceId) -> Option<Twins> {
     let fits = match (likeness.has_same_name, likeness.differences.is_empty()) {
         (true, _) => likeness.is_close(),
         (false, true) if likeness.agreements > 1 => !swaps_keys,
+        // With no service behind it, its one argument is all that it is.
+        (false, true) if likeness.shares_text && is_verbatim(made.address.type_name()) => !swaps_keys,
         (false, true) => !swaps_keys && gone.address.name() == made.address.name(),
         (false, false) => false,
     };

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 use whyplan_explain::Leaf;
-use whyplan_model::{Action, Expr, Ignored, InstanceId, Path, Prose, Value, code, prose};
+use whyplan_model::{Action, Expr, Ignored, InstanceId, Module, Path, Prose, Target, Value, code, prose};
 use whyplan_sort::Sort;
 
 use crate::facts::{ReadBack, is_verbatim, known};
@@ -12,6 +12,9 @@ use crate::{Certainty, Fix, hcl};
 
 /// Functions whose result differs in each run.
 const IMPURE: &[&str] = &["timestamp", "plantimestamp", "uuid", "bcrypt"];
+
+/// Locals that are followed from one argument. They may form a cycle.
+const MOST_LOCALS: usize = 16;
 
 pub struct Sign {
     pub path: Path,
@@ -23,7 +26,7 @@ pub struct Sign {
 
 pub fn of(scene: &Scene, id: InstanceId) -> Option<Sign> {
     if is_verbatim(scene.plan[id].address.type_name()) {
-        return None;
+        return impure(scene, id);
     }
     let edits = &scene.explanation.story(id).edits;
     let instance = &scene.plan[id];
@@ -174,15 +177,24 @@ fn only_drops_members(old: &Json, new: &Json) -> bool {
 
 fn impure(scene: &Scene, id: InstanceId) -> Option<Sign> {
     let (instance, resource) = (&scene.plan[id], scene.resource(id)?);
+    let module = scene.plan.config.as_deref()?.modules.get(&instance.address.module_call())?;
     let (path, function) = resource.body.arguments.iter().find_map(|(name, argument)| {
-        let (function, path) = (impure_call(&argument.expr)?, Path::attribute(name));
-        let changes = !instance.before.get().attribute(name).same_as(instance.after.get().attribute(name));
-        let is_ignored = !matches!(resource.lifecycle.ignore_changes, Ignored::Nothing);
-        (changes && !is_ignored).then_some((path, function))
+        let (old, new) = (instance.before.get().attribute(name), instance.after.get().attribute(name));
+        let is_ignored = match &resource.lifecycle.ignore_changes {
+            Ignored::Nothing => false,
+            Ignored::Paths(paths) => paths.iter().any(|path| path.top() == Some(name.as_str())),
+            Ignored::All => true,
+        };
+        if is_ignored || old.same_as(new) {
+            return None;
+        }
+        // An argument may use only a part of a local, and one that is known has not used the call.
+        let mut locals_left = if new.has_unknown() { MOST_LOCALS } else { 0 };
+        Some((Path::attribute(name), impure_call(&argument.expr, module, &mut locals_left)?))
     })?;
     let fix = Fix {
         advice: prose![
-            "Keep the value in a ",
+            "Unless it is meant to run each time, keep the value in a ",
             code("time_static"),
             " or ",
             code("random_uuid"),
@@ -196,13 +208,17 @@ fn impure(scene: &Scene, id: InstanceId) -> Option<Sign> {
     Some(Sign { path, why, fix, certainty: Certainty::Likely })
 }
 
-fn impure_call(expr: &Expr) -> Option<&str> {
+fn impure_call<'a>(expr: &'a Expr, module: &'a Module, locals_left: &mut usize) -> Option<&'a str> {
     match expr {
         Expr::Call { name, .. } if IMPURE.contains(&name.as_str()) => Some(name),
         Expr::Call { arguments: parts, .. } | Expr::Tuple(parts) | Expr::Template(parts) => {
-            parts.iter().find_map(impure_call)
+            parts.iter().find_map(|part| impure_call(part, module, locals_left))
         }
-        Expr::Object(members) => members.iter().find_map(|(_, value)| impure_call(value)),
+        Expr::Object(members) => members.iter().find_map(|(_, value)| impure_call(value, module, locals_left)),
+        Expr::Named(Target::Local(name)) => {
+            *locals_left = locals_left.checked_sub(1)?;
+            impure_call(&module.locals.get(name)?.expr, module, locals_left)
+        }
         _ => None,
     }
 }

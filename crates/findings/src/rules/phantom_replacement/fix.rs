@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{HopKind, Switch};
 use whyplan_model::{Action, Argument, InstanceId, Path, Prose, Reference, Step, Target, Value, code, prose};
 
+use super::passing::Passing;
 use crate::scene::{Scene, distinct};
 use crate::{Fix, hcl};
 
@@ -44,11 +45,16 @@ pub fn for_sources(scene: &Scene, sources: &[InstanceId], replaced: InstanceId, 
                 .collect(),
         };
     }
+    let switches = deferrals(scene, &reads).into_iter().map(Switch::Edge).collect();
+    if let ([_], Some(passing)) = (&changes[..], Passing::find(scene, replaced, forcing)) {
+        let hcl = passing.hcl(&deletion(scene, &passing.call.depends_on));
+        return Fix { advice: passing.advice(), hcl: Some(hcl), switches };
+    }
     let steps = Prose::list(changes.iter().map(|change| change.words.clone()), 4);
     Fix {
         advice: prose![pass_in, " Or let the read happen during the plan: ", steps, "."],
         hcl: hcl::joined(changes.into_iter().map(|change| change.hcl)),
-        switches: deferrals(scene, &reads).into_iter().map(Switch::Edge).collect(),
+        switches,
     }
 }
 
@@ -87,14 +93,14 @@ fn changes_for(scene: &Scene, read: InstanceId) -> Vec<Change> {
             let is_bare = is_bare || matches!(argument.expr, whyplan_model::Expr::Access(..)) && *value == Value::Null;
             words.push(prose!["pass ", code(&written), " through a local"]);
             lines.push(match is_bare {
-                true => format!("{name} = local.{local}"),
+                true => format!("- {name} = {written}\n+ {name} = local.{local}"),
                 false => format!("# In {name}, write local.{local} for {written}"),
             });
             locals.push(format!("{local} = {written}"));
         }
     }
     if !words.is_empty() {
-        let locals = (!locals.is_empty()).then(|| hcl::braced("locals", &distinct(locals).join("\n")));
+        let locals = (!locals.is_empty()).then(|| hcl::added(&hcl::braced("locals", &distinct(locals).join("\n"))));
         let blocks = [hcl::block(address, &lines.join("\n"))].into_iter().chain(locals);
         changes.push(Change { words: Prose::list(distinct(words), 4), hcl: hcl::joined(blocks).unwrap_or_default() });
     }
@@ -125,7 +131,7 @@ fn module_gates(scene: &Scene, read: InstanceId) -> Vec<Change> {
 fn deletion(scene: &Scene, depends_on: &[Argument]) -> String {
     let references = depends_on.iter().flat_map(|argument| argument.expr.references());
     let written: Vec<_> = references.filter_map(|reference| hcl::reference(&reference, scene.secrets)).collect();
-    format!("# Delete: depends_on = [{}]", written.join(", "))
+    format!("- depends_on = [{}]", written.join(", "))
 }
 
 /// The changing resources of the read's own module that it waits for, by the name of their block.

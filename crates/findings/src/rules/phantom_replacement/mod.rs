@@ -1,14 +1,17 @@
 //! A replacement that comes only from a value that is unknown for now.
 
 mod fix;
+mod passing;
 mod trace;
 
+use rustc_hash::FxHashSet;
 use whyplan_explain::{EdgeKind, Evidence};
 use whyplan_model::{Action, Instance, InstanceId, Path, Prose, Reason, Secret, Value, prose};
 
+use super::{data_loss, name_reuse};
 use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::values::{real_changes, scalar};
-use crate::{Certainty, Finding, Rule};
+use crate::{Certainty, Finding, Rule, Severity};
 use trace::{Tracer, Trail};
 
 pub const RULE: Rule = Rule {
@@ -39,6 +42,18 @@ fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
     let phantoms = scene.explanation.order.iter().filter_map(|&id| phantom(scene, &mut tracer, id, &scene.plan[id]));
     let groups = grouped(phantoms, |phantom| scene.block(phantom.trails[0].source));
     groups.iter().map(|group| report(scene, group)).collect()
+}
+
+/// A phantom is as bad as what it leads to. Its rule runs first, so it then stands above that.
+pub fn raise_phantoms(findings: &mut [Finding]) {
+    let harms = findings.iter().filter(|it| [name_reuse::RULE.name, data_loss::RULE.name].contains(&it.rule));
+    let dangers = harms.filter(|it| it.severity == Severity::Danger);
+    let endangered: FxHashSet<_> = dangers.flat_map(|it| it.subjects.iter().map(move |&id| (it.plan, id))).collect();
+    for phantom in findings.iter_mut().filter(|it| it.rule == RULE.name) {
+        if phantom.subjects.iter().any(|&id| endangered.contains(&(phantom.plan, id))) {
+            phantom.severity = Severity::Danger;
+        }
+    }
 }
 
 fn phantom<'a>(scene: &Scene<'a>, tracer: &mut Tracer<'a>, id: InstanceId, instance: &Instance) -> Option<Phantom> {
