@@ -40,7 +40,7 @@ test("the one-file viewer explains a plan from disk", async (t) => {
 });
 
 test("the program has the viewer inside", async (t) => {
-  const html = execFileSync(path.join(ROOT, "target/release/whyplan"), ["html", "-"], { input: shopPlan(), maxBuffer: 1e8 });
+  const html = execFileSync(path.join(ROOT, "target/release/whyplan"), ["html", "-", "-o", "-"], { input: shopPlan(), maxBuffer: 1e8 });
   const page = await openAlone(t, html);
   await card(page, "acme_network.core").waitFor();
   assert.ok(!(await page.content()).includes(SECRET));

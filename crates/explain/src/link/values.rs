@@ -98,7 +98,8 @@ impl<'p> Linker<'p> {
                         is_strong && candidate.ownership(self.plan) > 3
                     }
                     Novelty::Known => {
-                        relevance == Relevance::Named || relevance == Relevance::Whole && is_strong && !is_namesake()
+                        relevance == Relevance::Named
+                            || relevance == Relevance::Whole && (is_strong || hit.is_whole) && !is_namesake()
                     }
                     _ => is_strong || relevance > Relevance::Not,
                 };

@@ -208,5 +208,6 @@ fn adding_for_each_is_one_cause() {
         2 changes come from 1 cause.
         The instances of x_vm.v are keyed anew [2]
           x_vm.v is destroyed, because its block gained, lost or swapped count or for_each.
-    "#]].assert_eq(&listed(&as_text(sketch)));
+    "#]]
+    .assert_eq(&listed(&as_text(sketch)));
 }
