@@ -1,6 +1,6 @@
 // From a drop to an answer.
 import assert from "node:assert/strict";
-import { REPORT, SHOP_SOURCES, shopPlan, shopPlanWithLocal, shopState } from "./support/plans.js";
+import { REPORT, SHOP_SOURCES, fleetPlan, shopPlan, shopPlanWithLocal, shopState } from "./support/plans.js";
 import {
   button,
   card,
@@ -54,7 +54,7 @@ test("a chain reads from the edit to the effect, and each step leads to its reso
   await inspecting(page, "acme_network.core");
   assert.match(
     await inspector(page).locator(".diff").textContent(),
-    /range forces replacement "10\.1\.0\.0\/16" → "10\.2\.0\.0\/16"/,
+    /range = "10\.1\.0\.0\/16" → "10\.2\.0\.0\/16" forces replacement/,
   );
   await page.goBack();
   await inspecting(page, "acme_service.checkout");
@@ -79,6 +79,8 @@ test("a cause lights up all that it causes, and switching it off shows what is l
 test("a state opens among all resources, and shows what a resource needs and what needs it", async (page) => {
   await open(page, { "terraform.tfstate": shopState() });
   assert.equal(await button(page, "All resources").getAttribute("aria-pressed"), "true");
+  assert.deepEqual(await page.locator(".tab").allTextContents(), ["All resources", "Table"]);
+  await button(page, "Add a plan").waitFor();
   assert.deepEqual(
     (await edges(page)).map((edge) => edge.replace(/, \w+\)/, ")")),
     [
@@ -145,6 +147,9 @@ test("the apply order destroys what depends on the network before the network", 
     (text) => text.match(/^(destroy|create)acme_\w+/)?.[0] ?? [],
   );
   assert.deepEqual(steps, ["destroyacme_database", "destroyacme_network", "createacme_network", "createacme_database"]);
+  await page.locator(".summary .tile", { hasText: "acme_network.core" }).first().click();
+  await page.locator(".step.dim").waitFor();
+  assert.deepEqual(await page.locator(".step.dim code").allTextContents(), ["acme_bucket.logs"]);
 });
 
 test("an added plan is compared with the first, and either can be viewed", async (page) => {
@@ -155,9 +160,36 @@ test("an added plan is compared with the first, and either can be viewed", async
   await page.getByRole("region", { name: "Compare" }).getByRole("button", { name: "acme_bucket.logs" }).waitFor();
   await page.getByRole("navigation", { name: "Plans" }).getByRole("button", { name: "monday.json" }).click();
   await page.locator(".facts", { hasText: "monday.json" }).waitFor();
+  await button(page, "Compare").click();
+  await page.getByRole("region", { name: "Compare" }).getByRole("button", { name: "acme_bucket.logs" }).waitFor();
 });
 
 test("a plan that errored has a banner", async (page) => {
   await open(page, { "plan.json": shopPlan({ errored: true }) });
   assert.match(await page.locator(".banner[data-tone=danger]").textContent(), /error|fail/i);
+});
+
+test("of several plans, the one that errored opens first", async (page) => {
+  await open(page, { "a.json": shopPlan(), "b.json": shopPlan({ errored: true }), "c.json": fleetPlan(2) });
+  assert.match(await page.locator(".plan[aria-pressed=true]").textContent(), /^b\.json.*1 error/);
+});
+
+test("a plan that destroys is not shown in green, though it has no finding", async (page) => {
+  await open(page, { "plan.json": fleetPlan(2) });
+  assert.equal(await page.locator(".callout", { hasText: "No findings" }).getAttribute("data-tone"), "plain");
+});
+
+test("a replacement that creates first has one symbol, on its card and in lists", async (page) => {
+  await open(page, { "plan.json": shopPlan().replaceAll('["delete","create"]', '["create","delete"]') });
+  await select(page, "acme_network.core");
+  const symbols = await page.locator(".symbol[data-action=replace]").allTextContents();
+  assert.ok(symbols.length > 2);
+  assert.deepEqual([...new Set(symbols)], ["+/-"]);
+});
+
+test("a cause links to the line of its edit", async (page) => {
+  await open(page, { "plan.json": shopPlan(), "main.tf": SHOP_SOURCES });
+  await page.locator(".summary .tile", { hasText: "acme_network.core" }).first().click();
+  await button(inspector(page), "main.tf:2").click();
+  assert.match(await page.getByRole("dialog").locator("mark").textContent(), /10\.2\.0\.0/);
 });

@@ -101,9 +101,9 @@ impl Loader {
         let is_empty = self.0.open.borrow().is_empty();
         let before = if is_empty { None } else { Some(self.bookmark(plan, resource).await?) };
         match self.0.engine.send(&Command::Load(intent), &files).await? {
-            Reply::Opened => {
+            Reply::Opened(plan) => {
                 self.0.open.replace(vec![files]);
-                self.send(Event::Opened);
+                self.send(Event::Opened(plan));
             }
             Reply::Added => {
                 self.0.open.borrow_mut().push(files);

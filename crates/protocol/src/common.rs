@@ -12,6 +12,8 @@ pub struct Resource {
     pub id: ResourceId,
     pub address: String,
     pub action: Action,
+    /// Unlike [`Action::symbol`], it tells `+/-` from `-/+`.
+    pub symbol: String,
 }
 
 /// The most harmful first.
@@ -66,6 +68,11 @@ impl Action {
             Action::NoOp => "=",
         }
     }
+}
+
+/// `3,286`
+pub fn number(count: usize) -> String {
+    whyplan_model::counted(count, "").split(' ').next().unwrap_or_default().to_owned()
 }
 
 /// Counts by action, the most harmful first, with no zeros.

@@ -84,7 +84,7 @@ pub struct Neighbours {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Flags {
     pub target: String,
-    /// None for a data source.
+    /// None for a data source, and for what the plan creates, destroys or forgets.
     pub replace: Option<String>,
 }
 

@@ -17,7 +17,7 @@ mod table;
 mod timeline;
 pub mod wire;
 
-pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone};
+pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone, number};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine};
 pub use export::{Export, Format};
 pub use inspector::{

@@ -15,6 +15,8 @@ pub struct Overview {
     pub resources: usize,
     /// The view to open in: "All resources" if nothing changes.
     pub first_view: View,
+    /// Only a state or sources are loaded, so there are no causes and no apply order.
+    pub lacks_plan: bool,
     pub headline: Prose,
     pub banners: Vec<Banner>,
     /// About the files: one that did not parse, sources that disagree with the plan.
@@ -27,6 +29,8 @@ pub struct Overview {
     pub findings: Vec<Finding>,
     /// What to say in place of findings, if there are changes but no finding.
     pub harmless: Option<Prose>,
+    /// The plan is whole, has no error and destroys nothing.
+    pub is_benign: bool,
     pub outputs: Capped<Output>,
     pub drift: Capped<Drift>,
     pub relocations: Capped<Relocation>,
@@ -36,6 +40,10 @@ pub struct Overview {
 pub struct PlanTab {
     pub name: String,
     pub tally: Tally,
+    pub errors: usize,
+    pub findings: usize,
+    /// The tone of its worst finding.
+    pub worst: Option<Tone>,
     /// The plan that came before it in time, with which it can be compared.
     pub follows: Option<usize>,
 }
@@ -70,6 +78,8 @@ pub struct Cause {
     pub subject: String,
     /// The root to open in the inspector.
     pub root: Option<Resource>,
+    /// Where the edit is written.
+    pub place: Option<Place>,
     /// Of the roots and all that they cause.
     pub tally: Tally,
 }
@@ -108,6 +118,8 @@ pub struct Output {
     pub why: Prose,
     /// The changes that it reads.
     pub sources: Capped<Resource>,
+    /// Whether it is less than proven that it reads them.
+    pub inferred: bool,
 }
 
 /// A change made outside Terraform.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, EdgeKind, Prose, ResourceId, Switch};
+use crate::{Action, EdgeKind, Prose, ResourceId, Switch, Tone};
 
 pub const CARD_WIDTH: f32 = 248.0;
 
@@ -84,6 +84,7 @@ pub struct Band {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub rect: Rect,
+    /// `module.app`, or `module.stack × 30` for several instances of a module.
     pub label: String,
     /// Folds the module into one card.
     pub fold: Option<FoldKey>,
@@ -113,7 +114,8 @@ pub struct Card {
     /// Whether it stands for different blocks, as a folded module does. A click should unfold it, not select it.
     pub is_group: bool,
     pub has_error: bool,
-    pub has_finding: bool,
+    /// The tone of the worst finding about it.
+    pub finding: Option<Tone>,
     /// Splits it into smaller cards.
     pub unfold: Option<FoldKey>,
     /// Joins it again with those that it was split from.
@@ -124,7 +126,9 @@ pub struct Card {
 pub struct Row {
     /// `key_vault_id`
     pub name: String,
-    /// `forces replacement`, `unknown`, `changed`, `read at apply`
+    /// The name, uncut.
+    pub path: String,
+    /// `forces`, `unknown`, `changed`, `read at apply`
     pub note: String,
     /// The note has the colour of this kind of edge; `Dependency` is grey.
     pub kind: EdgeKind,

@@ -9,7 +9,7 @@ pub struct ApplyOrder {
     pub summary: Prose,
     /// The steps of a wave wait only for those of earlier waves.
     pub waves: Capped<Wave>,
-    /// Gaps in which a resource does not exist, the spread of `create_before_destroy`, pairs that nothing orders.
+    /// What the waves do not show: pairs that nothing orders, and the spread of `create_before_destroy`.
     pub notes: Capped<OrderNote>,
 }
 
@@ -28,6 +28,8 @@ pub struct OrderStep {
     pub label: String,
     /// The first instance.
     pub resource: Resource,
+    /// The [`crate::Cause::id`]s of any of its instances.
+    pub causes: Vec<usize>,
     /// On the destroy of a replacement that destroys first: the [`Wave::number`] in which it exists again.
     pub back_in_wave: Option<usize>,
 }

@@ -28,7 +28,8 @@ pub enum Intent {
 pub enum Reply {
     Warm,
     Progress(Stage),
-    Opened,
+    /// With the plan to show first.
+    Opened(usize),
     Added,
     /// What was loaded before stays.
     Refused(Prose),

@@ -134,7 +134,12 @@ impl<'a> Explained<'a> {
 
     pub(crate) fn resource(self, id: InstanceId) -> Resource {
         let instance = &self.plan[id];
-        Resource { id: ResourceId(id.0), address: names::address(instance), action: names::action(instance.action) }
+        Resource {
+            id: ResourceId(id.0),
+            address: names::address(instance),
+            action: names::action(instance.action),
+            symbol: names::symbol(instance.action).into(),
+        }
     }
 
     pub(crate) fn resources(self, ids: impl IntoIterator<Item = InstanceId>, most: usize) -> Capped<Resource> {

@@ -1,13 +1,15 @@
 //! All about one instance.
 
+use rustc_hash::FxHashSet;
 use whyplan_explain::{BlockId, ChainStep};
-use whyplan_model::{InstanceId, Mode, counted};
+use whyplan_model::{Action, InstanceId, Mode, counted};
 use whyplan_protocol::{
-    Capped, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
+    Capped, Diff, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
     Siblings, Step,
 };
 use whyplan_sort::Sort;
 
+use crate::diff::noise::{fold_noise, is_noise};
 use crate::diff::{Differ, Reveal};
 use crate::stories::sort_by_keys;
 use crate::{Explained, names};
@@ -27,6 +29,7 @@ impl<'a> Explained<'a> {
         let errors = self.errors().enumerate().filter(|(_, (_, subjects))| subjects.contains(&id));
         let declared = self.plan.config.as_ref().and_then(|config| config.resource(&instance.address));
         let flag = |name: &str| format!("-{name}={}", shell_quoted(instance.address.as_str()));
+        let persists = !matches!(instance.action, Action::Create | Action::Delete | Action::Forget);
         Inspector {
             resource: self.resource(id),
             action_label: names::action_label(instance).into(),
@@ -35,14 +38,14 @@ impl<'a> Explained<'a> {
             doubts: story.doubts.clone(),
             causes: story.causes.iter().copied().take(MOST_RESOURCES).collect(),
             effects: self.resources(effects, MOST_RESOURCES),
-            diff: self.diff(id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer }).0,
+            diff: self.ranked_diff(id),
             drift: self.drift_diff(id),
             findings: findings.map(|(position, finding)| self.finding(position, finding)).collect(),
             errors: errors.map(|(position, (error, subjects))| self.error(position, error, subjects)).collect(),
             neighbours: self.neighbours(id),
             flags: Flags {
                 target: flag("target"),
-                replace: (instance.address.mode() == Mode::Managed).then(|| flag("replace")),
+                replace: (instance.address.mode() == Mode::Managed && persists).then(|| flag("replace")),
             },
             pasted_at: self.place(instance.span),
             declared_at: self.place(declared.and_then(|resource| resource.span)),
@@ -61,10 +64,26 @@ impl<'a> Explained<'a> {
         (differ.attributes(instance.before.get(), instance.after.get()), differ)
     }
 
+    /// What forces a replacement comes first, and what the provider merely computes anew last.
+    fn ranked_diff(self, id: InstanceId) -> Vec<DiffEntry> {
+        let mut entries = self.diff(id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer }).0;
+        let heads = self.explanation.incoming(id).filter_map(|edge| edge.to_path.first()?.key());
+        let fed: FxHashSet<_> = heads.map(ToString::to_string).collect();
+        entries.order_by_key(|entry| match entry.diff {
+            Diff::Unchanged { .. } | Diff::Omitted(_) => 2,
+            Diff::Unknown { .. } if entry.forces == Forces::No && !fed.contains(&entry.name) => 1,
+            _ => 0,
+        });
+        fold_noise(entries, self.plan[id].action.is_replace())
+    }
+
     fn drift_diff(self, id: InstanceId) -> Vec<DiffEntry> {
         let drift = self.plan.drift.iter().find(|drift| !drift.deleted && drift.address == self.plan[id].address);
+        let Some(drift) = drift.filter(|drift| self.what_drifted(drift).is_some()) else { return Vec::new() };
         let mut differ = Differ::new(self.secrets(), &[], Forces::No, Reveal::Never);
-        drift.map(|drift| differ.attributes(drift.before.get(), drift.after.get())).unwrap_or_default()
+        let mut entries = differ.attributes(drift.before.get(), drift.after.get());
+        entries.retain(|entry| !is_noise(entry, false));
+        entries
     }
 
     /// Those with the same story; for an unchanged instance, the unchanged ones of its block.

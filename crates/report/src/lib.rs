@@ -4,17 +4,19 @@
 
 mod analysis;
 mod banners;
+mod comparison;
 mod diff;
 mod excerpt;
 mod forms;
 mod inspector;
 mod names;
+mod order;
 mod overview;
+mod plans;
 mod scene;
 mod stories;
 mod suppose;
 mod table;
-mod timeline;
 
 pub use analysis::{Analysis, Explained};
 pub use forms::{Report, coloured, inert, json, markdown, mermaid, report, svg, text};

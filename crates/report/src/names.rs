@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use whyplan_model::{Action, Address, Instance, InstanceId, Key, Plan, Replacement, counted};
+use whyplan_findings::Severity;
+use whyplan_model::{Action, Address, Instance, InstanceId, Key, Plan, Replacement};
 use whyplan_protocol as wire;
+pub use whyplan_protocol::number;
 
 pub fn action(action: Action) -> wire::Action {
     match action {
@@ -55,6 +57,14 @@ pub fn edge_kind(kind: whyplan_explain::EdgeKind) -> wire::EdgeKind {
     }
 }
 
+pub fn tone(severity: Severity) -> wire::Tone {
+    match severity {
+        Severity::Danger => wire::Tone::Danger,
+        Severity::Warning => wire::Tone::Warning,
+        Severity::Note => wire::Tone::Note,
+    }
+}
+
 pub fn tally(actions: impl Iterator<Item = Action>) -> wire::Tally {
     let mut counts = wire::Action::ALL.map(|action| (action, 0));
     for each in actions {
@@ -67,11 +77,6 @@ pub fn tally(actions: impl Iterator<Item = Action>) -> wire::Tally {
 pub fn tally_text(tally: &wire::Tally) -> String {
     let parts = tally.iter().map(|&(action, count)| format!("{} {}", number(count), action.name()));
     parts.collect::<Vec<_>>().join(", ")
-}
-
-/// `3,286`
-pub fn number(count: usize) -> String {
-    counted(count, "").trim_end_matches([' ', 's']).to_owned()
 }
 
 /// Whether the plan does anything to it, if only to its entry in the state.

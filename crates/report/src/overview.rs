@@ -2,14 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{HopKind, changed_leaves};
-use whyplan_findings::{Certainty, Severity};
-use whyplan_model::{Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, code, counted, prose};
-use whyplan_protocol::{Capped, Cause, Drift, Finding, Fix, Output, Overview, PlanError, PlanTab, Relocation, Tone};
+use whyplan_findings::Certainty;
+use whyplan_model::{
+    Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Span, Value, code, counted, prose,
+};
+use whyplan_protocol::{Capped, Cause, Drift, Finding, Fix, Output, Overview, PlanError, Relocation};
 use whyplan_sort::Sort;
 
 use crate::{Explained, names};
 
-const MOST_LISTED: usize = 200;
+pub const MOST_LISTED: usize = 200;
 const MOST_RESOURCES: usize = 20;
 const LONGEST_ERROR: usize = 4000;
 
@@ -24,6 +26,7 @@ impl Explained<'_> {
             tool: self.tool(),
             resources: self.resource_count(),
             first_view: self.first_view(),
+            lacks_plan: matches!(self.plan.form, Form::State | Form::Sources) && self.plan.errors.is_empty(),
             headline: self.headline(),
             banners: self.banners(),
             warnings: self.bundle().warnings.iter().take(MOST_LISTED).cloned().collect(),
@@ -31,6 +34,7 @@ impl Explained<'_> {
             errors: errors.map(|(id, (error, subjects))| self.error(id, error, subjects)).collect(),
             causes: Capped::new(causes, MOST_LISTED, |(id, cause)| self.cause(id, cause)),
             harmless: self.harmless().filter(|_| findings.is_empty()),
+            is_benign: self.is_benign(),
             findings,
             outputs: self.outputs(),
             drift: self.drift(),
@@ -51,15 +55,6 @@ impl Explained<'_> {
         }
     }
 
-    fn tab(self) -> PlanTab {
-        let is_stage = |other: Explained| other.plan.unit == self.plan.unit;
-        PlanTab {
-            name: self.name(),
-            tally: self.tally(self.plan.changes().map(|(id, _)| id)),
-            follows: (0..self.index).rev().find(|&earlier| self.analysis.plan(earlier).is_some_and(is_stage)),
-        }
-    }
-
     pub(crate) fn cause(self, id: usize, cause: &whyplan_explain::Cause) -> Cause {
         Cause {
             id,
@@ -70,19 +65,24 @@ impl Explained<'_> {
                 .as_ref()
                 .map_or_else(|| names::label(self.plan, &cause.roots), |hop| hop.name.to_string()),
             root: cause.roots.first().map(|&root| self.resource(root)),
+            place: self.place(self.edit_span(cause)),
             tally: self.tally(cause.changes.iter().copied()),
         }
+    }
+
+    fn edit_span(self, cause: &whyplan_explain::Cause) -> Option<Span> {
+        cause.setting.as_ref().and_then(|hop| hop.span).or_else(|| {
+            let root = *cause.roots.first()?;
+            let chain = whyplan_explain::chain(self.bundle(), self.plan, self.explanation, root);
+            chain.iter().find(|step| step.instance == root && step.edge.is_none())?.span
+        })
     }
 
     pub(crate) fn finding(self, id: usize, finding: &whyplan_findings::Finding) -> Finding {
         Finding {
             id,
             rule: finding.rule.into(),
-            tone: match finding.severity {
-                Severity::Danger => Tone::Danger,
-                Severity::Warning => Tone::Warning,
-                Severity::Note => Tone::Note,
-            },
+            tone: names::tone(finding.severity),
             title: finding.title.clone(),
             message: finding.message.clone(),
             confidence: finding.certainty.name().into(),
@@ -103,15 +103,21 @@ impl Explained<'_> {
         }
     }
 
-    /// Having no finding makes a plan harmless only if it is whole and destroys nothing.
+    /// Having no finding makes a plan harmless only if this holds too.
+    fn is_benign(self) -> bool {
+        let status = &self.plan.status;
+        let is_whole = !(status.partial || status.targeted || status.incomplete) && status.deferred.is_empty();
+        let has_failed = status.errored || !self.plan.errors.is_empty() || !self.plan.failed_checks.is_empty();
+        let is_understood = self.plan.instances.iter().all(|instance| instance.action != Action::Unrecognised);
+        is_whole && !has_failed && is_understood && self.plan.counts().destroy == 0
+    }
+
     fn harmless(self) -> Option<Prose> {
         self.plan.changes().next()?;
-        let status = &self.plan.status;
-        let is_whole = !(status.errored || status.partial) && self.plan.errors.is_empty();
-        let is_understood = self.plan.instances.iter().all(|instance| instance.action != Action::Unrecognised);
-        Some(match self.plan.counts().destroy {
-            0 if is_whole && is_understood => "No findings. Nothing is destroyed, and the plan looks harmless.".into(),
-            _ => "No findings: none of the known traps shows in this plan.".into(),
+        Some(if self.is_benign() {
+            "No findings. Nothing is destroyed, and the plan looks harmless.".into()
+        } else {
+            "No findings: none of the known traps shows in this plan.".into()
         })
     }
 
@@ -146,10 +152,14 @@ impl Explained<'_> {
                     _ if output.before.is_null() && output.after.is_null() => String::new(),
                     Action::Create => after,
                     Action::Delete => before,
-                    _ => format!("{before} → {after}"),
+                    _ => (before == after)
+                        .then(|| members_changed(&output.before, &output.after))
+                        .flatten()
+                        .unwrap_or_else(|| format!("{before} → {after}")),
                 },
                 why: story.why.clone(),
                 sources: self.resources(sources, MOST_RESOURCES),
+                inferred: story.sources.iter().any(|(.., evidence)| !evidence.is_proven()),
             }
         })
     }
@@ -166,7 +176,7 @@ impl Explained<'_> {
     }
 
     /// None for noise: a provider reading back an empty value for a null one.
-    fn what_drifted(self, drift: &whyplan_model::Drift) -> Option<Prose> {
+    pub(crate) fn what_drifted(self, drift: &whyplan_model::Drift) -> Option<Prose> {
         let (before, after) = (drift.before.get(), drift.after.get());
         if drift.deleted {
             return Some("Deleted outside Terraform.".into());
@@ -190,5 +200,38 @@ impl Explained<'_> {
         };
         let all = self.plan.all().filter_map(|(id, instance)| Some((id, what(instance)?)));
         Capped::new(all, MOST_LISTED, |(id, what)| Relocation { resource: self.resource(id), what })
+    }
+}
+
+/// For collections, whose brief forms may read the same on both sides. A secret one tells nothing.
+fn members_changed(before: &Value, after: &Value) -> Option<String> {
+    let (noun, pairs): (_, Vec<_>) = match (before, after) {
+        (Value::List(old), Value::List(new)) => ("item", old.iter().zip(new.iter()).collect()),
+        (Value::Map(old), Value::Map(new)) => ("attribute", old.join(new).map(|(_, old, new)| (old, new)).collect()),
+        _ => return None,
+    };
+    let changed: Vec<_> = pairs.into_iter().filter(|(old, new)| !old.same_as(new)).collect();
+    let verb = match (changed.len(), changed.iter().all(|(_, new)| new.is_unknown())) {
+        (0, _) => return None,
+        (1, true) => "becomes unknown",
+        (_, true) => "become unknown",
+        (1, false) => "changes",
+        (_, false) => "change",
+    };
+    Some(format!("({} {verb})", counted(changed.len(), noun)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_collection_says_how_many_of_its_members_change() {
+        let list = |items: [Value; 2]| Value::List(items.into_iter().collect());
+        let before = list(["a".into(), "b".into()]);
+        let told = |after: Value| members_changed(&before, &after);
+        assert_eq!(told(list([Value::Unknown, Value::Unknown])).unwrap(), "(2 items become unknown)");
+        assert_eq!(told(list(["a".into(), "c".into()])).unwrap(), "(1 item changes)");
+        assert_eq!(told(list(["a".into(), "c".into()]).into_secret()), None);
     }
 }

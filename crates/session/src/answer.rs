@@ -1,6 +1,6 @@
 //! From a request to its response.
 
-use whyplan_protocol::{Question, Request, Response, SceneSpec};
+use whyplan_protocol::{Question, Request, Response, SceneSpec, View};
 use whyplan_report::{Drawing, Explained};
 
 use crate::Session;
@@ -15,9 +15,9 @@ impl Session {
         let it = self.analysis.plan(plan)?;
         Some(match question {
             Question::Overview => Response::Overview(Box::new(it.overview())),
-            Question::Scene(spec) => Response::Scene(drawn(&mut self.drawing, plan, it, spec).scene.clone()),
+            Question::Scene(spec) => Response::Scene(drawn(&mut self.drawings, plan, it, spec).scene.clone()),
             Question::Highlight(spec, focus) => {
-                Response::Highlight(drawn(&mut self.drawing, plan, it, spec).highlight(it, &focus)?)
+                Response::Highlight(drawn(&mut self.drawings, plan, it, spec).highlight(it, &focus)?)
             }
             Question::Table(query) => Response::Table(it.table(&query)),
             Question::Search(text) => Response::Search(it.search(&text)),
@@ -37,7 +37,8 @@ impl Session {
     }
 }
 
-fn drawn<'a>(last: &'a mut Option<(usize, Drawing)>, plan: usize, it: Explained, spec: SceneSpec) -> &'a Drawing {
+fn drawn<'a>(kept: &'a mut [Option<(usize, Drawing)>; 2], plan: usize, it: Explained, spec: SceneSpec) -> &'a Drawing {
+    let last = &mut kept[usize::from(spec.view == View::AllResources)];
     last.take_if(|(drawn_plan, drawing)| *drawn_plan != plan || drawing.scene.spec != spec);
     &last.get_or_insert_with(|| (plan, it.draw(spec))).1
 }

@@ -12,8 +12,8 @@ pub struct Session {
     /// Kept to be read again with any that are added.
     files: Vec<File>,
     analysis: Analysis,
-    /// The last scene and its plan, since highlights are asked of it.
-    drawing: Option<(usize, Drawing)>,
+    /// The last scene of each view, and its plan: highlights are asked of it, and users come back to it.
+    drawings: [Option<(usize, Drawing)>; 2],
 }
 
 impl Session {
@@ -32,7 +32,11 @@ impl Session {
         let explanations: Vec<_> = bundle.plans.iter().map(|plan| whyplan_explain::explain(&bundle, plan)).collect();
         progress(Stage::Checking);
         let findings = whyplan_findings::find(&bundle, &explanations);
-        Ok(Session { files, analysis: Analysis::new(bundle, explanations, findings, is_snapshot), drawing: None })
+        Ok(Session {
+            files,
+            analysis: Analysis::new(bundle, explanations, findings, is_snapshot),
+            drawings: [None, None],
+        })
     }
 
     /// Reads more files together with those that are loaded. After a refusal, nothing has changed.

@@ -50,7 +50,8 @@ pub enum Dialog {
 pub enum Event {
     Began,
     Progressed(Stage),
-    Opened,
+    /// With the plan to show.
+    Opened(usize),
     Added {
         plan: usize,
         resource: Option<ResourceId>,
@@ -63,6 +64,8 @@ pub enum Event {
     DismissNotes,
     ShowPlan(usize),
     ShowTab(Tab),
+    /// Shows a view of another plan.
+    ShowTabIn(usize, Tab),
     Select(Subject),
     /// Selects an instance of another plan.
     SelectIn(usize, ResourceId),
@@ -99,7 +102,7 @@ impl State {
         match event {
             Event::Began => (self.progress, self.alert) = (Some(Stage::Reading(0)), None),
             Event::Progressed(progress) => self.progress = Some(progress),
-            Event::Opened => self.begin(Some(Spot::default())),
+            Event::Opened(plan) => self.begin(Some(Spot { plan, ..Spot::default() })),
             Event::Added { plan, resource } => {
                 let tab = spot.tab.filter(|_| plan == spot.plan);
                 self.begin(Some(Spot { plan, tab, subject: resource.map(Subject::Resource), probe: None }));
@@ -111,6 +114,7 @@ impl State {
             Event::DismissNotes => self.notes.clear(),
             Event::ShowPlan(plan) => self.go(spot.in_plan(plan)),
             Event::ShowTab(tab) => self.go(Spot { tab: Some(tab), ..spot }),
+            Event::ShowTabIn(plan, tab) => self.go(Spot { tab: Some(tab), ..spot.in_plan(plan) }),
             Event::Select(subject) => self.go(spot.selecting(Some(subject))),
             Event::SelectIn(plan, id) => self.go(spot.in_plan(plan).selecting(Some(Subject::Resource(id)))),
             Event::Find(resource) => self.find(spot, &resource),

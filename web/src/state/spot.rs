@@ -41,6 +41,10 @@ impl Spot {
         if let Some(Subject::Resource(id)) = self.subject { Some(id) } else { None }
     }
 
+    pub fn cause(self) -> Option<usize> {
+        if let Some(Subject::Cause(id)) = self.subject { Some(id) } else { None }
+    }
+
     /// What to light up.
     pub fn focus(self) -> Option<Focus> {
         Some(match (self.probe, self.subject?) {

@@ -4,7 +4,7 @@ use super::*;
 
 fn after(events: impl IntoIterator<Item = Event>) -> State {
     let mut state = State::default();
-    [Event::Began, Event::Opened].into_iter().chain(events).for_each(|event| state.apply(event));
+    [Event::Began, Event::Opened(0)].into_iter().chain(events).for_each(|event| state.apply(event));
     state
 }
 
@@ -36,7 +36,7 @@ fn back_returns_to_the_last_selection() {
 
 #[test]
 fn back_never_reaches_into_an_earlier_load() {
-    let state = after([select(1), Event::Opened, Event::Return(1), Event::Return(99)]);
+    let state = after([select(1), Event::Opened(0), Event::Return(1), Event::Return(99)]);
     assert_eq!((state.spot(), state.is_first_visit()), (Some(Spot::default()), true));
 }
 
@@ -62,7 +62,9 @@ fn folds_outlast_a_change_of_view_but_not_of_plan() {
 
 #[test]
 fn finding_what_does_not_change_opens_all_resources() {
-    let find = |action| after([Event::Find(Resource { id: ResourceId(7), address: "a.b".into(), action })]);
+    let find = |action| {
+        after([Event::Find(Resource { id: ResourceId(7), address: "a.b".into(), action, symbol: String::new() })])
+    };
     assert_eq!(find(Action::NoOp).spot().and_then(|spot| spot.tab), Some(Tab::Graph(View::AllResources)));
     assert_eq!(find(Action::Update).spot().and_then(|spot| spot.tab), None);
     assert_eq!(find(Action::Update).spec(View::Causes).show, Some(ResourceId(7)));

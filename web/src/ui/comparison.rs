@@ -1,9 +1,9 @@
 //! "Compare": this plan against the one before it.
 
-use whyplan_protocol::{ComparedGroup, ComparedRow, Question, Response};
+use whyplan_protocol::{ComparedGroup, ComparedRow, Question, Response, number};
 use yew::prelude::*;
 
-use super::parts::{button, capped, number, paragraph, resource_label, unanswered};
+use super::parts::{button, capped, paragraph, resource_label, unanswered};
 use crate::state::Event;
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 

@@ -1,15 +1,15 @@
 //! "Apply order": the waves in which Terraform would work.
 
-use whyplan_protocol::{Action, Operation, OrderNote, OrderStep, Question, ResourceId, Response, Wave};
+use whyplan_protocol::{Action, Operation, OrderNote, OrderStep, Question, Response, Wave};
 use yew::prelude::*;
 
 use super::parts::{capped, code, paragraph, pill, resource_link, toggle, tone, unanswered};
-use crate::state::{Event, Subject};
+use crate::state::{Event, Spot, Subject};
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 
 #[derive(PartialEq, Properties)]
 pub struct OrderProps {
-    pub selected: Option<ResourceId>,
+    pub spot: Spot,
 }
 
 #[component]
@@ -22,7 +22,7 @@ pub fn OrderView(props: &OrderProps) -> Html {
     html! {
         <div class="sheet">
             { paragraph("lead", &order.summary) }
-            { capped("waves", &order.waves, &|it| wave(&viewer, it, props.selected)) }
+            { capped("waves", &order.waves, &|it| wave(&viewer, it, props.spot)) }
             if order.notes.total() > 0 {
                 <section class="section">
                     <h2>{ "Watch for" }</h2>
@@ -33,11 +33,11 @@ pub fn OrderView(props: &OrderProps) -> Html {
     }
 }
 
-fn wave(viewer: &Viewer, wave: &Wave, selected: Option<ResourceId>) -> Html {
-    html! { <><h2>{ "Wave " }{ wave.number }</h2>{ capped("steps", &wave.steps, &|it| step(viewer, it, selected)) }</> }
+fn wave(viewer: &Viewer, wave: &Wave, spot: Spot) -> Html {
+    html! { <><h2>{ "Wave " }{ wave.number }</h2>{ capped("steps", &wave.steps, &|it| step(viewer, it, spot)) }</> }
 }
 
-fn step(viewer: &Viewer, step: &OrderStep, selected: Option<ResourceId>) -> Html {
+fn step(viewer: &Viewer, step: &OrderStep, spot: Spot) -> Html {
     let colour = match step.operation {
         Operation::Destroy => Action::Delete,
         Operation::Forget => Action::Forget,
@@ -53,7 +53,9 @@ fn step(viewer: &Viewer, step: &OrderStep, selected: Option<ResourceId>) -> Html
         </>
     };
     let id = step.resource.id;
-    toggle("tile step", content, selected == Some(id), viewer.on(Event::Select(Subject::Resource(id))))
+    let is_outside = spot.cause().is_some_and(|cause| !step.causes.contains(&cause));
+    let class = if is_outside { "tile step dim" } else { "tile step" };
+    toggle(class, content, spot.resource() == Some(id), viewer.on(Event::Select(Subject::Resource(id))))
 }
 
 fn note(viewer: &Viewer, note: &OrderNote) -> Html {

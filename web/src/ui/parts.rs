@@ -1,7 +1,6 @@
 //! Small pieces that many components draw alike.
 
-use whyplan_model::counted;
-use whyplan_protocol::{Action, Capped, Part, Piece, Place, Prose, Resource, Response, Tally, Tone};
+use whyplan_protocol::{Action, Capped, Part, Piece, Place, Prose, Resource, Response, Tally, Tone, number};
 use yew::prelude::*;
 
 use crate::state::{Dialog, Event, Subject};
@@ -38,11 +37,6 @@ pub fn truth(value: bool) -> &'static str {
     if value { "true" } else { "false" }
 }
 
-/// `3,286`
-pub fn number(count: usize) -> String {
-    counted(count, "").split(' ').next().unwrap_or_default().to_owned()
-}
-
 pub fn section(title: &str, body: Html) -> Html {
     html! { <section class="section"><h3>{ title }</h3>{ body }</section> }
 }
@@ -69,7 +63,7 @@ pub fn tone(tone: Tone) -> &'static str {
 }
 
 pub fn resource_label(resource: &Resource) -> Html {
-    html! { <>{ symbol(resource.action, resource.action.symbol()) }{ code(&resource.address) }</> }
+    html! { <>{ symbol(resource.action, &resource.symbol) }{ code(&resource.address) }</> }
 }
 
 pub fn resource_link(viewer: &Viewer, resource: &Resource) -> Html {

@@ -2,11 +2,11 @@
 
 use gloo::utils::document;
 use web_sys::HtmlInputElement;
-use whyplan_protocol::{Question, Resource, Response, SearchResults};
+use whyplan_protocol::{Question, Resource, Response, SearchResults, number};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
-use super::parts::{number, resource_label, truth};
+use super::parts::{resource_label, truth};
 use super::shortcuts::use_shortcut;
 use crate::state::Event;
 use crate::viewer::{Answer, use_answer, use_viewer};

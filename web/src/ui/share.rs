@@ -45,7 +45,7 @@ pub fn share_items(viewer: &Viewer, on_screen: Option<SceneSpec>) -> Html {
         <>
             { for FORMATS.map(row) }
             <hr />
-            { menu_item("Share a redacted plan", "Those above mask secrets. This hides other values too, for a public report.", redacted) }
+            { menu_item("Share a redacted plan", "For a public bug report: hides values and keys as well as secrets", redacted) }
         </>
     }
 }

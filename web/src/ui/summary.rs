@@ -1,12 +1,15 @@
 //! The left panel: the answer first, then the causes, findings and the rest.
 
-use whyplan_protocol::{Capped, Cause, Drift, Finding, Output, Overview, PlanError, PlanTab, Prose, Relocation};
+use whyplan_model::counted;
+use whyplan_protocol::{
+    Capped, Cause, Drift, Finding, Output, Overview, PlanError, PlanTab, Prose, Relocation, number,
+};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
 use super::intake::Picker;
 use super::parts::{
-    button, capped, code, list_of, number, paragraph, prose, resource_link, resource_list, symbol, tally, toggle, tone,
+    button, capped, code, list_of, paragraph, prose, resource_link, resource_list, symbol, tally, toggle, tone,
 };
 use crate::state::{Event, Spot, Subject};
 use crate::viewer::Viewer;
@@ -23,11 +26,22 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
         <section class="summary" aria-label="Summary">
             { plans(viewer, overview) }
             <h1>{ prose(&overview.headline) }</h1>
+            if overview.lacks_plan {
+                <div class="callout" data-tone="note">
+                    <div>
+                        <p>{ "With a plan, whyplan also shows what changes, and why." }</p>
+                        { button("button small", "Add a plan", Picker::Add.show()) }
+                    </div>
+                </div>
+            }
             <Tiles title="Errors" tiles={errors.collect::<Vec<_>>()} more=0 />
             <Tiles title="Causes" tiles={causes.collect::<Vec<_>>()} more={overview.causes.more} />
             <Tiles title="Findings" tiles={findings.collect::<Vec<_>>()} more=0 />
             if let Some(harmless) = &overview.harmless {
-                <div class="callout" data-tone="good">{ icon(icon::CHECK) }{ paragraph("", harmless) }</div>
+                <div class="callout" data-tone={if overview.is_benign { "good" } else { "plain" }}>
+                    { overview.is_benign.then(|| icon(icon::CHECK)) }
+                    { paragraph("", harmless) }
+                </div>
             }
             { overview.would_help.as_ref().map(would_help) }
             { folded("Outputs", &overview.outputs, &|it| output(viewer, it)) }
@@ -48,7 +62,7 @@ pub fn would_help(text: &Prose) -> Html {
 
 fn plans(viewer: &Viewer, overview: &Overview) -> Html {
     let draw = |(position, plan): (usize, &PlanTab)| {
-        let content = html! { <><span class="name">{ &plan.name }</span>{ tally(&plan.tally) }</> };
+        let content = html! { <><span class="name">{ &plan.name }</span>{ tally(&plan.tally) }{ troubles(plan) }</> };
         toggle("tile plan", content, position == overview.plan, viewer.on(Event::ShowPlan(position)))
     };
     html! {
@@ -56,6 +70,14 @@ fn plans(viewer: &Viewer, overview: &Overview) -> Html {
             <nav class="plans" aria-label="Plans">{ for overview.plans.iter().enumerate().map(draw) }</nav>
         }
     }
+}
+
+fn troubles(plan: &PlanTab) -> Html {
+    let counts = [(plan.errors, "error", "danger"), (plan.findings, "finding", plan.worst.map_or("note", tone))];
+    let draw = |(count, noun, tone): (usize, &str, &'static str)| {
+        html! { <span class="flag" data-tone={tone}>{ counted(count, noun) }</span> }
+    };
+    html! { <span class="tally troubles">{ for counts.into_iter().filter(|(count, ..)| *count > 0).map(draw) }</span> }
 }
 
 #[derive(PartialEq, Properties)]
@@ -129,8 +151,12 @@ fn output(viewer: &Viewer, output: &Output) -> Html {
         <>
             <div class="resource">{ symbol(output.action, output.action.symbol()) }{ code(&output.name) }</div>
             <p class="subject"><code>{ &output.change }</code></p>
-            { paragraph("muted", &output.why) }
-            { resource_list(viewer, &output.sources) }
+            if output.sources.items.is_empty() {
+                { paragraph("muted", &output.why) }
+            } else {
+                <p class="muted">{ if output.inferred { "It probably reads:" } else { "It reads:" } }</p>
+                { resource_list(viewer, &output.sources) }
+            }
         </>
     }
 }

@@ -1,11 +1,13 @@
 //! "Table": every change. Only the rows near the screen are asked for and drawn.
 
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
-use whyplan_protocol::{Action, Column, Facet, Part, Prose, Question, Response, TablePage, TableQuery, TableRow};
+use whyplan_protocol::{
+    Action, Column, Facet, Part, Prose, Question, Response, TablePage, TableQuery, TableRow, number,
+};
 use yew::prelude::*;
 
 use super::icon::{self, icon};
-use super::parts::{button, number, pill, prose, toggle, unanswered};
+use super::parts::{button, pill, prose, toggle, unanswered};
 use crate::state::{Event as Choice, Subject};
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 
@@ -65,8 +67,9 @@ pub fn Table(props: &TableProps) -> Html {
     };
     let extent = format!("height:{}px;padding-top:{}px", page.matching * ROW_HEIGHT, page.offset * ROW_HEIGHT);
     let rows = (page.offset..).zip(&page.rows).map(|(position, it)| row(&viewer, position, it, props.subject));
+    let has_modules = page.facets.modules.iter().any(|facet| !facet.value.is_empty());
     html! {
-        <div class="table-view">
+        <div class={classes!("table-view", (!has_modules).then_some("no-modules"))}>
             { filters(&editor, page) }
             <div
                 ref={&editor.scroller}
@@ -172,7 +175,7 @@ fn row(viewer: &Viewer, position: usize, row: &TableRow, selected: Option<Subjec
                 <button type="button" class="address" title={resource.address.clone()}>
                     <bdi>{ &resource.address }</bdi>
                 </button>
-                <p class="muted">{ why(row) }</p>
+                <p class="muted" title={row.why.to_string()}>{ why(row) }</p>
             </div>
             <div role="cell" title={row.module.clone()}>{ &row.module }</div>
             <div role="cell" title={row.type_name.clone()}>{ &row.type_name }</div>

@@ -35,7 +35,7 @@ pub fn Workspace(props: &WorkspaceProps) -> Html {
     let on_screen = if let Tab::Graph(view) = tab { Some(props.state.spec(view)) } else { None };
     let view = match tab {
         Tab::Graph(view) => html! { <Graph key={label(tab)} spec={props.state.spec(view)} {spot} /> },
-        Tab::ApplyOrder => html! { <OrderView selected={spot.resource()} /> },
+        Tab::ApplyOrder => html! { <OrderView {spot} /> },
         Tab::Table => html! { <Table subject={spot.subject} /> },
         Tab::Comparison(earlier) => html! { <ComparisonView {earlier} /> },
     };
@@ -66,10 +66,16 @@ fn label(tab: Tab) -> &'static str {
 }
 
 fn tabs(viewer: &Viewer, overview: &Overview, current: Tab) -> Html {
-    let earlier = overview.plans.get(overview.plan).and_then(|plan| plan.follows);
     let all = [Tab::Graph(View::Causes), Tab::Graph(View::AllResources), Tab::ApplyOrder, Tab::Table];
-    let draw = |tab| toggle("tab", label(tab).into(), tab == current, viewer.on(Event::ShowTab(tab)));
-    html! {
-        <nav class="tabs" aria-label="Views">{ for all.into_iter().chain(earlier.map(Tab::Comparison)).map(draw) }</nav>
-    }
+    let needs_plan = |tab: &Tab| matches!(tab, Tab::Graph(View::Causes) | Tab::ApplyOrder);
+    let own = all.into_iter().filter(|tab| !(overview.lacks_plan && needs_plan(tab))).map(|tab| (overview.plan, tab));
+    let draw = |(plan, tab)| toggle("tab", label(tab).into(), tab == current, viewer.on(Event::ShowTabIn(plan, tab)));
+    html! { <nav class="tabs" aria-label="Views">{ for own.chain(comparison(overview)).map(draw) }</nav> }
+}
+
+/// A comparison belongs to the later plan of its pair, so from the earlier one it leads there.
+fn comparison(overview: &Overview) -> Option<(usize, Tab)> {
+    let mut pairs = overview.plans.iter().enumerate().filter_map(|(later, plan)| Some((later, plan.follows?)));
+    let (later, earlier) = pairs.find(|&(later, earlier)| overview.plan == later || overview.plan == earlier)?;
+    Some((later, Tab::Comparison(earlier)))
 }

@@ -1,6 +1,7 @@
 //! Decides how two values differ. Each medium only prints the tree that results.
 
 mod align;
+pub mod noise;
 mod strings;
 mod text;
 

@@ -195,3 +195,15 @@ fn the_pieces_of_a_short_changed_line_spell_that_line() {
         assert_eq!(spelt, if old == new { vec![old] } else { vec![old, new] });
     }
 }
+
+#[test]
+fn empty_values_that_turn_null_are_folded_unless_they_force() {
+    let before = json!({ "tags": {}, "note": "", "zone": "", "open": false, "size": 2 });
+    let shown = |is_replaced| {
+        let entries = noise::fold_noise(diff(before.clone(), json!({ "size": 3 }), Reveal::Never).0, is_replaced);
+        let name = |entry: DiffEntry| if let Diff::Unchanged { label, .. } = entry.diff { label } else { entry.name };
+        entries.into_iter().map(name).collect::<Vec<_>>()
+    };
+    assert_eq!(shown(false), ["zone", "open", "size", "2 empty attributes"]);
+    assert_eq!(shown(true), ["zone", "size", "3 empty attributes"]);
+}

@@ -23,8 +23,6 @@ pub struct Draft<'a> {
     pub card: Card,
     /// The labels of its frames, outermost first.
     pub modules: Vec<String>,
-    /// The uncut name of each row.
-    pub attributes: Vec<String>,
     rows: FxHashMap<&'a [Step], usize>,
 }
 
@@ -88,7 +86,7 @@ impl<'a> Draft<'a> {
     pub fn new(it: Explained<'a>, held: &Held, mut attributes: Attributes<'a>) -> Draft<'a> {
         let mut pattern = Pattern::of(it.plan, &held.members);
         let card = header(it, held, &mut pattern);
-        let mut draft = Draft { card, modules: pattern.modules, attributes: Vec::new(), rows: FxHashMap::default() };
+        let mut draft = Draft { card, modules: pattern.modules, rows: FxHashMap::default() };
         let tally = it.tally(held.members.iter().copied());
         if !draft.card.is_group {
             held.members.iter().for_each(|&id| attributes.add_own(it, id));
@@ -145,8 +143,7 @@ impl<'a> Draft<'a> {
 
     fn add_row(&mut self, name: String, note: &str, kind: EdgeKind) {
         let room = ROW - (note.len() * 4).div_ceil(5);
-        self.card.rows.push(Row { name: fitted(&name, room), note: note.into(), kind });
-        self.attributes.push(name);
+        self.card.rows.push(Row { name: fitted(&name, room), path: name, note: note.into(), kind });
     }
 }
 
@@ -186,7 +183,7 @@ fn header(it: Explained, held: &Held, pattern: &mut Pattern) -> Card {
         resource: ResourceId(worst.0),
         is_group: held.module_depth.is_some() || pattern.block.is_none(),
         has_error: false,
-        has_finding: false,
+        finding: None,
         unfold: (count > 1 || held.module_depth.is_some()).then_some(held.key),
         fold: held.parent,
     }
@@ -203,7 +200,7 @@ fn trimmed(path: &Path) -> &[Step] {
 
 fn note(kind: EdgeKind) -> &'static str {
     match kind {
-        EdgeKind::Replacement => "forces replacement",
+        EdgeKind::Replacement => "forces",
         EdgeKind::Trigger => "triggers",
         EdgeKind::Deferral => "read at apply",
         EdgeKind::Unknown => "unknown",

@@ -14,7 +14,7 @@ use whyplan_model::DiagnosticKind;
 use whyplan_protocol::{Scene, SceneSpec, View};
 use wires::{Link, Wires, cards_of};
 
-use crate::Explained;
+use crate::{Explained, names};
 
 /// A scene, and what its cards and edges stand for.
 pub struct Drawing {
@@ -56,8 +56,11 @@ impl Explained<'_> {
         for card in cards_of(&card_of, self.errors().flat_map(|(_, subjects)| subjects)) {
             drafts[card].card.has_error = true;
         }
-        for card in cards_of(&card_of, self.findings().flat_map(|(_, finding)| &finding.subjects)) {
-            drafts[card].card.has_finding = true;
+        for (_, finding) in self.findings() {
+            for card in cards_of(&card_of, &finding.subjects) {
+                let worst = &mut drafts[card].card.finding;
+                *worst = worst.iter().copied().chain([names::tone(finding.severity)]).min();
+            }
         }
 
         let mut wires = Wires::default();

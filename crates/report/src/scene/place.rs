@@ -1,9 +1,9 @@
 //! Hands the cards to the layout, and takes back their places.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_layout as layout;
-use whyplan_model::InstanceId;
-use whyplan_protocol::{Band, Edge, Frame, HEADER_HEIGHT, ROW_HEIGHT, Rect, Scene, SceneSpec, View};
+use whyplan_model::{InstanceId, ModuleStep, Plan};
+use whyplan_protocol::{Band, Edge, FoldKey, Frame, HEADER_HEIGHT, ROW_HEIGHT, Rect, Scene, SceneSpec, View, number};
 use whyplan_sort::Sort;
 
 use super::cards::{Draft, fitted};
@@ -29,16 +29,22 @@ pub fn place(it: Explained, spec: SceneSpec, Unplaced { held, drafts, wires, ban
     let mut frames = Frames::default();
     let mut graph = layout::Graph::default();
     for (held, draft) in held.iter().zip(&drafts) {
-        let frame = frames.add(it, spec.view, held.members[0], &draft.modules);
+        let frame = frames.add(it.plan, spec.view, held, &draft.modules);
         let Rect { width, height, .. } = draft.card.rect;
         graph.cards.push(layout::Card { width, height, frame, band: held.band });
     }
-    graph.frames = frames.shapes;
+    let shown: Vec<_> =
+        frames.all.iter().map(|it| Frame { rect: Rect::default(), label: it.label(), fold: it.fold }).collect();
+    let shape = |(module, frame): (&Module, &Frame)| layout::Frame {
+        parent: module.parent,
+        label: size(&frame.label, LABEL_HEIGHT),
+    };
+    graph.frames = frames.all.iter().zip(&shown).map(shape).collect();
     graph.bands = bands.iter().map(|band| layout::Band { label: size(&band.text, BAND_LABEL_HEIGHT) }).collect();
     graph.edges = wires.iter().map(|(wire, _)| layout::Edge { from: port(wire.from), to: port(wire.to) }).collect();
     let placed = layout::layout(&graph);
 
-    let attribute = |(card, row): End| row.map(|row| drafts[card].attributes[row].clone()).unwrap_or_default();
+    let attribute = |(card, row): End| row.map(|row| drafts[card].card.rows[row].path.clone()).unwrap_or_default();
     let edges = wires.iter().zip(&placed.edges).map(|(&(wire, inferred), route)| Edge {
         from: wire.from.0,
         to: wire.to.0,
@@ -54,7 +60,7 @@ pub fn place(it: Explained, spec: SceneSpec, Unplaced { held, drafts, wires, ban
     legend.order();
     legend.dedup();
     let band = |(label, at): (BandLabel, _)| Band { rect: rect(at), label: label.text, cause: label.cause };
-    let frame = |at: &layout::PlacedFrame| Frame { rect: rect(at.rect), ..frames.shown[at.frame].clone() };
+    let frame = |at: &layout::PlacedFrame| Frame { rect: rect(at.rect), ..shown[at.frame].clone() };
     let card = |(draft, at): (Draft, _)| whyplan_protocol::Card { rect: rect(at), ..draft.card };
     Scene {
         spec,
@@ -71,24 +77,43 @@ pub fn place(it: Explained, spec: SceneSpec, Unplaced { held, drafts, wires, ban
 
 #[derive(Default)]
 struct Frames<'a> {
-    shapes: Vec<layout::Frame>,
-    shown: Vec<Frame>,
-    positions: FxHashMap<(Option<usize>, &'a str), usize>,
+    all: Vec<Module<'a>>,
+    /// By band, parent and name.
+    positions: FxHashMap<(usize, Option<usize>, &'a str), usize>,
+}
+
+struct Module<'a> {
+    parent: Option<usize>,
+    name: &'a str,
+    fold: Option<FoldKey>,
+    /// Noted only where the name stands for several.
+    instances: FxHashSet<&'a [ModuleStep]>,
 }
 
 impl<'a> Frames<'a> {
     /// Returns the innermost.
-    fn add(&mut self, it: Explained, view: View, member: InstanceId, modules: &'a [String]) -> Option<usize> {
-        let steps = it.plan[member].address.module();
-        modules.iter().enumerate().fold(None, |parent, (depth, module)| {
-            Some(*self.positions.entry((parent, module)).or_insert_with(|| {
-                let label = fitted(module, LONGEST_LABEL);
-                let fold = steps.get(..=depth).filter(|_| view == View::AllResources).map(module_key);
-                self.shapes.push(layout::Frame { parent, label: size(&label, LABEL_HEIGHT) });
-                self.shown.push(Frame { rect: Rect::default(), label, fold });
-                self.shown.len() - 1
-            }))
+    fn add(&mut self, plan: &'a Plan, view: View, held: &Held, modules: &'a [String]) -> Option<usize> {
+        modules.iter().enumerate().fold(None, |parent, (depth, name)| {
+            let steps = |&id: &InstanceId| plan[id].address.module().get(..=depth);
+            let position = *self.positions.entry((held.band, parent, name)).or_insert_with(|| {
+                let fold = steps(&held.members[0]).filter(|_| view == View::AllResources).map(module_key);
+                self.all.push(Module { parent, name, fold, instances: FxHashSet::default() });
+                self.all.len() - 1
+            });
+            if name.ends_with("[*]") {
+                self.all[position].instances.extend(held.members.iter().filter_map(steps));
+            }
+            Some(position)
         })
+    }
+}
+
+impl Module<'_> {
+    fn label(&self) -> String {
+        match self.name.strip_suffix("[*]") {
+            Some(call) => format!("{} × {}", fitted(call, LONGEST_LABEL - 8), number(self.instances.len())),
+            None => fitted(self.name, LONGEST_LABEL),
+        }
     }
 }
 

@@ -24,7 +24,7 @@ fn like_instances_fold_into_one_card_joined_row_to_row() {
     let [edge] = &scene.edges[..] else { panic!("{:?}", scene.edges) };
     assert_eq!((&*edge.from_attribute, &*edge.to_attribute, edge.kind), ("id", "parent", EdgeKind::Replacement));
     let rows: Vec<_> = scene.cards[0].rows.iter().map(|row| (&*row.name, &*row.note)).collect();
-    assert_eq!(rows, [("size", "forces replacement"), ("id", "unknown")]);
+    assert_eq!(rows, [("size", "forces"), ("id", "unknown")]);
 }
 
 #[test]
@@ -49,11 +49,11 @@ fn stories_fold_across_module_instances_and_unfold_by_them() {
     let mut session = open([plans::stacks(3)]);
     let mut scene = first(&mut session, View::Causes);
     assert_eq!((titles(&scene), scene.bands.len()), (vec!["main × 3", "web × 3"], 1));
-    assert_eq!(scene.frames[0].label, "module.stack[*]");
+    assert_eq!(scene.frames[0].label, "module.stack × 3");
     scene.spec.toggle(scene.cards[1].unfold.unwrap());
     let mut frames: Vec<_> = ask!(session, Scene(scene.spec)).frames.into_iter().map(|frame| frame.label).collect();
     frames.order();
-    assert_eq!(frames, ["module.stack[*]", "module.stack[0]", "module.stack[1]", "module.stack[2]"]);
+    assert_eq!(frames, ["module.stack × 3", "module.stack[0]", "module.stack[1]", "module.stack[2]"]);
 }
 
 #[test]

@@ -23,8 +23,9 @@ pub fn take(
             session.add(files, progress).map(|()| Reply::Added)
         }
         _ => {
+            let first = alone.analysis().first_plan();
             *loaded = Some(alone);
-            Ok(Reply::Opened)
+            Ok(Reply::Opened(first))
         }
     }
 }
@@ -58,19 +59,22 @@ mod tests {
     fn second_drop(intent: Intent, name: &str, text: &'static str) -> Option<Reply> {
         let (mut session, file) =
             (None, |name: &str, text: &'static str| vec![File { name: name.into(), bytes: text.into() }]);
-        assert_eq!(take(&mut session, intent, file("plan.json", PLAN), &mut |_| {}), Ok(Reply::Opened));
+        assert_eq!(take(&mut session, intent, file("plan.json", PLAN), &mut |_| {}), Ok(Reply::Opened(0)));
         take(&mut session, intent, file(name, text), &mut |_| {}).ok()
     }
 
     #[test]
     fn a_second_plan_joins_the_first_only_on_request() {
-        assert_eq!(second_drop(Intent::OpenOrRefine, "next.json", PLAN), Some(Reply::Opened));
+        assert_eq!(second_drop(Intent::OpenOrRefine, "next.json", PLAN), Some(Reply::Opened(0)));
         assert_eq!(second_drop(Intent::Add, "next.json", PLAN), Some(Reply::Added));
     }
 
     #[test]
     fn sources_refine_the_plan_that_they_belong_to() {
         assert_eq!(second_drop(Intent::OpenOrRefine, "main.tf", "resource \"net\" \"a\" {}\n"), Some(Reply::Added));
-        assert_eq!(second_drop(Intent::OpenOrRefine, "main.tf", "resource \"disk\" \"b\" {}\n"), Some(Reply::Opened));
+        assert_eq!(
+            second_drop(Intent::OpenOrRefine, "main.tf", "resource \"disk\" \"b\" {}\n"),
+            Some(Reply::Opened(0))
+        );
     }
 }

@@ -2,14 +2,21 @@
 
 use whyplan_protocol::Rect;
 
-/// Text is still readable at this zoom.
-pub const READABLE: f32 = 0.72;
+use super::geometry::union;
+
+/// The page itself never zooms out farther: the smallest text on a card is then over 9 px.
+pub const READABLE: f32 = 0.85;
+/// A selection keeps a zoom that the user chose, down to this.
+pub const LEGIBLE: f32 = 0.7;
 pub const FARTHEST: f32 = 0.005;
 const NEAREST: f32 = 2.5;
 
 /// The tabs and the legend float over the top and the bottom.
 const MARGIN_X: f32 = 24.0;
 const MARGIN_Y: f32 = 68.0;
+
+/// As in graph.css. A canvas so narrow is a phone's, whose lower part may be off the screen.
+const NARROW: f32 = 520.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -29,6 +36,13 @@ impl Screen {
     fn room(self) -> (f32, f32) {
         ((self.width - 2.0 * MARGIN_X).max(1.0), (self.height - 2.0 * MARGIN_Y).max(1.0))
     }
+
+    /// The area of the first rectangle, and of each later one that can be read along with those before it.
+    pub fn gather(self, rects: &[Rect]) -> Option<Rect> {
+        let (width, height) = self.room();
+        let fits = |area: &Rect| area.width * READABLE <= width && area.height * READABLE <= height;
+        rects.iter().copied().reduce(|area, rect| Some(union(area, rect)).filter(fits).unwrap_or(area))
+    }
 }
 
 impl Default for Camera {
@@ -47,7 +61,7 @@ impl Camera {
         let start = |room: f32, from: f32, length: f32| ((room - length * zoom) / 2.0).max(0.0) - from * zoom;
         Camera {
             x: MARGIN_X + start(width, area.x, area.width),
-            y: MARGIN_Y + start(height, area.y, area.height),
+            y: MARGIN_Y + start(if screen.width < NARROW { 0.0 } else { height }, area.y, area.height),
             zoom,
         }
     }
@@ -75,6 +89,12 @@ impl Camera {
         let zoom = (self.zoom * factor).clamp(FARTHEST, NEAREST);
         let ratio = zoom / self.zoom;
         Camera { x: x - (x - self.x) * ratio, y: y - (y - self.y) * ratio, zoom }
+    }
+
+    /// Slides sideways, so that no room is left empty on one side while the scene is cut off on the other.
+    pub fn filled(self, scene: Rect, screen: Screen) -> Camera {
+        let spare = screen.room().0 - scene.width * self.zoom;
+        Camera { x: self.x.min(MARGIN_X + spare.max(0.0)).max(MARGIN_X + spare.min(0.0)), ..self }
     }
 
     /// Never lets the whole scene leave the screen.
@@ -117,10 +137,28 @@ mod tests {
     }
 
     #[test]
+    fn a_phone_shows_a_small_scene_at_the_top() {
+        let phone = Screen { width: 375.0, height: 550.0 };
+        assert_eq!(Camera::fitting(area(0.0, 0.0, 200.0, 100.0), phone, READABLE).y, MARGIN_Y);
+    }
+
+    #[test]
+    fn a_root_is_shown_with_what_fits_beside_it() {
+        let cards = [(0.0, 5000.0), (3000.0, 0.0), (400.0, 5200.0)].map(|(x, y)| area(x, y, 250.0, 100.0));
+        assert_eq!(SCREEN.gather(&cards), Some(area(0.0, 5000.0, 650.0, 300.0)));
+    }
+
+    #[test]
     fn showing_moves_only_if_it_must() {
         let (camera, far) = (Camera::default(), area(5000.0, -900.0, 250.0, 100.0));
         assert_eq!(camera.showing(area(300.0, 300.0, 250.0, 100.0), SCREEN), camera);
         assert!(contains(camera.showing(far, SCREEN).visible(SCREEN), far));
+    }
+
+    #[test]
+    fn no_room_is_wasted_beyond_the_side_of_a_wide_scene() {
+        let x = |x| Camera { x, ..Camera::default() }.filled(area(0.0, 0.0, 3000.0, 500.0), SCREEN).x;
+        assert_eq!([x(400.0), x(-700.0), x(-2600.0)], [MARGIN_X, -700.0, SCREEN.width - MARGIN_X - 3000.0]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use whyplan_protocol::{Focus, FoldKey, Rect, ResourceId, Response, Scene};
+use whyplan_protocol::{Focus, FoldKey, Rect, ResourceId, Response, Scene, View};
 use yew::prelude::*;
 
 use super::cards::Cards;
@@ -53,20 +53,26 @@ pub fn Canvas(props: &CanvasProps) -> Html {
     });
     let scene = scene_of(&props.scene);
     let lighting = scene.map(|scene| Lighting::of(scene, props.highlight.as_ref())).unwrap_or_default();
-    use_follow(&viewport, lighting.focus().cloned(), scene.and_then(|scene| lighting.area(scene)), props.sought);
-
-    let Some(scene) = scene else { return Html::default() };
-    let (spec, sender) = (scene.spec.clone(), viewer.clone());
-    let fold = Callback::from(move |(key, rect)| {
-        let mut spec = spec.clone();
+    use_follow(
+        &viewport,
+        lighting.focus().cloned(),
+        scene.map(|scene| lighting.wanted(scene)).unwrap_or_default(),
+        props.sought,
+    );
+    let pointer = cursor.clone();
+    let fold = use_callback(props.scene.clone(), move |(key, rect), answer| {
+        let mut spec = scene_of(answer).map(|scene| scene.spec.clone()).unwrap_or_default();
         spec.toggle(key);
         pin.set(Some((key, rect)));
-        sender.send(Event::Fold(spec));
+        viewer.send(Event::Fold(spec));
     });
+    let visit = use_callback((), move |position, ()| pointer.put(position));
+
+    let Some(scene) = scene else { return Html::default() };
     let world = drawn.map(|area| {
         let in_sight: Vec<usize> =
             (0..).zip(&scene.cards).filter(|(_, it)| overlaps(area, it.rect)).map(|(at, _)| at).collect();
-        let cards = Cards { viewer: &viewer, scene, lighting, cursor: &cursor, fold: &fold };
+        let cards = Cards { answer: &props.scene, scene, lighting, cursor: &cursor, fold: &fold, visit: &visit };
         if in_sight.len() > MOST_CARDS {
             html! { <>{ edges(scene, lighting, area) }{ outline(scene, lighting, &in_sight) }</> }
         } else {
@@ -96,13 +102,14 @@ pub fn Canvas(props: &CanvasProps) -> Html {
 
 /// Brings a new selection into view. The same one, lit again after a fold, leaves the camera where the user has it.
 #[hook]
-fn use_follow(viewport: &Viewport, focus: Option<Focus>, area: Option<Rect>, sought: Option<ResourceId>) {
+fn use_follow(viewport: &Viewport, focus: Option<Focus>, wanted: Vec<Rect>, sought: Option<ResourceId>) {
     let followed = use_mut_ref(|| None);
     let viewport = viewport.clone();
-    use_effect_with((focus, area), move |(focus, area)| {
+    use_effect_with((focus, wanted), move |(focus, wanted)| {
         let is_sought = sought.is_some_and(|id| *focus == Some(Focus::Resource(id)));
-        if let Some(area) = *area
+        if !wanted.is_empty()
             && (followed.replace(focus.clone()) != *focus || is_sought)
+            && let Some(area) = viewport.screen().gather(wanted)
         {
             viewport.show(area);
         }
@@ -114,7 +121,8 @@ fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldK
     let is_first = viewport.scene.replace(extent(scene)) == Rect::default();
     let camera = viewport.camera();
     if is_first {
-        return viewport.open(Motion::Jump);
+        let root = scene.cards.first().filter(|_| scene.spec.view == View::Causes);
+        return viewport.open(root.map(|card| card.rect));
     }
     let Some((before, position, now)) =
         pin.and_then(|(key, before)| successor(scene, key).map(|(at, now)| (before, at, now)))

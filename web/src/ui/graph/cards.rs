@@ -1,27 +1,30 @@
 //! Cards, and the bands and module frames around them.
 
-use whyplan_protocol::{Band, Card, FoldKey, Frame, Rect, Row, Scene};
+use whyplan_protocol::{Band, FoldKey, Frame, Rect, Row, Scene};
 use yew::prelude::*;
 
+use super::canvas::scene_of;
 use super::geometry::{overlaps, placed};
 use super::keys::Cursor;
 use super::lighting::Lighting;
 use crate::state::{Event, Subject};
 use crate::ui::icon::{self, icon};
-use crate::ui::parts::{symbol, truth};
-use crate::viewer::Viewer;
+use crate::ui::parts::{symbol, tone, truth};
+use crate::viewer::{Answer, use_viewer};
 
 pub struct Cards<'a> {
-    pub viewer: &'a Viewer,
+    pub answer: &'a Answer,
     pub scene: &'a Scene,
     pub lighting: Lighting<'a>,
     pub cursor: &'a Cursor,
     pub fold: &'a Callback<(FoldKey, Rect)>,
+    /// Moves the keyboard's cursor to a card.
+    pub visit: &'a Callback<usize>,
 }
 
 impl Cards<'_> {
     pub fn draw(&self, positions: &[usize]) -> Html {
-        let cards = positions.iter().filter_map(|&position| Some(self.card(position, self.scene.cards.get(position)?)));
+        let cards = positions.iter().map(|&position| self.card(position));
         html! { <div class="cards">{ for cards }</div> }
     }
 
@@ -31,10 +34,6 @@ impl Cards<'_> {
         html! { <div class="surroundings">{ for bands }{ for frames }</div> }
     }
 
-    fn folding(&self, key: FoldKey, rect: Rect) -> Callback<MouseEvent> {
-        self.fold.reform(move |_| (key, rect))
-    }
-
     fn frame(&self, frame: &Frame) -> Html {
         let label = match frame.fold {
             Some(key) => html! {
@@ -42,7 +41,7 @@ impl Cards<'_> {
                     type="button"
                     class="frame-label"
                     title="Fold this module"
-                    onclick={self.folding(key, frame.rect)}
+                    onclick={folding(self.fold, key, frame.rect)}
                 >
                     <span>{ &frame.label }</span>
                     { icon(icon::UP) }
@@ -53,67 +52,100 @@ impl Cards<'_> {
         html! { <div class="frame" style={placed(frame.rect)}>{ label }</div> }
     }
 
-    fn card(&self, position: usize, card: &Card) -> Html {
-        let is_selected = self.lighting.selected() == Some(position);
-        let class = classes!(
-            "card",
-            (card.count > 1).then_some("stack"),
-            is_selected.then_some("selected"),
-            (!self.lighting.has_card(position)).then_some("dim"),
-        );
-        let tabindex = if self.cursor.is_on(position) { "0" } else { "-1" };
-        let act = match card.unfold.filter(|_| card.is_group) {
-            Some(key) => self.folding(key, card.rect),
-            None => self.viewer.on(Event::Select(Subject::Resource(card.resource))),
-        };
-        let cursor = self.cursor.clone();
-        let onclick = move |event| {
-            cursor.put(position);
-            act.emit(event);
-        };
-        let handles = [(card.fold, "Fold", icon::MINUS), (card.unfold, "Unfold", icon::PLUS)];
-        let handles = handles.into_iter().filter_map(|(key, verb, path)| {
-            let (onclick, label) = (self.folding(key?, card.rect), format!("{verb} {}", card.address));
-            Some(html! {
-                <button type="button" {tabindex} title={verb} aria-label={label} {onclick}>{ icon(path) }</button>
-            })
-        });
-        let flags = [
-            card.has_error.then_some(("danger", "error")),
-            card.has_finding.then_some(("warning", "finding")),
-            self.lighting.relation(position).map(|word| ("note", word)),
-        ];
-        let flags = flags
-            .into_iter()
-            .flatten()
-            .map(|(tone, word)| html! { <span class="flag" data-tone={tone}>{ word }</span> });
+    fn card(&self, position: usize) -> Html {
         html! {
-            <div
+            <CardView
                 key={position}
-                {class}
-                style={placed(card.rect)}
-                data-position={position.to_string()}
-                data-address={card.address.clone()}
-            >
-                <button
-                    type="button"
-                    class="face"
-                    {tabindex}
-                    title={card.address.clone()}
-                    aria-pressed={truth(is_selected)}
-                    {onclick}
-                >
-                    <span class="card-head">
-                        { symbol(card.action, &card.symbol) }
-                        <span class="caption">{ &card.caption }</span>
-                        <strong>{ &card.title }</strong>
-                    </span>
-                    { for card.rows.iter().map(row) }
-                    <span class="flags">{ for flags }</span>
-                </button>
-                <span class="handles">{ for handles }</span>
-            </div>
+                scene={self.answer.clone()}
+                {position}
+                is_selected={self.lighting.selected() == Some(position)}
+                is_dim={!self.lighting.has_card(position)}
+                is_tab_stop={self.cursor.is_on(position)}
+                relation={self.lighting.relation(position)}
+                fold={self.fold}
+                visit={self.visit}
+            />
         }
+    }
+}
+
+fn folding(fold: &Callback<(FoldKey, Rect)>, key: FoldKey, rect: Rect) -> Callback<MouseEvent> {
+    fold.reform(move |_| (key, rect))
+}
+
+/// All cheap to compare, so that a selection or a pan draws again only the cards that it changes.
+#[derive(PartialEq, Properties)]
+struct CardProps {
+    scene: Answer,
+    position: usize,
+    is_selected: bool,
+    is_dim: bool,
+    is_tab_stop: bool,
+    relation: Option<&'static str>,
+    fold: Callback<(FoldKey, Rect)>,
+    visit: Callback<usize>,
+}
+
+#[component]
+fn CardView(props: &CardProps) -> Html {
+    let viewer = use_viewer();
+    let &CardProps { position, is_selected, .. } = props;
+    let Some(card) = scene_of(&props.scene).and_then(|scene| scene.cards.get(position)) else { return Html::default() };
+    let class = classes!(
+        "card",
+        (card.count > 1).then_some("stack"),
+        is_selected.then_some("selected"),
+        props.is_dim.then_some("dim")
+    );
+    let tabindex = if props.is_tab_stop { "0" } else { "-1" };
+    let act = match card.unfold.filter(|_| card.is_group) {
+        Some(key) => folding(&props.fold, key, card.rect),
+        None => viewer.on(Event::Select(Subject::Resource(card.resource))),
+    };
+    let visit = props.visit.clone();
+    let onclick = move |event| {
+        visit.emit(position);
+        act.emit(event);
+    };
+    let handles = [(card.fold, "Fold", icon::MINUS), (card.unfold, "Unfold", icon::PLUS)];
+    let handles = handles.into_iter().filter_map(|(key, verb, path)| {
+        let (onclick, label) = (folding(&props.fold, key?, card.rect), format!("{verb} {}", card.address));
+        Some(html! {
+            <button type="button" {tabindex} title={verb} aria-label={label} {onclick}>{ icon(path) }</button>
+        })
+    });
+    let flags = [
+        card.has_error.then_some(("danger", "error")),
+        card.finding.map(|worst| (tone(worst), "finding")),
+        props.relation.map(|word| ("note", word)),
+    ];
+    let flags =
+        flags.into_iter().flatten().map(|(tone, word)| html! { <span class="flag" data-tone={tone}>{ word }</span> });
+    html! {
+        <div
+            {class}
+            style={placed(card.rect)}
+            data-position={position.to_string()}
+            data-address={card.address.clone()}
+        >
+            <button
+                type="button"
+                class="face"
+                {tabindex}
+                title={card.address.clone()}
+                aria-pressed={truth(is_selected)}
+                {onclick}
+            >
+                <span class="card-head">
+                    { symbol(card.action, &card.symbol) }
+                    <span class="caption">{ &card.caption }</span>
+                    <strong>{ &card.title }</strong>
+                </span>
+                { for card.rows.iter().map(row) }
+                <span class="flags">{ for flags }</span>
+            </button>
+            <span class="handles">{ for handles }</span>
+        </div>
     }
 }
 
@@ -122,5 +154,10 @@ fn band(band: &Band) -> Html {
 }
 
 fn row(row: &Row) -> Html {
-    html! { <span class="row"><code>{ &row.name }</code><span data-kind={row.kind.name()}>{ &row.note }</span></span> }
+    html! {
+        <span class="row" title={row.path.clone()}>
+            <code>{ &row.name }</code>
+            <span data-kind={row.kind.name()}>{ &row.note }</span>
+        </span>
+    }
 }

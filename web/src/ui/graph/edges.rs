@@ -28,10 +28,11 @@ pub fn edges(scene: &Scene, lighting: Lighting, area: Rect) -> Html {
     } else {
         in_sight.iter().map(|&(position, it)| edge(scene, position, it, emphasis(position))).collect()
     };
+    let emphases: &[&str] = if lighting.focus().is_some() { &["lit", "dim"] } else { &[""] };
     html! {
         <svg class="edges" aria-hidden="true">
             <defs>
-                { for scene.legend.iter().flat_map(|&kind| [arrowhead(kind, "proven"), arrowhead(kind, "inferred")]) }
+                { for scene.legend.iter().flat_map(|&kind| emphases.iter().map(move |emphasis| arrowheads(kind, emphasis))) }
             </defs>
             <g>{ paths }</g>
         </svg>
@@ -51,7 +52,7 @@ fn edge(scene: &Scene, position: usize, edge: &Edge, emphasis: &'static str) -> 
             key={position}
             class={classes!("edge", emphasis)}
             d={edge.path.clone()}
-            marker-end={format!("url(#{kind}-{evidence})")}
+            marker-end={format!("url(#{kind}-{evidence}-{emphasis})")}
             data-kind={kind}
             data-evidence={evidence}
             data-from={from}
@@ -62,17 +63,17 @@ fn edge(scene: &Scene, position: usize, edge: &Edge, emphasis: &'static str) -> 
     }
 }
 
-fn arrowhead(kind: EdgeKind, evidence: &'static str) -> Html {
-    html! {
-        <marker
-            id={format!("{}-{evidence}", kind.name())}
-            markerUnits="userSpaceOnUse"
-            overflow="visible"
-            orient="auto"
-        >
-            <path class="arrowhead" data-kind={kind.name()} data-evidence={evidence} d="M-9 -4.5L0 0L-9 4.5z" />
-        </marker>
-    }
+/// A marker takes no style from its path, so each look of an edge has its own.
+fn arrowheads(kind: EdgeKind, emphasis: &'static str) -> Html {
+    let marker = |evidence: &'static str| {
+        let (id, class) = (format!("{}-{evidence}-{emphasis}", kind.name()), classes!("arrowhead", emphasis));
+        html! {
+            <marker {id} markerUnits="userSpaceOnUse" overflow="visible" orient="auto">
+                <path {class} data-kind={kind.name()} data-evidence={evidence} d="M-9 -4.5L0 0L-9 4.5z" />
+            </marker>
+        }
+    };
+    ["proven", "inferred"].into_iter().map(marker).collect()
 }
 
 pub fn legend(scene: &Scene) -> Html {

@@ -51,7 +51,7 @@ impl Gestures {
             ("dblclick", zoom_in),
         ];
         let resized = viewport.clone();
-        let on_resize = Closure::<dyn Fn()>::new(move || resized.move_to(resized.camera(), Motion::Glide));
+        let on_resize = Closure::<dyn Fn()>::new(move || resized.move_to(resized.camera(), Motion::Jump));
         let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok()?;
         observer.observe(&canvas);
         Some(Gestures { _listeners: handlers.map(listen).into(), _on_resize: on_resize, observer })
@@ -92,6 +92,10 @@ fn press(viewport: &Viewport, touches: &mut Touches, event: &Event) {
 
 fn drag(viewport: &Viewport, touches: &mut Touches, event: &Event) {
     let event: &PointerEvent = event.unchecked_ref();
+    // Locating the pointer forces a layout, which mere hovering should not.
+    if touches.down.is_empty() {
+        return;
+    }
     let (id, now) = (event.pointer_id(), viewport.locate(event));
     let other = touches.down.iter().find(|(each, _)| *each != id).map(|&(_, at)| at);
     let Some((_, last)) = touches.down.iter_mut().find(|(each, _)| *each == id && event.buttons() != 0) else { return };

@@ -2,7 +2,7 @@
 
 use whyplan_protocol::{Focus, Highlight, Question, Rect, Response, Scene, View};
 
-use super::geometry::{grown, union};
+use super::geometry::grown;
 use crate::viewer::Answer;
 
 /// With no selection, everything is lit.
@@ -45,16 +45,17 @@ impl<'a> Lighting<'a> {
         sides.into_iter().find(|(cards, _)| cards.binary_search(&position).is_ok()).map(|(_, word)| word)
     }
 
-    /// What to bring into view.
-    pub fn area(self, scene: &Scene) -> Option<Rect> {
-        let (focus, lit, _) = self.0?;
-        let rect = |&position: &usize| scene.cards.get(position).map(|card| card.rect);
-        let area = match focus {
-            Focus::Without(_) => None,
-            Focus::Resource(_) | Focus::WhatIf(_) => rect(&lit.anchor?),
-            Focus::Cause(_) | Focus::Finding(_) | Focus::Error(_) => lit.cards.iter().filter_map(rect).reduce(union),
+    /// The cards to bring into view, the most wanted first: the anchor, then those that follow it.
+    pub fn wanted(self, scene: &Scene) -> Vec<Rect> {
+        let Some((focus, lit, _)) = self.0 else { return Vec::new() };
+        let others: &[usize] = match focus {
+            Focus::Without(_) => return Vec::new(),
+            Focus::Resource(_) | Focus::WhatIf(_) => &[],
+            Focus::Cause(_) | Focus::Finding(_) | Focus::Error(_) => &lit.cards,
         };
+        let (before, after) = others.split_at(others.partition_point(|&position| Some(position) < lit.anchor));
+        let cards = lit.anchor.iter().chain(after).chain(before).filter_map(|&position| scene.cards.get(position));
         // With room for the labels of its band and its module.
-        area.map(|area| grown(area, 8.0, 24.0))
+        cards.map(|card| grown(card.rect, 8.0, 24.0)).collect()
     }
 }

@@ -7,7 +7,7 @@ use web_sys::HtmlElement;
 use whyplan_protocol::Rect;
 use yew::prelude::*;
 
-use super::camera::{Camera, FARTHEST, READABLE, Screen};
+use super::camera::{Camera, FARTHEST, LEGIBLE, READABLE, Screen};
 use super::geometry::{centre, contains, grown, placed};
 
 /// How much is drawn beyond each side of the screen, as a share of the screen.
@@ -90,9 +90,11 @@ impl Viewport {
         self.move_to(self.camera().zoomed(factor, screen.width / 2.0, screen.height / 2.0), Motion::Glide);
     }
 
-    /// As much of the scene as can be read, from its start.
-    pub fn open(&self, motion: Motion) {
-        self.move_to(Camera::fitting(self.scene.get(), self.screen(), READABLE), motion);
+    /// As much of the scene as can be read, from its start, with `first` in sight.
+    pub fn open(&self, first: Option<Rect>) {
+        let screen = self.screen();
+        let camera = Camera::fitting(self.scene.get(), screen, READABLE);
+        self.move_to(first.map_or(camera, |first| camera.showing(first, screen)), Motion::Jump);
         self.opening.set(self.camera());
     }
 
@@ -101,19 +103,21 @@ impl Viewport {
     }
 
     /// Brings `area` into view at a readable size, and leaves the camera alone if it is so already.
+    /// It jumps: a glide would paint the whole canvas again for each of its frames.
     pub fn show(&self, area: Rect) {
         let (camera, screen) = (self.camera(), self.screen());
         // Until the user moves it, a small scene stays whole when the inspector takes some of its room.
         let scene = self.scene.get();
         if camera == self.opening.get() && contains(Camera::fitting(scene, screen, READABLE).visible(screen), scene) {
-            return self.open(Motion::Glide);
+            return self.open(None);
         }
         // What comes from off the screen goes to the middle, since a corner may be under the minimap.
         let (x, y) = centre(area);
         let is_in_sight = contains(camera.visible(screen), area);
         let panned = if is_in_sight { camera.showing(area, screen) } else { camera.centred_on(x, y, screen) };
-        let is_enough = camera.zoom >= READABLE && contains(panned.visible(screen), area);
-        self.move_to(if is_enough { panned } else { Camera::fitting(area, screen, READABLE) }, Motion::Glide);
+        let is_enough = camera.zoom >= LEGIBLE && contains(panned.visible(screen), area);
+        let moved = if is_enough { panned } else { Camera::fitting(area, screen, READABLE) };
+        self.move_to(if is_enough && is_in_sight { moved } else { moved.filled(scene, screen) }, Motion::Jump);
     }
 }
 

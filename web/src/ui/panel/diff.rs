@@ -43,11 +43,13 @@ fn entry(id: ResourceId, entry: &DiffEntry) -> Html {
     html! {
         <div class={classes!("entry", forces.map(|_| "forcing"))}>
             { sign(entry.sign) }
-            { span("name", &entry.name) }
-            { " " }
-            if let Some(label) = forces { { span("forces", label) }{ " " } }
-            <span class="change">{ value }</span>
-            if let Some(secret) = entry.reveal { { " " }<Reveal {id} {secret} /> }
+            <div class="assignment">
+                { span("name", &entry.name) }
+                { span("muted", if below.is_some() { " " } else { " = " }) }
+                { value }
+                if let Some(label) = forces { { " " }{ span("forces", label) } }
+                if let Some(secret) = entry.reveal { { " " }<Reveal {id} {secret} /> }
+            </div>
             if let Some(below) = below { <div class="nested">{ below }</div> }
         </div>
     }

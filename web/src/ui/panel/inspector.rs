@@ -1,6 +1,6 @@
-//! One instance: its chain, then its diff, then what surrounds it.
+//! One instance: its chain and findings, its diff, and what surrounds it.
 
-use whyplan_protocol::{Capped, Inspector, Question, Resource, ResourceId, Response, Siblings};
+use whyplan_protocol::{Capped, Inspector, Question, Resource, ResourceId, Response, Siblings, number};
 use yew::prelude::*;
 
 use super::chain::chain;
@@ -10,7 +10,7 @@ use super::probe::probe_toggle;
 use crate::state::{Event, Probe, Subject};
 use crate::ui::copy::copy_button;
 use crate::ui::icon::{self, icon_button};
-use crate::ui::parts::{code, number, pill, place_link, resource_list, section, unanswered};
+use crate::ui::parts::{code, pill, place_link, resource_list, section, unanswered};
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 
 #[derive(PartialEq, Properties)]
@@ -28,26 +28,36 @@ pub fn InspectorView(&InspectorProps { id, probe }: &InspectorProps) -> Html {
     };
     let (viewer, id) = (&viewer, it.resource.id);
     let changes = if it.chain.is_empty() { "Attributes" } else { "Changes" };
-    html! {
+    let story = html! {
         <>
-            { heading(viewer, it) }
             if !it.errors.is_empty() {
                 { section("Errors", it.errors.iter().map(|it| error_brief(viewer, it)).collect()) }
             }
             if !it.chain.is_empty() || !it.doubts.is_empty() {
                 { section("Why", chain(viewer, it, probe)) }
             }
-            if !it.diff.is_empty() { { section(changes, diff(id, &it.diff)) } }
-            if !it.drift.is_empty() { { section("Changed outside Terraform", diff(id, &it.drift)) } }
             if !it.findings.is_empty() {
                 { section("Findings", it.findings.iter().map(|it| brief(viewer, it)).collect()) }
             }
+        </>
+    };
+    let values = html! {
+        <>
+            if !it.diff.is_empty() { { section(changes, diff(id, &it.diff)) } }
+            if !it.drift.is_empty() { { section("Changed outside Terraform", diff(id, &it.drift)) } }
+        </>
+    };
+    let surroundings = html! {
+        <>
             { related(viewer, "Causes in turn", &it.effects) }
             { related(viewer, "Needs", &it.neighbours.needs) }
             { related(viewer, "Needed by", &it.neighbours.needed_by) }
             { section("What if", probe_toggle(viewer, "What would replacing this touch?", Probe::WhatIf(id), probe)) }
         </>
-    }
+    };
+    // Of what does not change, its place in the graph tells more than its long list of attributes.
+    let rest = if it.chain.is_empty() { [surroundings, values] } else { [values, surroundings] };
+    html! { <>{ heading(viewer, it) }{ story }{ for rest }</> }
 }
 
 fn heading(viewer: &Viewer, inspector: &Inspector) -> Html {

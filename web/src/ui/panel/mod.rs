@@ -12,7 +12,7 @@ use yew::prelude::*;
 use self::inspector::InspectorView;
 use self::probe::probe_toggle;
 use super::icon::{self, icon_button};
-use super::parts::{button, code, paragraph, prose, resource_link, section, tally};
+use super::parts::{button, code, paragraph, place_link, prose, resource_link, section, tally};
 use crate::state::{Event, Probe, Subject, Tab};
 use crate::viewer::Viewer;
 
@@ -55,6 +55,8 @@ fn Frame(props: &FrameProps) -> Html {
 
 fn cause(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
     let start = cause.root.as_ref().map_or_else(|| code(&cause.subject), |root| resource_link(viewer, root));
+    let edit =
+        cause.place.as_ref().map(|it| html! { <p class="muted">{ "Written at " }{ place_link(viewer, it) }</p> });
     let effects = html! {
         <>
             { tally(&cause.tally) }
@@ -69,7 +71,7 @@ fn cause(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
             <span class="pill">{ "Cause " }{ cause.id + 1 }</span>
             <h2>{ prose(&cause.title) }</h2>
             { paragraph("", &cause.detail) }
-            { section("Starts at", start) }
+            { section("Starts at", html! { <>{ start }{ edit }</> }) }
             { section("Leads to", effects) }
             { section("Try it", without) }
         </>

@@ -1,5 +1,6 @@
 //! "What if" and "without": a switch, and under it the answer.
 
+use web_sys::Element;
 use whyplan_protocol::{Question, Response, Touched, WhatIf, Without};
 use yew::prelude::*;
 
@@ -29,12 +30,22 @@ fn Outcome(props: &OutcomeProps) -> Html {
         Probe::WhatIf(id) => Question::WhatIf(id),
         Probe::Without(switch) => Question::Without(vec![switch]),
     }));
+    let node = use_node_ref();
+    use_effect_with((node.clone(), answer.is_some()), |(node, _)| node.cast().iter().for_each(scroll_to));
     let body = match answer.as_ref().map(Answer::response) {
         Some(Response::WhatIf(it)) => what_if(&viewer, it),
         Some(Response::Without(it)) => without(&viewer, it),
         _ => unanswered(answer.as_ref()),
     };
-    html! { <div class="outcome" aria-live="polite">{ body }</div> }
+    html! { <div ref={node} class="outcome" aria-live="polite">{ body }</div> }
+}
+
+/// Shows as much of the answer as fits, and keeps its switch in sight.
+fn scroll_to(outcome: &Element) {
+    let Ok(Some(panel)) = outcome.closest(".panel") else { return };
+    let (inner, outer) = (outcome.get_bounding_client_rect(), panel.get_bounding_client_rect());
+    let hidden = (inner.bottom() - outer.bottom() + 12.0).min(inner.top() - outer.top() - 72.0);
+    panel.set_scroll_top(panel.scroll_top() + hidden.max(0.0) as i32);
 }
 
 fn what_if(viewer: &Viewer, what_if: &WhatIf) -> Html {

@@ -1,0 +1,32 @@
+//! The plans that are loaded together, and which of them to show first.
+
+use std::cmp::Reverse;
+
+use whyplan_protocol::PlanTab;
+
+use crate::{Analysis, Explained, names};
+
+impl Analysis {
+    /// The one with an error, or else the worst finding. Among equals, the last that follows another.
+    pub fn first_plan(&self) -> usize {
+        let rank = |plan: &Explained| {
+            let PlanTab { errors, worst, follows, .. } = plan.tab();
+            (errors == 0, worst.is_none(), worst, Reverse(follows))
+        };
+        self.plans().min_by_key(rank).map_or(0, |plan| plan.index)
+    }
+}
+
+impl Explained<'_> {
+    pub(crate) fn tab(self) -> PlanTab {
+        let is_stage = |other: Explained| other.plan.unit == self.plan.unit;
+        PlanTab {
+            name: self.name(),
+            tally: self.tally(self.plan.changes().map(|(id, _)| id)),
+            errors: self.plan.errors.len().max(usize::from(self.plan.status.errored)),
+            findings: self.findings().count(),
+            worst: self.findings().map(|(_, finding)| names::tone(finding.severity)).min(),
+            follows: (0..self.index).rev().find(|&earlier| self.analysis.plan(earlier).is_some_and(is_stage)),
+        }
+    }
+}
