@@ -124,11 +124,12 @@ impl<'p> Linker<'p> {
             }
             let has_unknown =
                 task.gaps.iter().any(|gap| !gap.explained && !gap.may_be_computed && gap.novelty != Novelty::Known);
-            let (linked, graph) = (self.linked(task), self.graph);
+            let (linked, graph, plan, to) = (self.linked(task), self.graph, self.plan, task.to);
             let wanted = offer.picks().filter(|pick| {
                 let instance = pick.candidate.instance;
                 let is_unpaired = has_unknown && pick.candidate.novelty != Novelty::Known && !pick.is_certain();
-                (pick.is_steering() || is_unpaired) && !linked.blocks.contains(&graph.block_of(instance))
+                let steers = pick.is_steering() && pick.is_partner(plan, to) != Some(false);
+                (steers || is_unpaired) && !linked.blocks.contains(&graph.block_of(instance))
             });
             let wanted = self.within_budget(task, offer, wanted);
             for pick in self.one_per_instance(task, wanted) {

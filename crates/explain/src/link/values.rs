@@ -94,6 +94,11 @@ impl<'p> Linker<'p> {
                 let is_namesake = || candidate.leaf.path.last_key() == gap.leaf.path.last_key();
                 let is_vouched = match gap.novelty {
                     // Two known values may both just come from one variable.
+                    Novelty::Known
+                        if hit.is_whole && !is_namesake() && self.is_hidden_need(task.to, candidate.instance) =>
+                    {
+                        true
+                    }
                     Novelty::Known if relevance == Relevance::Unlisted => {
                         is_strong && candidate.ownership(self.plan) > 3
                     }

@@ -216,3 +216,34 @@ fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_a_doubtful_edit() {
     "#]]
     .assert_eq(&told(&as_json(hcl, sketch)));
 }
+
+#[test]
+fn a_new_instance_with_another_key_does_not_take_an_edit_for_itself() {
+    let hcl = r#"
+        resource "x_net" "n" { for_each = toset(["a", "b"]) }
+        resource "x_app" "a" {
+          for_each = toset(["a"])
+          settings = { net = x_net.n[each.key].id, timeout = "120s" }
+        }"#;
+    let sketch = r#"
+        = x_net.n["a"] | id = "net-00000001" | name = "net"
+        + x_net.n["b"] | id = ? | name = "net"
+        ~ x_app.a["a"] | settings.net = "net-00000001" | settings.timeout = "30s" -> "120s""#;
+    assert!(told(&as_json(hcl, sketch)).ends_with("x_app.a[\"a\"]: itself\n"));
+}
+
+#[test]
+fn a_short_value_in_a_dynamic_block_counts_where_only_the_state_shows_the_dependency() {
+    let hcl = r#"
+        resource "x_db" "d" { port = 8443 }
+        resource "x_wall" "w" {
+          dynamic "rule" {
+            for_each = [x_db.d.port]
+            content { to = rule.value }
+          }
+        }"#;
+    let sketch = r#"
+        ~ x_db.d | port = 8080 -> 8443
+        ~ x_wall.w | rule[0].to = 8080 -> 8443"#;
+    assert!(told(&as_json(hcl, sketch)).contains("x_wall.w: x_db.d\n"));
+}
