@@ -27,12 +27,7 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
             { plans(viewer, overview) }
             <h1>{ prose(&overview.headline) }</h1>
             if overview.lacks_plan {
-                <div class="callout" data-tone="note">
-                    <div>
-                        <p>{ "With a plan, whyplan also shows what changes, and why." }</p>
-                        { button("button small", "Add a plan", Picker::Add.show()) }
-                    </div>
-                </div>
+                <div class="actions">{ button("button primary", "Add a plan", Picker::Add.show()) }</div>
             }
             <Tiles title="Errors" tiles={errors.collect::<Vec<_>>()} more=0 />
             <Tiles title="Causes" tiles={causes.collect::<Vec<_>>()} more={overview.causes.more} />
