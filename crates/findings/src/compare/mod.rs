@@ -130,10 +130,18 @@ impl<'a> Pair<'a> {
     fn summary(&self, comparison: &Comparison) -> Prose {
         let (new, gone) = (comparison.new.len(), comparison.gone.len());
         let same = comparison.recurring.iter().filter(|recurring| recurring.same_diff).count();
-        let mut summary = prose![
-            format!("Since the plan before: {}, {gone} gone, ", counted(new, "new change")),
-            format!("{same} the same again and {} changed in another way.", comparison.recurring.len() - same)
+        let counts = [
+            (new, "new"),
+            (gone, "gone"),
+            (same, "the same again"),
+            (comparison.recurring.len() - same, "changed in another way"),
         ];
+        let told =
+            counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("{count} {fate}").into());
+        let mut summary = match Prose::list(told, counts.len()) {
+            list if list.is_empty() => "Neither plan changes anything.".into(),
+            list => prose!["Changes since the plan before: ", list, "."],
+        };
         if !comparison.consequences.is_empty() {
             let follow = counted(comparison.consequences.len(), "change");
             summary.push(format!(" Applying that plan most likely led to {follow} of this one."));

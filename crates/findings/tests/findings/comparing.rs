@@ -31,7 +31,7 @@ fn changes_are_new_gone_or_recurring() {
     check(
         first.case().then(second),
         expect![[r#"
-        Since the plan before: 1 new change, 1 gone, 1 the same again and 1 changed in another way.
+        Changes since the plan before: 1 new, 1 gone, 1 the same again and 1 changed in another way.
         applied: false
         new example_disk.d
         gone example_disk.a
@@ -55,7 +55,7 @@ fn the_next_plan_picks_up_a_new_version() {
     check(
         after_rotation(NEW, NEW),
         expect![[r#"
-        Since the plan before: 1 new change, 1 gone, 0 the same again and 0 changed in another way.
+        Changes since the plan before: 1 new and 1 gone.
         Applying that plan most likely led to 1 change of this one.
         applied: true
         new example_app.shop
@@ -86,7 +86,7 @@ fn a_switch_to_another_secret_is_no_consequence() {
     check(
         after_rotation(NEW, "https://kv.test/secrets/other/1111222233334444aaaa"),
         expect![[r#"
-        Since the plan before: 1 new change, 1 gone, 0 the same again and 0 changed in another way.
+        Changes since the plan before: 1 new and 1 gone.
         applied: true
         new example_app.shop
         gone azurerm_key_vault_secret.token
@@ -103,7 +103,7 @@ fn a_stripped_rule_is_created_again_and_is_no_outside_change() {
     check(
         case(),
         expect![[r#"
-        Since the plan before: 1 new change, 1 gone, 0 the same again and 0 changed in another way.
+        Changes since the plan before: 1 new and 1 gone.
         Applying that plan most likely led to 1 change of this one.
         applied: true
         new aws_security_group_rule.metrics

@@ -4,7 +4,7 @@ use whyplan_protocol::Rect;
 
 use super::geometry::union;
 
-/// The page itself never zooms out farther: the smallest text on a card is then over 9 px.
+/// The page opens a large scene no farther out: the smallest text on a card is then over 9 px.
 pub const READABLE: f32 = 0.85;
 /// A selection keeps a zoom that the user chose, down to this.
 pub const LEGIBLE: f32 = 0.7;

@@ -93,9 +93,15 @@ impl Viewport {
     /// As much of the scene as can be read, from its start, with `first` in sight.
     pub fn open(&self, first: Option<Rect>) {
         let screen = self.screen();
-        let camera = Camera::fitting(self.scene.get(), screen, READABLE);
+        let camera = self.whole().unwrap_or_else(|| Camera::fitting(self.scene.get(), screen, READABLE));
         self.move_to(first.map_or(camera, |first| camera.showing(first, screen)), Motion::Jump);
         self.opening.set(self.camera());
+    }
+
+    /// Seeing all of a scene is worth somewhat smaller text.
+    fn whole(&self) -> Option<Camera> {
+        let (scene, screen) = (self.scene.get(), self.screen());
+        Some(Camera::fitting(scene, screen, LEGIBLE)).filter(|camera| contains(camera.visible(screen), scene))
     }
 
     pub fn fit(&self) {
@@ -108,7 +114,7 @@ impl Viewport {
         let (camera, screen) = (self.camera(), self.screen());
         // Until the user moves it, a small scene stays whole when the inspector takes some of its room.
         let scene = self.scene.get();
-        if camera == self.opening.get() && contains(Camera::fitting(scene, screen, READABLE).visible(screen), scene) {
+        if camera == self.opening.get() && self.whole().is_some() {
             return self.open(None);
         }
         // What comes from off the screen goes to the middle, since a corner may be under the minimap.
