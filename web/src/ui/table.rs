@@ -14,7 +14,7 @@ use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 /// As in table.css.
 const ROW_HEIGHT: usize = 52;
 /// The window moves by this many rows at a time.
-const STRIDE: usize = 15;
+const STRIDE: usize = 10;
 const WINDOW: usize = 5 * STRIDE;
 
 const COLUMNS: [(Column, &str); 5] = [

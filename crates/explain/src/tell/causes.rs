@@ -53,8 +53,11 @@ impl<'a> Teller<'a> {
     fn title(self, cause: &Cause, edits: &[&Edit]) -> Prose {
         let (is_one, subject) = (cause.roots.len() == 1, self.subject(cause));
         let (is, was) = if is_one { (" is", " was") } else { (" are", " were") };
+        let is_doubtful = !self.explanation.story(cause.roots[0]).doubts.is_empty()
+            && edits.iter().all(|edit| !edit.forces && edit.before.is_blank());
         let attributes = Prose::list(edits.iter().map(|edit| self.path(&edit.path)), 2);
         match cause.origin {
+            Origin::Edited if is_doubtful => prose![attributes, " may have changed on ", subject],
             Origin::Edited => prose![attributes, " changed on ", subject],
             Origin::Drifted => prose![attributes, " changed outside Terraform on ", subject],
             Origin::Vanished if is_generic(self.plan[cause.roots[0]].address.type_name()) => {

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use whyplan_model::{Address, Path};
 
-use crate::sketch::{as_json, told};
+use crate::sketch::{as_json, explained, told};
 
 #[test]
 fn one_map_can_hold_an_edit_and_an_upstream_id() {
@@ -208,6 +208,7 @@ fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_a_doubtful_edit() {
     let sketch = r#"
         -/+ x_net.n | cidr = "a" -> "b"! | id = "net-00000001" -> ? | v6 = "" -> ?
         -/+ x_rule.r | net = "net-00000001" -> ?! | v6 = "" -> ? | port = 0 -> -1"#;
+    assert_eq!(explained(&as_json(hcl, sketch)).causes[1].title.to_string(), "port may have changed on the rule r");
     expect![[r#"
         x_net.n: itself
         x_rule.r: x_net.n, itself
