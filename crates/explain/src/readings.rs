@@ -135,7 +135,7 @@ impl<'p> Finder<'p> {
             for (name, value) in arguments.iter().filter(|(name, _)| !matches!(name.as_str(), "id" | "arn")) {
                 let mut holders = Vec::new();
                 value.each_text(&mut |text| {
-                    let hits = matcher.find_whole(text).map_or_else(|| matcher.find(text), |hit| vec![hit]);
+                    let hits = matcher.find_closest(text);
                     holders
                         .extend(hits.iter().filter(|hit| hit.held.holders.len() <= 4).map(|hit| hit.held.holders[0]));
                 });

@@ -62,6 +62,11 @@ impl<'p> Matcher<'p> {
         Some(Hit { held: &self.texts[at], range: 0..haystack.len(), is_whole: true })
     }
 
+    /// The text that equals `haystack`, or failing that, those that it holds.
+    pub fn find_closest(&self, haystack: &str) -> Vec<Hit<'_, 'p>> {
+        self.find_whole(haystack).map_or_else(|| self.find(haystack), |hit| vec![hit])
+    }
+
     /// The texts that `haystack` equals or holds.
     pub fn find(&self, haystack: &str) -> Vec<Hit<'_, 'p>> {
         if haystack.is_empty() || self.texts.is_empty() {

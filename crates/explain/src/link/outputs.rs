@@ -47,8 +47,7 @@ impl<'p> Linker<'p> {
         if story.sources.is_empty() {
             output.before.each_text(&mut |text| {
                 for offer in &offers {
-                    let matcher = offer.pool.matcher(self.plan);
-                    let hits = matcher.find_whole(text).map_or_else(|| matcher.find(text), |hit| vec![hit]);
+                    let hits = offer.pool.matcher(self.plan).find_closest(text);
                     let makers = hits
                         .iter()
                         .filter(|hit| is_distinctive(hit.held.original))
