@@ -1,6 +1,6 @@
 //! `--fail-on`.
 
-use whyplan_findings::RULES;
+use whyplan_findings::{RULES, RuleId};
 use whyplan_model::{Action, Counts, Form, Instance, Plan, Prose, code};
 use whyplan_report::Analysis;
 
@@ -16,7 +16,8 @@ pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
     let plans = &analysis.bundle().plans;
     let line = |name: &String| {
         let by_action = plans.iter().flat_map(|plan| &plan.instances).filter(|instance| has_action(instance, name));
-        let findings = analysis.findings().iter().filter(|finding| finding.rule == name);
+        let rule = RuleId::from_name(name);
+        let findings = analysis.findings().iter().filter(|finding| Some(finding.rule) == rule);
         let by_rule = findings.flat_map(|finding| finding.subjects.iter().map(|&id| &plans[finding.plan][id]));
         let list = Prose::list(by_action.chain(by_rule).map(|instance| code(&instance.address)), 3);
         let by_count = || {

@@ -5,8 +5,8 @@ use whyplan_explain::{Explanation, Origin};
 use whyplan_model::{Action, Fidelity, InstanceId, Mode, Path, Plan, Target};
 
 use crate::Certainty;
+use crate::context::{grouped, is_planless, resource};
 use crate::facts::{Fact, Fight, known};
-use crate::scene::{grouped, is_planless, resource};
 use crate::values::{elements, scalar, setting};
 
 pub struct Conflict {

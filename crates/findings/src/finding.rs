@@ -3,11 +3,12 @@
 use whyplan_explain::Switch;
 use whyplan_model::{InstanceId, Prose};
 
+use crate::RuleId;
+
 /// One trap in one plan. Like instances share a finding. No text in it holds a secret.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// A [`crate::Rule::name`].
-    pub rule: &'static str,
+    pub rule: RuleId,
     /// A position in [`whyplan_model::Bundle::plans`]. Every instance and edge below is of that plan.
     pub plan: usize,
     /// A few words.
@@ -25,6 +26,8 @@ pub struct Finding {
     /// Positions in [`whyplan_explain::Explanation::edges`] to light up.
     pub edges: Vec<usize>,
     pub fix: Fix,
+    /// Kept only if its rule finds nothing better in any plan.
+    pub(crate) is_last_resort: bool,
 }
 
 #[derive(Clone, Debug, Default)]

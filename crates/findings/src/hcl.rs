@@ -54,7 +54,7 @@ pub fn ignore_changes<'a>(address: &Address, paths: impl IntoIterator<Item = &'a
         let by_position = path.iter().any(|step| matches!(step, Step::Index(at) if *at > 0 || !is_in_first_block));
         if by_position || shown.contains(MASK) { path.top().unwrap_or_default().to_owned() } else { shown }
     });
-    lifecycle(address, &format!("ignore_changes = [{}]", crate::scene::distinct(names).join(", ")))
+    lifecycle(address, &format!("ignore_changes = [{}]", crate::context::distinct(names).join(", ")))
 }
 
 pub fn moved(from: &str, to: &str) -> String {
@@ -63,7 +63,7 @@ pub fn moved(from: &str, to: &str) -> String {
 
 /// Blocks with an empty line between them.
 pub fn joined(blocks: impl IntoIterator<Item = String>) -> Option<String> {
-    let blocks = crate::scene::distinct(blocks);
+    let blocks = crate::context::distinct(blocks);
     (!blocks.is_empty()).then(|| blocks.join("\n\n"))
 }
 

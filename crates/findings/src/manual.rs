@@ -45,7 +45,7 @@ pub fn manual() -> String {
         );
     }
     page += &format!("\n{FACTS}");
-    for facts in crate::scene::grouped(facts::all(), |fact| heading(fact)) {
+    for facts in crate::context::grouped(facts::all(), |fact| heading(fact)) {
         page += &format!("\n### {}\n\n| Types | Fact | Checked against |\n|---|---|---|\n", heading(facts[0]));
         for fact in facts {
             let types: Vec<_> = fact.types.iter().map(|name| format!("`{name}`")).collect();

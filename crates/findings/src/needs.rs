@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{BlockGraph, BlockId};
 use whyplan_model::{Action, Address, Expr, InstanceId, Mode, Plan, Target};
 
+use crate::context::{distinct, is_planless, resource};
 use crate::facts::{CallerTie, Fact, Need, Tie, known};
-use crate::scene::{distinct, is_planless, resource};
 use crate::values::{scalar, setting};
 
 pub struct Unmet {

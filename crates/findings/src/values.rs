@@ -6,7 +6,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 use whyplan_explain::{Leaf, changed_leaves};
 use whyplan_model::{Expr, Instance, InstanceId, Plan, Step, Value};
 
-use crate::scene::resource;
+use crate::context::resource;
 
 /// Attributes that only describe an object, and that a service keeps as they are written.
 const LABELS: &[&str] = &[

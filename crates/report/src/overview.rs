@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{HopKind, changed_leaves};
-use whyplan_findings::Certainty;
+use whyplan_findings::{Certainty, RuleId};
 use whyplan_model::{
     Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Span, Value, code, counted, prose,
 };
@@ -46,7 +46,7 @@ impl Explained<'_> {
         let headline = whyplan_explain::headline(self.plan, self.explanation);
         let findings = self.findings().map(|(_, finding)| finding);
         let phantoms =
-            findings.filter(|each| each.rule == "phantom-replacement" && each.certainty != Certainty::Possible);
+            findings.filter(|each| each.rule == RuleId::PhantomReplacement && each.certainty != Certainty::Possible);
         let subjects = phantoms.flat_map(|finding| &finding.subjects);
         match subjects.filter(|&&id| self.plan[id].action.is_replace()).collect::<FxHashSet<_>>().len() {
             0 => headline,
@@ -81,7 +81,7 @@ impl Explained<'_> {
     pub(crate) fn finding(self, id: usize, finding: &whyplan_findings::Finding) -> Finding {
         Finding {
             id,
-            rule: finding.rule.into(),
+            rule: finding.rule.name().into(),
             tone: names::tone(finding.severity),
             title: finding.title.clone(),
             message: finding.message.clone(),

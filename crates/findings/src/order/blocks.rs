@@ -4,7 +4,7 @@ use whyplan_explain::{BlockGraph, Explanation};
 use whyplan_model::{Action, InstanceId, Plan, Replacement};
 use whyplan_sort::Sort;
 
-use crate::scene::resource;
+use crate::context::resource;
 
 /// Blocks go by their position in the graph. Terraform orders whole blocks, whichever instances refer to which.
 pub struct Blocks<'a> {

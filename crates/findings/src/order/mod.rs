@@ -9,8 +9,8 @@ use whyplan_explain::{BlockId, Explanation};
 use whyplan_model::{Action, Fidelity, InstanceId, Plan, Prose, Replacement, code, counted, prose};
 use whyplan_sort::Sort;
 
+use crate::context::resource;
 use crate::needs::{Moment, unmet};
-use crate::scene::resource;
 use blocks::Blocks;
 
 #[derive(Clone, Debug, Default)]

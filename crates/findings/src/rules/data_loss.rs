@@ -3,13 +3,13 @@
 use whyplan_explain::{EdgeKind, Origin};
 use whyplan_model::{Action, Form, Instance, InstanceId, PlanMode, Prose, Reason, code, prose};
 
-use super::{index_shift, missing_moved, phantom_replacement};
+use crate::context::{Context, distinct, grouped};
 use crate::facts::{Effect, Fact, Guard, known};
-use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::values::{dotted, scalar};
-use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::DataLoss,
     name: "data-loss",
     summary: "Something that holds data is destroyed or replaced.",
     fires_when: "a plan destroys a database, bucket, disk, registry, key or the like. The finding says what the state \
@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
         is in the configuration.",
     remedy: "Undo the cause, or take a snapshot and restore it into the new object. `prevent_destroy` makes such a \
         plan fail. A `removed` block drops a resource from the state and leaves it alive.",
-    checks: &[check],
+    check,
 };
 
 /// Arguments that name a snapshot to fill a new object from.
@@ -34,40 +34,27 @@ struct Loss {
     guard: Option<&'static Guard>,
     /// The type has guards, but the input may leave them out.
     may_be_guarded: bool,
-    /// A rule whose fix avoids the destroy.
-    avoided_by: Option<&'static str>,
 }
 
-fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
-    let losses = scene.changes().filter(|(_, instance)| instance.action.destroys()).filter_map(|(id, instance)| {
+fn check(context: &Context) -> Vec<Finding> {
+    let losses = context.changes().filter(|(_, instance)| instance.action.destroys()).filter_map(|(id, instance)| {
         let (fact, guards) = known!(instance.address.type_name(), HoldsData).next()?;
         let guard = guards.iter().find(|guard| applies(guard, instance));
-        let rules = [&phantom_replacement::RULE, &index_shift::RULE, &missing_moved::RULE];
-        let avoided_by = rules.into_iter().find(|rule| reported.has(rule, scene, id)).map(|rule| rule.name);
-        let shows_all = matches!(scene.plan.form, Form::Json | Form::Saved);
+        let shows_all = matches!(context.plan.form, Form::Json | Form::Saved);
         let may_be_guarded = guard.is_none() && !guards.is_empty() && !shows_all;
         guard.is_none_or(|guard| guard.effect != Effect::Keeps).then_some(Loss {
             instance: id,
             fact,
             guard,
             may_be_guarded,
-            avoided_by,
         })
     });
     let groups = grouped(losses, |loss| {
-        let (instance, story) = (&scene.plan[loss.instance], scene.explanation.story(loss.instance));
+        let (instance, story) = (&context.plan[loss.instance], context.explanation.story(loss.instance));
         let guard = loss.guard.map(|guard| (guard.attribute, guard.effect));
-        (
-            instance.address.type_name(),
-            instance.action,
-            guard,
-            loss.avoided_by,
-            story.origin,
-            instance.reason,
-            &story.forces,
-        )
+        (instance.address.type_name(), instance.action, guard, story.origin, instance.reason, &story.forces)
     });
-    groups.iter().map(|group| report(scene, group)).collect()
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
 fn applies(guard: &Guard, instance: &Instance) -> bool {
@@ -75,29 +62,29 @@ fn applies(guard: &Guard, instance: &Instance) -> bool {
     guard.value.map_or(!held.is_blank(), |value| scalar(held) == Some(value))
 }
 
-fn report(scene: &Scene, group: &[Loss]) -> Finding {
+fn report(context: &Context, group: &[Loss]) -> Finding {
     let Loss { instance, fact, guard, .. } = group[0];
     let subjects: Vec<_> = group.iter().map(|loss| loss.instance).collect();
-    let verb = if scene.plan[instance].action.is_replace() { "replaced" } else { "destroyed" };
+    let verb = if context.plan[instance].action.is_replace() { "replaced" } else { "destroyed" };
     let effect = guard.map(|guard| guard.effect);
     let is_cushioned = matches!(effect, Some(Effect::Refuses | Effect::RefusesUnlessEmpty | Effect::Snapshot));
-    let is_intended = scene.plan.status.mode == PlanMode::Destroy;
+    let is_intended = context.plan.status.mode == PlanMode::Destroy;
     let is_mild = is_cushioned || is_intended || fact.certainty == Certainty::Possible;
     let roots =
-        subjects.iter().flat_map(|&id| scene.explanation.story(id).roots.iter().copied().filter(move |&it| it != id));
+        subjects.iter().flat_map(|&id| context.explanation.story(id).roots.iter().copied().filter(move |&it| it != id));
     Finding {
         title: prose![
-            scene.first_of(&subjects),
+            context.first_of(&subjects),
             if subjects.len() > 1 { " lose their data" } else { " loses its data" }
         ],
         message: prose![
-            scene.each_of(&subjects),
+            context.each_of(&subjects),
             " is ",
             verb,
             ", which loses ",
             fact.reason,
             ". ",
-            protection(scene, &group[0])
+            protection(context, &group[0])
         ],
         certainty: if is_cushioned || group[0].may_be_guarded {
             fact.certainty.max(Certainty::Likely)
@@ -109,14 +96,14 @@ fn report(scene: &Scene, group: &[Loss]) -> Finding {
         ],
         severity: if is_mild { Severity::Warning } else { Severity::Danger },
         related: distinct(roots),
-        edges: subjects.iter().flat_map(|&id| &scene.explanation.story(id).incoming).copied().collect(),
-        fix: fix(scene, &group[0], &subjects),
-        ..scene.finding(&RULE, subjects)
+        edges: subjects.iter().flat_map(|&id| &context.explanation.story(id).incoming).copied().collect(),
+        fix: fix(context, &group[0], &subjects),
+        ..context.finding(&RULE, subjects)
     }
 }
 
-fn protection(scene: &Scene, loss: &Loss) -> Prose {
-    let instance = &scene.plan[loss.instance];
+fn protection(context: &Context, loss: &Loss) -> Prose {
+    let instance = &context.plan[loss.instance];
     let Some(guard) = loss.guard else {
         let is_given = |name: &&&str| scalar(instance.after.get().attribute(name)).is_some_and(|it| !it.is_empty());
         return match RESTORED_FROM.iter().find(is_given) {
@@ -138,13 +125,13 @@ fn protection(scene: &Scene, loss: &Loss) -> Prose {
 }
 
 /// What sets off a replacement. The title of its cause would also name edits that force nothing.
-fn forcing_cause(scene: &Scene, mut id: InstanceId) -> Option<Prose> {
-    let explanation = scene.explanation;
+fn forcing_cause(context: &Context, mut id: InstanceId) -> Option<Prose> {
+    let explanation = context.explanation;
     for _ in 0..FARTHEST {
         let forcing = explanation.story(id).edits.iter().filter(|edit| edit.forces);
-        let paths = Prose::list(forcing.map(|edit| scene.path(&edit.path)), 3);
+        let paths = Prose::list(forcing.map(|edit| context.path(&edit.path)), 3);
         if !paths.is_empty() {
-            return Some(prose![paths, " changed on ", scene.name(id)]);
+            return Some(prose![paths, " changed on ", context.name(id)]);
         }
         let mut edges = explanation.incoming(id);
         let Some(edge) = edges.find(|edge| matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger)) else {
@@ -152,35 +139,34 @@ fn forcing_cause(scene: &Scene, mut id: InstanceId) -> Option<Prose> {
         };
         id = edge.from;
         if let Some(edit) = explanation.story(id).edits.iter().find(|edit| edit.path == edge.from_path) {
-            return Some(prose![scene.path(&edit.path), " changed on ", scene.name(id)]);
+            return Some(prose![context.path(&edit.path), " changed on ", context.name(id)]);
         }
     }
     let story = explanation.story(id);
     Some(explanation.causes.get(story.event.or(story.causes.first().copied())?)?.title.clone())
 }
 
-fn fix(scene: &Scene, loss: &Loss, subjects: &[InstanceId]) -> Fix {
-    let (instance, story) = (&scene.plan[loss.instance], scene.explanation.story(loss.instance));
+fn fix(context: &Context, loss: &Loss, subjects: &[InstanceId]) -> Fix {
+    let (instance, story) = (&context.plan[loss.instance], context.explanation.story(loss.instance));
     let backup = "If it must go, back it up first.";
-    if scene.plan.status.mode == PlanMode::Destroy || story.origin == Some(Origin::DestroyPlan) {
+    if context.plan.status.mode == PlanMode::Destroy || story.origin == Some(Origin::DestroyPlan) {
         return Fix { advice: prose!["Back it up before you destroy it."], ..Fix::default() };
     }
-    let undo = match (loss.avoided_by, forcing_cause(scene, loss.instance)) {
-        (Some(rule), _) => prose!["See the ", code(rule), " finding first. "],
-        (None, Some(cause)) if instance.action.is_replace() => prose!["Undo the cause: ", cause, ". "],
+    let undo = match forcing_cause(context, loss.instance) {
+        Some(cause) if instance.action.is_replace() => prose!["Undo the cause: ", cause, ". "],
         _ => prose!["Put it back in the configuration. "],
     };
-    let addresses = subjects.iter().map(|&id| &scene.plan[id].address);
+    let addresses = subjects.iter().map(|&id| &context.plan[id].address);
     let is_block_gone = match instance.reason {
         None => instance.address.key().is_none(),
         Some(reason) => matches!(reason, Reason::NoResourceConfig | Reason::NoModule),
     };
     // `removed` names a block in every instance of its module.
     let is_block_gone = is_block_gone
-        && scene.resource(loss.instance).is_none()
+        && context.resource(loss.instance).is_none()
         && instance.address.module().iter().all(|step| step.key.is_none());
     let (more, hcl) = match instance.action {
-        Action::Delete if is_block_gone && loss.avoided_by.is_none() => {
+        Action::Delete if is_block_gone => {
             let keep = hcl::braced("lifecycle", "destroy = false");
             let blocks =
                 addresses.map(|address| hcl::braced("removed", &format!("from = {}\n\n{keep}", address.block())));
@@ -192,6 +178,5 @@ fn fix(scene: &Scene, loss: &Loss, subjects: &[InstanceId]) -> Fix {
             hcl::joined(addresses.map(|it| hcl::lifecycle(it, "prevent_destroy = true"))),
         ),
     };
-    let switches = if loss.avoided_by.is_none() { scene.causes_of(subjects) } else { Vec::new() };
-    Fix { advice: prose![undo, backup, more], hcl, switches }
+    Fix { advice: prose![undo, backup, more], hcl, switches: context.causes_of(subjects) }
 }

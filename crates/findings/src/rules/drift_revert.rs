@@ -4,13 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{Leaf, Origin, Switch};
 use whyplan_model::{Action, Drift, InstanceId, Path, Prose, Value, code, prose};
 
-use super::perpetual_diff;
+use crate::context::{Context, grouped};
 use crate::facts::{drops_itself, known};
-use crate::scene::{Reported, Scene, grouped};
 use crate::values::{elements, fingerprint, real_changes};
-use crate::{Certainty, Finding, Fix, Rule, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::DriftRevert,
     name: "drift-revert",
     summary: "The plan undoes a change made outside Terraform.",
     fires_when: "an argument changed since the last run and the plan sets it back, or an object was deleted and the \
@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
         explains it.",
     remedy: "Adopt the change by writing it into the configuration, or leave the attribute to others with \
         `ignore_changes`.",
-    checks: &[check],
+    check,
 };
 
 struct Revert<'a> {
@@ -29,35 +29,35 @@ struct Revert<'a> {
     undone: Vec<Leaf<'a>>,
 }
 
-fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
-    if scene.plan.drift.is_empty() {
+fn check(context: &Context) -> Vec<Finding> {
+    if context.plan.drift.is_empty() {
         return Vec::new();
     }
-    let drifts: FxHashMap<_, _> = scene.plan.drift.iter().map(|drift| (&drift.address, drift)).collect();
-    let reverts = scene.changes().filter_map(|(id, instance)| {
-        let drift = drifts.get(&instance.address).filter(|_| !reported.has(&perpetual_diff::RULE, scene, id))?;
+    let drifts: FxHashMap<_, _> = context.plan.drift.iter().map(|drift| (&drift.address, drift)).collect();
+    let reverts = context.changes().filter_map(|(id, instance)| {
+        let drift = drifts.get(&instance.address)?;
         let undone = match instance.action {
             Action::Create if drops_itself(instance.address.type_name()) => return None,
-            Action::Create if drift.deleted && !is_stripped(scene, id) => Vec::new(),
-            Action::Update | Action::Replace(_) => Some(undone(scene, id, drift)).filter(|it| !it.is_empty())?,
+            Action::Create if drift.deleted && !is_stripped(context, id) => Vec::new(),
+            Action::Update | Action::Replace(_) => Some(undone(context, id, drift)).filter(|it| !it.is_empty())?,
             _ => return None,
         };
         Some(Revert { instance: id, undone })
     });
     let groups = grouped(reverts, |revert| {
         let paths: Vec<_> = revert.undone.iter().map(|leaf| leaf.path.clone()).collect();
-        (scene.block(revert.instance), scene.plan[revert.instance].action, paths)
+        (context.block(revert.instance), context.plan[revert.instance].action, paths)
     });
-    groups.iter().map(|group| report(scene, group)).collect()
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
 /// Whether Terraform itself deleted it, by applying the plan before.
-fn is_stripped(scene: &Scene, id: InstanceId) -> bool {
-    scene.since_last.is_some_and(|it| it.consequences.binary_search_by_key(&id, |it| it.follows).is_ok())
+fn is_stripped(context: &Context, id: InstanceId) -> bool {
+    context.since_last.is_some_and(|it| it.consequences.binary_search_by_key(&id, |it| it.follows).is_ok())
 }
 
-fn undone<'a>(scene: &Scene, id: InstanceId, drift: &'a Drift) -> Vec<Leaf<'a>> {
-    let edits = &scene.explanation.story(id).edits;
+fn undone<'a>(context: &Context, id: InstanceId, drift: &'a Drift) -> Vec<Leaf<'a>> {
+    let edits = &context.explanation.story(id).edits;
     if edits.is_empty() {
         return Vec::new();
     }
@@ -65,7 +65,11 @@ fn undone<'a>(scene: &Scene, id: InstanceId, drift: &'a Drift) -> Vec<Leaf<'a>> 
     let edited: FxHashSet<_> = edits.iter().map(|edit| edit.path.top()).collect();
     leaves.retain(|leaf| {
         edited.contains(&leaf.path.top())
-            && is_undone(leaf, scene.plan[id].before.get().at(&leaf.path), scene.plan[id].after.get().at(&leaf.path))
+            && is_undone(
+                leaf,
+                context.plan[id].before.get().at(&leaf.path),
+                context.plan[id].after.get().at(&leaf.path),
+            )
     });
     leaves
 }
@@ -81,52 +85,58 @@ fn is_undone(drift: &Leaf, current: &Value, planned: &Value) -> bool {
     now.difference(&was).any(|added| !next.contains(added)) || was.difference(&now).any(|lost| next.contains(lost))
 }
 
-fn report(scene: &Scene, group: &[Revert]) -> Finding {
+fn report(context: &Context, group: &[Revert]) -> Finding {
     let subjects: Vec<_> = group.iter().map(|revert| revert.instance).collect();
-    let instance = &scene.plan[subjects[0]];
-    let causes = scene.causes_of(&subjects);
-    let is_drift = |switch: &Switch| matches!(*switch, Switch::Cause(at) if matches!(scene.explanation.causes[at].origin, Origin::Drifted | Origin::Vanished));
+    let instance = &context.plan[subjects[0]];
+    let causes = context.causes_of(&subjects);
+    let is_drift = |switch: &Switch| matches!(*switch, Switch::Cause(at) if matches!(context.explanation.causes[at].origin, Origin::Drifted | Origin::Vanished));
     let switches = causes.into_iter().filter(is_drift).collect();
     let (message, fix) = if group[0].undone.is_empty() {
         let is_store = known!(instance.address.type_name(), HoldsData).next().is_some();
         let again = if is_store { "This plan creates it again, empty." } else { "This plan creates it again." };
         let advice = prose!["If it was meant to go, take it out of the configuration."];
         (
-            prose![scene.each_of(&subjects), " was deleted outside Terraform. ", again],
+            prose![context.each_of(&subjects), " was deleted outside Terraform. ", again],
             Fix { advice, hcl: None, switches },
         )
     } else {
-        (changed_back(scene, &group[0], &subjects), Fix { switches, ..adoption(scene, &group[0]) })
+        (changed_back(context, &group[0], &subjects), Fix { switches, ..adoption(context, &group[0]) })
     };
     Finding {
-        title: prose!["An outside change to ", scene.first_of(&subjects), " is undone"],
+        title: prose!["An outside change to ", context.first_of(&subjects), " is undone"],
         message,
         certainty: Certainty::Certain,
         evidence: prose!["The refresh found it to differ from the last run's state. It does not show who changed it."],
-        severity: scene.severity_of(&subjects),
+        severity: context.severity_of(&subjects),
         fix,
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
-fn changed_back(scene: &Scene, revert: &Revert, subjects: &[InstanceId]) -> Prose {
+fn changed_back(context: &Context, revert: &Revert, subjects: &[InstanceId]) -> Prose {
     let what = match &revert.undone[..] {
         [leaf] if subjects.len() == 1 && !matches!(leaf.after, Value::List(_) | Value::Map(_) | Value::Secret(_)) => {
-            prose![scene.path(&leaf.path), " went from ", scene.value(leaf.before), " to ", scene.value(leaf.after)]
+            prose![
+                context.path(&leaf.path),
+                " went from ",
+                context.value(leaf.before),
+                " to ",
+                context.value(leaf.after)
+            ]
         }
-        leaves => prose![Prose::list(leaves.iter().map(|leaf| scene.path(&leaf.path)), 3), " changed"],
+        leaves => prose![Prose::list(leaves.iter().map(|leaf| context.path(&leaf.path)), 3), " changed"],
     };
-    let story = scene.explanation.story(revert.instance);
+    let story = context.explanation.story(revert.instance);
     let forces = revert.undone.iter().any(|leaf| story.forces.iter().any(|path| path.overlaps(&leaf.path)));
     let how = if forces { "which takes a replacement." } else { "along with whatever else you meant to change." };
-    prose!["Outside Terraform, ", what, " on ", scene.names(subjects), ". This plan sets it back, ", how]
+    prose!["Outside Terraform, ", what, " on ", context.names(subjects), ". This plan sets it back, ", how]
 }
 
-fn adoption(scene: &Scene, revert: &Revert) -> Fix {
-    let address = &scene.plan[revert.instance].address;
-    let adopt = |leaf: &Leaf| hcl::assignment(&leaf.path, leaf.after, scene.secrets);
+fn adoption(context: &Context, revert: &Revert) -> Fix {
+    let address = &context.plan[revert.instance].address;
+    let adopt = |leaf: &Leaf| hcl::assignment(&leaf.path, leaf.after, context.secrets);
     let paths: Vec<&Path> = revert.undone.iter().map(|leaf| &leaf.path).collect();
-    let ignore = hcl::ignore_changes(address, paths, scene.secrets);
+    let ignore = hcl::ignore_changes(address, paths, context.secrets);
     let hcl = match &revert.undone[..] {
         [leaf] => adopt(leaf)
             .map(|lines| format!("# To adopt it:\n{}\n\n# Or to ignore it:\n{ignore}", hcl::block(address, &lines))),

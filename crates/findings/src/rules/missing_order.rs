@@ -3,11 +3,12 @@
 use whyplan_explain::BlockId;
 use whyplan_model::{Address, Fidelity, InstanceId, Prose, code, prose};
 
+use crate::context::{Context, distinct, grouped};
 use crate::needs::{Moment, Unmet, unmet};
-use crate::scene::{Reported, Scene, distinct, grouped};
-use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::MissingOrder,
     name: "missing-order",
     summary: "A resource needs a grant or an enabled API, and nothing orders the two.",
     fires_when: "a plan creates both, or destroys both, and the resource does not depend on the grant. Terraform runs \
@@ -16,22 +17,22 @@ pub const RULE: Rule = Rule {
     stays_quiet_when: "a chain of dependencies orders them, the grant is for another identity, or only one of the two \
         changes.",
     remedy: "Add `depends_on`. A destroy follows the dependencies in the state, so apply the new line first.",
-    checks: &[check],
+    check,
 };
 
 const DENIALS: &[&str] =
     &["403", "forbidden", "access denied", "accessdenied", "has not been used", "service_disabled"];
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let all = unmet(scene.plan, &scene.explanation.graph);
+fn check(context: &Context) -> Vec<Finding> {
+    let all = unmet(context.plan, &context.explanation.graph);
     let groups = grouped(all, |unmet| (unmet.grants.clone(), unmet.moment, unmet.fact.reason));
-    groups.iter().map(|group| report(scene, group)).collect()
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
-fn report(scene: &Scene, group: &[Unmet]) -> Finding {
-    let (graph, first) = (&scene.explanation.graph, &group[0]);
+fn report(context: &Context, group: &[Unmet]) -> Finding {
+    let (graph, first) = (&context.explanation.graph, &group[0]);
     let concerned = |block: &BlockId| {
-        graph[*block].instances.iter().copied().filter(|&id| first.moment.concerns(scene.plan[id].action))
+        graph[*block].instances.iter().copied().filter(|&id| first.moment.concerns(context.plan[id].action))
     };
     let subjects: Vec<_> = group.iter().flat_map(|unmet| concerned(&unmet.consumer)).collect();
     let grants = Prose::list(first.grants.iter().map(|&grant| code(&graph[grant].address)), 3);
@@ -40,17 +41,17 @@ fn report(scene: &Scene, group: &[Unmet]) -> Finding {
         Moment::Create => ", so Terraform may create it too early. ",
         Moment::Someday => ", so Terraform may create or destroy the two in either order. ",
     };
-    let (certainty, evidence) = evidence(scene, &subjects);
+    let (certainty, evidence) = evidence(context, &subjects);
     let is_latent = first.moment == Moment::Someday && certainty != Certainty::Certain;
-    let address = |block: BlockId| &scene.plan[graph[block].instances[0]].address;
+    let address = |block: BlockId| &context.plan[graph[block].instances[0]].address;
     let targets: Vec<_> = first.grants.iter().map(|&grant| address(grant)).collect();
     let apply_first = match first.moment {
         Moment::Create => "",
         _ => " A destroy follows the dependencies in the state, so apply this first.",
     };
     Finding {
-        title: prose!["Nothing orders ", scene.first_of(&subjects), " after ", code(&graph[first.grants[0]].address)],
-        message: prose![scene.each_of(&subjects), " does not depend on ", grants, risk, first.fact.reason, "."],
+        title: prose!["Nothing orders ", context.first_of(&subjects), " after ", code(&graph[first.grants[0]].address)],
+        message: prose![context.each_of(&subjects), " does not depend on ", grants, risk, first.fact.reason, "."],
         certainty,
         evidence,
         severity: if is_latent { Severity::Note } else { Severity::Warning },
@@ -60,17 +61,17 @@ fn report(scene: &Scene, group: &[Unmet]) -> Finding {
             hcl: hcl::joined(group.iter().flat_map(|unmet| depends_on(address(unmet.consumer), &targets))),
             switches: Vec::new(),
         },
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
-fn evidence(scene: &Scene, subjects: &[InstanceId]) -> (Certainty, Prose) {
-    let is_excerpt = scene.resource(subjects[0]).is_some_and(|resource| resource.fidelity == Fidelity::Excerpt);
-    let (certainty, text) = if subjects.iter().any(|&id| scene.failed_with(id, DENIALS)) {
+fn evidence(context: &Context, subjects: &[InstanceId]) -> (Certainty, Prose) {
+    let is_excerpt = context.resource(subjects[0]).is_some_and(|resource| resource.fidelity == Fidelity::Excerpt);
+    let (certainty, text) = if subjects.iter().any(|&id| context.failed_with(id, DENIALS)) {
         (Certainty::Certain, "No chain of dependencies links the two, and the input holds the refusal.")
     } else if is_excerpt {
         (Certainty::Possible, "The pasted configuration does not link the two, but it may not be whole.")
-    } else if scene.explanation.graph.is_complete {
+    } else if context.explanation.graph.is_complete {
         (
             Certainty::Likely,
             "No chain of dependencies links the two. The input does not show what is granted elsewhere.",

@@ -13,15 +13,15 @@ mod phantom_replacement;
 mod stale_computed;
 mod still_in_use;
 
-pub(crate) use phantom_replacement::raise_phantoms;
 pub(crate) use stale_computed::stale_attributes;
 
 use crate::Finding;
-use crate::scene::{Reported, Scene};
+use crate::context::Context;
 
 /// A rule and its manual. The texts are Markdown.
 #[derive(Debug)]
 pub struct Rule {
+    pub id: RuleId,
     /// As `--fail-on` and the report spell it.
     pub name: &'static str,
     /// One line.
@@ -31,13 +31,46 @@ pub struct Rule {
     /// Goes on from "Stays quiet when".
     pub stays_quiet_when: &'static str,
     pub remedy: &'static str,
-    /// Each runs on every plan before the next starts.
-    pub(crate) checks: &'static [Check],
+    /// Sees one plan, and nothing that another rule has found. What overlaps is settled in [`crate::merge`].
+    pub(crate) check: fn(&Context) -> Vec<Finding>,
 }
 
-type Check = fn(&Scene, &Reported) -> Vec<Finding>;
+/// Among findings of one severity, an earlier rule ranks higher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum RuleId {
+    PhantomReplacement,
+    NameReuse,
+    StaleComputed,
+    MissingOrder,
+    PerpetualDiff,
+    DriftRevert,
+    IndexShift,
+    MissingMoved,
+    DataLoss,
+    StillInUse,
+    NameClash,
+    NewDefault,
+}
 
-/// Every rule, in the order in which they run: a rule may give way to one above it.
+impl RuleId {
+    pub fn name(self) -> &'static str {
+        RULES[self as usize].name
+    }
+
+    pub fn from_name(name: &str) -> Option<RuleId> {
+        RULES.iter().find(|rule| rule.name == name).map(|rule| rule.id)
+    }
+}
+
+const _: () = {
+    let mut position = 0;
+    while position < RULES.len() {
+        assert!(RULES[position].id as usize == position, "RULES must be in the order of RuleId");
+        position += 1;
+    }
+};
+
+/// Every rule, in the order of [`RuleId`].
 pub static RULES: &[Rule] = &[
     phantom_replacement::RULE,
     name_reuse::RULE,

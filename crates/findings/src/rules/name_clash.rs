@@ -3,42 +3,43 @@
 use whyplan_model::{Action, InstanceId, Replacement, code, prose};
 
 use super::name_reuse::keeps_name;
+use crate::context::{Context, grouped};
 use crate::facts::{Fact, Name, known};
-use crate::scene::{Reported, Scene, grouped};
-use crate::{Certainty, Finding, Fix, Rule};
+use crate::{Certainty, Finding, Fix, Rule, RuleId};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::NameClash,
     name: "name-clash",
     summary: "A replacement is created first, under a name that the old object still has.",
     fires_when: "`create_before_destroy` applies to a type whose names must be unique, and the name does not change. \
         The flag spreads to everything that a resource depends on, so the block may not set it itself.",
     stays_quiet_when: "the name changes or is generated, or the new object lives somewhere else.",
     remedy: "Let the provider generate the name from a prefix, or change the name in the same edit.",
-    checks: &[check],
+    check,
 };
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let created_first = scene.changes().filter(|(_, it)| it.action == Action::Replace(Replacement::CreateFirst));
+fn check(context: &Context) -> Vec<Finding> {
+    let created_first = context.changes().filter(|(_, it)| it.action == Action::Replace(Replacement::CreateFirst));
     let clashes = created_first.filter_map(|(id, instance)| {
         let (fact, name) = known!(instance.address.type_name(), UniqueName).next()?;
-        keeps_name(scene, id, name).then_some((id, fact, name))
+        keeps_name(context, id, name).then_some((id, fact, name))
     });
-    grouped(clashes, |(id, ..)| scene.block(*id)).iter().map(|group| report(scene, group)).collect()
+    grouped(clashes, |(id, ..)| context.block(*id)).iter().map(|group| report(context, group)).collect()
 }
 
-fn report(scene: &Scene, group: &[(InstanceId, &Fact, &Name)]) -> Finding {
+fn report(context: &Context, group: &[(InstanceId, &Fact, &Name)]) -> Finding {
     let (first, fact, name) = group[0];
     let subjects: Vec<_> = group.iter().map(|&(id, ..)| id).collect();
     let has_failed =
-        subjects.iter().any(|&id| scene.failed_with(id, &["already exists", "alreadyexists", "duplicate"]));
-    let has_prefix = scene.plan[first].after.get().attribute("name_prefix").is_unknown();
-    let prefix = crate::hcl::literal(scene.plan[first].after.get().attribute(name.attribute), scene.secrets);
+        subjects.iter().any(|&id| context.failed_with(id, &["already exists", "alreadyexists", "duplicate"]));
+    let has_prefix = context.plan[first].after.get().attribute("name_prefix").is_unknown();
+    let prefix = crate::hcl::literal(context.plan[first].after.get().attribute(name.attribute), context.secrets);
     let line =
         prefix.filter(|_| has_prefix && group.len() == 1).map(|it| format!("name_prefix = {it} # in place of name"));
     Finding {
-        title: prose!["The new ", scene.first_of(&subjects), " clashes with the old"],
+        title: prose!["The new ", context.first_of(&subjects), " clashes with the old"],
         message: prose![
-            scene.each_of(&subjects),
+            context.each_of(&subjects),
             " is created before the old one is destroyed, under the same name. ",
             fact.reason,
             ", so the create will most likely fail."
@@ -50,9 +51,9 @@ fn report(scene: &Scene, group: &[(InstanceId, &Fact, &Name)]) -> Finding {
         },
         fix: Fix {
             advice: prose!["Have the name generated from a prefix, or change it in the same edit."],
-            hcl: line.map(|line| crate::hcl::block(&scene.plan[first].address, &line)),
+            hcl: line.map(|line| crate::hcl::block(&context.plan[first].address, &line)),
             switches: Vec::new(),
         },
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }

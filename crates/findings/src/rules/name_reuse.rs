@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, Form, InstanceId, Mode, Prose, Replacement, code, prose};
 
+use crate::context::{Context, distinct, grouped};
 use crate::facts::{Fact, Name, Reservation, known};
-use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::values::{dotted, scalar, setting};
-use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::NameReuse,
     name: "name-reuse",
     summary: "Something is destroyed and then created under a name that the service keeps reserved.",
     fires_when: "a secret, key, vault, role or the like is replaced, or destroyed and created at another address, \
@@ -17,7 +18,7 @@ pub const RULE: Rule = Rule {
         as `recovery_window_in_days = 0` does.",
     remedy: "Avoid the replacement, or give the new object a new name. Once it has happened, purge or recover the \
         deleted object.",
-    checks: &[check],
+    check,
 };
 
 const REFUSALS: &[&str] = &["being deleted", "scheduled for deletion", "deleted but recoverable", "already exists"];
@@ -29,43 +30,43 @@ struct Reuse {
     reservation: &'static Reservation,
 }
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let reserving = scene.changes().flat_map(|(id, instance)| {
+fn check(context: &Context) -> Vec<Finding> {
+    let reserving = context.changes().flat_map(|(id, instance)| {
         known!(instance.address.type_name(), ReservesName).map(move |(fact, reservation)| (id, fact, reservation))
     });
     let reserving: Vec<_> = reserving.collect();
     let label = |id: InstanceId, name: &Name| {
-        let place: Vec<_> = name.scope.iter().map(|part| scalar(setting(scene.plan, id, part))).collect();
-        Some((scene.plan[id].address.type_name(), scalar(setting(scene.plan, id, name.attribute))?, place))
+        let place: Vec<_> = name.scope.iter().map(|part| scalar(setting(context.plan, id, part))).collect();
+        Some((context.plan[id].address.type_name(), scalar(setting(context.plan, id, name.attribute))?, place))
     };
-    let created = reserving.iter().filter(|(id, ..)| scene.plan[*id].action == Action::Create);
+    let created = reserving.iter().filter(|(id, ..)| context.plan[*id].action == Action::Create);
     let created: FxHashMap<_, _> = created.filter_map(|&(id, _, it)| Some((label(id, &it.name)?, id))).collect();
 
     let reuses = reserving.iter().filter_map(|&(destroyed, fact, reservation)| {
-        let instance = &scene.plan[destroyed];
+        let instance = &context.plan[destroyed];
         let created = match instance.action {
             Action::Delete => *created.get(&label(destroyed, &reservation.name)?)?,
             Action::Replace(Replacement::DestroyFirst | Replacement::OrderUnknown) => {
-                keeps_name(scene, destroyed, &reservation.name).then_some(destroyed)?
+                keeps_name(context, destroyed, &reservation.name).then_some(destroyed)?
             }
             _ => return None,
         };
         let is_set = |(attribute, value)| scalar(dotted(instance.before.get(), attribute)) == Some(value);
         (!reservation.freed_by.is_some_and(is_set)).then_some(Reuse { destroyed, created, fact, reservation })
     });
-    grouped(reuses, |reuse| scene.block(reuse.destroyed)).iter().map(|group| report(scene, group)).collect()
+    grouped(reuses, |reuse| context.block(reuse.destroyed)).iter().map(|group| report(context, group)).collect()
 }
 
 /// Whether a replacement has the name and the place of what it replaces.
-pub fn keeps_name(scene: &Scene, id: InstanceId, name: &Name) -> bool {
-    let instance = &scene.plan[id];
+pub fn keeps_name(context: &Context, id: InstanceId, name: &Name) -> bool {
+    let instance = &context.plan[id];
     let sides = |attribute| (dotted(instance.before.get(), attribute), dotted(instance.after.get(), attribute));
     let (old, new) = sides(name.attribute);
     // Plan text hides what does not change, but for `name`.
-    let is_hidden = scene.plan.form == Form::Text && name.attribute != "name" && !instance.after.get().is_null();
+    let is_hidden = context.plan.form == Form::Text && name.attribute != "name" && !instance.after.get().is_null();
     let stays_put = |&part: &&'static str| match sides(part) {
-        (_, new) if new.is_unknown() => !scene.explanation.incoming(id).any(|edge| {
-            let from = &scene.plan[edge.from];
+        (_, new) if new.is_unknown() => !context.explanation.incoming(id).any(|edge| {
+            let from = &context.plan[edge.from];
             edge.to_path.last_key() == part.rsplit('.').next()
                 && from.address.mode() == Mode::Managed
                 && from.action.creates()
@@ -75,16 +76,16 @@ pub fn keeps_name(scene: &Scene, id: InstanceId, name: &Name) -> bool {
     old.same_as(new) && (is_hidden || !new.is_blank()) && name.scope.iter().all(stays_put)
 }
 
-fn report(scene: &Scene, group: &[Reuse]) -> Finding {
+fn report(context: &Context, group: &[Reuse]) -> Finding {
     let Reuse { destroyed, fact, reservation, .. } = group[0];
     let subjects: Vec<_> = group.iter().map(|reuse| reuse.destroyed).collect();
     let attribute = reservation.name.attribute;
-    let (certainty, evidence) = if group.iter().any(|reuse| scene.failed_with(reuse.created, REFUSALS)) {
+    let (certainty, evidence) = if group.iter().any(|reuse| context.failed_with(reuse.created, REFUSALS)) {
         (Certainty::Certain, prose!["The input holds the error of the failed create."])
-    } else if let Some((flag, holder)) = lock(scene, destroyed, reservation) {
-        (Certainty::Likely, prose![scene.name(holder), " has ", code(flag), " on, so the old one cannot be purged."])
+    } else if let Some((flag, holder)) = lock(context, destroyed, reservation) {
+        (Certainty::Likely, prose![context.name(holder), " has ", code(flag), " on, so the old one cannot be purged."])
     } else if let Some((flag, _)) =
-        reservation.freed_by.filter(|(flag, _)| setting(scene.plan, destroyed, flag).is_null())
+        reservation.freed_by.filter(|(flag, _)| setting(context.plan, destroyed, flag).is_null())
     {
         (Certainty::Possible, prose![code(attribute), " stays the same, and the input does not show ", code(flag), "."])
     } else if fact.certainty == Certainty::Possible {
@@ -95,19 +96,19 @@ fn report(scene: &Scene, group: &[Reuse]) -> Finding {
     } else {
         (fact.certainty, prose![code(attribute), " stays the same, and nothing in the state frees it."])
     };
-    let name = setting(scene.plan, destroyed, attribute);
+    let name = setting(context.plan, destroyed, attribute);
     let new_name = name.as_str().and_then(|name| {
-        hcl::string(&format!("{name}-2"), scene.secrets).filter(|_| scene.secrets.ranges(name).is_empty())
+        hcl::string(&format!("{name}-2"), context.secrets).filter(|_| context.secrets.ranges(name).is_empty())
     });
-    let address = &scene.plan[group[0].created].address;
+    let address = &context.plan[group[0].created].address;
     let line = new_name.filter(|_| address.key().is_none()).map(|name| format!("{attribute} = {name}"));
     let free_it = reservation.freed_by.map_or_else(Prose::default, |(flag, value)| {
         prose![" Or first apply ", code(format!("{flag} = {value}")), " on its own, which gives up recovery."]
     });
     Finding {
-        title: prose!["The name of ", scene.first_of(&subjects), " stays reserved"],
+        title: prose!["The name of ", context.first_of(&subjects), " stays reserved"],
         message: prose![
-            scene.each_of(&subjects),
+            context.each_of(&subjects),
             " is destroyed and then created under the same name. ",
             fact.reason,
             "."
@@ -127,21 +128,21 @@ fn report(scene: &Scene, group: &[Reuse]) -> Finding {
             hcl: line.map(|line| hcl::block(address, &line)),
             switches: Vec::new(),
         },
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
 /// The flag that rules out a purge, and the instance that has it on.
-fn lock(scene: &Scene, id: InstanceId, reservation: &Reservation) -> Option<(&'static str, InstanceId)> {
+fn lock(context: &Context, id: InstanceId, reservation: &Reservation) -> Option<(&'static str, InstanceId)> {
     let (flag, holder_type) = reservation.locked_by?;
-    let before = |id: InstanceId, attribute| scalar(dotted(scene.plan[id].before.get(), attribute));
-    let graph = &scene.explanation.graph;
+    let before = |id: InstanceId, attribute| scalar(dotted(context.plan[id].before.get(), attribute));
+    let graph = &context.explanation.graph;
     let holder = match reservation.name.scope.first() {
         None => id,
         Some(scope) => {
             let place = before(id, scope)?;
-            let above = graph.upstream(scene.block(id)).into_iter().map(|block| &graph[block].instances);
-            let holders = above.filter(|ids| scene.plan[ids[0]].address.type_name() == holder_type).flatten();
+            let above = graph.upstream(context.block(id)).into_iter().map(|block| &graph[block].instances);
+            let holders = above.filter(|ids| context.plan[ids[0]].address.type_name() == holder_type).flatten();
             holders.copied().filter(|&holder| before(holder, "id") == Some(place)).min()?
         }
     };

@@ -3,12 +3,13 @@
 use whyplan_explain::{Edit, Origin};
 use whyplan_model::{Fidelity, InstanceId, Prose, Value, code, prose};
 
+use crate::context::{Context, grouped};
 use crate::facts::{Fact, is_verbatim, known};
-use crate::scene::{Reported, Scene, grouped};
 use crate::values::scalar;
-use crate::{Certainty, Finding, Fix, Rule, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::NewDefault,
     name: "new-default",
     summary: "A provider's default, not the configuration, forces a replacement.",
     fires_when: "the attribute that forces a replacement is not set in the configuration, yet gets a new value. Either \
@@ -16,7 +17,7 @@ pub const RULE: Rule = Rule {
         guide lists, a plan without its configuration is enough.",
     stays_quiet_when: "the configuration sets the attribute, or the value comes from the provider block, as a region does.",
     remedy: "Set the attribute to its old value.",
-    checks: &[check],
+    check,
 };
 
 /// These come from the provider block when a resource leaves them out.
@@ -29,20 +30,20 @@ struct Defaulted<'a> {
     is_unset: bool,
 }
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let edited = scene.changes().filter(|(id, _)| scene.explanation.story(*id).origin == Some(Origin::Edited));
-    let edits = edited.flat_map(|(id, _)| scene.explanation.story(id).edits.iter().map(move |edit| (id, edit)));
-    let found = edits.filter(|(_, edit)| edit.forces).filter_map(|(id, edit)| defaulted(scene, id, edit));
-    let groups = grouped(found, |each| (scene.block(each.instance), &each.edit.path, &each.edit.before));
-    groups.iter().map(|group| report(scene, group)).collect()
+fn check(context: &Context) -> Vec<Finding> {
+    let edited = context.changes().filter(|(id, _)| context.explanation.story(*id).origin == Some(Origin::Edited));
+    let edits = edited.flat_map(|(id, _)| context.explanation.story(id).edits.iter().map(move |edit| (id, edit)));
+    let found = edits.filter(|(_, edit)| edit.forces).filter_map(|(id, edit)| defaulted(context, id, edit));
+    let groups = grouped(found, |each| (context.block(each.instance), &each.edit.path, &each.edit.before));
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
-fn defaulted<'a>(scene: &Scene, instance: InstanceId, edit: &'a Edit) -> Option<Defaulted<'a>> {
-    let (type_name, name) = (scene.plan[instance].address.type_name(), edit.path.last_key()?);
+fn defaulted<'a>(context: &Context, instance: InstanceId, edit: &'a Edit) -> Option<Defaulted<'a>> {
+    let (type_name, name) = (context.plan[instance].address.type_name(), edit.path.last_key()?);
     let new = scalar(&edit.after).filter(|_| !matches!(edit.after, Value::Secret(_)))?;
     let listed = known!(type_name, NewDefault)
         .find(|(_, it)| it.attribute == name && it.new == new && scalar(&edit.before) == Some(it.old));
-    let resource = scene.resource(instance);
+    let resource = context.resource(instance);
     let is_set = resource.is_some_and(|resource| edit.path.top().is_some_and(|top| resource.body.sets(top)));
     let is_unset = edit.path.len() == 1 && !is_set && resource.is_some_and(|it| it.fidelity != Fidelity::Excerpt);
     let is_suspect = is_unset && !new.is_empty() && !is_verbatim(type_name) && !FROM_PROVIDER_BLOCK.contains(&name);
@@ -50,32 +51,32 @@ fn defaulted<'a>(scene: &Scene, instance: InstanceId, edit: &'a Edit) -> Option<
     (is_listed || is_suspect).then_some(Defaulted { instance, edit, fact: listed.map(|(fact, _)| fact), is_unset })
 }
 
-fn report(scene: &Scene, group: &[Defaulted]) -> Finding {
+fn report(context: &Context, group: &[Defaulted]) -> Finding {
     let Defaulted { instance, edit, fact, is_unset } = group[0];
     let subjects: Vec<_> = group.iter().map(|each| each.instance).collect();
     let why: Prose = match fact {
         Some(fact) => prose![fact.reason, "."],
         None => prose!["Either an upgrade of the provider changed this default, or the argument was deleted."],
     };
-    let line = hcl::assignment(&edit.path, &edit.before, scene.secrets).filter(|_| !edit.before.is_null());
-    let address = &scene.plan[instance].address;
+    let line = hcl::assignment(&edit.path, &edit.before, context.secrets).filter(|_| !edit.before.is_null());
+    let address = &context.plan[instance].address;
     let (advice, hcl) = match line {
         Some(line) => (prose!["Set it to the old value."], hcl::block(address, &line)),
         None => (
             prose!["Set it to the old value, or leave it alone with ", code("ignore_changes"), "."],
-            hcl::ignore_changes(address, [&edit.path], scene.secrets),
+            hcl::ignore_changes(address, [&edit.path], context.secrets),
         ),
     };
     Finding {
-        title: prose!["A default replaces ", scene.first_of(&subjects)],
+        title: prose!["A default replaces ", context.first_of(&subjects)],
         message: prose![
-            scene.each_of(&subjects),
+            context.each_of(&subjects),
             " is replaced because ",
-            scene.path(&edit.path),
+            context.path(&edit.path),
             " goes from ",
-            scene.value(&edit.before),
+            context.value(&edit.before),
             " to the provider's default, ",
-            scene.value(&edit.after),
+            context.value(&edit.after),
             ". ",
             why
         ],
@@ -89,6 +90,6 @@ fn report(scene: &Scene, group: &[Defaulted]) -> Finding {
             ],
         },
         fix: Fix { advice, hcl: Some(hcl), switches: Vec::new() },
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }

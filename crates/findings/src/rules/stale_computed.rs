@@ -5,12 +5,13 @@ use whyplan_explain::{Evidence, Reading, readings};
 use whyplan_model::{Action, DiagnosticKind, Form, Instance, InstanceId, Path, Prose, Step, code, prose};
 use whyplan_sort::Sort;
 
+use crate::context::{Context, distinct, grouped};
 use crate::facts::{Fact, Minting, known};
-use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::values::{changes_of, dotted, is_label, is_telling, scalar, words, words_in};
-use crate::{Certainty, Finding, Fix, Rule, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::StaleComputed,
     name: "stale-computed",
     summary: "An update mints a new version or id that the plan shows as unchanged.",
     fires_when: "an update in place will change a computed attribute, the provider does not say so, and something \
@@ -21,7 +22,7 @@ pub const RULE: Rule = Rule {
         versioned attribute.",
     remedy: "Refer to the attribute without a version, if there is one. Otherwise expect a second apply, and report \
         it to the provider.",
-    checks: &[check],
+    check,
 };
 
 /// An attribute that an update will change unannounced.
@@ -82,25 +83,27 @@ enum Proof {
 
 type Candidates = FxHashMap<InstanceId, Vec<Stale>>;
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let any_failed = scene.plan.errors.iter().any(|it| matches!(it.kind, DiagnosticKind::InconsistentPlan { .. }));
-    let updates = scene.changes().filter(|(_, instance)| instance.action == Action::Update);
+fn check(context: &Context) -> Vec<Finding> {
+    let any_failed = context.plan.errors.iter().any(|it| matches!(it.kind, DiagnosticKind::InconsistentPlan { .. }));
+    let updates = context.changes().filter(|(_, instance)| instance.action == Action::Update);
     let updates = updates.map(|(id, instance)| (id, stale_attributes(instance)));
     let candidates: Candidates = updates.filter(|(_, stale)| any_failed || !stale.is_empty()).collect();
-    let mut uses = shown_by_next_plan(scene, &candidates);
+    let mut uses = shown_by_next_plan(context, &candidates);
     if !candidates.is_empty() {
         let mut ids: Vec<_> = candidates.keys().copied().collect();
         ids.order();
-        let readings = readings(scene.plan, scene.explanation, &ids);
-        uses.extend(readings.iter().filter_map(|reading| by_reference(scene, reading, candidates.get(&reading.from)?)));
-        uses.extend(by_value(scene, &ids, &candidates));
+        let readings = readings(context.plan, context.explanation, &ids);
+        uses.extend(
+            readings.iter().filter_map(|reading| by_reference(context, reading, candidates.get(&reading.from)?)),
+        );
+        uses.extend(by_value(context, &ids, &candidates));
     }
     uses.order_by_cached_key(|each| (each.proof, each.updated, each.user, each.attribute.clone()));
-    grouped(uses, |each| scene.block(each.updated)).iter().map(|group| report(scene, group)).collect()
+    grouped(uses, |each| context.block(each.updated)).iter().map(|group| report(context, group)).collect()
 }
 
-fn shown_by_next_plan(scene: &Scene, candidates: &Candidates) -> Vec<Use> {
-    let consequences = scene.until_next.iter().flat_map(|(comparison, _)| &comparison.consequences);
+fn shown_by_next_plan(context: &Context, candidates: &Candidates) -> Vec<Use> {
+    let consequences = context.until_next.iter().flat_map(|(comparison, _)| &comparison.consequences);
     let uses = consequences.filter_map(|consequence| {
         let attribute = consequence.stale_attribute.clone()?;
         let stale =
@@ -110,12 +113,12 @@ fn shown_by_next_plan(scene: &Scene, candidates: &Candidates) -> Vec<Use> {
     uses.collect()
 }
 
-fn by_reference(scene: &Scene, reading: &Reading, stale: &[Stale]) -> Option<Use> {
-    let (source, user) = (&scene.plan[reading.from], &scene.plan[reading.to]);
+fn by_reference(context: &Context, reading: &Reading, stale: &[Stale]) -> Option<Use> {
+    let (source, user) = (&context.plan[reading.from], &context.plan[reading.to]);
     let is_read = |stale: &&Stale| stale.attribute.split('.').eq(reading.from_path.iter().filter_map(Step::key));
     let stale = stale.iter().find(is_read).copied();
     let planned = source.after.get().at(&reading.from_path);
-    let has_failed = refuted_values(scene, reading.to).any(|(path, was, now)| {
+    let has_failed = refuted_values(context, reading.to).any(|(path, was, now)| {
         let explains = |old: &str| words(old).any(|word| was.contains(word) && !now.contains(word));
         path.top() == reading.to_path.top() && scalar(planned).map_or(stale.is_some(), explains)
     });
@@ -124,7 +127,7 @@ fn by_reference(scene: &Scene, reading: &Reading, stale: &[Stale]) -> Option<Use
     let is_written = reading.evidence != Evidence::MatchingValue;
     (has_failed || (stale.is_some() && is_written && !is_settled_at_apply)).then(|| Use {
         updated: reading.from,
-        attribute: scene.secrets.path(&reading.from_path),
+        attribute: context.secrets.path(&reading.from_path),
         stale,
         user: Some(reading.to),
         proof: if has_failed { Proof::Error } else { Proof::Reference },
@@ -134,38 +137,39 @@ fn by_reference(scene: &Scene, reading: &Reading, stale: &[Stale]) -> Option<Use
 type Words<'a> = FxHashSet<&'a str>;
 
 /// What an instance was planned with, and what it got, where an apply found the two to differ.
-fn refuted_values<'a>(scene: &'a Scene, id: InstanceId) -> impl Iterator<Item = (&'a Path, Words<'a>, Words<'a>)> {
-    scene.errors_of(id).iter().filter_map(|error| match &error.kind {
+fn refuted_values<'a>(context: &'a Context, id: InstanceId) -> impl Iterator<Item = (&'a Path, Words<'a>, Words<'a>)> {
+    context.errors_of(id).iter().filter_map(|error| match &error.kind {
         DiagnosticKind::InconsistentPlan { path, planned, actual } => Some((path, words_in(planned), words_in(actual))),
         _ => None,
     })
 }
 
 /// For the references that the input hides: whatever holds the old version.
-fn by_value(scene: &Scene, ids: &[InstanceId], candidates: &Candidates) -> Vec<Use> {
+fn by_value(context: &Context, ids: &[InstanceId], candidates: &Candidates) -> Vec<Use> {
     let mut by_word = FxHashMap::default();
     for (&id, stale) in ids.iter().flat_map(|id| candidates[id].iter().map(move |stale| (id, stale))) {
-        let old = scalar(dotted(scene.plan[id].before.get(), stale.attribute));
+        let old = scalar(dotted(context.plan[id].before.get(), stale.attribute));
         // A version comes last, after the names of the object and its parents.
         if let Some(word) = old.and_then(|old| words(old).last()).filter(|word| is_telling(word)) {
             by_word.entry(word).or_insert((id, *stale));
         }
     }
-    let graph = &scene.explanation.graph;
-    let users: Vec<InstanceId> = if scene.plan.form == Form::Text {
-        scene.plan.all().map(|(id, _)| id).collect()
+    let graph = &context.explanation.graph;
+    let users: Vec<InstanceId> = if context.plan.form == Form::Text {
+        context.plan.all().map(|(id, _)| id).collect()
     } else {
-        let sources = distinct(by_word.values().map(|&(id, _)| scene.block(id)));
+        let sources = distinct(by_word.values().map(|&(id, _)| context.block(id)));
         let blocks = distinct(sources.into_iter().flat_map(|block| &graph[block].needed_by));
         blocks.into_iter().flat_map(|&block| &graph[block].instances).copied().collect()
     };
     let mut uses = Vec::new();
     for user in users {
         let refuted =
-            refuted_values(scene, user).flat_map(|(_, was, now)| &was - &now).map(|word| (word, Proof::Error));
-        let (held, planned) = (words_in(scene.plan[user].before.get()), words_in(scene.plan[user].after.get()));
+            refuted_values(context, user).flat_map(|(_, was, now)| &was - &now).map(|word| (word, Proof::Error));
+        let (held, planned) = (words_in(context.plan[user].before.get()), words_in(context.plan[user].after.get()));
         // A report may run the plan with the update and the next one together.
-        let takes_new_version = scene.plan.form == Form::Text && planned.difference(&held).any(|word| is_telling(word));
+        let takes_new_version =
+            context.plan.form == Form::Text && planned.difference(&held).any(|word| is_telling(word));
         let swapped = held.difference(&planned).filter(|_| takes_new_version).map(|&word| (word, Proof::NextPlan));
         for (word, proof) in refuted.chain(swapped).chain(planned.iter().map(|&word| (word, Proof::MatchingValue))) {
             if let Some(&(updated, stale)) = by_word.get(word).filter(|(updated, _)| *updated != user) {
@@ -182,18 +186,18 @@ fn by_value(scene: &Scene, ids: &[InstanceId], candidates: &Candidates) -> Vec<U
     uses
 }
 
-fn report(scene: &Scene, group: &[Use]) -> Finding {
+fn report(context: &Context, group: &[Use]) -> Finding {
     let first = &group[0];
     let subjects = distinct(group.iter().map(|each| each.updated));
     let mut users = distinct(group.iter().filter_map(|each| each.user));
     users.order();
-    let is_in_plan = |id: &InstanceId| scene.plan[*id].is_changing() && first.proof != Proof::NextPlan;
+    let is_in_plan = |id: &InstanceId| context.plan[*id].is_changing() && first.proof != Proof::NextPlan;
     let in_plan: Vec<_> = users.iter().copied().filter(is_in_plan).collect();
     let outcome = match (&in_plan[..], &users[..]) {
         ([], []) => prose!["What uses it gets the new value only with the next apply."],
-        ([], _) => prose![scene.each_of(&users), " keeps the old value until the next apply."],
+        ([], _) => prose![context.each_of(&users), " keeps the old value until the next apply."],
         _ => prose![
-            scene.each_of(&in_plan),
+            context.each_of(&in_plan),
             " is planned with the old value, so the apply stops with an inconsistent final plan."
         ],
     };
@@ -205,10 +209,10 @@ fn report(scene: &Scene, group: &[Use]) -> Finding {
         Proof::MatchingValue => (Certainty::Likely, "The use is inferred from the old version turning up in a value."),
     };
     Finding {
-        title: prose!["The plan hides a new ", code(&first.attribute), " of ", scene.first_of(&subjects)],
+        title: prose!["The plan hides a new ", code(&first.attribute), " of ", context.first_of(&subjects)],
         message: prose![
             "Updating ",
-            scene.names(&subjects),
+            context.names(&subjects),
             " changes ",
             code(&first.attribute),
             ", but the plan shows it as unchanged. ",
@@ -216,18 +220,18 @@ fn report(scene: &Scene, group: &[Use]) -> Finding {
         ],
         certainty,
         evidence: prose![fact, proof],
-        fix: fix(scene, first),
+        fix: fix(context, first),
         related: users,
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
-fn fix(scene: &Scene, first: &Use) -> Fix {
+fn fix(context: &Context, first: &Use) -> Fix {
     let again = "plan and apply a second time. The provider should have planned the value as unknown.";
     let Some(versionless) = first.stale.and_then(|stale| stale.versionless) else {
         return Fix { advice: prose!["Expect to ", again], ..Fix::default() };
     };
-    let address = &scene.plan[first.updated].address;
+    let address = &context.plan[first.updated].address;
     let (old, new) =
         (format!("{}.{}", address.relative(), first.attribute), format!("{}.{versionless}", address.relative()));
     Fix {

@@ -6,12 +6,13 @@ use whyplan_model::{Action, InstanceId, Replacement, code, prose};
 use whyplan_sort::Sort;
 
 use super::name_reuse::keeps_name;
+use crate::context::{Context, distinct, grouped};
 use crate::facts::{Fact, Names, known};
-use crate::scene::{Reported, Scene, distinct, grouped};
 use crate::values::{changes_of, scalar};
-use crate::{Certainty, Finding, Fix, Rule, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::StillInUse,
     name: "still-in-use",
     summary: "Something is destroyed first, while another resource still uses it.",
     fires_when: "a security group, target group, certificate, template or the like is destroyed, and a resource that \
@@ -20,15 +21,15 @@ pub const RULE: Rule = Rule {
     stays_quiet_when: "`create_before_destroy` applies, or the user is destroyed too.",
     remedy: "Set `create_before_destroy`, with a name that changes. To remove it for good, first apply the edit that \
         stops using it.",
-    checks: &[check],
+    check,
 };
 
 const REFUSALS: &[&str] = &["dependencyviolation", "in use", "inuse", "being used"];
 
 type Doomed = FxHashMap<InstanceId, (&'static Fact, &'static Names)>;
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let destroyed_first = scene.changes().filter(|(_, instance)| match instance.action {
+fn check(context: &Context) -> Vec<Finding> {
+    let destroyed_first = context.changes().filter(|(_, instance)| match instance.action {
         Action::Delete => !instance.create_before_destroy,
         action => action == Action::Replace(Replacement::DestroyFirst),
     });
@@ -39,27 +40,27 @@ fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
     }
     let mut ids: Vec<_> = doomed.keys().copied().collect();
     ids.order();
-    let referred = readings(scene.plan, scene.explanation, &ids).into_iter().filter(|it| !it.from_path.is_empty());
+    let referred = readings(context.plan, context.explanation, &ids).into_iter().filter(|it| !it.from_path.is_empty());
     // An update may have only just taken up the reference, so its old value has to show the use.
-    let unchanged = referred.filter(|it| it.evidence.is_proven() && !scene.plan[it.to].is_changing());
-    let mut uses: Vec<_> = unchanged.map(|it| (it.from, it.to)).chain(held_by_updates(scene, &ids)).collect();
+    let unchanged = referred.filter(|it| it.evidence.is_proven() && !context.plan[it.to].is_changing());
+    let mut uses: Vec<_> = unchanged.map(|it| (it.from, it.to)).chain(held_by_updates(context, &ids)).collect();
     uses.retain(|(used, user)| {
-        doomed.get(used).is_some_and(|(_, users)| users.contains(&scene.plan[*user].address.type_name()))
+        doomed.get(used).is_some_and(|(_, users)| users.contains(&context.plan[*user].address.type_name()))
     });
     uses.order();
-    let groups = grouped(uses, |&(used, _)| (scene.block(used), scene.plan[used].action));
-    groups.iter().map(|group| report(scene, group, doomed[&group[0].0].0)).collect()
+    let groups = grouped(uses, |&(used, _)| (context.block(used), context.plan[used].action));
+    groups.iter().map(|group| report(context, group, doomed[&group[0].0].0)).collect()
 }
 
 /// The updates that swap out the identifier of a doomed instance.
-fn held_by_updates(scene: &Scene, doomed: &[InstanceId]) -> Vec<(InstanceId, InstanceId)> {
+fn held_by_updates(context: &Context, doomed: &[InstanceId]) -> Vec<(InstanceId, InstanceId)> {
     let identifiers = doomed.iter().flat_map(|&id| {
         let names = ["id", "arn", "self_link", "self_link_unique"].into_iter();
-        names.filter_map(move |name| Some((scalar(scene.plan[id].before.get().attribute(name))?, id)))
+        names.filter_map(move |name| Some((scalar(context.plan[id].before.get().attribute(name))?, id)))
     });
     let by_identifier: FxHashMap<_, _> = identifiers.filter(|(text, _)| !text.is_empty()).collect();
     let mut uses = Vec::new();
-    for (user, instance) in scene.changes().filter(|(_, instance)| instance.action == Action::Update) {
+    for (user, instance) in context.changes().filter(|(_, instance)| instance.action == Action::Update) {
         for leaf in changes_of(instance) {
             leaf.before.each_text(&mut |text| uses.extend(by_identifier.get(text).map(|&used| (used, user))));
         }
@@ -67,10 +68,10 @@ fn held_by_updates(scene: &Scene, doomed: &[InstanceId]) -> Vec<(InstanceId, Ins
     uses
 }
 
-fn report(scene: &Scene, uses: &[(InstanceId, InstanceId)], fact: &Fact) -> Finding {
+fn report(context: &Context, uses: &[(InstanceId, InstanceId)], fact: &Fact) -> Finding {
     let (subjects, users) = (distinct(uses.iter().map(|it| it.0)), distinct(uses.iter().map(|it| it.1)));
-    let instance = &scene.plan[subjects[0]];
-    let has_failed = subjects.iter().any(|&id| scene.failed_with(id, REFUSALS));
+    let instance = &context.plan[subjects[0]];
+    let has_failed = subjects.iter().any(|&id| context.failed_with(id, REFUSALS));
     let (certainty, evidence) = match instance.action {
         _ if has_failed => (Certainty::Certain, prose!["The input holds the error of the failed destroy."]),
         Action::Delete => (
@@ -84,7 +85,7 @@ fn report(scene: &Scene, uses: &[(InstanceId, InstanceId)], fact: &Fact) -> Find
         _ => (fact.certainty, prose!["The plan destroys it first, and does not destroy what uses it."]),
     };
     let keeps_its_name =
-        known!(instance.address.type_name(), UniqueName).any(|(_, it)| keeps_name(scene, subjects[0], it));
+        known!(instance.address.type_name(), UniqueName).any(|(_, it)| keeps_name(context, subjects[0], it));
     let fix = match (instance.action, keeps_its_name) {
         (Action::Delete, _) => {
             Fix { advice: prose!["First apply the edit that stops using it, then remove it."], ..Fix::default() }
@@ -98,22 +99,22 @@ fn report(scene: &Scene, uses: &[(InstanceId, InstanceId)], fact: &Fact) -> Find
             switches: Vec::new(),
         },
     };
-    let outgoing = subjects.iter().flat_map(|&id| &scene.explanation.story(id).outgoing).copied();
+    let outgoing = subjects.iter().flat_map(|&id| &context.explanation.story(id).outgoing).copied();
     Finding {
-        title: prose![scene.first_of(&subjects), " would be destroyed while in use"],
+        title: prose![context.first_of(&subjects), " would be destroyed while in use"],
         message: prose![
-            scene.each_of(&subjects),
+            context.each_of(&subjects),
             " is destroyed while still used by ",
-            scene.names(&users),
+            context.names(&users),
             ". ",
             fact.reason,
             "."
         ],
         certainty,
         evidence,
-        edges: outgoing.filter(|&at| scene.plan[scene.explanation.edges[at].to].action == Action::Update).collect(),
+        edges: outgoing.filter(|&at| context.plan[context.explanation.edges[at].to].action == Action::Update).collect(),
         related: users,
         fix,
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }

@@ -135,13 +135,13 @@ impl Case {
     /// The last of a rule's findings.
     #[track_caller]
     pub fn fires(self, rule: &str, expected: Expect) {
-        let finding = self.findings().into_iter().rfind(|finding| finding.rule == rule);
+        let finding = self.findings().into_iter().rfind(|finding| finding.rule.name() == rule);
         expected.assert_eq(&shown(&finding.expect("the rule should fire")));
     }
 
     #[track_caller]
     pub fn stays_quiet(self, rule: &str) {
-        let found: Vec<_> = self.findings().iter().filter(|finding| finding.rule == rule).map(shown).collect();
+        let found: Vec<_> = self.findings().iter().filter(|finding| finding.rule.name() == rule).map(shown).collect();
         assert_eq!(found, [""; 0]);
     }
 }

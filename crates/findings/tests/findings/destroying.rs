@@ -198,7 +198,7 @@ fn a_value_that_is_written_is_no_default() {
 #[test]
 fn only_what_forces_the_replacement_is_to_be_undone() {
     let advice = |case: Case| {
-        case.findings().into_iter().find(|finding| finding.rule == "data-loss").unwrap().fix.advice.to_string()
+        case.findings().into_iter().find(|finding| finding.rule.name() == "data-loss").unwrap().fix.advice.to_string()
     };
     let (old, edit) =
         (json!({"id": "key-0123456789", "zone": "a", "size": 1}), json!({"zone!": "b", "size": 2, "id": "?"}));

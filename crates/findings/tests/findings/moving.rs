@@ -156,7 +156,7 @@ fn one_telling_argument_is_enough_where_no_service_adds_more() {
     let renamed = |type_name: &str, old: &str, new: &str| {
         let plan = Plan::new().delete(&format!("{type_name}.old"), json!({"id": "1", "input": old}));
         let findings = plan.create(&format!("{type_name}.new"), json!({"id": "?", "input": new})).case().findings();
-        findings.iter().find(|finding| finding.rule == "missing-moved").map(|finding| finding.certainty.name())
+        findings.iter().find(|finding| finding.rule.name() == "missing-moved").map(|finding| finding.certainty.name())
     };
     assert_eq!(renamed("terraform_data", "shop-assets", "shop-assets"), Some("possible"));
     assert_eq!(renamed("terraform_data", "shop-assets", "shop-backups"), None);

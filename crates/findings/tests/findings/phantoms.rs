@@ -59,7 +59,7 @@ fn a_deferred_lookup_replaces_what_uses_it() {
 #[test]
 fn the_fix_removes_the_read_and_the_replacement() {
     let (bundle, explanations) = with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).explain();
-    let finding = whyplan_findings::find(&bundle, &explanations).into_iter().find(|it| it.rule == RULE).unwrap();
+    let finding = whyplan_findings::find(&bundle, &explanations).into_iter().find(|it| it.rule.name() == RULE).unwrap();
     let gone = without(&bundle.plans[0], &explanations[0], &finding.fix.switches);
     let mut addresses: Vec<_> = gone.iter().map(|&id| bundle.plans[0][id].address.as_str()).collect();
     addresses.order();
@@ -203,7 +203,8 @@ fn only_an_unchanged_part_of_an_output_is_a_phantom() {
 #[test]
 fn a_phantom_stands_above_the_harm_that_it_does() {
     let findings = with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).findings();
-    let ranked: Vec<_> = findings.iter().map(|finding| (finding.rule, finding.severity.name())).take(2).collect();
+    let ranked: Vec<_> =
+        findings.iter().map(|finding| (finding.rule.name(), finding.severity.name())).take(2).collect();
     assert_eq!(ranked, [(RULE, "danger"), ("name-reuse", "danger")]);
 }
 

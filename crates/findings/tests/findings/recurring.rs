@@ -37,7 +37,7 @@ fn order_json_form_and_a_last_dot_are_only_form() {
         (json!("shop.test."), json!("shop.test")),
     ];
     for (old, new) in pairs {
-        let rules: Vec<_> = edited("value", old.clone(), new).findings().iter().map(|it| it.rule).collect();
+        let rules: Vec<_> = edited("value", old.clone(), new).findings().iter().map(|it| it.rule.name()).collect();
         assert_eq!(rules, [PERPETUAL], "{old}");
     }
 }
@@ -247,7 +247,7 @@ fn what_its_provider_drops_by_design_is_no_outside_change() {
     for address in ["time_rotating.key", "local_file.notes", "local_sensitive_file.key"] {
         recreated(address).case().stays_quiet(DRIFT);
     }
-    assert!(recreated("example_thing.a").case().findings().iter().any(|finding| finding.rule == DRIFT));
+    assert!(recreated("example_thing.a").case().findings().iter().any(|finding| finding.rule.name() == DRIFT));
 }
 
 #[test]
@@ -258,7 +258,7 @@ fn a_timestamp_recurs_in_a_trigger_and_through_a_local() {
             "locals {{\n now = timestamp()\n loop = local.loop\n}}\nresource \"terraform_data\" \"a\" {{\n{body}\n}}"
         );
         let findings = Plan::new().replace("terraform_data.a", old, edit).source(&source).findings();
-        findings.iter().any(|finding| finding.rule == PERPETUAL)
+        findings.iter().any(|finding| finding.rule.name() == PERPETUAL)
     };
     assert!(recurs("triggers_replace = timestamp()") && recurs("triggers_replace = \"at-${local.now}\""));
     assert!(recurs("triggers_replace = uuid()\nlifecycle { ignore_changes = [input] }"));

@@ -20,7 +20,7 @@ fn no_finding_shows_a_secret_or_an_unmarked_copy() {
         .create_first("aws_iam_role.a", json!({"name": copy, "path": "/"}), json!({"path!": "/a/", "name_prefix": "?"}))
         .case()
         .findings();
-    let mut rules: Vec<_> = findings.iter().map(|finding| finding.rule).collect();
+    let mut rules: Vec<_> = findings.iter().map(|finding| finding.rule.name()).collect();
     rules.order();
     assert_eq!(rules, ["data-loss", "drift-revert", "index-shift", "name-clash", "name-reuse", "perpetual-diff"]);
     for text in findings.iter().map(shown) {
@@ -49,7 +49,7 @@ fn a_long_chain_does_not_overflow_the_stack() {
     let (bundle, explanations) = plan.source(&source).explain();
     let findings = whyplan_findings::find(&bundle, &explanations);
     assert_eq!(
-        findings.iter().map(|it| (it.rule, it.subjects.len())).collect::<Vec<_>>(),
+        findings.iter().map(|it| (it.rule.name(), it.subjects.len())).collect::<Vec<_>>(),
         [("phantom-replacement", LENGTH)]
     );
     assert_eq!(apply_order(&bundle.plans[0], &explanations[0]).waves.len(), 2 * LENGTH + 1);

@@ -140,7 +140,7 @@ fn edge_report<'a>(it: Explained<'a>, edge: &Edge) -> EdgeReport<'a> {
 fn finding_report<'a>(it: Explained<'a>, finding: &Finding) -> FindingReport<'a> {
     let advice = finding.fix.advice.to_string();
     FindingReport {
-        rule: finding.rule,
+        rule: finding.rule.name(),
         plan: finding.plan,
         severity: finding.severity.name(),
         certainty: finding.certainty.name(),

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Expr, Repeat, Target, Value, code, prose};
 
 use super::slide::{Member, Slide};
-use crate::scene::{Scene, distinct, grouped};
+use crate::context::{Context, distinct, grouped};
 use crate::{Fix, hcl};
 
 /// The keys of the instances after the plan, by their new index, and the expression that lists them.
@@ -14,55 +14,55 @@ struct Keys<'a> {
     list: Option<String>,
 }
 
-pub fn to_for_each(scene: &Scene, slides: &[Slide]) -> Fix {
+pub fn to_for_each(context: &Context, slides: &[Slide]) -> Fix {
     let advice =
         prose!["Change ", code("count"), " to ", code("for_each"), ", and move each instance that stays to its key."];
     // All the resources of a counted module slide alike, so one of them gives the moves.
     let by_place =
-        grouped(slides, |slide| place(scene, slide, slide.members[0]).rsplit_once('[').map(|it| it.0.to_owned()));
+        grouped(slides, |slide| place(context, slide, slide.members[0]).rsplit_once('[').map(|it| it.0.to_owned()));
     let slides: Vec<_> = by_place.iter().map(|same| same[0]).collect();
-    let Some(keys) = slides.iter().map(|slide| keys(scene, slide)).collect::<Option<Vec<_>>>() else {
+    let Some(keys) = slides.iter().map(|slide| keys(context, slide)).collect::<Option<Vec<_>>>() else {
         return Fix { advice: prose![advice, " Choose keys that are not secret."], ..Fix::default() };
     };
-    let moves = slides.iter().zip(&keys).flat_map(|(slide, keys)| moved_blocks(scene, slide, keys));
+    let moves = slides.iter().zip(&keys).flat_map(|(slide, keys)| moved_blocks(context, slide, keys));
     let is_whole = slides[0].members.iter().enumerate().all(|(position, member)| position == member.index);
     let rest = match is_whole {
         true => "",
         false => " The input does not show the instances that are unchanged: each needs a key and a block too.",
     };
-    let place = if scene.plan[slides[0].members[0].id].address.module().is_empty() {
+    let place = if context.plan[slides[0].members[0].id].address.module().is_empty() {
         ""
     } else {
         " The moves go in the root module."
     };
     Fix {
         advice: prose![advice, place, rest],
-        hcl: hcl::joined([repeated_block(scene, slides[0], &keys[0])].into_iter().chain(moves)),
+        hcl: hcl::joined([repeated_block(context, slides[0], &keys[0])].into_iter().chain(moves)),
         switches: Vec::new(),
     }
 }
 
-fn keys<'a>(scene: &Scene<'a>, slide: &Slide) -> Option<Keys<'a>> {
-    let staying: Vec<_> = slide.members.iter().filter(|it| scene.plan[it.id].action != Action::Delete).collect();
+fn keys<'a>(context: &Context<'a>, slide: &Slide) -> Option<Keys<'a>> {
+    let staying: Vec<_> = slide.members.iter().filter(|it| context.plan[it.id].action != Action::Delete).collect();
     let usable = |keys: &FxHashMap<usize, &str>| {
         keys.values().collect::<FxHashSet<_>>().len() == staying.len()
-            && keys.values().all(|key| hcl::string(key, scene.secrets).is_some())
+            && keys.values().all(|key| hcl::string(key, context.secrets).is_some())
     };
-    let from_list = counted_list(scene, slide).and_then(|(list, entries)| {
+    let from_list = counted_list(context, slide).and_then(|(list, entries)| {
         let by_index = staying.iter().filter_map(|it| Some((it.index, *entries.get(it.index)?))).collect();
         (entries.len() == staying.len() && usable(&by_index)).then_some(Keys { by_index, list: Some(list) })
     });
     from_list.or_else(|| {
-        let value = |member: &Member| scene.plan[member.id].after.get().at(&slide.path).as_str();
+        let value = |member: &Member| context.plan[member.id].after.get().at(&slide.path).as_str();
         let by_index = staying.iter().filter_map(|member| Some((member.index, value(member)?))).collect();
         usable(&by_index).then_some(Keys { by_index, list: None })
     })
 }
 
 /// The root module's variable or local that the `count` mentions, if it is a list of strings.
-fn counted_list<'a>(scene: &Scene<'a>, slide: &Slide) -> Option<(String, Vec<&'a str>)> {
-    let address = &scene.plan[slide.members[0].id].address;
-    let root = scene.plan.config.as_deref()?.modules.get("")?;
+fn counted_list<'a>(context: &Context<'a>, slide: &Slide) -> Option<(String, Vec<&'a str>)> {
+    let address = &context.plan[slide.members[0].id].address;
+    let root = context.plan.config.as_deref()?.modules.get("")?;
     let repeat: &Repeat = match (slide.depth, address.module()) {
         (None, []) => root.resources.get(address.local_block())?.repeat.as_ref()?,
         (Some(0), [call, ..]) => root.calls.get(&call.name)?.repeat.as_ref()?,
@@ -76,7 +76,7 @@ fn counted_list<'a>(scene: &Scene<'a>, slide: &Slide) -> Option<(String, Vec<&'a
     let entries = match &reference.target {
         Target::Variable(name) => {
             let declared = root.variables.get(name).filter(|variable| !variable.sensitive)?;
-            of_value(scene.plan.variables.get(name).or(declared.default.as_ref())?)
+            of_value(context.plan.variables.get(name).or(declared.default.as_ref())?)
         }
         Target::Local(name) => match &root.locals.get(name)?.expr {
             Expr::Literal(value) => of_value(value),
@@ -87,41 +87,43 @@ fn counted_list<'a>(scene: &Scene<'a>, slide: &Slide) -> Option<(String, Vec<&'a
         },
         _ => None,
     };
-    hcl::reference(reference, scene.secrets).zip(entries)
+    hcl::reference(reference, context.secrets).zip(entries)
 }
 
-fn repeated_block(scene: &Scene, slide: &Slide, keys: &Keys) -> String {
+fn repeated_block(context: &Context, slide: &Slide, keys: &Keys) -> String {
     let lines = match &keys.list {
         Some(list) => format!("# In place of count. Write each.key for {list}[count.index].\nfor_each = toset({list})"),
         None => {
-            let names =
-                slide.members.iter().filter_map(|member| hcl::string(keys.by_index.get(&member.index)?, scene.secrets));
-            let (names, path) = (names.collect::<Vec<_>>().join(", "), scene.secrets.path(&slide.path));
+            let names = slide
+                .members
+                .iter()
+                .filter_map(|member| hcl::string(keys.by_index.get(&member.index)?, context.secrets));
+            let (names, path) = (names.collect::<Vec<_>>().join(", "), context.secrets.path(&slide.path));
             format!("# In place of count. Each key is the value of {path}.\nfor_each = toset([{names}])")
         }
     };
-    let block = slide.repeated_block(scene.plan);
+    let block = slide.repeated_block(context.plan);
     match slide.depth.and(block.rsplit_once("module.")) {
         Some((caller, name)) => hcl::module_block(caller.trim_end_matches('.'), name, &lines),
-        None => hcl::block(&scene.plan[slide.members[0].id].address, &lines),
+        None => hcl::block(&context.plan[slide.members[0].id].address, &lines),
     }
 }
 
-fn moved_blocks(scene: &Scene, slide: &Slide, keys: &Keys) -> Vec<String> {
+fn moved_blocks(context: &Context, slide: &Slide, keys: &Keys) -> Vec<String> {
     let destinations: FxHashMap<_, _> = slide.moves.iter().map(|step| (step.from.index, step.to.index)).collect();
     let block = |member: &Member| {
-        let instance = &scene.plan[member.id];
+        let instance = &context.plan[member.id];
         let stays = || instance.before.get().at(&slide.path).same_as(instance.after.get().at(&slide.path));
         let destination = destinations.get(&member.index).copied().or_else(|| stays().then_some(member.index))?;
-        let to = hcl::rekeyed(&instance.address, slide.depth, keys.by_index.get(&destination)?, scene.secrets);
+        let to = hcl::rekeyed(&instance.address, slide.depth, keys.by_index.get(&destination)?, context.secrets);
         let to = slide.depth.map_or(to.clone(), |depth| hcl::module_instance(&to, depth));
-        Some(hcl::moved(&place(scene, slide, *member), &to))
+        Some(hcl::moved(&place(context, slide, *member), &to))
     };
     slide.members.iter().filter_map(block).collect()
 }
 
 /// The address of the resource or module instance that has the index.
-fn place(scene: &Scene, slide: &Slide, member: Member) -> String {
-    let address = scene.plan[member.id].address.as_str();
+fn place(context: &Context, slide: &Slide, member: Member) -> String {
+    let address = context.plan[member.id].address.as_str();
     slide.depth.map_or_else(|| address.to_owned(), |depth| hcl::module_instance(address, depth))
 }

@@ -5,7 +5,7 @@ use whyplan_explain::Leaf;
 use whyplan_model::{Action, Address, InstanceId, Key, Mode, Path, Plan, Value};
 use whyplan_sort::Sort;
 
-use crate::scene::{Scene, distinct, grouped};
+use crate::context::{Context, distinct, grouped};
 use crate::values::changes_of;
 
 /// Attributes that are tried as the one that tells instances apart.
@@ -44,10 +44,10 @@ impl Slide {
     }
 }
 
-pub fn in_block(scene: &Scene, instances: &[InstanceId]) -> Vec<Slide> {
-    let plan = scene.plan;
+pub fn in_block(context: &Context, instances: &[InstanceId]) -> Vec<Slide> {
+    let plan = context.plan;
     let changing = || instances.iter().copied().filter(|&id| plan[id].is_changing() && plan[id].deposed.is_none());
-    let Some(sample) = changing().nth(1).and(changing().find(|&id| gets_known_values(scene, id))) else {
+    let Some(sample) = changing().nth(1).and(changing().find(|&id| gets_known_values(context, id))) else {
         return Vec::new();
     };
     let address = &plan[sample].address;
@@ -56,18 +56,18 @@ pub fn in_block(scene: &Scene, instances: &[InstanceId]) -> Vec<Slide> {
         let members = instances.iter().filter(|&&id| plan[id].deposed.is_none());
         let members = members.filter_map(|&id| Some(Member { id, index: index_at(&plan[id].address, depth)? }));
         let families = grouped(members, |member| other_keys(&plan[member.id].address, depth));
-        families.into_iter().filter_map(|members| slide(scene, depth, members)).collect::<Vec<_>>()
+        families.into_iter().filter_map(|members| slide(context, depth, members)).collect::<Vec<_>>()
     };
     let counted = depths.filter(|&depth| address.mode() == Mode::Managed && index_at(address, depth).is_some());
     counted.map(slides_at).find(|slides| !slides.is_empty()).unwrap_or_default()
 }
 
-fn gets_known_values(scene: &Scene, id: InstanceId) -> bool {
-    let instance = &scene.plan[id];
+fn gets_known_values(context: &Context, id: InstanceId) -> bool {
+    let instance = &context.plan[id];
     let is_known = |path: &Path| !instance.after.get().at(path).is_unknown();
     (instance.action == Action::Update || instance.action.is_replace())
-        && (!scene.explanation.story(id).edits.is_empty()
-            || scene.explanation.incoming(id).any(|it| is_known(&it.to_path)))
+        && (!context.explanation.story(id).edits.is_empty()
+            || context.explanation.incoming(id).any(|it| is_known(&it.to_path)))
 }
 
 fn index_at(address: &Address, depth: Option<usize>) -> Option<usize> {
@@ -82,14 +82,14 @@ fn other_keys(address: &Address, depth: Option<usize>) -> Vec<Option<&Key>> {
     modules.chain([(None, address.key())]).filter(|(at, _)| *at != depth).map(|(_, key)| key).collect()
 }
 
-fn slide(scene: &Scene, depth: Option<usize>, mut members: Vec<Member>) -> Option<Slide> {
-    let plan = scene.plan;
+fn slide(context: &Context, depth: Option<usize>, mut members: Vec<Member>) -> Option<Slide> {
+    let plan = context.plan;
     members.order_by_key(|member| member.index);
     let changing: Vec<_> = members.iter().copied().filter(|member| plan[member.id].is_changing()).collect();
     if changing.len() < 2 {
         return None;
     }
-    let rewritten = changing.iter().filter(|member| gets_known_values(scene, member.id));
+    let rewritten = changing.iter().filter(|member| gets_known_values(context, member.id));
     let known_changes = |member: &Member| {
         let mut leaves = changes_of(&plan[member.id]);
         leaves.retain(|leaf| !leaf.after.has_unknown() && !leaf.after.is_blank());

@@ -7,13 +7,13 @@ use whyplan_explain::Switch;
 use whyplan_model::{Action, Address, Form, InstanceId, Key, Prose, code, counted, prose};
 use whyplan_sort::Sort;
 
-use super::index_shift;
+use crate::context::{Context, distinct, grouped};
 use crate::facts::is_verbatim;
-use crate::scene::{Reported, Scene, distinct, grouped};
-use crate::{Certainty, Finding, Fix, Rule, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 use likeness::Likeness;
 
 pub const RULE: Rule = Rule {
+    id: RuleId::MissingMoved,
     name: "missing-moved",
     summary: "A destroy and a create are the same object under two addresses.",
     fires_when: "one instance is destroyed and another of its type is created with the same arguments, or with the \
@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
     stays_quiet_when: "the two differ in name or place, several would fit equally well, one key of a `for_each` gives \
         way to another with nothing to show that they are one, or `index-shift` covers it.",
     remedy: "Add the `moved` block. Before Terraform 1.1, run `terraform state mv`.",
-    checks: &[check],
+    check,
 };
 
 /// Destroyed instances that one created instance is compared with.
@@ -34,44 +34,43 @@ struct Twins {
     likeness: Likeness,
 }
 
-fn check(scene: &Scene, reported: &Reported) -> Vec<Finding> {
-    let ends = scene.changes().filter(|(id, instance)| {
-        matches!(instance.action, Action::Create | Action::Delete) && !reported.has(&index_shift::RULE, scene, *id)
-    });
-    let by_type = grouped(ends.map(|(id, _)| id), |&id| scene.plan[id].address.type_name());
-    let mut all: Vec<_> = by_type.into_iter().flat_map(|ids| pair_up(scene, ids)).collect();
+fn check(context: &Context) -> Vec<Finding> {
+    let ends = context.changes().filter(|(_, instance)| matches!(instance.action, Action::Create | Action::Delete));
+    let by_type = grouped(ends.map(|(id, _)| id), |&id| context.plan[id].address.type_name());
+    let mut all: Vec<_> = by_type.into_iter().flat_map(|ids| pair_up(context, ids)).collect();
     // What hangs from a parent that is really new is new too.
     let paired: FxHashSet<_> = all.iter().map(|twins| twins.new).collect();
     all.retain(|twins| {
-        let parents = scene.explanation.incoming(twins.new).map(|edge| edge.from);
-        parents.into_iter().all(|parent| !scene.plan[parent].action.creates() || paired.contains(&parent))
+        let parents = context.explanation.incoming(twins.new).map(|edge| edge.from);
+        parents.into_iter().all(|parent| !context.plan[parent].action.creates() || paired.contains(&parent))
     });
     let groups = grouped(all, |twins| {
-        let (old, new) = (&scene.plan[twins.old].address, &scene.plan[twins.new].address);
+        let (old, new) = (&context.plan[twins.old].address, &context.plan[twins.new].address);
         let is_module_move = old.relative() == new.relative();
         (
             is_module_move.then(|| (old.module_call(), new.module_call())),
             (!is_module_move).then(|| (old.block(), new.block())),
         )
     });
-    groups.iter().map(|group| report(scene, group)).collect()
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
-fn pair_up(scene: &Scene, of_one_type: Vec<InstanceId>) -> Vec<Twins> {
-    let (old, new): (Vec<_>, Vec<_>) = of_one_type.into_iter().partition(|&id| scene.plan[id].action == Action::Delete);
+fn pair_up(context: &Context, of_one_type: Vec<InstanceId>) -> Vec<Twins> {
+    let (old, new): (Vec<_>, Vec<_>) =
+        of_one_type.into_iter().partition(|&id| context.plan[id].action == Action::Delete);
     if old.is_empty() || new.is_empty() {
         return Vec::new();
     }
     let mut holders = FxHashMap::<&str, Vec<InstanceId>>::default();
     for &id in &old {
-        let instance = &scene.plan[id];
+        let instance = &context.plan[id];
         let mut texts = vec![instance.address.relative(), instance.address.local_block()];
         instance.before.get().each_text(&mut |text| texts.push(text));
         distinct(texts).into_iter().for_each(|text| holders.entry(text).or_default().push(id));
     }
     let mut matches = Vec::new();
     for new in new {
-        let instance = &scene.plan[new];
+        let instance = &context.plan[new];
         let mut rarest: &[InstanceId] = &old;
         instance.after.get().each_text(&mut |text| {
             rarest = holders.get(text).filter(|ids| ids.len() < rarest.len()).map_or(rarest, Vec::as_slice);
@@ -79,14 +78,14 @@ fn pair_up(scene: &Scene, of_one_type: Vec<InstanceId>) -> Vec<Twins> {
         let namesakes = [instance.address.relative(), instance.address.local_block()].map(|text| holders.get(text));
         let lists = namesakes.into_iter().flatten().map(Vec::as_slice).chain([rarest]);
         let tried = distinct(lists.filter(|ids| ids.len() <= MOST_TRIED).flatten().copied());
-        matches.extend(best(scene, tried.into_iter().filter_map(|old| twins(scene, old, new)).collect()));
+        matches.extend(best(context, tried.into_iter().filter_map(|old| twins(context, old, new)).collect()));
     }
-    grouped(matches, |twins| twins.old).into_iter().filter_map(|rivals| best(scene, rivals)).collect()
+    grouped(matches, |twins| twins.old).into_iter().filter_map(|rivals| best(context, rivals)).collect()
 }
 
-fn twins(scene: &Scene, old: InstanceId, new: InstanceId) -> Option<Twins> {
-    let (gone, made) = (&scene.plan[old], &scene.plan[new]);
-    let likeness = Likeness::of(gone.before.get(), made.after.get(), scene.plan.form == Form::Text);
+fn twins(context: &Context, old: InstanceId, new: InstanceId) -> Option<Twins> {
+    let (gone, made) = (&context.plan[old], &context.plan[new]);
+    let likeness = Likeness::of(gone.before.get(), made.after.get(), context.plan.form == Form::Text);
     let swaps_keys = is_key_swap(&gone.address, &made.address);
     let fits = match (likeness.has_same_name, likeness.differences.is_empty()) {
         (true, _) => likeness.is_close(),
@@ -109,9 +108,9 @@ fn is_key_swap(old: &Address, new: &Address) -> bool {
 }
 
 /// The one that fits better than all others, if there is one.
-fn best(scene: &Scene, mut rivals: Vec<Twins>) -> Option<Twins> {
+fn best(context: &Context, mut rivals: Vec<Twins>) -> Option<Twins> {
     let rank = |twins: &Twins| {
-        let (old, new) = (&scene.plan[twins.old].address, &scene.plan[twins.new].address);
+        let (old, new) = (&context.plan[twins.old].address, &context.plan[twins.new].address);
         (twins.likeness.differences.len(), old.name() != new.name(), old.key() != new.key())
     };
     rivals.order_by_key(rank);
@@ -120,14 +119,14 @@ fn best(scene: &Scene, mut rivals: Vec<Twins>) -> Option<Twins> {
 }
 
 /// The causes of the destroys and creates, unless one of them also adds or removes something else.
-fn own_causes(scene: &Scene, group: &[Twins]) -> Vec<Switch> {
+fn own_causes(context: &Context, group: &[Twins]) -> Vec<Switch> {
     let ends: Vec<_> = group.iter().flat_map(|twins| [twins.old, twins.new]).collect();
     let members: FxHashSet<_> = ends.iter().collect();
-    let is_own = |switch: &Switch| matches!(*switch, Switch::Cause(at) if scene.explanation.causes[at].roots.iter().all(|it| members.contains(it)));
-    Some(scene.causes_of(&ends)).filter(|causes| causes.iter().all(is_own)).unwrap_or_default()
+    let is_own = |switch: &Switch| matches!(*switch, Switch::Cause(at) if context.explanation.causes[at].roots.iter().all(|it| members.contains(it)));
+    Some(context.causes_of(&ends)).filter(|causes| causes.iter().all(is_own)).unwrap_or_default()
 }
 
-fn report(scene: &Scene, group: &[Twins]) -> Finding {
+fn report(context: &Context, group: &[Twins]) -> Finding {
     let Twins { old, new, likeness } = &group[0];
     let subjects: Vec<_> = group.iter().map(|twins| twins.old).collect();
     let related: Vec<_> = group.iter().map(|twins| twins.new).collect();
@@ -147,14 +146,14 @@ fn report(scene: &Scene, group: &[Twins]) -> Finding {
                 "They agree in ",
                 agree,
                 ", the name among them, and differ in ",
-                Prose::list(paths.iter().map(|it| scene.path(it)), 3),
+                Prose::list(paths.iter().map(|it| context.path(it)), 3),
                 "."
             ]
         }
     };
-    let address = |id: InstanceId| scene.plan[id].address.as_str();
+    let address = |id: InstanceId| context.plan[id].address.as_str();
     let is_old_release =
-        scene.plan.tool.as_ref().and_then(|tool| tool.release()).is_some_and(|release| release < (1, 1));
+        context.plan.tool.as_ref().and_then(|tool| tool.release()).is_some_and(|release| release < (1, 1));
     let advice = match is_old_release {
         true => prose![
             "Run ",
@@ -164,29 +163,29 @@ fn report(scene: &Scene, group: &[Twins]) -> Finding {
         false => prose!["Tell Terraform that it moved, in the root module."],
     };
     let switches = if group.iter().all(|twins| twins.likeness.differences.is_empty()) {
-        own_causes(scene, group)
+        own_causes(context, group)
     } else {
         Vec::new()
     };
     Finding {
-        title: prose![scene.first_of(&subjects), " moved without a ", code("moved"), " block"],
+        title: prose![context.first_of(&subjects), " moved without a ", code("moved"), " block"],
         message: prose![
-            scene.name(*old),
+            context.name(*old),
             " is destroyed and ",
-            scene.name(*new),
+            context.name(*new),
             " is created just like it",
             more,
             ". Terraform knows an object by its address alone, so it builds a new one."
         ],
         certainty: if group.iter().any(is_sure) { Certainty::Likely } else { Certainty::Possible },
         evidence,
-        severity: scene.severity_of(&subjects),
+        severity: context.severity_of(&subjects),
         fix: Fix {
             advice,
             hcl: hcl::joined(group.iter().map(|it| hcl::moved(address(it.old), address(it.new)))),
             switches,
         },
         related,
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }

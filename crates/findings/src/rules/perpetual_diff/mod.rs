@@ -2,15 +2,16 @@
 
 mod signs;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Form, InstanceId, Mode, Path, Prose, code, prose};
 
+use crate::context::{Context, distinct, grouped, is_planless};
 use crate::fights::{Conflict, conflicts};
-use crate::scene::{Reported, Scene, distinct, grouped, is_planless};
-use crate::{Certainty, Finding, Fix, Rule, Severity, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 use signs::Sign;
 
 pub const RULE: Rule = Rule {
+    id: RuleId::PerpetualDiff,
     name: "perpetual-diff",
     summary: "A change comes back after every apply.",
     fires_when: "two plans make the same change, or two resources fight over one list. From one plan it is at most \
@@ -21,23 +22,31 @@ pub const RULE: Rule = Rule {
         twice with no apply in between.",
     remedy: "Write the value in the form that the provider keeps, or manage a list in one way only. Failing that, use \
         `ignore_changes` and report it to the provider.",
-    checks: &[fights, repeats, reports],
+    check,
 };
 
-fn fights(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let all = conflicts(scene.plan, scene.explanation);
-    let groups = grouped(all, |conflict| (scene.block(conflict.owner), conflict.inline));
-    groups.iter().map(|group| report_fight(scene, group)).collect()
+fn check(context: &Context) -> Vec<Finding> {
+    let mut findings = fights(context);
+    let fighting = findings.iter().flat_map(|finding| &finding.subjects).copied().collect();
+    findings.extend(repeats(context, &fighting));
+    findings.extend(reports(context).into_iter().map(|finding| Finding { is_last_resort: true, ..finding }));
+    findings
 }
 
-fn report_fight(scene: &Scene, group: &[Conflict]) -> Finding {
+fn fights(context: &Context) -> Vec<Finding> {
+    let all = conflicts(context.plan, context.explanation);
+    let groups = grouped(all, |conflict| (context.block(conflict.owner), conflict.inline));
+    groups.iter().map(|group| report_fight(context, group)).collect()
+}
+
+fn report_fight(context: &Context, group: &[Conflict]) -> Finding {
     let first = &group[0];
     let subjects: Vec<_> = group.iter().map(|conflict| conflict.owner).collect();
     let related: Vec<_> = group.iter().flat_map(|conflict| &conflict.standalones).copied().collect();
-    let struck_back = scene
+    let struck_back = context
         .until_next
         .is_some_and(|(next, _)| next.consequences.iter().any(|it| it.applied == first.owner))
-        || scene.since_last.is_some_and(|last| last.consequences.iter().any(|it| it.follows == first.standalones[0]));
+        || context.since_last.is_some_and(|last| last.consequences.iter().any(|it| it.follows == first.standalones[0]));
     let evidence = match (struck_back, first.strips, first.certainty) {
         (true, ..) => prose!["One plan takes the entry out, and the next puts it back."],
         (_, true, _) => {
@@ -48,20 +57,21 @@ fn report_fight(scene: &Scene, group: &[Conflict]) -> Finding {
         }
         _ => prose!["The configuration has both."],
     };
-    let ignore = hcl::ignore_changes(&scene.plan[first.owner].address, [&Path::attribute(first.inline)], scene.secrets);
+    let ignore =
+        hcl::ignore_changes(&context.plan[first.owner].address, [&Path::attribute(first.inline)], context.secrets);
     Finding {
-        title: prose![scene.first_of(&subjects), " and ", scene.name(related[0]), " fight"],
+        title: prose![context.first_of(&subjects), " and ", context.name(related[0]), " fight"],
         message: prose![
             first.fact.reason,
             ", so ",
-            scene.names(&subjects),
+            context.names(&subjects),
             " and ",
-            scene.names(&related),
+            context.names(&related),
             " undo each other. Each apply removes the entry or puts it back, and no plan is ever clean."
         ],
         certainty: if struck_back { Certainty::Certain } else { first.certainty },
         evidence,
-        severity: if is_planless(scene.plan) { Severity::Note } else { Severity::Warning },
+        severity: if is_planless(context.plan) { Severity::Note } else { Severity::Warning },
         related,
         fix: Fix {
             advice: prose![
@@ -72,7 +82,7 @@ fn report_fight(scene: &Scene, group: &[Conflict]) -> Finding {
             hcl: Some(ignore),
             switches: Vec::new(),
         },
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
@@ -95,67 +105,69 @@ struct Suspect {
     witness: Witness,
 }
 
-fn repeats(scene: &Scene, reported: &Reported) -> Vec<Finding> {
-    let seen_twice = seen_twice(scene);
-    let otherwise = if scene.plan.said_to_recur.is_some() { Witness::Report } else { Witness::Nobody };
-    let suspects = starts(scene).filter(|&id| !reported.has(&RULE, scene, id)).filter_map(|instance| {
-        let (sign, witness) = (signs::of(scene, instance), seen_twice.get(&instance).copied());
+fn repeats(context: &Context, fighting: &FxHashSet<InstanceId>) -> Vec<Finding> {
+    let seen_twice = seen_twice(context);
+    let otherwise = if context.plan.said_to_recur.is_some() { Witness::Report } else { Witness::Nobody };
+    let suspects = starts(context).filter(|id| !fighting.contains(id)).filter_map(|instance| {
+        let (sign, witness) = (signs::of(context, instance), seen_twice.get(&instance).copied());
         let witness = witness.filter(|&it| it == Witness::Applied || otherwise == Witness::Nobody);
         let is_suspect = sign.is_some() || seen_twice.contains_key(&instance);
         is_suspect.then_some(Suspect { instance, sign, witness: witness.unwrap_or(otherwise) })
     });
-    report_all(scene, suspects)
+    report_all(context, suspects)
 }
 
 /// A report that a plan recurs is about whatever the other checks have found. Failing that, it is about any change.
-fn reports(scene: &Scene, reported: &Reported) -> Vec<Finding> {
-    if scene.plan.said_to_recur.is_none() || reported.has_any(&RULE) {
+fn reports(context: &Context) -> Vec<Finding> {
+    if context.plan.said_to_recur.is_none() {
         return Vec::new();
     }
-    let starts: Vec<_> = starts(scene).collect();
-    let blocks = distinct(starts.iter().map(|&id| scene.block(id)));
+    let starts: Vec<_> = starts(context).collect();
+    let blocks = distinct(starts.iter().map(|&id| context.block(id)));
     let witness = if blocks.len() > 1 { Witness::VagueReport } else { Witness::Report };
-    report_all(scene, starts.into_iter().map(|instance| Suspect { instance, sign: None, witness }))
+    report_all(context, starts.into_iter().map(|instance| Suspect { instance, sign: None, witness }))
 }
 
 /// The updates and replacements that no other managed resource accounts for.
-fn starts<'a>(scene: &'a Scene) -> impl Iterator<Item = InstanceId> + 'a {
-    let is_read = |id: &InstanceId| scene.plan[*id].address.mode() == Mode::Data;
+fn starts<'a>(context: &'a Context) -> impl Iterator<Item = InstanceId> + 'a {
+    let is_read = |id: &InstanceId| context.plan[*id].address.mode() == Mode::Data;
     let is_start = move |id: &InstanceId| {
-        let story = scene.explanation.story(*id);
+        let story = context.explanation.story(*id);
         !story.edits.is_empty()
             || story.incoming.is_empty()
-            || (story.roots.iter().all(is_read) && scene.explanation.incoming(*id).all(|edge| is_read(&edge.from)))
+            || (story.roots.iter().all(is_read) && context.explanation.incoming(*id).all(|edge| is_read(&edge.from)))
     };
-    let rewritten = scene.changes().filter(|(_, it)| it.action == Action::Update || it.action.is_replace());
+    let rewritten = context.changes().filter(|(_, it)| it.action == Action::Update || it.action.is_replace());
     rewritten.map(|(id, _)| id).filter(is_start)
 }
 
-fn seen_twice(scene: &Scene) -> FxHashMap<InstanceId, Witness> {
+fn seen_twice(context: &Context) -> FxHashMap<InstanceId, Witness> {
     let mut seen = FxHashMap::default();
-    for comparison in scene.since_last.into_iter().chain(scene.until_next.map(|(comparison, _)| comparison)) {
+    for comparison in context.since_last.into_iter().chain(context.until_next.map(|(comparison, _)| comparison)) {
         // A plan made again after an edit, or printed again by the apply, repeats every change that is still to come.
-        let is_whole_repeat = comparison.new.is_empty() && comparison.gone.is_empty() && scene.plan.form != Form::Text;
+        let is_whole_repeat =
+            comparison.new.is_empty() && comparison.gone.is_empty() && context.plan.form != Form::Text;
         let witness = match (comparison.applied, is_whole_repeat) {
             (true, _) => Witness::Applied,
             (false, true) => Witness::Replanned,
             (false, false) => continue,
         };
         for recurring in comparison.recurring.iter().filter(|recurring| recurring.same_diff) {
-            let id = if comparison.later == scene.position { recurring.later } else { recurring.earlier };
+            let id = if comparison.later == context.position { recurring.later } else { recurring.earlier };
             seen.entry(id).or_insert(witness);
         }
     }
     seen
 }
 
-fn report_all(scene: &Scene, suspects: impl Iterator<Item = Suspect>) -> Vec<Finding> {
-    let groups =
-        grouped(suspects, |it| (scene.block(it.instance), it.witness, it.sign.as_ref().map(|sign| sign.path.clone())));
-    groups.iter().map(|group| report(scene, group)).collect()
+fn report_all(context: &Context, suspects: impl Iterator<Item = Suspect>) -> Vec<Finding> {
+    let groups = grouped(suspects, |it| {
+        (context.block(it.instance), it.witness, it.sign.as_ref().map(|sign| sign.path.clone()))
+    });
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
-fn report(scene: &Scene, group: &[Suspect]) -> Finding {
+fn report(context: &Context, group: &[Suspect]) -> Finding {
     let Suspect { instance, sign, witness } = &group[0];
     let subjects: Vec<_> = group.iter().map(|suspect| suspect.instance).collect();
     let by_sign = sign.as_ref().map_or(Certainty::Possible, |sign| sign.certainty);
@@ -172,7 +184,7 @@ fn report(scene: &Scene, group: &[Suspect]) -> Finding {
         Witness::VagueReport => (Certainty::Possible, "The report says that a change comes back, but not which."),
         Witness::Nobody => (by_sign, "One plan cannot prove it. A plan made after the apply would."),
     };
-    let is_replaced = scene.plan[*instance].action.is_replace();
+    let is_replaced = context.plan[*instance].action.is_replace();
     let outcome = match (certainty, is_replaced) {
         (Certainty::Certain, true) => " is replaced by every apply. ",
         (Certainty::Certain, false) => " is updated by every apply. ",
@@ -182,32 +194,32 @@ fn report(scene: &Scene, group: &[Suspect]) -> Finding {
         (Certainty::Possible, false) => " may be updated by every apply. ",
     };
     let (why, fix) =
-        sign.as_ref().map_or_else(|| unexplained(scene, *instance), |sign| (sign.why.clone(), sign.fix.clone()));
+        sign.as_ref().map_or_else(|| unexplained(context, *instance), |sign| (sign.why.clone(), sign.fix.clone()));
     Finding {
         title: prose![
             "The change to ",
-            scene.first_of(&subjects),
+            context.first_of(&subjects),
             if certainty == Certainty::Possible { " may keep" } else { " keeps" },
             " coming back"
         ],
-        message: prose![scene.each_of(&subjects), outcome, why],
+        message: prose![context.each_of(&subjects), outcome, why],
         certainty,
         evidence: evidence.into(),
         severity: if is_replaced { Severity::Warning } else { Severity::Note },
         fix,
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
-fn unexplained(scene: &Scene, id: InstanceId) -> (Prose, Fix) {
-    let story = scene.explanation.story(id);
+fn unexplained(context: &Context, id: InstanceId) -> (Prose, Fix) {
+    let story = context.explanation.story(id);
     let edited = story.edits.iter().map(|edit| &edit.path);
-    let fed = scene.explanation.incoming(id).map(|edge| &edge.to_path);
+    let fed = context.explanation.incoming(id).map(|edge| &edge.to_path);
     let paths = if story.forces.is_empty() { distinct(edited.chain(fed)) } else { story.forces.iter().collect() };
     let named = Prose::list(distinct(paths.iter().filter_map(|path| path.top())).into_iter().map(code), 3);
-    let why = match (scene.explanation.incoming(id).next(), paths.is_empty()) {
+    let why = match (context.explanation.incoming(id).next(), paths.is_empty()) {
         (Some(edge), _) if story.edits.is_empty() => {
-            prose!["It follows from ", scene.name(edge.from), ", which is read only during apply."]
+            prose!["It follows from ", context.name(edge.from), ", which is read only during apply."]
         }
         (_, true) => prose!["The input does not show what differs."],
         _ => prose![
@@ -221,6 +233,6 @@ fn unexplained(scene: &Scene, id: InstanceId) -> (Prose, Fix) {
         code("ignore_changes"),
         " and report it to the provider."
     ];
-    let hcl = (!paths.is_empty()).then(|| hcl::ignore_changes(&scene.plan[id].address, paths, scene.secrets));
+    let hcl = (!paths.is_empty()).then(|| hcl::ignore_changes(&context.plan[id].address, paths, context.secrets));
     (why, Fix { advice, hcl, switches: Vec::new() })
 }

@@ -5,8 +5,8 @@ use whyplan_explain::Leaf;
 use whyplan_model::{Action, Expr, Ignored, InstanceId, Module, Path, Prose, Target, Value, code, prose};
 use whyplan_sort::Sort;
 
+use crate::context::{Context, distinct};
 use crate::facts::{ReadBack, is_verbatim, known};
-use crate::scene::{Scene, distinct};
 use crate::values::{changes_of, fingerprint, is_label, real_changes};
 use crate::{Certainty, Fix, hcl};
 
@@ -24,26 +24,26 @@ pub struct Sign {
     pub certainty: Certainty,
 }
 
-pub fn of(scene: &Scene, id: InstanceId) -> Option<Sign> {
-    if is_verbatim(scene.plan[id].address.type_name()) {
-        return impure(scene, id);
+pub fn of(context: &Context, id: InstanceId) -> Option<Sign> {
+    if is_verbatim(context.plan[id].address.type_name()) {
+        return impure(context, id);
     }
-    let edits = &scene.explanation.story(id).edits;
-    let instance = &scene.plan[id];
+    let edits = &context.explanation.story(id).edits;
+    let instance = &context.plan[id];
     let attributes = distinct(edits.iter().filter_map(|edit| edit.path.top()));
     // A list in another order shows as changes to its elements, so whole attributes are tried too.
     let whole = attributes.iter().map(|name| {
         (Path::attribute(name), instance.before.get().attribute(name), instance.after.get().attribute(name))
     });
     let mut differing = edits.iter().map(|edit| (edit.path.clone(), &edit.before, &edit.after)).chain(whole);
-    (attributes.iter().find_map(|name| read_back(scene, id, name)))
-        .or_else(|| differing.find_map(|(path, old, new)| same_but_for_form(scene, id, path, old, new)))
-        .or_else(|| impure(scene, id))
-        .or_else(|| unread_blocks(scene, id))
+    (attributes.iter().find_map(|name| read_back(context, id, name)))
+        .or_else(|| differing.find_map(|(path, old, new)| same_but_for_form(context, id, path, old, new)))
+        .or_else(|| impure(context, id))
+        .or_else(|| unread_blocks(context, id))
 }
 
-fn read_back(scene: &Scene, id: InstanceId, name: &str) -> Option<Sign> {
-    let instance = &scene.plan[id];
+fn read_back(context: &Context, id: InstanceId, name: &str) -> Option<Sign> {
+    let instance = &context.plan[id];
 
     let path = Path::attribute(name);
     let (old, new) = (instance.before.get().attribute(name), instance.after.get().attribute(name));
@@ -54,7 +54,7 @@ fn read_back(scene: &Scene, id: InstanceId, name: &str) -> Option<Sign> {
                 new.each_text(&mut |text| has_prefix |= text.starts_with(prefix));
                 let lines = format!(
                     "# Rename {attribute} to:\n{instead} = {}",
-                    hcl::literal(new, scene.secrets).unwrap_or("[]".into())
+                    hcl::literal(new, context.secrets).unwrap_or("[]".into())
                 );
                 has_prefix.then(|| {
                     (
@@ -82,13 +82,13 @@ fn read_back(scene: &Scene, id: InstanceId, name: &str) -> Option<Sign> {
     })
 }
 
-fn same_but_for_form(scene: &Scene, id: InstanceId, path: Path, kept: &Value, new: &Value) -> Option<Sign> {
-    let instance = &scene.plan[id];
+fn same_but_for_form(context: &Context, id: InstanceId, path: Path, kept: &Value, new: &Value) -> Option<Sign> {
+    let instance = &context.plan[id];
     let is_secret = matches!(kept, Value::Secret(_)) || matches!(new, Value::Secret(_));
     let form = difference(kept, new).filter(|&form| !(is_label(&path) || is_secret && form == "case"))?;
-    let lines = hcl::assignment(&path, kept, scene.secrets).filter(|_| instance.address.key().is_none());
+    let lines = hcl::assignment(&path, kept, context.secrets).filter(|_| instance.address.key().is_none());
     let hcl = lines.map_or_else(
-        || hcl::ignore_changes(&instance.address, [&path], scene.secrets),
+        || hcl::ignore_changes(&instance.address, [&path], context.secrets),
         |it| hcl::block(&instance.address, &it),
     );
     let advice = prose![
@@ -97,7 +97,7 @@ fn same_but_for_form(scene: &Scene, id: InstanceId, path: Path, kept: &Value, ne
         "."
     ];
     let why =
-        prose!["The old and new ", scene.path(&path), " differ only in ", form, ", which services tend to rewrite."];
+        prose!["The old and new ", context.path(&path), " differ only in ", form, ", which services tend to rewrite."];
     Some(Sign { path, why, fix: Fix { advice, hcl: Some(hcl), switches: Vec::new() }, certainty: Certainty::Likely })
 }
 
@@ -175,9 +175,9 @@ fn only_drops_members(old: &Json, new: &Json) -> bool {
     }
 }
 
-fn impure(scene: &Scene, id: InstanceId) -> Option<Sign> {
-    let (instance, resource) = (&scene.plan[id], scene.resource(id)?);
-    let module = scene.plan.config.as_deref()?.modules.get(&instance.address.module_call())?;
+fn impure(context: &Context, id: InstanceId) -> Option<Sign> {
+    let (instance, resource) = (&context.plan[id], context.resource(id)?);
+    let module = context.plan.config.as_deref()?.modules.get(&instance.address.module_call())?;
     let (path, function) = resource.body.arguments.iter().find_map(|(name, argument)| {
         let (old, new) = (instance.before.get().attribute(name), instance.after.get().attribute(name));
         let is_ignored = match &resource.lifecycle.ignore_changes {
@@ -200,11 +200,11 @@ fn impure(scene: &Scene, id: InstanceId) -> Option<Sign> {
             code("random_uuid"),
             " resource, or ignore it."
         ],
-        hcl: Some(hcl::ignore_changes(&instance.address, [&path], scene.secrets)),
+        hcl: Some(hcl::ignore_changes(&instance.address, [&path], context.secrets)),
         switches: Vec::new(),
     };
     let why =
-        prose![scene.path(&path), " calls ", code(format!("{function}()")), ", which gives a new value in each run."];
+        prose![context.path(&path), " calls ", code(format!("{function}()")), ", which gives a new value in each run."];
     Some(Sign { path, why, fix, certainty: Certainty::Likely })
 }
 
@@ -224,10 +224,10 @@ fn impure_call<'a>(expr: &'a Expr, module: &'a Module, locals_left: &mut usize) 
 }
 
 /// An update that only adds blocks, one of which turns everything off: services tend to leave those out of a reply.
-fn unread_blocks(scene: &Scene, id: InstanceId) -> Option<Sign> {
-    let instance = &scene.plan[id];
+fn unread_blocks(context: &Context, id: InstanceId) -> Option<Sign> {
+    let instance = &context.plan[id];
     let is_block = |value: &Value| matches!(value, Value::List(items) if matches!(items[..], [Value::Map(_)]));
-    let edits = &scene.explanation.story(id).edits;
+    let edits = &context.explanation.story(id).edits;
     if instance.action != Action::Update || !edits.iter().all(|edit| edit.before.is_blank()) || edits.is_empty() {
         return None;
     }
@@ -241,10 +241,10 @@ fn unread_blocks(scene: &Scene, id: InstanceId) -> Option<Sign> {
         advice: prose![
             "Leave out a block that only restates the defaults. If it still comes back, ignore it and report it to the provider."
         ],
-        hcl: Some(hcl::ignore_changes(&instance.address, paths.iter().copied(), scene.secrets)),
+        hcl: Some(hcl::ignore_changes(&instance.address, paths.iter().copied(), context.secrets)),
         switches: Vec::new(),
     };
-    let named = Prose::list(paths.iter().map(|path| scene.path(path)), 3);
+    let named = Prose::list(paths.iter().map(|path| context.path(path)), 3);
     let why = prose!["The plan only adds ", named, ", as it does when the provider never reads a block back."];
     Some(Sign { path: (*paths.first()?).clone(), why, fix, certainty: Certainty::Possible })
 }

@@ -5,7 +5,7 @@ use whyplan_explain::{HopKind, Switch};
 use whyplan_model::{Action, Argument, InstanceId, Path, Prose, Reference, Step, Target, Value, code, prose};
 
 use super::passing::Passing;
-use crate::scene::{Scene, distinct};
+use crate::context::{Context, distinct};
 use crate::{Fix, hcl};
 
 /// One edit of the configuration.
@@ -15,10 +15,10 @@ struct Change {
     hcl: String,
 }
 
-pub fn for_sources(scene: &Scene, sources: &[InstanceId], replaced: InstanceId, forcing: &[&Path]) -> Fix {
-    let reads: Vec<_> = sources.iter().copied().filter(|&id| scene.plan[id].action == Action::Read).collect();
-    let by_block = crate::scene::grouped(reads.iter().copied(), |&read| scene.block(read));
-    let changes = distinct(by_block.iter().flat_map(|reads| changes_for(scene, reads[0])));
+pub fn for_sources(context: &Context, sources: &[InstanceId], replaced: InstanceId, forcing: &[&Path]) -> Fix {
+    let reads: Vec<_> = sources.iter().copied().filter(|&id| context.plan[id].action == Action::Read).collect();
+    let by_block = crate::context::grouped(reads.iter().copied(), |&read| context.block(read));
+    let changes = distinct(by_block.iter().flat_map(|reads| changes_for(context, reads[0])));
     let pass_in = "Pass the value in, instead of looking it up.";
     if changes.is_empty() {
         let advice = if reads.is_empty() {
@@ -37,17 +37,17 @@ pub fn for_sources(scene: &Scene, sources: &[InstanceId], replaced: InstanceId, 
                 code("-target"),
                 ". As a stopgap, ignore the attribute; a real change of it is then ignored too."
             ],
-            hcl: Some(hcl::ignore_changes(&scene.plan[replaced].address, forcing.iter().copied(), scene.secrets)),
+            hcl: Some(hcl::ignore_changes(&context.plan[replaced].address, forcing.iter().copied(), context.secrets)),
             switches: sources
                 .iter()
-                .flat_map(|&id| &scene.explanation.story(id).outgoing)
+                .flat_map(|&id| &context.explanation.story(id).outgoing)
                 .map(|&it| Switch::Edge(it))
                 .collect(),
         };
     }
-    let switches = deferrals(scene, &reads).into_iter().map(Switch::Edge).collect();
-    if let ([_], Some(passing)) = (&changes[..], Passing::find(scene, replaced, forcing)) {
-        let hcl = passing.hcl(&deletion(scene, &passing.call.depends_on));
+    let switches = deferrals(context, &reads).into_iter().map(Switch::Edge).collect();
+    if let ([_], Some(passing)) = (&changes[..], Passing::find(context, replaced, forcing)) {
+        let hcl = passing.hcl(&deletion(context, &passing.call.depends_on));
         return Fix { advice: passing.advice(), hcl: Some(hcl), switches };
     }
     let steps = Prose::list(changes.iter().map(|change| change.words.clone()), 4);
@@ -59,8 +59,8 @@ pub fn for_sources(scene: &Scene, sources: &[InstanceId], replaced: InstanceId, 
 }
 
 /// The edges that put off these reads, and those that the same `depends_on` of a module gives its other reads.
-fn deferrals(scene: &Scene, reads: &[InstanceId]) -> Vec<usize> {
-    let explanation = scene.explanation;
+fn deferrals(context: &Context, reads: &[InstanceId]) -> Vec<usize> {
+    let explanation = context.explanation;
     let gate = |at: usize| explanation.edges[at].route.iter().find(|hop| hop.kind == HopKind::ModuleDependsOn);
     let own: Vec<_> = reads.iter().flat_map(|&id| &explanation.story(id).incoming).copied().collect();
     let gates: FxHashSet<_> = own.iter().filter_map(|&at| gate(at)).collect();
@@ -69,27 +69,28 @@ fn deferrals(scene: &Scene, reads: &[InstanceId]) -> Vec<usize> {
     distinct(own.iter().copied().chain(beside.filter(|&at| gate(at).is_some_and(|gate| gates.contains(gate)))))
 }
 
-fn changes_for(scene: &Scene, read: InstanceId) -> Vec<Change> {
-    let mut changes = module_gates(scene, read);
-    let address = &scene.plan[read].address;
-    let Some(resource) = scene.resource(read) else { return changes };
+fn changes_for(context: &Context, read: InstanceId) -> Vec<Change> {
+    let mut changes = module_gates(context, read);
+    let address = &context.plan[read].address;
+    let Some(resource) = context.resource(read) else { return changes };
     let (mut words, mut locals, mut lines) = (Vec::new(), Vec::new(), Vec::new());
     if !resource.depends_on.is_empty() {
         words.push(prose!["drop ", code("depends_on"), " from ", code(address.block())]);
-        lines.push(deletion(scene, &resource.depends_on));
+        lines.push(deletion(context, &resource.depends_on));
     }
-    let pending = pending_beside(scene, read);
+    let pending = pending_beside(context, read);
     for (name, argument) in &resource.body.arguments {
         for reference in distinct(argument.expr.references()) {
             let Target::Resource(block) = &reference.target else { continue };
-            let Some((&upstream, written)) = pending.get(block.as_str()).zip(hcl::reference(&reference, scene.secrets))
+            let Some((&upstream, written)) =
+                pending.get(block.as_str()).zip(hcl::reference(&reference, context.secrets))
             else {
                 continue;
             };
-            let local = format!("{}_{}", scene.plan[upstream].address.name(), name);
-            let value = scene.plan[read].after.get().attribute(name);
+            let local = format!("{}_{}", context.plan[upstream].address.name(), name);
+            let value = context.plan[read].after.get().attribute(name);
             let is_bare =
-                !value.is_null() && value.same_as(scene.plan[upstream].after.get().at(&attribute_of(&reference)));
+                !value.is_null() && value.same_as(context.plan[upstream].after.get().at(&attribute_of(&reference)));
             let is_bare = is_bare || matches!(argument.expr, whyplan_model::Expr::Access(..)) && *value == Value::Null;
             words.push(prose!["pass ", code(&written), " through a local"]);
             lines.push(match is_bare {
@@ -108,10 +109,10 @@ fn changes_for(scene: &Scene, read: InstanceId) -> Vec<Change> {
 }
 
 /// The `depends_on` of each module call around the read.
-fn module_gates(scene: &Scene, read: InstanceId) -> Vec<Change> {
+fn module_gates(context: &Context, read: InstanceId) -> Vec<Change> {
     let (mut changes, mut caller) = (Vec::new(), String::new());
-    for step in scene.plan[read].address.module() {
-        let call = scene.plan.config.as_deref().and_then(|config| config.modules.get(&caller)?.calls.get(&step.name));
+    for step in context.plan[read].address.module() {
+        let call = context.plan.config.as_deref().and_then(|config| config.modules.get(&caller)?.calls.get(&step.name));
         let called = format!("{caller}{}module.{}", if caller.is_empty() { "" } else { "." }, step.name);
         changes.extend(call.filter(|call| !call.depends_on.is_empty()).map(|call| Change {
             words: prose![
@@ -121,23 +122,23 @@ fn module_gates(scene: &Scene, read: InstanceId) -> Vec<Change> {
                 code(&called),
                 ", or move it to the resources that need it"
             ],
-            hcl: hcl::module_block(&caller, &step.name, &deletion(scene, &call.depends_on)),
+            hcl: hcl::module_block(&caller, &step.name, &deletion(context, &call.depends_on)),
         }));
         caller = called;
     }
     changes
 }
 
-fn deletion(scene: &Scene, depends_on: &[Argument]) -> String {
+fn deletion(context: &Context, depends_on: &[Argument]) -> String {
     let references = depends_on.iter().flat_map(|argument| argument.expr.references());
-    let written: Vec<_> = references.filter_map(|reference| hcl::reference(&reference, scene.secrets)).collect();
+    let written: Vec<_> = references.filter_map(|reference| hcl::reference(&reference, context.secrets)).collect();
     format!("- depends_on = [{}]", written.join(", "))
 }
 
 /// The changing resources of the read's own module that it waits for, by the name of their block.
-fn pending_beside<'a>(scene: &Scene<'a>, read: InstanceId) -> FxHashMap<&'a str, InstanceId> {
-    let module = scene.plan[read].address.module_text();
-    let pending = scene.explanation.incoming(read).map(|edge| (edge.from, &scene.plan[edge.from]));
+fn pending_beside<'a>(context: &Context<'a>, read: InstanceId) -> FxHashMap<&'a str, InstanceId> {
+    let module = context.plan[read].address.module_text();
+    let pending = context.explanation.incoming(read).map(|edge| (edge.from, &context.plan[edge.from]));
     let beside = pending.filter(|(_, it)| it.action != Action::Read && it.address.module_text() == module);
     beside.map(|(id, instance)| (instance.address.local_block(), id)).collect()
 }

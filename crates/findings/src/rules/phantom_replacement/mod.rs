@@ -4,17 +4,16 @@ mod fix;
 mod passing;
 mod trace;
 
-use rustc_hash::FxHashSet;
 use whyplan_explain::{EdgeKind, Evidence};
 use whyplan_model::{Action, Instance, InstanceId, Path, Prose, Reason, Secret, Value, prose};
 
-use super::{data_loss, name_reuse};
-use crate::scene::{Reported, Scene, distinct, grouped};
+use crate::context::{Context, distinct, grouped};
 use crate::values::{real_changes, scalar};
-use crate::{Certainty, Finding, Rule, Severity};
+use crate::{Certainty, Finding, Rule, RuleId};
 use trace::{Tracer, Trail};
 
 pub const RULE: Rule = Rule {
+    id: RuleId::PhantomReplacement,
     name: "phantom-replacement",
     summary: "A resource is replaced over a value that will most likely turn out the same.",
     fires_when: "every attribute that forces a replacement is unknown, and comes from a data source whose read is put \
@@ -26,7 +25,7 @@ pub const RULE: Rule = Rule {
     remedy: "Pass the value in instead of looking it up. Or let the read happen during the plan: drop `depends_on` \
         from the data source and from the module calls around it. A direct reference to a changing resource puts off \
         a read too; the same value through a local does not.",
-    checks: &[check],
+    check,
 };
 
 struct Phantom {
@@ -36,33 +35,22 @@ struct Phantom {
     trails: Vec<Trail>,
 }
 
-fn check(scene: &Scene, _: &Reported) -> Vec<Finding> {
-    let mut tracer = Tracer::new(scene);
+fn check(context: &Context) -> Vec<Finding> {
+    let mut tracer = Tracer::new(context);
     // Upstream first, so that the tracer finds each step of a long chain already judged.
-    let phantoms = scene.explanation.order.iter().filter_map(|&id| phantom(scene, &mut tracer, id, &scene.plan[id]));
-    let groups = grouped(phantoms, |phantom| scene.block(phantom.trails[0].source));
-    groups.iter().map(|group| report(scene, group)).collect()
+    let phantoms =
+        context.explanation.order.iter().filter_map(|&id| phantom(context, &mut tracer, id, &context.plan[id]));
+    let groups = grouped(phantoms, |phantom| context.block(phantom.trails[0].source));
+    groups.iter().map(|group| report(context, group)).collect()
 }
 
-/// A phantom is as bad as what it leads to. Its rule runs first, so it then stands above that.
-pub fn raise_phantoms(findings: &mut [Finding]) {
-    let harms = findings.iter().filter(|it| [name_reuse::RULE.name, data_loss::RULE.name].contains(&it.rule));
-    let dangers = harms.filter(|it| it.severity == Severity::Danger);
-    let endangered: FxHashSet<_> = dangers.flat_map(|it| it.subjects.iter().map(move |&id| (it.plan, id))).collect();
-    for phantom in findings.iter_mut().filter(|it| it.rule == RULE.name) {
-        if phantom.subjects.iter().any(|&id| endangered.contains(&(phantom.plan, id))) {
-            phantom.severity = Severity::Danger;
-        }
-    }
-}
-
-fn phantom<'a>(scene: &Scene<'a>, tracer: &mut Tracer<'a>, id: InstanceId, instance: &Instance) -> Option<Phantom> {
+fn phantom<'a>(context: &Context<'a>, tracer: &mut Tracer<'a>, id: InstanceId, instance: &Instance) -> Option<Phantom> {
     let is_ordered = matches!(instance.reason, Some(Reason::Tainted | Reason::Requested | Reason::Triggered));
-    let story = scene.explanation.story(id);
+    let story = context.explanation.story(id);
     if !instance.action.is_replace() || is_ordered || instance.tainted || story.edits.iter().any(|edit| edit.forces) {
         return None;
     }
-    let edge = |position: &usize| &scene.explanation.edges[*position];
+    let edge = |position: &usize| &context.explanation.edges[*position];
     let forces = |position: &usize| matches!(edge(position).kind, EdgeKind::Replacement | EdgeKind::Trigger);
     let edges: Vec<_> = story.incoming.iter().copied().filter(forces).collect();
     let trails: Vec<_> = edges.iter().map(|position| tracer.follow(edge(position))).collect::<Option<_>>()?;
@@ -79,23 +67,23 @@ fn is_withheld(value: &Value) -> bool {
     matches!(value, Value::Secret(Secret::Withheld(_)))
 }
 
-fn report(scene: &Scene, group: &[Phantom]) -> Finding {
+fn report(context: &Context, group: &[Phantom]) -> Finding {
     let subjects: Vec<_> = group.iter().map(|phantom| phantom.instance).collect();
     let trails = || group.iter().flat_map(|phantom| &phantom.trails);
     let sources = distinct(trails().map(|trail| trail.source));
-    let deferrals: Vec<_> = sources.iter().flat_map(|&id| &scene.explanation.story(id).incoming).copied().collect();
-    let pending = distinct(deferrals.iter().map(|&position| scene.explanation.edges[position].from));
-    let forcing = distinct(group.iter().flat_map(|phantom| forced_paths(scene, phantom)));
-    let mut forcing = Prose::list(forcing.iter().map(|path| scene.path(path)), 3);
-    if distinct(subjects.iter().map(|&id| scene.block(id))).len() > 1 {
+    let deferrals: Vec<_> = sources.iter().flat_map(|&id| &context.explanation.story(id).incoming).copied().collect();
+    let pending = distinct(deferrals.iter().map(|&position| context.explanation.edges[position].from));
+    let forcing = distinct(group.iter().flat_map(|phantom| forced_paths(context, phantom)));
+    let mut forcing = Prose::list(forcing.iter().map(|path| context.path(path)), 3);
+    if distinct(subjects.iter().map(|&id| context.block(id))).len() > 1 {
         forcing = prose!["an argument (", forcing, ")"];
     }
-    let because = match scene.plan[sources[0]].action {
-        Action::Read => prose![scene.name(sources[0]), " is read during apply"],
-        _ => prose![scene.name(sources[0]), " is applied"],
+    let because = match context.plan[sources[0]].action {
+        Action::Read => prose![context.name(sources[0]), " is read during apply"],
+        _ => prose![context.name(sources[0]), " is applied"],
     };
     let message = prose![
-        scene.each_of(&subjects),
+        context.each_of(&subjects),
         " is replaced only because ",
         forcing,
         " cannot be known until ",
@@ -105,44 +93,44 @@ fn report(scene: &Scene, group: &[Phantom]) -> Finding {
 
     let certainty = trails().map(|trail| trail.certainty).max().unwrap_or(Certainty::Likely);
     Finding {
-        title: prose!["Needless replacement of ", scene.first_of(&subjects)],
+        title: prose!["Needless replacement of ", context.first_of(&subjects)],
         message,
         certainty,
-        evidence: evidence(scene, &group[0], certainty),
-        severity: scene.severity_of(&subjects),
-        fix: fix::for_sources(scene, &sources, subjects[0], &distinct(forced_paths(scene, &group[0]))),
+        evidence: evidence(context, &group[0], certainty),
+        severity: context.severity_of(&subjects),
+        fix: fix::for_sources(context, &sources, subjects[0], &distinct(forced_paths(context, &group[0]))),
         edges: group.iter().flat_map(|phantom| &phantom.edges).copied().chain(deferrals).collect(),
         related: distinct(sources.into_iter().chain(pending)),
-        ..scene.finding(&RULE, subjects)
+        ..context.finding(&RULE, subjects)
     }
 }
 
-fn forced_paths<'a>(scene: &'a Scene, phantom: &'a Phantom) -> impl Iterator<Item = &'a Path> {
-    phantom.edges.iter().map(|&position| &scene.explanation.edges[position].to_path)
+fn forced_paths<'a>(context: &'a Context, phantom: &'a Phantom) -> impl Iterator<Item = &'a Path> {
+    phantom.edges.iter().map(|&position| &context.explanation.edges[position].to_path)
 }
 
-fn evidence(scene: &Scene, phantom: &Phantom, certainty: Certainty) -> Prose {
-    let (source, edge) = (phantom.trails[0].source, &scene.explanation.edges[phantom.edges[0]]);
-    let pending = distinct(scene.explanation.incoming(source).map(|edge| edge.from));
-    let mut evidence = match (scene.plan[source].action, &pending[..], certainty) {
+fn evidence(context: &Context, phantom: &Phantom, certainty: Certainty) -> Prose {
+    let (source, edge) = (phantom.trails[0].source, &context.explanation.edges[phantom.edges[0]]);
+    let pending = distinct(context.explanation.incoming(source).map(|edge| edge.from));
+    let mut evidence = match (context.plan[source].action, &pending[..], certainty) {
         (Action::Read, [], _) => prose!["The input does not show what the read waits for."],
         (Action::Read, _, Certainty::Possible) if edge.evidence != Evidence::Hint => {
-            prose!["The read waits for ", scene.names(&pending), ", which could change what it finds."]
+            prose!["The read waits for ", context.names(&pending), ", which could change what it finds."]
         }
         (Action::Read, ..) => {
-            prose!["The read waits for ", scene.names(&pending), ", which should not change what it finds."]
+            prose!["The read waits for ", context.names(&pending), ", which should not change what it finds."]
         }
         _ => prose!["The provider plans it as unknown, but the change should not touch it."],
     };
-    let old = scalar(scene.plan[phantom.instance].before.get().at(&edge.to_path));
-    let name = scalar(scene.plan[source].after.get().attribute("name")).filter(|name| name.len() > 3);
+    let old = scalar(context.plan[phantom.instance].before.get().at(&edge.to_path));
+    let name = scalar(context.plan[source].after.get().attribute("name")).filter(|name| name.len() > 3);
     if old.zip(name).is_some_and(|(old, name)| old.rsplit(['/', ':']).next() == Some(name)) {
         evidence.push(" The old value ends in the same name.");
-    } else if scene.plan[source].action == Action::Read {
+    } else if context.plan[source].action == Action::Read {
         evidence.push(" A plan does not show whether the read's own arguments were edited.");
     }
     if !edge.evidence.is_proven() {
-        evidence.push(prose![" That ", scene.path(&edge.to_path), " comes from there is inferred."]);
+        evidence.push(prose![" That ", context.path(&edge.to_path), " comes from there is inferred."]);
     }
     evidence
 }

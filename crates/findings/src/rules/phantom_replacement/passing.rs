@@ -5,8 +5,8 @@ use whyplan_model::{
     quoted,
 };
 
+use crate::context::Context;
 use crate::hcl;
-use crate::scene::Scene;
 
 pub struct Passing<'a> {
     /// The call of the module that holds both the read and what is replaced.
@@ -23,12 +23,12 @@ pub struct Passing<'a> {
 
 impl<'a> Passing<'a> {
     /// Only where the read waits for the very object that it finds, and the caller can name that.
-    pub fn find(scene: &Scene<'a>, replaced: InstanceId, forcing: &[&Path]) -> Option<Passing<'a>> {
-        let (config, instance) = (scene.plan.config.as_deref()?, &scene.plan[replaced]);
+    pub fn find(context: &Context<'a>, replaced: InstanceId, forcing: &[&Path]) -> Option<Passing<'a>> {
+        let (config, instance) = (context.plan.config.as_deref()?, &context.plan[replaced]);
         let [path] = *forcing else { return None };
         let edge =
-            scene.explanation.incoming(replaced).find(|edge| edge.to_path == *path && edge.evidence.is_proven())?;
-        let (read, argument, attribute) = (&scene.plan[edge.from], edge.to_path.top()?, edge.from_path.top()?);
+            context.explanation.incoming(replaced).find(|edge| edge.to_path == *path && edge.evidence.is_proven())?;
+        let (read, argument, attribute) = (&context.plan[edge.from], edge.to_path.top()?, edge.from_path.top()?);
         let is_plain = path.len() == 1 && edge.from_path.len() == 1 && edge.route.is_empty();
         let is_beside = read.action == Action::Read && read.address.module() == instance.address.module();
         let (step, above) = instance.address.module().split_last()?;
@@ -38,7 +38,7 @@ impl<'a> Passing<'a> {
             return None;
         }
         let old = instance.before.get().attribute(argument);
-        let found = scene.explanation.incoming(edge.from).map(|edge| &scene.plan[edge.from]).find(|pending| {
+        let found = context.explanation.incoming(edge.from).map(|edge| &context.plan[edge.from]).find(|pending| {
             let is_alike = pending.address.type_name() == read.address.type_name() && pending.address.key().is_none();
             is_alike && !old.is_blank() && old.same_as(pending.after.get().attribute(attribute))
         })?;

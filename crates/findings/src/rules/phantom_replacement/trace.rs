@@ -5,9 +5,9 @@ use whyplan_explain::{Edge, EdgeKind, Evidence, HopKind, Origin};
 use whyplan_model::{Action, Form, InstanceId, Path, Reason};
 
 use crate::Certainty;
+use crate::context::Context;
 use crate::facts::{Lookup, known};
 use crate::rules::stale_computed::mints_a_version;
-use crate::scene::Scene;
 use crate::values::{changes_of, is_label};
 
 /// A value that has passed through more instances than this is not vouched for.
@@ -25,7 +25,7 @@ pub struct Trail {
 }
 
 pub struct Tracer<'a> {
-    scene: &'a Scene<'a>,
+    context: &'a Context<'a>,
     judged: FxHashMap<(InstanceId, &'a Path), Option<Trail>>,
     depth: usize,
     /// Something is created or replaced for a reason of its own, and so is a source of unknown values too.
@@ -33,14 +33,14 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(scene: &'a Scene<'a>) -> Tracer<'a> {
-        let is_own = |id| scene.explanation.story(id).origin.is_some_and(|origin| origin != Origin::Unsettled);
-        let has_rival = scene.changes().any(|(id, instance)| instance.action.creates() && is_own(id));
-        Tracer { scene, judged: FxHashMap::default(), depth: 0, has_rival }
+    pub fn new(context: &'a Context<'a>) -> Tracer<'a> {
+        let is_own = |id| context.explanation.story(id).origin.is_some_and(|origin| origin != Origin::Unsettled);
+        let has_rival = context.changes().any(|(id, instance)| instance.action.creates() && is_own(id));
+        Tracer { context, judged: FxHashMap::default(), depth: 0, has_rival }
     }
 
     pub fn follow(&mut self, edge: &'a Edge) -> Option<Trail> {
-        let is_guess = edge.evidence == Evidence::Hint && self.scene.plan.form == Form::Text;
+        let is_guess = edge.evidence == Evidence::Hint && self.context.plan.form == Form::Text;
         if matches!(edge.kind, EdgeKind::Value | EdgeKind::Trigger) || (is_guess && self.has_rival) {
             return None;
         }
@@ -57,7 +57,7 @@ impl<'a> Tracer<'a> {
             return judged;
         }
         self.depth += 1;
-        let trail = match self.scene.plan[edge.from].action {
+        let trail = match self.context.plan[edge.from].action {
             Action::Read => self.read(edge.from, &edge.from_path),
             Action::Update | Action::Replace(_) => self.attribute(edge.from, &edge.from_path),
             _ => None,
@@ -69,7 +69,7 @@ impl<'a> Tracer<'a> {
 
     /// An attribute of a managed resource: an argument that passes an unknown on, or an identifier.
     fn attribute(&mut self, id: InstanceId, path: &Path) -> Option<Trail> {
-        let instance = &self.scene.plan[id];
+        let instance = &self.context.plan[id];
         if path.is_empty() || !instance.after.get().at(path).is_unknown() {
             return None;
         }
@@ -80,19 +80,19 @@ impl<'a> Tracer<'a> {
             let is_same = planned.same_as(instance.before.get().at(path)) && !planned.is_null();
             return is_same.then_some(Trail { source: id, certainty: Certainty::Likely });
         }
-        let feeding = self.scene.explanation.incoming(id).filter(|edge| edge.to_path.overlaps(path));
+        let feeding = self.context.explanation.incoming(id).filter(|edge| edge.to_path.overlaps(path));
         let trails: Vec<_> = feeding.map(|edge| self.follow(edge)).collect::<Option<_>>()?;
         let is_identifier = instance.action == Action::Update
             && (path.len() == 1 || path.top() == Some("metadata"))
             && path.last_key().is_some_and(|name| IDENTIFIERS.contains(&name))
-            && !self.scene.explanation.story(id).edits.iter().any(|edit| edit.path.last_key() == Some("name"))
+            && !self.context.explanation.story(id).edits.iter().any(|edit| edit.path.last_key() == Some("name"))
             && !mints_a_version(instance);
         let own = is_identifier.then_some(Trail { source: id, certainty: Certainty::Likely });
         trails.into_iter().max_by_key(|trail| trail.certainty).or(own)
     }
 
     fn read(&mut self, id: InstanceId, path: &Path) -> Option<Trail> {
-        let (plan, explanation) = (self.scene.plan, self.scene.explanation);
+        let (plan, explanation) = (self.context.plan, self.context.explanation);
         let story = explanation.story(id);
         let is_volatile = known!(plan[id].address.type_name(), Lookup).any(|(_, it)| matches!(it, Lookup::Volatile));
         if !story.edits.is_empty() || (is_volatile && story.incoming.is_empty()) {
@@ -118,7 +118,7 @@ impl<'a> Tracer<'a> {
 
     /// How sure it is that a pending change leaves the attribute of a read as it was.
     fn despite(&self, deferral: &Edge, path: &Path) -> Option<Certainty> {
-        let (pending, read) = (&self.scene.plan[deferral.from], &self.scene.plan[deferral.to]);
+        let (pending, read) = (&self.context.plan[deferral.from], &self.context.plan[deferral.to]);
         let (changed, looked_up) = (pending.address.type_name(), read.address.type_name());
         let is_update = pending.action == Action::Update;
         let mut is_related =

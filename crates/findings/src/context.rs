@@ -16,7 +16,7 @@ use crate::{Certainty, Comparison, Finding, Fix, Rule, Severity};
 const MOST_NAMED: usize = 3;
 
 /// One explained plan, with the plans on either side of it.
-pub struct Scene<'a> {
+pub struct Context<'a> {
     pub position: usize,
     pub plan: &'a Plan,
     pub explanation: &'a Explanation,
@@ -26,10 +26,10 @@ pub struct Scene<'a> {
     errors: FxHashMap<&'a str, Vec<&'a Diagnostic>>,
 }
 
-impl<'a> Scene<'a> {
-    pub fn all(bundle: &'a Bundle, explanations: &'a [Explanation], comparisons: &'a [Comparison]) -> Vec<Scene<'a>> {
-        let mut scenes: Vec<_> = (bundle.plans.iter().zip(explanations).enumerate())
-            .map(|(position, (plan, explanation))| Scene {
+impl<'a> Context<'a> {
+    pub fn all(bundle: &'a Bundle, explanations: &'a [Explanation], comparisons: &'a [Comparison]) -> Vec<Context<'a>> {
+        let mut contexts: Vec<_> = (bundle.plans.iter().zip(explanations).enumerate())
+            .map(|(position, (plan, explanation))| Context {
                 position,
                 plan,
                 explanation,
@@ -40,10 +40,10 @@ impl<'a> Scene<'a> {
             })
             .collect();
         for comparison in comparisons {
-            scenes[comparison.later].since_last = Some(comparison);
-            scenes[comparison.earlier].until_next = Some((comparison, &bundle.plans[comparison.later]));
+            contexts[comparison.later].since_last = Some(comparison);
+            contexts[comparison.earlier].until_next = Some((comparison, &bundle.plans[comparison.later]));
         }
-        scenes
+        contexts
     }
 
     /// The managed instances that change, without the leftovers of failed replacements.
@@ -75,7 +75,7 @@ impl<'a> Scene<'a> {
     /// A finding with nothing said yet, for a rule to fill in.
     pub fn finding(&self, rule: &Rule, subjects: Vec<InstanceId>) -> Finding {
         Finding {
-            rule: rule.name,
+            rule: rule.id,
             plan: self.position,
             title: Prose::default(),
             message: Prose::default(),
@@ -86,6 +86,7 @@ impl<'a> Scene<'a> {
             related: Vec::new(),
             edges: Vec::new(),
             fix: Fix::default(),
+            is_last_resort: false,
         }
     }
 
@@ -153,29 +154,6 @@ fn errors_by_address(plan: &Plan) -> FxHashMap<&str, Vec<&Diagnostic>> {
         error.addresses.iter().for_each(|address| by_address.entry(address.as_str()).or_default().push(error));
     }
     by_address
-}
-
-/// What the rules that ran earlier have found, so that one trap gets one name.
-#[derive(Default)]
-pub struct Reported {
-    subjects: FxHashSet<(&'static str, usize, InstanceId)>,
-    rules: FxHashSet<&'static str>,
-}
-
-impl Reported {
-    pub fn add(&mut self, finding: &Finding) {
-        self.subjects.extend(finding.subjects.iter().map(|&id| (finding.rule, finding.plan, id)));
-        self.rules.insert(finding.rule);
-    }
-
-    pub fn has(&self, rule: &Rule, scene: &Scene, id: InstanceId) -> bool {
-        self.subjects.contains(&(rule.name, scene.position, id))
-    }
-
-    /// In any plan.
-    pub fn has_any(&self, rule: &Rule) -> bool {
-        self.rules.contains(rule.name)
-    }
 }
 
 pub fn resource(plan: &Plan, id: InstanceId) -> Option<&Resource> {

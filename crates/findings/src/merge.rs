@@ -1,0 +1,79 @@
+//! The one step after the rules, and the only place where a finding sees another: one trap gets one name.
+
+use rustc_hash::FxHashSet;
+use whyplan_model::{InstanceId, code, prose};
+use whyplan_sort::Sort;
+
+use crate::context::Context;
+use crate::{Finding, Fix, RuleId, Severity};
+
+/// A finding of the first rule is dropped where the second has found the same instances.
+const GIVES_WAY: &[(RuleId, RuleId)] =
+    &[(RuleId::DriftRevert, RuleId::PerpetualDiff), (RuleId::MissingMoved, RuleId::IndexShift)];
+
+/// Rules whose fix avoids a destroy, the most telling first.
+const AVOID_A_DESTROY: &[RuleId] = &[RuleId::PhantomReplacement, RuleId::IndexShift, RuleId::MissingMoved];
+
+/// A needless replacement is as bad as what these find in it.
+const HARMS: &[RuleId] = &[RuleId::NameReuse, RuleId::DataLoss];
+
+/// The worst first.
+pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<Finding> {
+    let successful: FxHashSet<_> = findings.iter().filter(|it| !it.is_last_resort).map(|it| it.rule).collect();
+    findings.retain(|finding| !(finding.is_last_resort && successful.contains(&finding.rule)));
+    let found = Found::in_all(&findings);
+    findings.retain(|finding| !gives_way(finding, &found));
+
+    let found = Found::in_all(&findings);
+    let dangers = Found::in_all(findings.iter().filter(|finding| finding.severity == Severity::Danger));
+    for finding in &mut findings {
+        let is_harmful = |finding: &Finding| HARMS.iter().any(|&harm| !dangers.shared(harm, finding).is_empty());
+        match finding.rule {
+            RuleId::PhantomReplacement if is_harmful(finding) => finding.severity = Severity::Danger,
+            RuleId::DataLoss => refer_to_better_fix(finding, &found, &contexts[finding.plan]),
+            _ => {}
+        }
+    }
+    findings.order_by_key(|finding| (finding.severity, finding.rule));
+    findings
+}
+
+fn gives_way(finding: &Finding, found: &Found) -> bool {
+    let mut rivals = GIVES_WAY.iter().filter(|(rule, _)| *rule == finding.rule);
+    rivals.any(|&(_, rival)| {
+        let are_all_found =
+            |ids: &[InstanceId]| !ids.is_empty() && ids.iter().all(|&id| found.has(rival, finding.plan, id));
+        are_all_found(&finding.subjects) || are_all_found(&finding.related)
+    })
+}
+
+fn refer_to_better_fix(loss: &mut Finding, found: &Found, context: &Context) {
+    let mut avoidable = AVOID_A_DESTROY.iter().map(|&rule| (rule, found.shared(rule, loss)));
+    let Some((rule, spared)) = avoidable.find(|(_, spared)| !spared.is_empty()) else { return };
+    let see = prose!["the ", code(rule.name()), " finding first. "];
+    if spared.len() == loss.subjects.len() {
+        loss.fix = Fix { advice: prose!["See ", see, "If it must go, back it up first."], ..Fix::default() };
+    } else {
+        let rest = std::mem::take(&mut loss.fix.advice);
+        loss.fix.advice = prose!["For ", context.names(&spared), ", see ", see, rest];
+    }
+}
+
+/// The subjects of each rule in each plan.
+struct Found(FxHashSet<(RuleId, usize, InstanceId)>);
+
+impl Found {
+    fn in_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Found {
+        let subjects = |finding: &'a Finding| finding.subjects.iter().map(move |&id| (finding.rule, finding.plan, id));
+        Found(findings.into_iter().flat_map(subjects).collect())
+    }
+
+    fn has(&self, rule: RuleId, plan: usize, id: InstanceId) -> bool {
+        self.0.contains(&(rule, plan, id))
+    }
+
+    /// The subjects of a finding that another rule has found too.
+    fn shared(&self, rule: RuleId, finding: &Finding) -> Vec<InstanceId> {
+        finding.subjects.iter().copied().filter(|&id| self.has(rule, finding.plan, id)).collect()
+    }
+}
