@@ -45,6 +45,13 @@ pub(crate) fn group(plan: &Plan, explanation: &mut Explanation) {
                     setting,
                     roots: Vec::new(),
                     changes: Vec::new(),
+                    effects: Vec::new(),
+                    names: Vec::new(),
+                    at: story.edits.iter().filter_map(|edit| edit.span).take(1).collect(),
+                    was: Vec::new(),
+                    evidence: crate::Proof::Inferred,
+                    rivals: Vec::new(),
+                    outside: None,
                 });
                 causes.len() - 1
             });
@@ -227,6 +234,8 @@ pub(crate) fn rank(plan: &Plan, explanation: &mut Explanation) {
     for (id, _) in plan.changes() {
         for &cause in &explanation.stories[id.index()].causes {
             explanation.causes[cause].changes.push(id);
+            let is_shared = explanation.stories[id.index()].causes.len() > 1;
+            explanation.causes[cause].effects.push(crate::Effect { action: plan[id].action, is_shared });
         }
     }
     let harm = |cause: &Cause| {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{InstanceId, Path, Prose, Span, Str, Value};
+use whyplan_model::{Action, InstanceId, Path, Prose, Span, Str, Value};
 
 use crate::BlockGraph;
 
@@ -13,8 +13,12 @@ pub struct Explanation {
     pub stories: Vec<Story>,
     /// The most harmful first. Every change belongs to at least one.
     pub causes: Vec<Cause>,
+    /// Edits that the sources from before show, and that change nothing.
+    pub idle_edits: Vec<IdleEdit>,
     /// One for each of the plan's outputs, in the same order.
     pub outputs: Vec<OutputStory>,
+    /// The outermost calls of other people's modules.
+    pub libraries: Vec<Library>,
     /// What could affect what, whether or not it does.
     pub graph: BlockGraph,
     /// The changes, each after all that have an edge to it.
@@ -235,6 +239,87 @@ pub struct Cause {
     pub roots: Vec<InstanceId>,
     /// The roots and everything they cause, in order.
     pub changes: Vec<InstanceId>,
+    /// One for each of `changes`.
+    pub effects: Vec<Effect>,
+    /// What was edited, the best guess first, spelt from the root module: `var.azs`, `module.db.var.port`.
+    pub names: Vec<String>,
+    /// The edited text in the new sources, the most telling first. It is empty where text was removed.
+    pub at: Vec<Span>,
+    /// The text that stood there in the sources from before.
+    pub was: Vec<Span>,
+    pub evidence: Proof,
+    /// Other edits that would fit as well, the likeliest first.
+    pub rivals: Vec<Rival>,
+    /// Set if the sources from before show that no edit explains it.
+    pub outside: Option<Outside>,
+}
+
+/// What a cause does to one change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effect {
+    /// A replacement counts as an update for a cause that does not force it.
+    pub action: Action,
+    /// Another cause leads to this change too.
+    pub is_shared: bool,
+}
+
+/// How sure it is that a cause names what happened, the surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proof {
+    /// The two sources show the edit, or Terraform states the reason.
+    Proven,
+    /// An old value was worked out, and gives back the old state.
+    Replayed,
+    Inferred,
+}
+
+impl Proof {
+    /// The word that the report uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Proof::Proven => "proven",
+            Proof::Replayed => "replayed",
+            Proof::Inferred => "inferred",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub name: String,
+    pub at: Option<Span>,
+}
+
+/// The likely reason for changes that no edit explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outside {
+    Drift,
+    /// A data source gives a new answer.
+    Lookup,
+    ProviderUpgrade,
+    /// An earlier change of the sources was never applied.
+    Unapplied,
+    /// A taint, a flag such as `-replace`, or a function that gives a new result in every plan.
+    Run,
+}
+
+#[derive(Clone, Debug)]
+pub struct IdleEdit {
+    pub name: String,
+    pub title: Prose,
+    pub at: Vec<Span>,
+    pub was: Vec<Span>,
+}
+
+/// A module that is someone else's, whose inside is no place for a fix.
+#[derive(Clone, Debug)]
+pub struct Library {
+    /// As [`whyplan_model::Address::module_call`] spells it.
+    pub call: String,
+    /// Masked.
+    pub source: String,
+    pub version: Option<String>,
+    pub span: Option<Span>,
 }
 
 #[derive(Clone, Debug, Default)]

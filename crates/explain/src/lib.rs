@@ -17,8 +17,8 @@ mod words;
 use whyplan_model::{Bundle, Plan};
 
 pub use explanation::{
-    Cause, ChainStep, Edge, EdgeKind, Edit, Evidence, Explanation, Hop, HopKind, Origin, OutputStory, Reading, Role,
-    Setting, Story, Switch, Touched, WhatIf,
+    Cause, ChainStep, Edge, EdgeKind, Edit, Effect, Evidence, Explanation, Hop, HopKind, IdleEdit, Library, Origin,
+    OutputStory, Outside, Proof, Reading, Rival, Role, Setting, Story, Switch, Touched, WhatIf,
 };
 pub use graph::{Block, BlockGraph, BlockId};
 pub use leaves::{Leaf, changed_leaves};
@@ -35,7 +35,17 @@ pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
     let link::Links { mut edges, mut stories, outputs } = link::link(plan, scopes, &graph);
     let order = order::arrange(plan, &mut edges, &mut stories);
     let recomputed = roots::recomputed_on_update(plan, &edges, &stories);
-    let mut explanation = Explanation { edges, stories, causes: Vec::new(), outputs, graph, order, recomputed };
+    let mut explanation = Explanation {
+        edges,
+        stories,
+        causes: Vec::new(),
+        idle_edits: Vec::new(),
+        libraries: Vec::new(),
+        outputs,
+        graph,
+        order,
+        recomputed,
+    };
     causes::group(plan, &mut explanation);
     roots::propagate(plan, &mut explanation);
     causes::rank(plan, &mut explanation);

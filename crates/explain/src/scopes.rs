@@ -32,7 +32,10 @@ pub struct Scopes<'p> {
 
 impl<'p> Scopes<'p> {
     pub fn new(plan: &'p Plan) -> Scopes<'p> {
-        let root = Scope { module: plan.config.as_ref().and_then(|config| config.modules.get("")), ..Scope::default() };
+        let root = Scope {
+            module: plan.config.as_ref().and_then(|config| config.modules.get("")).map(|it| &**it),
+            ..Scope::default()
+        };
         let mut tree = Scopes { plan, scopes: vec![root], by_step: FxHashMap::default(), of_instance: Vec::new() };
         let mut by_text: FxHashMap<&str, ScopeId> = FxHashMap::default();
         for (id, instance) in plan.all() {
@@ -60,7 +63,7 @@ impl<'p> Scopes<'p> {
             above.children.entry(name.into()).or_default().push(id);
             let call_path = qualified(&above.call_path, &format!("module.{name}"));
             let call = above.module.and_then(|module| module.calls.get(name));
-            let module = self.plan.config.as_ref().and_then(|config| config.modules.get(&call_path));
+            let module = self.plan.config.as_ref().and_then(|config| config.modules.get(&call_path)).map(|it| &**it);
             self.scopes.push(Scope { parent: Some(parent), key, call_path, call, module, ..Scope::default() });
         }
         id

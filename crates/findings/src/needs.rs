@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{BlockGraph, BlockId};
-use whyplan_model::{Action, Address, Expr, InstanceId, Mode, Plan, Target};
+use whyplan_model::{Action, Address, Expr, ExprKind, InstanceId, Mode, Plan, Target};
 
 use crate::context::{distinct, is_planless, resource};
 use crate::facts::{CallerTie, Fact, Need, Tie, known};
@@ -173,13 +173,15 @@ impl<'a> Search<'a> {
 
 /// Whether a list written out in place, perhaps inside `toset`, holds the text.
 fn lists(expr: &Expr, wanted: &str) -> bool {
-    match expr {
-        Expr::Literal(value) => {
+    match &expr.kind {
+        ExprKind::Literal(value) => {
             let mut found = false;
             value.each_text(&mut |text| found |= text == wanted);
             found
         }
-        Expr::Tuple(parts) | Expr::Call { arguments: parts, .. } => parts.iter().any(|part| lists(part, wanted)),
+        ExprKind::Tuple(parts) | ExprKind::Call { arguments: parts, .. } => {
+            parts.iter().any(|part| lists(part, wanted))
+        }
         _ => false,
     }
 }

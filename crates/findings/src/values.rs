@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashSet, FxHasher};
 use whyplan_explain::{Leaf, changed_leaves};
-use whyplan_model::{Expr, Instance, InstanceId, Plan, Step, Value};
+use whyplan_model::{Instance, InstanceId, Plan, Step, Value};
 
 use crate::context::resource;
 
@@ -44,10 +44,7 @@ pub fn scalar(value: &Value) -> Option<&str> {
 /// An attribute as the plan leaves it, else as it was, else as the configuration writes it.
 pub fn setting<'a>(plan: &'a Plan, id: InstanceId, name: &str) -> &'a Value {
     let (after, before) = (dotted(plan[id].after.get(), name), || dotted(plan[id].before.get(), name));
-    let written = || match &resource(plan, id)?.body.arguments.get(name)?.expr {
-        Expr::Literal(value) => Some(value),
-        _ => None,
-    };
+    let written = || resource(plan, id)?.body.arguments.get(name)?.expr.as_literal();
     let held = |value: &&Value| !value.is_null();
     Some(after).filter(held).or_else(|| Some(before()).filter(held)).or_else(written).unwrap_or(after)
 }

@@ -2,7 +2,7 @@
 
 mod archive;
 mod encoding;
-pub mod hcl;
+mod hcl;
 mod intake;
 mod joining;
 mod json;
@@ -54,7 +54,7 @@ fn conceal(mut plans: Vec<Plan>, mut intake: Intake) -> Bundle {
     plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut intake.secrets));
     plans.iter().for_each(|plan| sweep::counterparts(plan, &mut intake.secrets));
     let secrets = intake.secrets.build();
-    intake.literals.conceal(&secrets, &mut intake.documents);
+    hcl::conceal_literals(&intake.literals, &secrets, &mut intake.documents);
     plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
     let warnings = intake.warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
     Bundle { plans, documents: intake.documents, secrets, warnings }

@@ -1,13 +1,29 @@
 //! The configuration that a plan was made from.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use crate::{Address, Expr, Path, Reference, Span, Str, Value};
+use crate::{Address, DocumentId, Expr, Path, Reference, Span, Str, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     /// One entry for each module call, named as [`Address::module_call`] spells it; the root is `""`.
-    pub modules: BTreeMap<String, Module>,
+    /// Calls of one folder share their module.
+    pub modules: BTreeMap<String, Rc<Module>>,
+    /// The `path.module` of each call whose folder is known.
+    pub folders: BTreeMap<String, String>,
+    /// What `file` and `templatefile` can read, by the path from the root module.
+    pub files: BTreeMap<String, DocumentId>,
+    /// The versions that the lock file selects, by the provider's address without its host.
+    pub provider_versions: BTreeMap<Str, Str>,
+}
+
+/// The configuration from before the edits.
+#[derive(Clone, Debug, Default)]
+pub struct Base {
+    pub config: Config,
+    /// Values of root variables, where the base is an earlier plan.
+    pub variables: BTreeMap<Str, Value>,
 }
 
 impl Config {
@@ -37,6 +53,41 @@ pub struct Module {
     pub variables: BTreeMap<Str, Variable>,
     pub locals: BTreeMap<Str, Argument>,
     pub outputs: BTreeMap<Str, Output>,
+    /// Named `aws`, or `aws.east` with an alias.
+    pub providers: BTreeMap<Str, Provider>,
+    pub moves: Vec<Move>,
+    pub imports: Vec<Import>,
+    pub removals: Vec<Removal>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Provider {
+    pub body: Body,
+    pub span: Option<Span>,
+}
+
+/// A `moved` block.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub from: Argument,
+    pub to: Argument,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub to: Argument,
+    pub id: Option<Argument>,
+    pub repeat: Option<Repeat>,
+    pub span: Span,
+}
+
+/// A `removed` block.
+#[derive(Clone, Debug)]
+pub struct Removal {
+    pub from: Argument,
+    pub destroys: bool,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +99,8 @@ pub struct Resource {
     pub repeat: Option<Repeat>,
     pub depends_on: Vec<Argument>,
     pub lifecycle: Lifecycle,
+    /// As [`Module::providers`] names it, if the block says.
+    pub provider: Option<Str>,
     /// What conditions, provisioners and `connection` mention: these order the resource, but feed no attribute.
     pub other_references: Vec<Reference>,
     pub span: Option<Span>,
@@ -82,6 +135,7 @@ pub struct NestedBlock {
     /// For a dynamic block, its `content`.
     pub body: Body,
     pub dynamic: Option<Dynamic>,
+    pub span: Option<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,15 +151,28 @@ pub struct Argument {
     pub span: Option<Span>,
 }
 
+impl From<Expr> for Argument {
+    fn from(expr: Expr) -> Argument {
+        Argument { span: expr.span, expr }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Repeat {
     Count(Argument),
     ForEach(Argument),
+    /// OpenTofu's `lifecycle { enabled = ... }`: one instance without a key, or none.
+    Enabled(Argument),
 }
 
 impl Repeat {
     pub fn argument(&self) -> &Argument {
-        let (Repeat::Count(argument) | Repeat::ForEach(argument)) = self;
+        let (Repeat::Count(argument) | Repeat::ForEach(argument) | Repeat::Enabled(argument)) = self;
+        argument
+    }
+
+    pub fn argument_mut(&mut self) -> &mut Argument {
+        let (Repeat::Count(argument) | Repeat::ForEach(argument) | Repeat::Enabled(argument)) = self;
         argument
     }
 
@@ -113,6 +180,7 @@ impl Repeat {
         match self {
             Repeat::Count(_) => "count",
             Repeat::ForEach(_) => "for_each",
+            Repeat::Enabled(_) => "enabled",
         }
     }
 }
@@ -150,6 +218,10 @@ impl Ignored {
 pub struct ModuleCall {
     /// May hold a token: mask it before showing it.
     pub source: Str,
+    pub source_span: Option<Span>,
+    pub version: Option<Argument>,
+    /// The providers that are passed in, by the name that the module knows them by.
+    pub providers: BTreeMap<Str, Str>,
     pub inputs: BTreeMap<Str, Argument>,
     pub repeat: Option<Repeat>,
     pub depends_on: Vec<Argument>,
@@ -158,11 +230,15 @@ pub struct ModuleCall {
 
 #[derive(Clone, Debug, Default)]
 pub struct Variable {
-    pub default: Option<Value>,
+    pub default: Option<Argument>,
+    /// The line of a `.tfvars` file that gives a root variable its value.
+    pub setting: Option<Argument>,
     pub sensitive: bool,
-    /// Its type has `optional(...)` attributes, so the value may hold more than was passed in.
-    pub has_optional_attributes: bool,
-    /// Where the value is set: in a `.tfvars` file, else the declaration.
+    /// Its `type`, in which names are [`crate::ExprKind::Bound`].
+    pub constraint: Option<Expr>,
+    /// `nullable = false`.
+    pub refuses_null: bool,
+    /// The declaration.
     pub span: Option<Span>,
 }
 

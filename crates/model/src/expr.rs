@@ -1,10 +1,30 @@
 //! Expressions of a configuration, whether parsed from HCL or only listed by plan JSON.
 
 use crate::address::take_key;
-use crate::{Key, Path, Step, Str, Value};
+use crate::{Key, Path, Span, Step, Str, Value};
+
+/// Two expressions are equal if their syntax trees are, wherever and however they are written.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    /// None in plan JSON, and inside a string of `.tf.json`.
+    pub span: Option<Span>,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Expr) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl From<ExprKind> for Expr {
+    fn from(kind: ExprKind) -> Expr {
+        Expr { kind, span: None }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Expr {
+pub enum ExprKind {
     Literal(Value),
     /// A named thing of the enclosing module.
     Named(Target),
@@ -81,16 +101,20 @@ pub enum Target {
     EachKey,
     EachValue,
     CountIndex,
-    /// `path.module`, `terraform.workspace`, `self` and the like, through which no change travels.
-    Environment,
+    /// `path.module`, `terraform.workspace`, `self` and the like, as they are spelt. No change travels through them.
+    Environment(Str),
 }
 
 impl Target {
+    pub fn is_environment(&self) -> bool {
+        matches!(self, Target::Environment(_))
+    }
+
     /// What a dotted name starts with, and how many of its parts that takes.
     pub fn from_names(names: &[&str]) -> Option<(Target, usize)> {
         Some(match *names {
-            ["self", ..] => (Target::Environment, 1),
-            ["path" | "terraform" | "tofu", _, ..] => (Target::Environment, 2),
+            ["self", ..] => (Target::Environment("self".into()), 1),
+            ["path" | "terraform" | "tofu", _, ..] => (Target::Environment(names[..2].join(".").into()), 2),
             ["var", name, ..] => (Target::Variable(name.into()), 2),
             ["local", name, ..] => (Target::Local(name.into()), 2),
             ["module", name, ..] => (Target::Module(name.into()), 2),
@@ -146,7 +170,50 @@ impl From<Key> for Step {
     }
 }
 
+/// The expressions directly inside one, by shared or by mutable reference.
+macro_rules! parts {
+    ($kind:expr, $iter:ident, $keys:ident $(, $mutable:tt)?) => {
+        match $kind {
+            ExprKind::Literal(_) | ExprKind::Named(_) | ExprKind::Bound(_) | ExprKind::Mentions(_) | ExprKind::Elided => {
+                Vec::new()
+            }
+            ExprKind::Access(base, accesses) => {
+                [&$($mutable)? **base].into_iter().chain(accesses.$iter().flat_map(Access::$keys)).collect()
+            }
+            ExprKind::Tuple(parts)
+            | ExprKind::Template(parts)
+            | ExprKind::Operation(_, parts)
+            | ExprKind::Call { arguments: parts, .. } => parts.$iter().collect(),
+            ExprKind::Conditional(parts) => parts.$iter().collect(),
+            ExprKind::Object(members) => members.$iter().flat_map(|(key, value)| [key, value]).collect(),
+            ExprKind::For(each) => {
+                let ForExpr { collection, key, value, condition, .. } = &$($mutable)? **each;
+                [collection].into_iter().chain(key).chain([value]).chain(condition).collect()
+            }
+        }
+    };
+}
+
 impl Expr {
+    pub fn as_literal(&self) -> Option<&Value> {
+        if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    /// The expressions directly inside this one, in the order in which they are written.
+    pub fn parts(&self) -> Vec<&Expr> {
+        parts!(&self.kind, iter, keys)
+    }
+
+    pub fn parts_mut(&mut self) -> Vec<&mut Expr> {
+        parts!(&mut self.kind, iter_mut, keys_mut, mut)
+    }
+
+    /// Visits this expression and all inside it.
+    pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        visit(self);
+        self.parts_mut().into_iter().for_each(|part| part.walk_mut(visit));
+    }
+
     /// Everything that the expression mentions, without evaluating it. A splat or computed index ends a reference.
     pub fn references(&self) -> Vec<Reference> {
         let mut found = Vec::new();
@@ -155,31 +222,15 @@ impl Expr {
     }
 
     fn collect_references(&self, found: &mut Vec<Reference>) {
-        match self {
-            Expr::Literal(_) | Expr::Bound(_) | Expr::Elided => {}
-            Expr::Named(target) => found.push(Reference { target: target.clone(), path: Path::default() }),
-            Expr::Access(base, accesses) => {
-                if let Expr::Named(target) = &**base {
-                    let path = accesses.iter().map_while(Access::literal_step).collect();
-                    found.push(Reference { target: target.clone(), path });
-                } else {
-                    base.collect_references(found);
-                }
-                accesses.iter().for_each(|access| access.collect_references(found));
+        match &self.kind {
+            ExprKind::Named(target) => found.push(Reference { target: target.clone(), path: Path::default() }),
+            ExprKind::Access(base, accesses) if let ExprKind::Named(target) = &base.kind => {
+                let path = accesses.iter().map_while(Access::literal_step).collect();
+                found.push(Reference { target: target.clone(), path });
+                accesses.iter().flat_map(Access::keys).for_each(|key| key.collect_references(found));
             }
-            Expr::Tuple(parts) | Expr::Template(parts) | Expr::Operation(_, parts) => {
-                parts.iter().for_each(|part| part.collect_references(found));
-            }
-            Expr::Call { arguments, .. } => arguments.iter().for_each(|part| part.collect_references(found)),
-            Expr::Conditional(parts) => parts.iter().for_each(|part| part.collect_references(found)),
-            Expr::Object(members) => {
-                members.iter().flat_map(|(key, value)| [key, value]).for_each(|part| part.collect_references(found));
-            }
-            Expr::For(each) => {
-                let parts = [Some(&each.collection), each.key.as_ref(), Some(&each.value), each.condition.as_ref()];
-                parts.into_iter().flatten().for_each(|part| part.collect_references(found));
-            }
-            Expr::Mentions(references) => found.extend_from_slice(references),
+            ExprKind::Mentions(references) => found.extend_from_slice(references),
+            _ => self.parts().into_iter().for_each(|part| part.collect_references(found)),
         }
     }
 }
@@ -187,19 +238,29 @@ impl Expr {
 impl Access {
     pub fn literal_step(&self) -> Option<Step> {
         match self {
-            Access::Attribute(name) | Access::Index(Expr::Literal(Value::String(name))) => {
-                Some(Step::Key(name.clone()))
-            }
-            Access::Index(Expr::Literal(Value::Number(digits))) => digits.parse().ok().map(Step::Index),
-            _ => None,
+            Access::Attribute(name) => Some(Step::Key(name.clone())),
+            Access::Index(key) => match key.as_literal()? {
+                Value::String(name) => Some(Step::Key(name.clone())),
+                Value::Number(digits) => digits.parse().ok().map(Step::Index),
+                _ => None,
+            },
+            Access::Splat(_) => None,
         }
     }
 
-    fn collect_references(&self, found: &mut Vec<Reference>) {
+    fn keys(&self) -> Vec<&Expr> {
         match self {
-            Access::Attribute(_) => {}
-            Access::Index(key) => key.collect_references(found),
-            Access::Splat(each) => each.iter().for_each(|access| access.collect_references(found)),
+            Access::Attribute(_) => Vec::new(),
+            Access::Index(key) => vec![key],
+            Access::Splat(each) => each.iter().flat_map(Access::keys).collect(),
+        }
+    }
+
+    fn keys_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Access::Attribute(_) => Vec::new(),
+            Access::Index(key) => vec![key],
+            Access::Splat(each) => each.iter_mut().flat_map(Access::keys_mut).collect(),
         }
     }
 }

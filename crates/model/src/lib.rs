@@ -13,15 +13,15 @@ mod value;
 
 pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};
 pub use config::{
-    Argument, Body, Config, Dynamic, Fidelity, Ignored, Lifecycle, Module, ModuleCall, NestedBlock, Output, Repeat,
-    Resource, Variable,
+    Argument, Base, Body, Config, Dynamic, Fidelity, Ignored, Import, Lifecycle, Module, ModuleCall, Move, NestedBlock,
+    Output, Provider, Removal, Repeat, Resource, Variable,
 };
 pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
-pub use expr::{Access, Expr, ForExpr, Operator, Reference, Target};
+pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use path::{Path, Step};
 pub use plan::{
-    Action, Bundle, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, InstanceId, OutputChange, Plan,
-    PlanMode, Reason, Replacement, Status, Tool,
+    Action, Bundle, Capabilities, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, InstanceId,
+    OutputChange, Plan, PlanMode, Reason, Replacement, Status, Tool,
 };
 pub use prose::{Part, Prose, code, counted};
 pub use secrets::{Clue, MASK, Secrets, SecretsBuilder, clues_in, name_means_secret, secret_names_in};

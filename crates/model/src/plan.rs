@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 use std::rc::Rc;
 
-use crate::{Address, Config, Documents, LazyValue, Mode, Path, Prose, Secrets, Span, Str, Value};
+use crate::{Address, Base, Config, Documents, LazyValue, Mode, Path, Prose, Secrets, Span, Str, Value};
 
 /// Everything read from the files of one drop or one command.
 #[derive(Debug, Default)]
@@ -30,6 +30,7 @@ pub struct Plan {
     /// Values of root variables; those left at their default may be absent.
     pub variables: BTreeMap<Str, Value>,
     pub config: Option<Rc<Config>>,
+    pub base: Option<Rc<Base>>,
     /// The attributes that feed some change, if the plan lists them. An address may lack its instance key.
     pub relevant_attributes: Option<Vec<(Address, Path)>>,
     pub status: Status,
@@ -61,6 +62,17 @@ impl Index<InstanceId> for Plan {
 }
 
 impl Plan {
+    pub fn capabilities(&self) -> Capabilities {
+        let (is_whole_plan, is_state) = (matches!(self.form, Form::Json | Form::Saved), self.form == Form::State);
+        Capabilities {
+            is_plan: !is_state && self.form != Form::Sources,
+            lists_instances: self.form != Form::Sources,
+            lists_unchanged: is_whole_plan || is_state,
+            lists_variables: is_whole_plan,
+            shows_values: !matches!(self.form, Form::Stream | Form::Sources),
+        }
+    }
+
     pub fn all(&self) -> impl Iterator<Item = (InstanceId, &Instance)> {
         (0..).map(InstanceId).zip(&self.instances)
     }
@@ -87,6 +99,20 @@ pub struct Counts {
     pub add: usize,
     pub change: usize,
     pub destroy: usize,
+}
+
+/// What an input can tell. Analysis asks this, and never which form the input had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capabilities {
+    /// It says what will change.
+    pub is_plan: bool,
+    /// Its instances are real ones, rather than one for each block.
+    pub lists_instances: bool,
+    /// An instance or attribute that it lacks does not exist.
+    pub lists_unchanged: bool,
+    /// A root variable that it lacks has its default.
+    pub lists_variables: bool,
+    pub shows_values: bool,
 }
 
 /// What kind of input a plan was read from, which bounds what it can tell.
@@ -154,6 +180,8 @@ pub struct Instance {
     /// Null if there is no such object, or the input has no values. In a no-op, both sides are the same.
     pub before: LazyValue,
     pub after: LazyValue,
+    /// What a data source returned in the last run, which only a saved plan records.
+    pub last_read: Option<LazyValue>,
     /// Empty if the input does not say.
     pub replace_paths: Vec<Path>,
     pub previous_address: Option<Address>,
@@ -180,6 +208,7 @@ impl Instance {
             reason: None,
             before: nothing.clone(),
             after: nothing,
+            last_read: None,
             replace_paths: Vec::new(),
             previous_address: None,
             importing: None,

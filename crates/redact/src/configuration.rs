@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use serde_json::{Value as Json, json};
 use whyplan_model::{
-    Address, Argument, Body, Config, Expr, Key, Module, Reference, Repeat, Resource, Step, Str, Target, Value,
-    qualified,
+    Address, Argument, Body, Config, Expr, ExprKind, Key, Module, Reference, Repeat, Resource, Step, Str, Target,
+    Value, qualified,
 };
 
 use crate::disguise::Disguise;
@@ -23,8 +23,8 @@ fn module(config: &Config, call_path: &str, disguise: &mut Disguise) -> Json {
     json["resources"] = own.resources.iter().filter_map(|(block, each)| scope.resource(block, each)).collect();
     for (name, variable) in &own.variables {
         let mut entry = json!({"sensitive": variable.sensitive});
-        if let Some(default) = &variable.default {
-            entry["default"] = scope.disguise.value(default).known;
+        if let Some(default) = variable.default.as_ref().and_then(|default| whyplan_hcl::constant(&default.expr)) {
+            entry["default"] = scope.disguise.value(&default).known;
         }
         json["variables"][scope.disguise.block_name(name)] = entry;
     }
@@ -65,13 +65,13 @@ impl Scope<'_, '_> {
     }
 
     fn add_meta_arguments(&mut self, entry: &mut Json, repeat: Option<&Repeat>, depends_on: &[Argument]) {
-        if let Some(repeat) = repeat {
-            entry[format!("{}_expression", repeat.keyword())] = match (repeat, &repeat.argument().expr) {
+        if let Some(repeat) = repeat.filter(|repeat| !matches!(repeat, Repeat::Enabled(_))) {
+            entry[format!("{}_expression", repeat.keyword())] = match (repeat, &repeat.argument().expr.kind) {
                 // The instances tell a count anyway.
-                (Repeat::Count(_), Expr::Literal(Value::Number(digits))) => {
+                (Repeat::Count(_), ExprKind::Literal(Value::Number(digits))) => {
                     json!({"constant_value": digits.parse::<u32>().ok()})
                 }
-                (_, expr) => self.expression(expr),
+                _ => self.expression(&repeat.argument().expr),
             };
         }
         if !depends_on.is_empty() {
@@ -102,8 +102,8 @@ impl Scope<'_, '_> {
     }
 
     fn expression(&mut self, expr: &Expr) -> Json {
-        match expr {
-            Expr::Literal(value) => json!({"constant_value": self.disguise.value(value).known}),
+        match &expr.kind {
+            ExprKind::Literal(value) => json!({"constant_value": self.disguise.value(value).known}),
             _ => self.mentions(&expr.references()),
         }
     }
@@ -123,7 +123,7 @@ impl Scope<'_, '_> {
             Target::EachKey => "each.key".into(),
             Target::EachValue => "each.value".into(),
             Target::CountIndex => "count.index".into(),
-            Target::Environment => return vec!["path.module".into()],
+            Target::Environment(_) => return vec!["path.module".into()],
         };
         let mut spellings = vec![spelling.clone()];
         for step in self.steps(reference) {

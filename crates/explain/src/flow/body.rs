@@ -3,7 +3,7 @@
 //! Attributes are named by their keys alone. A plan orders sets by value and the configuration does not, so
 //! list positions cannot be relied on, and every element at a level counts as a possible feed.
 
-use whyplan_model::{Body, Expr, NestedBlock, Span, Step, Str};
+use whyplan_model::{Body, ExprKind, NestedBlock, Span, Step, Str};
 
 use super::sym::{Shape, Sym};
 use super::{Env, Flow};
@@ -20,7 +20,7 @@ pub struct Feed<'p> {
 pub fn argument_depth(body: &Body, keys: &[&str]) -> Option<usize> {
     let Some((first, rest)) = keys.split_first() else { return Some(0) };
     if let Some(argument) = body.arguments.get(*first) {
-        return Some(if matches!(argument.expr, Expr::Mentions(_)) { 1 } else { keys.len() });
+        return Some(if matches!(argument.expr.kind, ExprKind::Mentions(_)) { 1 } else { keys.len() });
     }
     let blocks = body.blocks.iter().filter(|block| block.name == *first);
     blocks.filter_map(|block| argument_depth(&block.body, rest)).min().map(|depth| depth + 1)
@@ -40,7 +40,7 @@ impl<'p> Flow<'p> {
             let value = self.eval(&argument.expr, env);
             feed.values.push(self.descend(value, rest));
             feed.span = feed.span.or(argument.span);
-            feed.is_flat |= matches!(argument.expr, Expr::Mentions(_));
+            feed.is_flat |= matches!(argument.expr.kind, ExprKind::Mentions(_));
         }
         for block in body.blocks.iter().filter(|block| wanted(&block.name)) {
             self.add_block(block, rest, env, feed);

@@ -1,6 +1,6 @@
 //! Evaluates expressions.
 
-use whyplan_model::{Access, Expr, ForExpr, Reference, Step, Str, Target, Value};
+use whyplan_model::{Access, Expr, ExprKind, ForExpr, Reference, Step, Str, Target, Value};
 use whyplan_sort::Sort;
 
 use super::functions::scalar::{self, as_bool, as_text};
@@ -13,7 +13,7 @@ impl<'p> Flow<'p> {
         if self.depth >= DEEPEST_RECURSION || !self.spend(1) {
             return lost.into();
         }
-        let shareable = !matches!(expr, Expr::Literal(_) | Expr::Named(_) | Expr::Bound(_));
+        let shareable = !matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Named(_) | ExprKind::Bound(_));
         let slot = (env.scope, std::ptr::from_ref(expr));
         if let Some(shared) = self.shared.get(&slot).filter(|_| shareable) {
             return shared.clone();
@@ -32,38 +32,38 @@ impl<'p> Flow<'p> {
     }
 
     fn eval_anew(&mut self, expr: &'p Expr, env: &mut Env<'p>) -> Sym<'p> {
-        match expr {
-            Expr::Literal(value) => Shape::Literal(value).into(),
-            Expr::Named(target) => self.named(target, env),
-            Expr::Bound(name) => match env.bound.iter().rposition(|(bound, _)| bound == name) {
+        match &expr.kind {
+            ExprKind::Literal(value) => Shape::Literal(value).into(),
+            ExprKind::Named(target) => self.named(target, env),
+            ExprKind::Bound(name) => match env.bound.iter().rposition(|(bound, _)| bound == name) {
                 Some(position) => {
                     self.outermost_read = self.outermost_read.min(position + 1);
                     env.bound[position].1.clone()
                 }
                 None => Sym::opaque(Vec::new()),
             },
-            Expr::Access(base, accesses) => {
+            ExprKind::Access(base, accesses) => {
                 let base = self.eval(base, env);
                 self.access(base, accesses, env)
             }
-            Expr::Tuple(items) => Sym::list(self.eval_all(items, env), Vec::new()),
-            Expr::Object(members) => self.object(members, env),
-            Expr::Template(parts) => {
+            ExprKind::Tuple(items) => Sym::list(self.eval_all(items, env), Vec::new()),
+            ExprKind::Object(members) => self.object(members, env),
+            ExprKind::Template(parts) => {
                 let parts = self.eval_all(parts, env);
                 self.computed(parts, scalar::concatenate)
             }
-            Expr::Operation(operator, operands) => {
+            ExprKind::Operation(operator, operands) => {
                 let operands = self.eval_all(operands, env);
                 self.operation(*operator, operands)
             }
-            Expr::Call { name, arguments, spread } => {
+            ExprKind::Call { name, arguments, spread } => {
                 let arguments = self.eval_all(arguments, env);
                 self.call(name, arguments, *spread)
             }
-            Expr::Conditional(parts) => self.conditional(parts, env),
-            Expr::For(each) => self.for_expression(each, env),
-            Expr::Mentions(references) => self.mentions(references, env),
-            Expr::Elided => Shape::Hidden(env.scope, None).into(),
+            ExprKind::Conditional(parts) => self.conditional(parts, env),
+            ExprKind::For(each) => self.for_expression(each, env),
+            ExprKind::Mentions(references) => self.mentions(references, env),
+            ExprKind::Elided => Shape::Hidden(env.scope, None).into(),
         }
     }
 

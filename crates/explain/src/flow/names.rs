@@ -132,14 +132,18 @@ impl<'p> Flow<'p> {
                 // Text and streams do not tell whether a default was overridden.
                 let default =
                     declared.and_then(|it| it.default.as_ref()).filter(|_| parent.is_some() || self.lists_variables());
-                let value = given.or(default).map_or_else(|| Sym::opaque(Vec::new()), |it| Shape::Literal(it).into());
+                let value = match (given, default) {
+                    (Some(it), _) => Shape::Literal(it).into(),
+                    (_, Some(it)) => self.eval(&it.expr, &mut Env::of_scope(scope)),
+                    _ => Sym::opaque(Vec::new()),
+                };
                 let kind = if parent.is_some() { HopKind::Input } else { HopKind::RootVariable };
-                let span = declared.and_then(|it| it.span);
+                let span = declared.and_then(|it| it.setting.as_ref().map_or(it.span, |it| it.span));
                 self.left_at_default.insert(self.hops.add(Hop { kind, name: label.as_str().into(), span }));
                 (value, kind, span)
             }
         };
-        let has_defaults = declared.is_some_and(|it| it.has_optional_attributes);
+        let has_defaults = declared.is_some_and(|it| format!("{:?}", it.constraint).contains("optional"));
         self.via(if has_defaults { value.marked(Mark::Defaulted) } else { value }, kind, &label, span)
     }
 
@@ -185,6 +189,7 @@ impl<'p> Flow<'p> {
     fn keys_of(&mut self, scope: ScopeId, repeat: &'p Repeat) -> Vec<Option<Key>> {
         let over = self.repeated_over(scope, repeat);
         let keys: Option<Vec<Key>> = match repeat {
+            Repeat::Enabled(_) => return vec![None],
             Repeat::Count(_) => {
                 let count = self.value(&over).as_ref().and_then(as_index);
                 count.filter(|&count| count <= MOST_MADE_UP).map(|count| (0..count).map(Key::Index).collect())
@@ -236,7 +241,7 @@ impl<'p> Flow<'p> {
 
 /// One object, a list or a map, as the members' keys ask. `members` are in the order of their keys.
 fn collection<'p>(repeat: Option<&Repeat>, members: Vec<(Option<Key>, Sym<'p>)>, outline: Vec<Sym<'p>>) -> Sym<'p> {
-    match (&members[..], repeat) {
+    match (&members[..], repeat.filter(|it| !matches!(it, Repeat::Enabled(_)))) {
         ([(None, only), ..], None) => only.clone(),
         // Sources alone do not tell the instances, so one stands for all.
         ([(None, only), ..], Some(_)) => Sym::opaque(vec![only.clone()]),

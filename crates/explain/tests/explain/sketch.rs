@@ -35,7 +35,7 @@ pub fn as_json(hcl: &str, sketch: &str) -> Bundle {
         instance.dependencies = is_recorded.then(|| upstream.collect());
     }
     let mut config = Config::clone(plan.config.as_ref().unwrap());
-    config.modules.values_mut().for_each(flatten_module);
+    config.modules.values_mut().map(Rc::make_mut).for_each(flatten_module);
     (plan.form, plan.config) = (Form::Json, Some(Rc::new(config)));
     bundle
 }
@@ -148,11 +148,11 @@ fn flatten_module(module: &mut Module) {
     module.locals.clear();
     module.outputs.values_mut().for_each(|output| flatten(&mut output.value));
     for call in module.calls.values_mut() {
-        call.inputs.values_mut().chain(call.repeat.as_mut().map(repeated)).for_each(flatten);
+        call.inputs.values_mut().chain(call.repeat.as_mut().map(Repeat::argument_mut)).for_each(flatten);
     }
     for resource in module.resources.values_mut() {
         (resource.fidelity, resource.lifecycle) = (Fidelity::References, Lifecycle::default());
-        resource.repeat.as_mut().map(repeated).into_iter().for_each(flatten);
+        resource.repeat.as_mut().map(Repeat::argument_mut).into_iter().for_each(flatten);
         flatten_body(&mut resource.body);
     }
 }
@@ -165,12 +165,7 @@ fn flatten_body(body: &mut Body) {
 
 fn flatten(argument: &mut Argument) {
     argument.span = None;
-    if !matches!(argument.expr, Expr::Literal(_)) {
-        argument.expr = Expr::Mentions(argument.expr.references());
+    if !matches!(argument.expr.kind, ExprKind::Literal(_)) {
+        argument.expr = ExprKind::Mentions(argument.expr.references()).into();
     }
-}
-
-fn repeated(repeat: &mut Repeat) -> &mut Argument {
-    let (Repeat::Count(argument) | Repeat::ForEach(argument)) = repeat;
-    argument
 }

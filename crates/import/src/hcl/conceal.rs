@@ -6,10 +6,10 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Access, Argument, Expr, Map, SecretsBuilder, Step, Str, Value};
+use whyplan_model::{Access, Argument, Documents, Expr, ExprKind, Map, Secrets, SecretsBuilder, Step, Str, Value};
 
-use super::tree::{Block, Body, text};
 use crate::{Intake, sweep};
+use whyplan_hcl::{Block, Body, Literals, text};
 
 /// Arguments of providers and backends that hold credentials under a name that does not say so.
 const CREDENTIALS: [&str; 5] = ["encryption_key", "http_auth", "key_data", "session_key", "sse_customer_key"];
@@ -32,6 +32,20 @@ pub fn file(file: &mut Body, intake: &mut Intake) {
 /// Conceals the literals that make the value of a sensitive variable.
 pub fn sensitive_argument(value: &mut Argument, intake: &mut Intake) {
     argument(value, &Value::Bool(true).into_secret(), intake);
+}
+
+/// Hides the secrets that a search of a document's text would miss: those too short to look for, and those that
+/// are escaped or indented there. Call it once all secrets are known.
+pub fn literals(literals: &Literals, secrets: &Secrets, documents: &mut Documents) {
+    for (span, text) in literals.iter() {
+        let found = secrets.ranges(text);
+        let Some(document) = documents.get_mut(span.document).filter(|_| !found.is_empty()) else { continue };
+        if document.text.get(span.start..span.end) == Some(text) {
+            document.secret_ranges.extend(found.iter().map(|part| span.start + part.start..span.start + part.end));
+        } else {
+            document.secret_ranges.push(span.start..span.end);
+        }
+    }
 }
 
 fn block_marks(block: &Block) -> Value {
@@ -88,14 +102,14 @@ fn body_outline(body: &Body) -> Map {
 }
 
 fn outline(expr: &Expr) -> Value {
-    match expr {
-        Expr::Literal(value) => value.clone(),
-        Expr::Tuple(items) => Value::List(items.iter().map(outline).collect()),
-        Expr::Object(members) => {
+    match &expr.kind {
+        ExprKind::Literal(value) => value.clone(),
+        ExprKind::Tuple(items) => Value::List(items.iter().map(outline).collect()),
+        ExprKind::Object(members) => {
             Value::Map(members.iter().map(|(key, value)| (key_name(key), outline(value))).collect())
         }
         // How it starts tells whether it only points at a secret, as an ARN does.
-        Expr::Template(parts) => {
+        ExprKind::Template(parts) => {
             format!("{} computed", parts.first().and_then(text).unwrap_or_default()).as_str().into()
         }
         _ => "computed value".into(),
@@ -156,9 +170,11 @@ impl Search<'_> {
             Value::Secret(_) => self.expr(inner, Role::Secret),
             marks => self.inside(inner, marks, role),
         };
-        match expr {
-            Expr::Tuple(items) => items.iter_mut().zip(0..).for_each(|(item, index)| visit(item, Step::Index(index))),
-            Expr::Object(members) => {
+        match &mut expr.kind {
+            ExprKind::Tuple(items) => {
+                items.iter_mut().zip(0..).for_each(|(item, index)| visit(item, Step::Index(index)))
+            }
+            ExprKind::Object(members) => {
                 members.iter_mut().for_each(|(key, member)| visit(member, Step::Key(key_name(key))));
                 members.iter_mut().for_each(|(key, _)| self.expr(key, Role::Plain));
             }
@@ -168,27 +184,27 @@ impl Search<'_> {
 
     fn expr(&mut self, expr: &mut Expr, role: Role) {
         let beside = role.min(Role::Beside);
-        match expr {
-            Expr::Literal(value) => self.literal(value, role),
-            Expr::Named(_) | Expr::Bound(_) | Expr::Mentions(_) | Expr::Elided => {}
-            Expr::Tuple(_) | Expr::Object(_) => {
+        match &mut expr.kind {
+            ExprKind::Literal(value) => self.literal(value, role),
+            ExprKind::Named(_) | ExprKind::Bound(_) | ExprKind::Mentions(_) | ExprKind::Elided => {}
+            ExprKind::Tuple(_) | ExprKind::Object(_) => {
                 let marks = marked("", outline(expr));
                 self.inside(expr, &marks, role.min(Role::Member));
             }
-            Expr::Access(base, accesses) => {
+            ExprKind::Access(base, accesses) => {
                 self.expr(base, role);
                 self.accesses(accesses);
             }
-            Expr::Template(parts) | Expr::Operation(_, parts) => {
+            ExprKind::Template(parts) | ExprKind::Operation(_, parts) => {
                 parts.iter_mut().for_each(|part| self.expr(part, beside))
             }
-            Expr::Call { name, arguments, .. } => {
+            ExprKind::Call { name, arguments, .. } => {
                 arguments.iter_mut().enumerate().for_each(|(at, each)| self.expr(each, argument_role(name, at, role)));
             }
-            Expr::Conditional(parts) => {
+            ExprKind::Conditional(parts) => {
                 parts.iter_mut().zip([Role::Plain, role, role]).for_each(|(part, role)| self.expr(part, role));
             }
-            Expr::For(each) => {
+            ExprKind::For(each) => {
                 self.expr(&mut each.collection, beside);
                 self.expr(&mut each.value, role);
                 each.key.iter_mut().chain(&mut each.condition).for_each(|other| self.expr(other, Role::Plain));

@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use whyplan_model::{Access, DocumentKind, Expr, Ignored, Module, Path, Target, Value};
+use whyplan_model::{Access, DocumentKind, Expr, ExprKind, Ignored, Module, Path, Target, Value};
 
 use super::{SyntaxError, read_file};
 use crate::Intake;
@@ -15,32 +15,32 @@ fn all(exprs: &[Expr]) -> String {
 }
 
 fn show(expr: &Expr) -> String {
-    match expr {
-        Expr::Literal(Value::String(text)) => format!("{text:?}"),
-        Expr::Literal(Value::Number(digits)) => digits.to_string(),
-        Expr::Literal(value) => format!("{value:?}"),
-        Expr::Named(Target::Resource(name)) => format!("<{name}>"),
-        Expr::Named(Target::Variable(name)) => format!("<var {name}>"),
-        Expr::Named(target) => format!("<{target:?}>"),
-        Expr::Bound(name) => format!("${name}"),
-        Expr::Access(base, accesses) => show(base) + &show_accesses(accesses),
-        Expr::Tuple(items) => format!("[{}]", all(items)),
-        Expr::Object(members) => {
+    match &expr.kind {
+        ExprKind::Literal(Value::String(text)) => format!("{text:?}"),
+        ExprKind::Literal(Value::Number(digits)) => digits.to_string(),
+        ExprKind::Literal(value) => format!("{value:?}"),
+        ExprKind::Named(Target::Resource(name)) => format!("<{name}>"),
+        ExprKind::Named(Target::Variable(name)) => format!("<var {name}>"),
+        ExprKind::Named(target) => format!("<{target:?}>"),
+        ExprKind::Bound(name) => format!("${name}"),
+        ExprKind::Access(base, accesses) => show(base) + &show_accesses(accesses),
+        ExprKind::Tuple(items) => format!("[{}]", all(items)),
+        ExprKind::Object(members) => {
             let members: Vec<_> =
                 members.iter().map(|(key, value)| format!("{}: {}", show(key), show(value))).collect();
             format!("{{{}}}", members.join(", "))
         }
-        Expr::Template(parts) => format!("Template({})", all(parts)),
-        Expr::Call { name, arguments, spread } => {
+        ExprKind::Template(parts) => format!("Template({})", all(parts)),
+        ExprKind::Call { name, arguments, spread } => {
             format!("{name}({}{})", all(arguments), if *spread { "..." } else { "" })
         }
-        Expr::Conditional(parts) => format!("If({})", all(&**parts)),
-        Expr::Operation(operator, operands) => format!("{operator:?}({})", all(operands)),
-        Expr::For(each) => {
+        ExprKind::Conditional(parts) => format!("If({})", all(&**parts)),
+        ExprKind::Operation(operator, operands) => format!("{operator:?}({})", all(operands)),
+        ExprKind::For(each) => {
             let parts = [Some(&each.collection), each.key.as_ref(), Some(&each.value), each.condition.as_ref()];
             format!("For({})", all(&parts.into_iter().flatten().cloned().collect::<Vec<_>>()))
         }
-        Expr::Mentions(_) | Expr::Elided => format!("{expr:?}"),
+        ExprKind::Mentions(_) | ExprKind::Elided => format!("{:?}", expr.kind),
     }
 }
 
@@ -205,8 +205,8 @@ fn variables_keep_their_defaults_and_know_optional_attributes() {
     let text =
         "variable a {\n type = map(object({ n = optional(number, 1) }))\n}\nvariable b {\n default {\n k = 1\n }\n}";
     let (module, _) = read(text).unwrap();
-    assert!(module.variables["a"].has_optional_attributes && !module.variables["b"].has_optional_attributes);
-    assert_eq!(module.variables["b"].default.as_ref().unwrap().attribute("k").as_str(), Some("1"));
+    assert!(show(module.variables["a"].constraint.as_ref().unwrap()).contains("optional($"));
+    assert_eq!(show(&module.variables["b"].default.as_ref().unwrap().expr), r#"{"k": "1"}"#);
 }
 
 #[test]
@@ -350,7 +350,7 @@ fn deep_input_fits_a_small_stack() {
             assert!(read(&nested(open, close, 62)).is_ok(), "{open}");
             assert!(read(&nested(open, close, 100_000)).is_err(), "{open}");
         }
-        assert_eq!(read(&nested("", "[*]", 100_000)).unwrap().0.locals["x"].expr, Expr::Elided);
+        assert_eq!(read(&nested("", "[*]", 100_000)).unwrap().0.locals["x"].expr.kind, ExprKind::Elided);
     };
     // Frames are several times larger without optimisation.
     let stack = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };

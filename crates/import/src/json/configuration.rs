@@ -1,22 +1,30 @@
 //! The `configuration` of a plan JSON, which keeps what each expression mentions but not how.
 
+use std::rc::Rc;
+
 use whyplan_model::{
-    Argument, Body, Config, Expr, Module, ModuleCall, NestedBlock, Output, Reference, Repeat, Resource, SecretsBuilder,
-    Value, Variable, qualified,
+    Argument, Body, Config, Expr, ExprKind, Module, ModuleCall, NestedBlock, Output, Provider, Reference, Repeat,
+    Resource, SecretsBuilder, Value, Variable, qualified,
 };
 
 use super::fields::{flag, items, members, text};
 use crate::sweep;
 
 pub fn read(configuration: &Value, secrets: &mut SecretsBuilder) -> Option<Config> {
-    for (_, provider) in members(configuration.attribute("provider_config")) {
-        sweep::body(&mut body(provider.attribute("expressions")), secrets);
-    }
-    let root = Some(configuration.attribute("root_module")).filter(|root| !root.is_null())?;
-    let mut config = Config::default();
+    let (root, mut config) = (configuration.attribute("root_module"), Config::default());
     add_module(&mut config, String::new(), root);
+    for (key, json) in members(configuration.attribute("provider_config")) {
+        let module = config.modules.entry(text(json, "module_address").into()).or_default();
+        let provider = Provider { body: body(json.attribute("expressions")), span: None };
+        Rc::make_mut(module).providers.insert(provider_name(key).into(), provider);
+    }
     sweep::configuration(&mut config, secrets);
-    Some(config)
+    (!root.is_null()).then_some(config)
+}
+
+/// A key is `aws.east`, after the module and a colon unless that is the root.
+fn provider_name(key: &str) -> &str {
+    key.rsplit(':').next().unwrap_or(key)
 }
 
 fn add_module(config: &mut Config, call_path: String, json: &Value) {
@@ -25,7 +33,9 @@ fn add_module(config: &mut Config, call_path: String, json: &Value) {
         module.resources.insert(text(each, "address").into(), resource(each));
     }
     for (name, each) in members(json.attribute("variables")) {
-        let default = members(each).find(|(key, _)| *key == "default").map(|(_, value)| value.clone());
+        let default = members(each)
+            .find(|(key, _)| *key == "default")
+            .map(|(_, value)| written(ExprKind::Literal(value.clone())));
         let variable = Variable { default, sensitive: flag(each, "sensitive"), ..Variable::default() };
         module.variables.insert(name.clone(), variable);
     }
@@ -38,7 +48,7 @@ fn add_module(config: &mut Config, call_path: String, json: &Value) {
         module.calls.insert(name.clone(), call(each));
         add_module(config, qualified(&call_path, &format!("module.{name}")), each.attribute("module"));
     }
-    config.modules.insert(call_path, module);
+    config.modules.insert(call_path, module.into());
 }
 
 fn resource(json: &Value) -> Resource {
@@ -48,6 +58,7 @@ fn resource(json: &Value) -> Resource {
         repeat: repeat(json),
         depends_on: depends_on(json),
         other_references: provisioners.flat_map(|each| body(each.attribute("expressions")).references()).collect(),
+        provider: json.attribute("provider_config_key").as_str().map(|key| provider_name(key).into()),
         ..Resource::default()
     }
 }
@@ -58,7 +69,8 @@ fn call(json: &Value) -> ModuleCall {
         inputs: members(json.attribute("expressions")).map(|(name, each)| (name.clone(), argument(each))).collect(),
         repeat: repeat(json),
         depends_on: depends_on(json),
-        span: None,
+        version: json.attribute("version_constraint").as_str().map(|it| written(ExprKind::Literal(it.into()))),
+        ..ModuleCall::default()
     }
 }
 
@@ -69,11 +81,11 @@ fn repeat(json: &Value) -> Option<Repeat> {
 
 fn depends_on(json: &Value) -> Vec<Argument> {
     let references = items(json.attribute("depends_on")).iter().filter_map(Value::as_str).filter_map(Reference::parse);
-    references.map(|reference| Argument { expr: Expr::Mentions(vec![reference]), span: None }).collect()
+    references.map(|reference| written(ExprKind::Mentions(vec![reference]))).collect()
 }
 
 fn body(expressions: &Value) -> Body {
-    let block = |name: &str, json| NestedBlock { name: name.into(), body: body(json), dynamic: None };
+    let block = |name: &str, json| NestedBlock { name: name.into(), body: body(json), dynamic: None, span: None };
     let mut read = Body::default();
     for (name, json) in members(expressions) {
         match json {
@@ -97,10 +109,14 @@ fn is_expression(json: &Value) -> bool {
 fn argument(json: &Value) -> Argument {
     let names = items(json.attribute("references"));
     let expr = match members(json).find(|(key, _)| *key == "constant_value") {
-        Some((_, constant)) if names.is_empty() => Expr::Literal(constant.clone()),
-        _ => Expr::Mentions(references(names)),
+        Some((_, constant)) if names.is_empty() => ExprKind::Literal(constant.clone()),
+        _ => ExprKind::Mentions(references(names)),
     };
-    Argument { expr, span: None }
+    written(expr)
+}
+
+fn written(kind: ExprKind) -> Argument {
+    Expr::from(kind).into()
 }
 
 /// Terraform follows each reference with its prefixes, which nobody wrote.

@@ -177,6 +177,9 @@ fn instances(
     let unlisted = states.refreshed.iter().filter(|(key, _)| !listed.contains(*key));
     let unlisted: Vec<_> = unlisted.map(|(_, &instance)| instance.clone()).collect();
     instances.extend(unlisted);
+    for lookup in instances.iter_mut().filter(|instance| instance.address.mode() == Mode::Data) {
+        lookup.last_read = states.stored(lookup).previous.map(|previous| previous.before.clone());
+    }
     instances.order_by(|a, b| (order(&a.address), &a.deposed).cmp(&(order(&b.address), &b.deposed)));
     Ok(instances)
 }

@@ -1,14 +1,14 @@
 //! Whether something in the sources could be what a plan's configuration records.
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Expr, Reference, Step, Target, Value};
+use whyplan_model::{Expr, ExprKind, Reference, Step, Target, Value};
 
 use crate::hcl::constant;
 
 pub fn exprs(source: &Expr, planned: &Expr) -> bool {
-    match (constant(source), planned) {
-        (Some(written), Expr::Literal(recorded)) => values(&written, recorded),
-        (_, Expr::Literal(_) | Expr::Mentions(_)) => references(&source.references(), &planned.references()),
+    match (constant(source), &planned.kind) {
+        (Some(written), ExprKind::Literal(recorded)) => values(&written, recorded),
+        (_, ExprKind::Literal(_) | ExprKind::Mentions(_)) => references(&source.references(), &planned.references()),
         // A saved plan has the whole expression.
         _ => same_exprs(source, planned),
     }
@@ -26,7 +26,7 @@ pub fn references(source: &[Reference], planned: &[Reference]) -> bool {
 pub fn covers(given: &[Reference], wanted: &[Reference]) -> bool {
     let whole: FxHashSet<_> = given.iter().map(|each| (&each.target, &each.path[..])).collect();
     let started: FxHashSet<_> = given.iter().flat_map(prefixes).collect();
-    wanted.iter().filter(|each| each.target != Target::Environment).all(|each| {
+    wanted.iter().filter(|each| !each.target.is_environment()).all(|each| {
         prefixes(each).next_back().is_some_and(|longest| started.contains(&longest))
             || prefixes(each).any(|prefix| whole.contains(&prefix))
     })

@@ -1,5 +1,7 @@
 //! The files of one folder, and the module that they make.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 use whyplan_model::{Argument, DocumentKind, Fidelity, Module, Str};
 
@@ -13,9 +15,9 @@ pub struct Folder {
     /// Names and blocks, until [`Folder::build`] takes them.
     files: Vec<(String, Vec<Block>)>,
     /// As OpenTofu reads the folder.
-    module: Module,
+    module: Rc<Module>,
     /// As Terraform reads it, if that differs.
-    without_tofu_files: Option<Module>,
+    without_tofu_files: Option<Rc<Module>>,
     /// In the order of their names.
     pub value_files: Vec<ValueFile>,
     /// Bytes of configuration.
@@ -64,7 +66,7 @@ impl Folder {
         self.module = module(files);
     }
 
-    pub fn module(&self, is_terraform: bool) -> &Module {
+    pub fn module(&self, is_terraform: bool) -> &Rc<Module> {
         self.without_tofu_files.as_ref().filter(|_| is_terraform).unwrap_or(&self.module)
     }
 
@@ -79,7 +81,7 @@ fn hidden_by(name: &str) -> Option<String> {
     native.or_else(|| name.strip_suffix(".tofu.json").map(|stem| format!("{stem}.tf.json")))
 }
 
-fn module(files: Vec<(String, Vec<Block>)>) -> Module {
+fn module(files: Vec<(String, Vec<Block>)>) -> Rc<Module> {
     let (mut blocks, mut overriding) = (Vec::new(), Vec::new());
     for (name, of_file) in files {
         let stem = name.trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
@@ -88,5 +90,5 @@ fn module(files: Vec<(String, Vec<Block>)>) -> Module {
     overrides::apply(&mut blocks, overriding);
     let mut module = Module { fidelity: Fidelity::Source, ..Module::default() };
     hcl::add_blocks(blocks, &mut module);
-    module
+    module.into()
 }

@@ -40,7 +40,7 @@ fn is_configured(instance: &Instance) -> bool {
 
 fn remove_block(fit: &mut Fit, address: &Address) -> bool {
     let module = fit.config.modules.get_mut(&address.module_call());
-    module.and_then(|module| module.resources.remove(address.local_block())).is_some()
+    module.and_then(|module| std::rc::Rc::make_mut(module).resources.remove(address.local_block())).is_some()
 }
 
 /// Whether the sources could not have made this instance. Of a module that they lack, they say nothing.
@@ -65,7 +65,7 @@ fn contradicts(fit: &Fit, address: &Address) -> bool {
 fn allows(repeat: Option<&Repeat>, key: Option<&Key>) -> bool {
     matches!(
         (repeat, key),
-        (None, None)
+        (None | Some(Repeat::Enabled(_)), None)
             | (Some(Repeat::Count(_)), None | Some(Key::Index(_)))
             | (Some(Repeat::ForEach(_)), Some(Key::Name(_)))
     )

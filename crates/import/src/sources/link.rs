@@ -58,6 +58,7 @@ pub fn link(sources: &Sources, root: &str, manifest: Option<&Manifest>, plan: &P
             fit.is_cut = true;
             continue;
         }
+        fit.config.folders.insert(call.path.clone(), names::relative(root, path));
         for (name, each) in &folder.module(is_terraform(plan)).calls {
             let (child, key) = (names::child_call(&call.path, name), qualified(&call.key, name));
             let installed = manifest.and_then(|manifest| manifest.get(&key)).map(|dir| names::join(root, dir));
@@ -135,8 +136,12 @@ pub fn conceal_inputs(config: &mut Config, intake: &mut Intake) {
     let by_call: FxHashMap<_, _> =
         config.modules.iter().map(|(path, module)| (path.clone(), sensitive(module))).collect();
     for (path, module) in &mut config.modules {
-        for (name, call) in &mut module.calls {
-            for variable in by_call.get(&names::child_call(path, name)).into_iter().flatten() {
+        let of_call = |name: &Str| by_call.get(&names::child_call(path, name)).into_iter().flatten();
+        if !module.calls.iter().any(|(name, call)| of_call(name).any(|it| call.inputs.contains_key(it))) {
+            continue;
+        }
+        for (name, call) in &mut std::rc::Rc::make_mut(module).calls {
+            for variable in of_call(name) {
                 if let Some(input) = call.inputs.get_mut(variable) {
                     hcl::conceal(input, intake);
                 }

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Action, Address, Form, Instance, Plan, Prose, code, prose, qualified};
+use whyplan_model::{Action, Address, DocumentId, DocumentKind, Form, Instance, Plan, Prose, code, prose, qualified};
 use whyplan_sort::Sort;
 
 use self::folder::Folder;
@@ -42,6 +42,8 @@ pub struct Sources {
     folders: BTreeMap<String, Folder>,
     /// What `init` installed, by the folder of the root module.
     manifests: BTreeMap<String, Manifest>,
+    /// What functions may read, by path.
+    files: Vec<(String, DocumentId)>,
 }
 
 impl Sources {
@@ -61,6 +63,10 @@ impl Sources {
                 None | Some(Role::Unused) => {}
                 Some(Role::Manifest) => {
                     sources.manifests.insert(names::manifest_root(&path).into(), installed_modules(&file.bytes));
+                }
+                Some(Role::Template) => {
+                    let text = String::from_utf8_lossy(&file.bytes).into_owned();
+                    sources.files.push((path.clone(), intake.documents.add(path, DocumentKind::Source, text)));
                 }
                 Some(role) => {
                     let folder = sources.folders.entry(names::split(&path).0.into()).or_default();
@@ -147,6 +153,7 @@ impl Sources {
         if is_cut {
             warn(intake, prose!["The modules call each other in a circle, or too often to follow: some are left out."]);
         }
+        config.files.extend(self.files.iter().map(|(path, id)| (names::relative(&root, path), *id)));
         values::apply(&self.folders, &root, &mut config, plan, intake);
         link::conceal_inputs(&mut config, intake);
         plan.config = Some(Rc::new(config));

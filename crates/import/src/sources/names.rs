@@ -6,13 +6,15 @@ use crate::hcl::{self, Syntax};
 const MANIFEST: &str = ".terraform/modules/modules.json";
 
 /// Files that lie among sources but say nothing of a plan.
-const UNUSED_ENDINGS: [&str; 5] = [".terraform.lock.hcl", ".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl", ".tftpl"];
+const UNUSED_ENDINGS: [&str; 4] = [".terraform.lock.hcl", ".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Configuration(Syntax),
     Values(Syntax),
     Manifest,
+    /// What `file` and `templatefile` may read.
+    Template,
     Unused,
 }
 
@@ -33,6 +35,7 @@ impl Role {
             Some("tfvars") if name.starts_with("._") => Some(Role::Unused),
             Some("tf" | "tofu") => Some(Role::Configuration(if is_json { Syntax::Json } else { Syntax::Native })),
             Some("tfvars") => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
+            Some("tftpl" | "tpl" | "tmpl") => Some(Role::Template),
             _ if path.ends_with(MANIFEST) => Some(Role::Manifest),
             _ => UNUSED_ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some(Role::Unused),
         }
@@ -69,6 +72,14 @@ pub fn join(folder: &str, relative: &str) -> String {
     } else {
         normalise(&format!("{folder}/{relative}"))
     }
+}
+
+/// The way from one folder to a path, both normalised.
+pub fn relative(from: &str, to: &str) -> String {
+    let [from, to] = [from, to].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let way: Vec<_> = from[shared..].iter().map(|_| "..").chain(to[shared..].iter().copied()).collect();
+    if way.is_empty() { ".".into() } else { way.join("/") }
 }
 
 /// The folder and the name.

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use whyplan_model::{
-    Argument, Body, Config, Expr, Fidelity, Module, ModuleCall, NestedBlock, Output, Plan, Reference, Repeat, Resource,
-    Str, Variable, qualified,
+    Argument, Body, Config, Expr, ExprKind, Fidelity, Module, ModuleCall, NestedBlock, Output, Plan, Reference, Repeat,
+    Resource, Str, Variable, qualified,
 };
 
 use super::agree;
 use super::root::Fit;
+use crate::hcl::constant;
 
 pub fn with_configuration(fit: &mut Fit, planned: &Config, plan: &Plan) {
     let release = plan.tool.as_ref().and_then(|tool| tool.release()).unwrap_or_default();
@@ -19,7 +20,8 @@ pub fn with_configuration(fit: &mut Fit, planned: &Config, plan: &Plan) {
             continue;
         };
         let is_whole = !fit.incomplete.contains(path);
-        Comparison { path, release, is_whole, disagreements: &mut fit.disagreements }.module(ours, theirs);
+        Comparison { path, release, is_whole, disagreements: &mut fit.disagreements }
+            .module(std::rc::Rc::make_mut(ours), theirs);
     }
 }
 
@@ -99,10 +101,10 @@ fn call(ours: &mut ModuleCall, theirs: &ModuleCall, release: (u32, u32)) -> Diff
 fn variable(ours: &mut Variable, theirs: &Variable) -> Differences {
     ours.sensitive |= theirs.sensitive;
     let Some(recorded) = &theirs.default else { return Vec::new() };
-    let agrees = ours.default.as_ref().is_none_or(|written| agree::typed_values(written, recorded));
-    // The plan's default has the variable's type, which the written one may lack.
-    if !ours.default.as_ref().is_some_and(|written| written.same_as(recorded)) {
-        ours.default = Some(if ours.sensitive { recorded.clone().into_secret() } else { recorded.clone() });
+    let values = ours.default.as_ref().and_then(|written| constant(&written.expr).zip(constant(&recorded.expr)));
+    let agrees = values.is_none_or(|(written, recorded)| agree::typed_values(&written, &recorded));
+    if !agrees || ours.default.is_none() {
+        ours.default = Some(recorded.clone());
     }
     if agrees { Vec::new() } else { vec!["default".into()] }
 }
@@ -126,6 +128,7 @@ fn repeat(ours: &mut Option<Repeat>, theirs: Option<&Repeat>) -> Option<Str> {
             None
         }
         // Plan JSON leaves out an expression of which it has nothing to say, such as `toset(["a"])`.
+        (Some(Repeat::Enabled(_)), None) => None,
         (Some(a), None) if is_unrecorded(&a.argument().expr) => None,
         (a, b) => b.or(a).map(Repeat::keyword),
     }?;
@@ -134,7 +137,7 @@ fn repeat(ours: &mut Option<Repeat>, theirs: Option<&Repeat>) -> Option<Str> {
 }
 
 fn is_unrecorded(expr: &Expr) -> bool {
-    expr.references().is_empty() && crate::hcl::constant(expr).is_none()
+    expr.references().is_empty() && constant(expr).is_none()
 }
 
 fn depends_on(ours: &mut Vec<Argument>, theirs: &[Argument]) -> Option<Str> {
@@ -209,15 +212,20 @@ fn settle(name: &Str, ours: &mut Setting, theirs: Setting, release: (u32, u32)) 
 /// `.tf.json` writes nested blocks as objects, which only the plan tells from arguments.
 fn as_blocks(name: &Str, argument: &Argument) -> Option<Vec<NestedBlock>> {
     let block = |expr: &Expr| {
-        let Expr::Object(members) = expr else { return None };
+        let ExprKind::Object(members) = &expr.kind else { return None };
         let member = |(key, value): &(Expr, Expr)| {
-            Some((crate::hcl::constant(key)?.as_str()?.into(), Argument { expr: value.clone(), span: argument.span }))
+            Some((constant(key)?.as_str()?.into(), Argument { expr: value.clone(), span: argument.span }))
         };
         let arguments = members.iter().map(member).collect::<Option<_>>()?;
-        Some(NestedBlock { name: name.clone(), body: Body { arguments, blocks: Vec::new() }, dynamic: None })
+        Some(NestedBlock {
+            name: name.clone(),
+            body: Body { arguments, blocks: Vec::new() },
+            dynamic: None,
+            span: expr.span,
+        })
     };
-    match &argument.expr {
-        Expr::Tuple(items) => items.iter().map(block).collect(),
-        single => block(single).map(|block| vec![block]),
+    match &argument.expr.kind {
+        ExprKind::Tuple(items) => items.iter().map(block).collect(),
+        _ => block(&argument.expr).map(|block| vec![block]),
     }
 }

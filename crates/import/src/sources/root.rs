@@ -69,7 +69,7 @@ pub fn best_fit(sources: &Sources, plan: &Plan) -> Option<Fit> {
 /// The candidates that have the most blocks in common with the plan's root module, and then the most other names.
 fn sharing_most<'a>(sources: &'a Sources, planned: Option<&Config>, plan: &Plan) -> Vec<(Rank, &'a str)> {
     let root = planned.and_then(|config| config.modules.get(""));
-    let wanted = root.map_or_else(|| [instances::root_names(plan), FxHashSet::default()], declared);
+    let wanted = root.map_or_else(|| [instances::root_names(plan), FxHashSet::default()], |root| declared(root));
     let shared = |path: &str| {
         let [blocks, others] =
             sources.folders.get(path).map(|it| declared(it.module(is_terraform(plan)))).unwrap_or_default();

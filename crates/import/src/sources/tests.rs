@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 use serde_json::{Value as Json, json};
-use whyplan_model::{Bundle, Expr, Fidelity, Module, Plan, Value};
+use whyplan_model::{Bundle, ExprKind, Fidelity, Module, Plan, Value};
 
 use crate::{File, load};
 
@@ -176,8 +176,8 @@ fn the_plan_wins_for_just_the_argument_that_differs() {
     let root = module(&bundle.plans[0], "");
     let block = &root.resources["a.b"];
     assert_eq!(block.body.arguments.keys().collect::<Vec<_>>(), ["dropped", "edited", "moved", "same"]);
-    assert!(matches!(block.body.arguments["same"].expr, Expr::Call { .. }));
-    assert!(matches!(block.body.arguments["moved"].expr, Expr::Mentions(_)));
+    assert!(matches!(block.body.arguments["same"].expr.kind, ExprKind::Call { .. }));
+    assert!(matches!(block.body.arguments["moved"].expr.kind, ExprKind::Mentions(_)));
     assert_eq!((root.resources.len(), block.fidelity), (1, Fidelity::References));
 }
 

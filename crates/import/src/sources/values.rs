@@ -40,7 +40,7 @@ pub fn matching(folders: &Folders, root: &str, plan: &Plan) -> usize {
 
 /// Points each root variable at the line that sets it, and gives it that value if the plan has none.
 pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan, intake: &mut Intake) {
-    let Some(module) = config.modules.get_mut("") else { return };
+    let Some(module) = config.modules.get_mut("").map(std::rc::Rc::make_mut) else { return };
     let possible = settings(automatic(folders, root).chain(named(folders, root)));
     // Nothing tells which of several `-var-file`s was used.
     let only_named = named(folders, root).take(usize::from(named(folders, root).count() == 1));
@@ -53,7 +53,8 @@ pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan
             given.iter().for_each(|&argument| hcl::conceal(&mut argument.clone(), intake));
         }
         let last = certain.get(name).and_then(|all| all.last().copied());
-        let setting = match plan.variables.get(name).or(variable.default.as_ref().filter(|_| records_values)) {
+        let default = variable.default.as_ref().filter(|_| records_values).and_then(|it| constant(&it.expr));
+        let setting = match plan.variables.get(name).or(default.as_ref()) {
             Some(value) => setting_of(given, value).or_else(|| last.filter(|last| could_be(last, value))),
             None => last.inspect(|last| {
                 let value =
@@ -64,7 +65,8 @@ pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan
         if last.is_some() && setting.is_none() {
             overruled.push(code(format!("var.{name}")));
         }
-        variable.span = setting.map_or(variable.span, |argument| argument.span);
+        variable.setting = setting.cloned().or(variable.setting.take());
+        variable.setting.iter_mut().filter(|_| variable.sensitive).for_each(|it| hcl::conceal(it, intake));
     }
     if !overruled.is_empty() {
         let (plan, variables) = (code(&plan.name), Prose::list(overruled, MOST_LISTED));

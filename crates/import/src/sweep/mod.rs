@@ -5,7 +5,7 @@ mod embedded;
 mod naming;
 
 use whyplan_model::{
-    Address, Argument, Body, Config, DiagnosticKind, Expr, Instance, Module, Plan, Secrets, SecretsBuilder, Value,
+    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Secrets, SecretsBuilder, Value,
     qualified,
 };
 
@@ -87,6 +87,8 @@ pub fn configuration(config: &mut Config, secrets: &mut SecretsBuilder) {
     let sensitive: std::collections::BTreeMap<String, Vec<_>> =
         config.modules.iter().map(|(path, module)| (path.clone(), sensitive(module))).collect();
     for (path, module) in &mut config.modules {
+        let module = std::rc::Rc::make_mut(module);
+        module.providers.values_mut().for_each(|provider| body(&mut provider.body, secrets));
         for (block, resource) in &mut module.resources {
             let type_name = block.rsplit('.').nth(1).unwrap_or_default();
             for name in naming::secret_attributes(type_name) {
@@ -95,7 +97,7 @@ pub fn configuration(config: &mut Config, secrets: &mut SecretsBuilder) {
             body(&mut resource.body, secrets);
         }
         for (name, variable) in &mut module.variables {
-            variable.default.iter_mut().for_each(|default| named(name, variable.sensitive, default, secrets));
+            variable.default.iter_mut().for_each(|default| constant(name, variable.sensitive, default, secrets));
         }
         for (name, output) in &mut module.outputs {
             constant(name, output.sensitive, &mut output.value, secrets);
@@ -116,7 +118,7 @@ pub fn body(body: &mut Body, secrets: &mut SecretsBuilder) {
 }
 
 fn constant(name: &str, is_sensitive: bool, argument: &mut Argument, secrets: &mut SecretsBuilder) {
-    if let Expr::Literal(value) = &mut argument.expr {
+    if let ExprKind::Literal(value) = &mut argument.expr.kind {
         named(name, is_sensitive, value, secrets);
     }
 }

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use whyplan_model::{Action, Expr, PlanMode, Reason, Replacement};
+use whyplan_model::{Action, ExprKind, PlanMode, Reason, Replacement};
 
 use super::*;
 
@@ -86,7 +86,7 @@ fn references_lose_their_prefixes_and_blocks_are_told_from_expressions() {
     let resource = &config.modules["module.m"].resources["vm.a"];
     let paths: Vec<_> = resource.body.arguments["net"].expr.references().iter().map(|each| each.path.len()).collect();
     assert_eq!(paths, [2, 0, 0]);
-    assert_eq!(resource.body.arguments["made"].expr, Expr::Mentions(Vec::new()));
+    assert_eq!(resource.body.arguments["made"].expr.kind, ExprKind::Mentions(Vec::new()));
     assert_eq!(
         resource.body.blocks.iter().map(|block| block.name.as_str()).collect::<Vec<_>>(),
         ["disk", "disk", "timeouts"]

@@ -12,11 +12,11 @@ use super::writer::Writer;
 
 structs! {
     Plan {
-        name, form, tool, timestamp, instances, drift, outputs, variables, config, relevant_attributes, status,
+        name, form, tool, timestamp, instances, drift, outputs, variables, config, base, relevant_attributes, status,
         failed_checks, errors, said_to_recur, unit,
     }
     Instance {
-        address, deposed, action, reason, before, after, replace_paths, previous_address, importing, dependencies,
+        address, deposed, action, reason, before, after, last_read, replace_paths, previous_address, importing, dependencies,
         tainted, create_before_destroy, implied, span,
     }
     Tool { is_opentofu, version }

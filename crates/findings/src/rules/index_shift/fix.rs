@@ -1,7 +1,7 @@
 //! Writes the `for_each` and the `moved` blocks that end a slide.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Expr, Repeat, Target, Value, code, prose};
+use whyplan_model::{Action, Expr, ExprKind, Repeat, Target, Value, code, prose};
 
 use super::slide::{Member, Slide};
 use crate::context::{Context, distinct, grouped};
@@ -73,18 +73,19 @@ fn counted_list<'a>(context: &Context<'a>, slide: &Slide) -> Option<(String, Vec
         Value::List(items) => items.iter().map(Value::as_str).collect::<Option<Vec<_>>>(),
         _ => None,
     };
+    let of_expr = |expr: &'a Expr| match &expr.kind {
+        ExprKind::Literal(value) => of_value(value),
+        ExprKind::Tuple(items) if reference.path.is_empty() => {
+            items.iter().map(|it| it.as_literal()?.as_str()).collect()
+        }
+        _ => None,
+    };
     let entries = match &reference.target {
         Target::Variable(name) => {
             let declared = root.variables.get(name).filter(|variable| !variable.sensitive)?;
-            of_value(context.plan.variables.get(name).or(declared.default.as_ref())?)
+            context.plan.variables.get(name).map_or_else(|| of_expr(&declared.default.as_ref()?.expr), of_value)
         }
-        Target::Local(name) => match &root.locals.get(name)?.expr {
-            Expr::Literal(value) => of_value(value),
-            Expr::Tuple(items) if reference.path.is_empty() => {
-                items.iter().map(|item| if let Expr::Literal(value) = item { value.as_str() } else { None }).collect()
-            }
-            _ => None,
-        },
+        Target::Local(name) => of_expr(&root.locals.get(name)?.expr),
         _ => None,
     };
     hcl::reference(reference, context.secrets).zip(entries)

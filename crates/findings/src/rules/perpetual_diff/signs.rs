@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 use whyplan_explain::Leaf;
-use whyplan_model::{Action, Expr, Ignored, InstanceId, Module, Path, Prose, Target, Value, code, prose};
+use whyplan_model::{Action, Expr, ExprKind, Ignored, InstanceId, Module, Path, Prose, Target, Value, code, prose};
 use whyplan_sort::Sort;
 
 use crate::context::{Context, distinct};
@@ -209,13 +209,13 @@ fn impure(context: &Context, id: InstanceId) -> Option<Sign> {
 }
 
 fn impure_call<'a>(expr: &'a Expr, module: &'a Module, locals_left: &mut usize) -> Option<&'a str> {
-    match expr {
-        Expr::Call { name, .. } if IMPURE.contains(&name.as_str()) => Some(name),
-        Expr::Call { arguments: parts, .. } | Expr::Tuple(parts) | Expr::Template(parts) => {
+    match &expr.kind {
+        ExprKind::Call { name, .. } if IMPURE.contains(&name.as_str()) => Some(name),
+        ExprKind::Call { arguments: parts, .. } | ExprKind::Tuple(parts) | ExprKind::Template(parts) => {
             parts.iter().find_map(|part| impure_call(part, module, locals_left))
         }
-        Expr::Object(members) => members.iter().find_map(|(_, value)| impure_call(value, module, locals_left)),
-        Expr::Named(Target::Local(name)) => {
+        ExprKind::Object(members) => members.iter().find_map(|(_, value)| impure_call(value, module, locals_left)),
+        ExprKind::Named(Target::Local(name)) => {
             *locals_left = locals_left.checked_sub(1)?;
             impure_call(&module.locals.get(name)?.expr, module, locals_left)
         }

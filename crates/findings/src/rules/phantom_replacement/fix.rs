@@ -91,7 +91,8 @@ fn changes_for(context: &Context, read: InstanceId) -> Vec<Change> {
             let value = context.plan[read].after.get().attribute(name);
             let is_bare =
                 !value.is_null() && value.same_as(context.plan[upstream].after.get().at(&attribute_of(&reference)));
-            let is_bare = is_bare || matches!(argument.expr, whyplan_model::Expr::Access(..)) && *value == Value::Null;
+            let is_bare =
+                is_bare || matches!(argument.expr.kind, whyplan_model::ExprKind::Access(..)) && *value == Value::Null;
             words.push(prose!["pass ", code(&written), " through a local"]);
             lines.push(match is_bare {
                 true => format!("- {name} = {written}\n+ {name} = local.{local}"),

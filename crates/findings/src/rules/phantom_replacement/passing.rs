@@ -1,7 +1,7 @@
 //! The fix that hands a module the value which it looks up.
 
 use whyplan_model::{
-    Action, Address, Argument, Config, Expr, InstanceId, ModuleCall, Path, Prose, Reference, Target, code, prose,
+    Action, Address, Argument, Config, ExprKind, InstanceId, ModuleCall, Path, Prose, Reference, Target, code, prose,
     quoted,
 };
 
@@ -80,10 +80,10 @@ impl<'a> Passing<'a> {
 fn output_of<'a>(config: &'a Config, resource: &Address, attribute: &str) -> Option<&'a str> {
     let wanted =
         [Reference { target: Target::Resource(resource.local_block().into()), path: Path::attribute(attribute) }];
-    let is_bare = |name: &str, value: &Argument| match value.expr {
-        Expr::Access(..) => true,
+    let is_bare = |name: &str, value: &Argument| match value.expr.kind {
+        ExprKind::Access(..) => true,
         // Plan JSON does not say what is done with a reference, so the output's name has to.
-        Expr::Mentions(_) => name.ends_with(attribute),
+        ExprKind::Mentions(_) => name.ends_with(attribute),
         _ => false,
     };
     let mut outputs = config.modules.get(&resource.module_call())?.outputs.iter();

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Address, Config, Expr, Instance, Mode, ModuleStep, Plan, Reason, Span, Target, Value};
+use whyplan_model::{Action, Address, Config, ExprKind, Instance, Mode, ModuleStep, Plan, Reason, Span, Target, Value};
 use whyplan_sort::Sort;
 
 use super::Sample;
@@ -192,8 +192,8 @@ fn imply_late_reads(plan: &mut Plan, config: &Config) {
     let mut late = Vec::new();
     for (_, instance) in plan.changes() {
         for (name, argument) in config.resource(&instance.address).iter().flat_map(|block| &block.body.arguments) {
-            if let Expr::Access(base, _) = &argument.expr
-                && let Expr::Named(Target::Resource(block)) = &**base
+            if let ExprKind::Access(base, _) = &argument.expr.kind
+                && let ExprKind::Named(Target::Resource(block)) = &base.kind
                 && argument.expr.references().len() == 1
                 && instance.after.get().attribute(name).is_unknown()
             {

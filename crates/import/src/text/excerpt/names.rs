@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whyplan_model::{Expr, Instance, Str, Target};
+use whyplan_model::{Instance, Str, Target};
 use whyplan_sort::Sort;
 
 use super::references::{Content, Item};
@@ -85,7 +85,7 @@ pub fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
 /// Whether a block and an instance have the same `name` argument, if both show one.
 fn same_label(item: &Item, instance: &Instance) -> Option<bool> {
     let Content::Resource(block) = &item.content else { return None };
-    let Expr::Literal(written) = &block.body.arguments.get("name")?.expr else { return None };
+    let written = block.body.arguments.get("name")?.expr.as_literal()?;
     let written = written.as_str().filter(|name| name.contains(char::is_alphanumeric))?;
     let sides = [instance.after.get(), instance.before.get()].map(|side| side.attribute("name").as_str());
     sides.iter().any(Option::is_some).then(|| sides.contains(&Some(written)))

@@ -75,7 +75,7 @@ pub fn spread(items: &mut [Item], known: &FxHashMap<Target, Homes>, fallback: &H
 /// The module at `path`, made if it is missing.
 pub fn module_at<'c>(config: &'c mut Config, path: &[ModuleStep]) -> &'c mut Module {
     let name = path.iter().map(|step| format!("module.{}", step.name)).collect::<Vec<_>>().join(".");
-    config.modules.entry(name).or_insert_with(empty_module)
+    std::rc::Rc::make_mut(config.modules.entry(name).or_insert_with(|| empty_module().into()))
 }
 
 /// Makes the calls that lead to `path`, where the paste has none.

@@ -1,7 +1,7 @@
 //! One top-level thing of a sample, and the names that it mentions.
 
 use whyplan_model::{
-    Access, Argument, Body, Expr, Module, ModuleCall, Output, Repeat, Resource, Span, Str, Target, Variable,
+    Argument, Body, Expr, ExprKind, Module, ModuleCall, Output, Repeat, Resource, Span, Str, Target, Variable,
 };
 
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub enum Content {
     Resource(Box<Resource>),
     Call(Box<ModuleCall>),
     Local(Argument),
-    Variable(Variable),
+    Variable(Box<Variable>),
     Output(Output),
 }
 
@@ -25,7 +25,7 @@ impl Item {
         let contents = (resources.into_iter().map(|(name, block)| (name, Content::Resource(block.into()))))
             .chain(calls.into_iter().map(|(name, call)| (name, Content::Call(call.into()))))
             .chain(locals.into_iter().map(|(name, local)| (name, Content::Local(local))))
-            .chain(variables.into_iter().map(|(name, variable)| (name, Content::Variable(variable))))
+            .chain(variables.into_iter().map(|(name, variable)| (name, Content::Variable(variable.into()))))
             .chain(outputs.into_iter().map(|(name, output)| (name, Content::Output(output))));
         contents.map(|(name, content)| Item { name, content }).collect()
     }
@@ -48,7 +48,7 @@ impl Item {
             Content::Resource(block) => _ = module.resources.entry(self.name).or_insert(*block),
             Content::Call(call) => _ = module.calls.entry(self.name).or_insert(*call),
             Content::Local(local) => _ = module.locals.entry(self.name).or_insert(local),
-            Content::Variable(variable) => _ = module.variables.entry(self.name).or_insert(variable),
+            Content::Variable(variable) => _ = module.variables.entry(self.name).or_insert(*variable),
             Content::Output(output) => _ = module.outputs.entry(self.name).or_insert(output),
         }
     }
@@ -66,7 +66,10 @@ impl Item {
         let clamp = |span: &mut Option<Span>| {
             *span = span.map(|span| Span { start: span.start.min(end), end: span.end.min(end), ..span })
         };
-        self.arguments().into_iter().for_each(|argument| clamp(&mut argument.span));
+        for argument in self.arguments() {
+            clamp(&mut argument.span);
+            argument.expr.walk_mut(&mut |part| clamp(&mut part.span));
+        }
         match &mut self.content {
             Content::Resource(block) => clamp(&mut block.span),
             Content::Call(call) => clamp(&mut call.span),
@@ -97,7 +100,7 @@ impl Item {
 }
 
 fn repeated(repeat: &mut Option<Repeat>) -> Option<&mut Argument> {
-    repeat.as_mut().map(|(Repeat::Count(argument) | Repeat::ForEach(argument))| argument)
+    repeat.as_mut().map(Repeat::argument_mut)
 }
 
 fn collect_arguments<'a>(body: &'a mut Body, found: &mut Vec<&'a mut Argument>) {
@@ -109,35 +112,9 @@ fn collect_arguments<'a>(body: &'a mut Body, found: &mut Vec<&'a mut Argument>) 
 }
 
 fn in_expr(expr: &mut Expr, visit: &mut dyn FnMut(&mut Target)) {
-    let parts: Vec<&mut Expr> = match expr {
-        Expr::Literal(_) | Expr::Bound(_) | Expr::Elided => return,
-        Expr::Named(target) => return visit(target),
-        Expr::Mentions(references) => return references.iter_mut().for_each(|each| visit(&mut each.target)),
-        Expr::Access(base, accesses) => {
-            in_accesses(accesses, visit);
-            vec![base]
-        }
-        Expr::Tuple(parts)
-        | Expr::Template(parts)
-        | Expr::Operation(_, parts)
-        | Expr::Call { arguments: parts, .. } => parts.iter_mut().collect(),
-        Expr::Conditional(parts) => parts.iter_mut().collect(),
-        Expr::Object(members) => members.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
-        Expr::For(each) => [&mut each.collection, &mut each.value]
-            .into_iter()
-            .chain(&mut each.key)
-            .chain(&mut each.condition)
-            .collect(),
-    };
-    parts.into_iter().for_each(|part| in_expr(part, visit));
-}
-
-fn in_accesses(accesses: &mut [Access], visit: &mut dyn FnMut(&mut Target)) {
-    for access in accesses {
-        match access {
-            Access::Attribute(_) => {}
-            Access::Index(key) => in_expr(key, visit),
-            Access::Splat(each) => in_accesses(each, visit),
-        }
-    }
+    expr.walk_mut(&mut |part| match &mut part.kind {
+        ExprKind::Named(target) => visit(target),
+        ExprKind::Mentions(references) => references.iter_mut().for_each(|each| visit(&mut each.target)),
+        _ => {}
+    });
 }

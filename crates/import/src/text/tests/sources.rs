@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use expect_test::{Expect, expect};
-use whyplan_model::{Argument, Expr, Fidelity};
+use whyplan_model::{Argument, Expr, ExprKind, Fidelity};
 
 use super::{outline, read};
 
@@ -13,7 +13,7 @@ fn check_sources(paste: &str, expected: Expect) {
         let written = &intake.documents.get(span.document).unwrap().text[span.start..span.end];
         let targets: String = argument.expr.references().iter().map(|each| format!(" {:?}", each.target)).collect();
         match argument.expr {
-            Expr::Elided => format!("    {name} elided\n"),
+            Expr { kind: ExprKind::Elided, .. } => format!("    {name} elided\n"),
             _ => format!("    {name} = {}{targets}\n", written.lines().next().unwrap_or_default()),
         }
     };

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde_json::value::RawValue;
-use whyplan_model::{Argument, DocumentId, Expr, Str, Value};
+use whyplan_model::{Argument, DocumentId, Expr, ExprKind, Str, Value};
 
 use super::expr::Reader;
 use super::template::Quoting;
@@ -122,7 +122,9 @@ enum Strings {
 impl Strings {
     fn of(block: &str, attribute: &str) -> Strings {
         match (block, attribute) {
-            ("variable", "type") | ("lifecycle", "replace_triggered_by") => Strings::Expression,
+            ("variable", "type")
+            | ("lifecycle", "replace_triggered_by")
+            | ("moved" | "removed" | "import", "from" | "to") => Strings::Expression,
             ("variable", _) | ("output", "description") => Strings::Literal,
             _ => Strings::Template,
         }
@@ -136,36 +138,39 @@ fn argument(json: &RawValue, strings: Strings, depth: usize, reader: &mut Reader
 fn expr(json: &RawValue, strings: Strings, depth: usize, reader: &mut Reader) -> Result<Expr, SyntaxError> {
     check_depth(json, depth, reader)?;
     let place = place(json, reader);
-    Ok(match json.get() {
-        "null" => Expr::Literal(Value::Null),
-        truth @ ("true" | "false") => Expr::Literal(Value::Bool(truth == "true")),
+    let kind = match json.get() {
+        "null" => ExprKind::Literal(Value::Null),
+        truth @ ("true" | "false") => ExprKind::Literal(Value::Bool(truth == "true")),
         quoted if quoted.starts_with('"') => {
             let text: String = serde_json::from_str(quoted).unwrap_or_default();
             string(&text, place.start + 1..place.end - 1, strings, reader)?
         }
         list if list.starts_with('[') => {
             let items: Vec<&RawValue> = serde_json::from_str(list).unwrap_or_default();
-            Expr::Tuple(items.into_iter().map(|item| expr(item, strings, depth + 1, reader)).collect::<Result<_, _>>()?)
+            ExprKind::Tuple(
+                items.into_iter().map(|item| expr(item, strings, depth + 1, reader)).collect::<Result<_, _>>()?,
+            )
         }
         object if object.starts_with('{') => {
             let member = |(key, value): (String, _)| {
-                let key = string(&key, place.start..place.start, strings, reader)?;
+                let key = string(&key, place.start..place.start, strings, reader)?.into();
                 Ok((key, expr(value, strings, depth + 1, reader)?))
             };
-            Expr::Object(members(json).into_iter().map(member).collect::<Result<_, _>>()?)
+            ExprKind::Object(members(json).into_iter().map(member).collect::<Result<_, _>>()?)
         }
-        digits => reader.literal(Value::Number(digits.into()), Some(place)),
-    })
+        digits => reader.literal(Value::Number(digits.into()), Some(place.clone())),
+    };
+    Ok(reader.spanned(kind, Some(place)))
 }
 
-fn string(text: &str, place: Range<usize>, strings: Strings, reader: &mut Reader) -> Result<Expr, SyntaxError> {
+fn string(text: &str, place: Range<usize>, strings: Strings, reader: &mut Reader) -> Result<ExprKind, SyntaxError> {
     if strings == Strings::Literal || (strings == Strings::Template && !text.contains('{')) {
         return Ok(reader.literal(text.into(), Some(place)));
     }
     let mut inner = reader.for_string(text, place.clone());
     let read = match strings {
         Strings::Expression => hcl_edit::parser::parse_expr(text).map(|parsed| inner.expr(&parsed)),
-        _ => hcl_edit::parser::parse_template(text).map(|parsed| inner.template(&parsed, Quoting::Heredoc)),
+        _ => hcl_edit::parser::parse_template(text).map(|parsed| inner.template(&parsed, Quoting::Heredoc, None)),
     };
-    read.map_err(|error| SyntaxError::at(reader.text, place.start, error.message()))
+    read.map(|expr| expr.kind).map_err(|error| SyntaxError::at(reader.text, place.start, error.message()))
 }

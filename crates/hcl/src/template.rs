@@ -8,7 +8,7 @@ use std::ops::Range;
 use hcl_edit::Span as _;
 use hcl_edit::expr::Expression;
 use hcl_edit::template::{Directive, Element, ForTemplateExpr, Strip, Template};
-use whyplan_model::{Expr, ForExpr, Str};
+use whyplan_model::{Expr, ExprKind, ForExpr, Str, Value};
 
 use super::expr::Reader;
 
@@ -37,14 +37,15 @@ enum Mark<'a> {
 type Tokens<'a> = std::iter::Peekable<std::vec::IntoIter<Token<'a>>>;
 
 impl Reader<'_> {
-    pub fn template(&mut self, template: &Template, quoting: Quoting) -> Expr {
+    pub fn template(&mut self, template: &Template, quoting: Quoting, range: Option<Range<usize>>) -> Expr {
         let mut tokens = Vec::new();
         self.flatten(template, quoting, &mut tokens);
         strip_beside_markers(&mut tokens);
         if quoting == Quoting::IndentedHeredoc {
             unindent(&mut tokens);
         }
-        self.parts(&mut tokens.into_iter().peekable())
+        let expr = self.parts(&mut tokens.into_iter().peekable());
+        self.spanned(expr.kind, range)
     }
 
     fn flatten<'t>(&self, template: &'t Template, quoting: Quoting, tokens: &mut Vec<Token<'t>>) {
@@ -95,29 +96,45 @@ impl Reader<'_> {
                         text += &line;
                         range.end = place.end;
                     }
-                    parts.extend((!text.is_empty()).then(|| self.literal(text.as_str().into(), Some(range))));
+                    if !text.is_empty() {
+                        let kind = self.literal(text.as_str().into(), Some(range.clone()));
+                        parts.push(self.spanned(kind, Some(range)));
+                    }
                 }
                 Token::Mark(Mark::Interpolation(inner), _) => parts.push(self.expr(inner)),
                 Token::Mark(Mark::If(condition), _) => {
-                    let choice = [self.expr(condition), self.parts(tokens), self.parts(tokens)];
-                    parts.push(Expr::Conditional(Box::new(choice)));
+                    let choice = [self.expr(condition), self.text(tokens), self.text(tokens)];
+                    parts.push(ExprKind::Conditional(Box::new(choice)).into());
                 }
                 Token::Mark(Mark::For(each), _) => parts.push(self.repetition(each, tokens)),
                 Token::Mark(Mark::End, _) => break,
             }
         }
-        if parts.len() > 1 { Expr::Template(parts) } else { parts.pop().unwrap_or(Expr::Literal("".into())) }
+        if parts.len() > 1 { ExprKind::Template(parts).into() } else { parts.pop().unwrap_or_else(empty) }
+    }
+
+    /// The inside of a directive, which is a string even where it is one interpolation.
+    fn text(&mut self, tokens: &mut Tokens) -> Expr {
+        let inside = self.parts(tokens);
+        match inside.kind {
+            ExprKind::Literal(Value::String(_)) | ExprKind::Template(_) => inside,
+            _ => ExprKind::Template(vec![inside]).into(),
+        }
     }
 
     fn repetition(&mut self, each: &ForTemplateExpr, tokens: &mut Tokens) -> Expr {
         let key_name = each.key_var.as_ref().map(|name| Str::from(name.as_str()));
         let value_name = Str::from(each.value_var.as_str());
         let collection = self.expr(&each.collection_expr);
-        let value = self.binding(key_name.iter().chain([&value_name]).cloned(), |reader| reader.parts(tokens));
+        let value = self.binding(key_name.iter().chain([&value_name]).cloned(), |reader| reader.text(tokens));
         let pieces = ForExpr { key_name, value_name, collection, key: None, value, grouped: false, condition: None };
-        let arguments = vec![Expr::Literal("".into()), Expr::For(Box::new(pieces))];
-        Expr::Call { name: "join".into(), arguments, spread: false }
+        let arguments = vec![empty(), ExprKind::For(Box::new(pieces)).into()];
+        ExprKind::Call { name: "join".into(), arguments, spread: false }.into()
     }
+}
+
+fn empty() -> Expr {
+    ExprKind::Literal("".into()).into()
 }
 
 pub fn unescape(written: &str, quoting: Quoting) -> String {

@@ -1,6 +1,6 @@
 //! A file's blocks and attributes, before their Terraform meaning is read.
 
-use whyplan_model::{Argument, Expr, Span, Str, Value};
+use whyplan_model::{Access, Argument, Expr, ExprKind, Span, Str, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
@@ -32,31 +32,45 @@ impl Body {
 
     /// Whether an attribute is `true`, or `"true"` as 0.11 wrote it.
     pub fn is_true(&self, name: &str) -> bool {
-        matches!(self.get(name), Some(Expr::Literal(value)) if [Value::Bool(true), "true".into()].contains(value))
+        self.is(name, true)
+    }
+
+    pub fn is(&self, name: &str, truth: bool) -> bool {
+        let spellings = [Value::Bool(truth), truth.to_string().as_str().into()];
+        self.get(name).and_then(Expr::as_literal).is_some_and(|value| spellings.contains(value))
     }
 
     /// Turns `tags { }` into `tags = { }`, for the places where only 0.11 allowed a block.
     pub fn blocks_to_attributes(&mut self) {
         for Block { kind, mut body, span, .. } in std::mem::take(&mut self.blocks) {
             body.blocks_to_attributes();
-            let members =
-                body.attributes.into_iter().map(|(name, member)| (Expr::Literal(Value::String(name)), member.expr));
-            self.attributes.push((kind, Argument { expr: Expr::Object(members.collect()), span: Some(span) }));
+            let members = body
+                .attributes
+                .into_iter()
+                .map(|(name, member)| (ExprKind::Literal(Value::String(name)).into(), member.expr));
+            self.attributes.push((kind, Expr { kind: ExprKind::Object(members.collect()), span: Some(span) }.into()));
         }
     }
 }
 
 /// Whether the names in an attribute are keywords or attribute names, and so refer to nothing.
 pub fn holds_keywords(block: &str, attribute: &str) -> bool {
-    matches!((block, attribute), ("lifecycle", "ignore_changes") | ("dynamic", "iterator") | ("variable", "type"))
+    matches!(
+        (block, attribute),
+        ("lifecycle", "ignore_changes")
+            | ("dynamic", "iterator")
+            | ("variable", "type")
+            | ("resource" | "data" | "ephemeral", "provider")
+            | ("module", "providers")
+    )
 }
 
 /// The value of an expression that is made of literals alone.
 pub fn constant(expr: &Expr) -> Option<Value> {
-    match expr {
-        Expr::Literal(value) => Some(value.clone()),
-        Expr::Tuple(items) => items.iter().map(constant).collect::<Option<_>>().map(Value::List),
-        Expr::Object(members) => {
+    match &expr.kind {
+        ExprKind::Literal(value) => Some(value.clone()),
+        ExprKind::Tuple(items) => items.iter().map(constant).collect::<Option<_>>().map(Value::List),
+        ExprKind::Object(members) => {
             let member = |(key, value): &(Expr, Expr)| Some((text(key)?.into(), constant(value)?));
             members.iter().map(member).collect::<Option<_>>().map(Value::Map)
         }
@@ -66,16 +80,28 @@ pub fn constant(expr: &Expr) -> Option<Value> {
 
 /// The text of a literal string or number, secret or not.
 pub fn text(expr: &Expr) -> Option<&str> {
-    match expr {
-        Expr::Literal(value) => value.exposed().as_str(),
+    match &expr.kind {
+        ExprKind::Literal(value) => value.exposed().as_str(),
+        _ => None,
+    }
+}
+
+/// A provider's name, such as `aws.east`, in quotes or not.
+pub fn dotted_name(expr: &Expr) -> Option<Str> {
+    match &expr.kind {
+        ExprKind::Bound(name) | ExprKind::Literal(Value::String(name)) => Some(name.clone()),
+        ExprKind::Access(base, accesses) => match accesses.first()? {
+            Access::Attribute(alias) => Some(format!("{}.{alias}", dotted_name(base)?).into()),
+            _ => None,
+        },
         _ => None,
     }
 }
 
 /// The name that a dynamic block binds in its `content`; none for any other block.
 pub fn iterator(kind: &str, labels: &[Str], body: &Body) -> Option<Str> {
-    match (kind, body.get("iterator")) {
-        ("dynamic", Some(Expr::Bound(name) | Expr::Literal(Value::String(name)))) => Some(name.clone()),
+    match (kind, body.get("iterator").map(|name| &name.kind)) {
+        ("dynamic", Some(ExprKind::Bound(name) | ExprKind::Literal(Value::String(name)))) => Some(name.clone()),
         ("dynamic", _) => labels.first().cloned(),
         _ => None,
     }

@@ -1,9 +1,9 @@
 //! The Terraform meaning of a file's top-level blocks.
 
-use whyplan_model::{Expr, Mode, Module, ModuleCall, Output, Span, Variable};
+use whyplan_model::{ExprKind, Import, Mode, Module, ModuleCall, Move, Output, Provider, Removal, Span, Str, Variable};
 
-use super::resource::{depends_on, repeat, resource};
-use super::tree::{Block, Body, constant, text};
+use super::resource::{depends_on, plain_body, repeat, resource};
+use super::tree::{Block, Body, dotted_name, text};
 
 /// What can stand at the top of a file.
 pub const BLOCK_KINDS: [&str; 15] = [
@@ -24,7 +24,6 @@ pub const BLOCK_KINDS: [&str; 15] = [
     "variable",
 ];
 
-/// Blocks that say nothing of how values flow, such as `provider` and `moved`, are left out.
 pub fn add_blocks(blocks: Vec<Block>, module: &mut Module) {
     for Block { kind, labels, mut body, span } in blocks {
         match (kind.as_str(), labels.as_slice()) {
@@ -36,6 +35,18 @@ pub fn add_blocks(blocks: Vec<Block>, module: &mut Module) {
             ("module", [name]) => module.calls.extend([(name.clone(), call(body, span))]),
             ("variable", [name]) => module.variables.extend([(name.clone(), variable(body, span))]),
             ("output", [name]) => module.outputs.extend(output(body).map(|output| (name.clone(), output))),
+            ("provider", [name]) => module.providers.extend([provider(name, body, span)]),
+            ("moved", _) => {
+                module.moves.extend(body.take("from").zip(body.take("to")).map(|(from, to)| Move { from, to, span }));
+            }
+            ("import", _) => {
+                let (id, repeat) = (body.take("id"), repeat(&mut body));
+                module.imports.extend(body.take("to").map(|to| Import { to, id, repeat, span }));
+            }
+            ("removed", _) => {
+                let destroys = !body.blocks.iter().any(|block| block.body.is("destroy", false));
+                module.removals.extend(body.take("from").map(|from| Removal { from, destroys, span }));
+            }
             ("locals", _) => {
                 body.blocks_to_attributes();
                 module.locals.extend(body.attributes);
@@ -54,32 +65,39 @@ fn mode(kind: &str) -> Mode {
 }
 
 fn call(mut body: Body, span: Span) -> ModuleCall {
-    let source = body.get("source").and_then(text).unwrap_or_default().into();
+    let (source, version) = (body.take("source"), body.take("version"));
+    let source_span = source.as_ref().and_then(|source| source.span);
+    let source = source.as_ref().and_then(|source| text(&source.expr)).unwrap_or_default().into();
     let (repeat, depends_on) = (repeat(&mut body), depends_on(&mut body));
     body.take_blocks(&["lifecycle"]);
     body.blocks_to_attributes();
-    let is_input = |name: &str| !["source", "version", "providers"].contains(&name);
-    let inputs = body.attributes.into_iter().filter(|(name, _)| is_input(name)).collect();
-    ModuleCall { source, inputs, repeat, depends_on, span: Some(span) }
+    let providers = match body.take("providers").map(|passed| passed.expr.kind) {
+        Some(ExprKind::Object(pairs)) => {
+            pairs.iter().filter_map(|(inner, outer)| dotted_name(inner).zip(dotted_name(outer))).collect()
+        }
+        _ => Default::default(),
+    };
+    let inputs = body.attributes.into_iter().collect();
+    ModuleCall { source, source_span, version, providers, inputs, repeat, depends_on, span: Some(span) }
 }
 
 fn variable(mut body: Body, span: Span) -> Variable {
     body.blocks_to_attributes();
     Variable {
-        default: body.get("default").and_then(constant),
+        default: body.take("default"),
+        setting: None,
         sensitive: body.is_true("sensitive") || body.is_true("ephemeral"),
-        has_optional_attributes: body.get("type").is_some_and(has_optional_attributes),
+        constraint: body.take("type").map(|constraint| constraint.expr),
+        refuses_null: body.is("nullable", false),
         span: Some(span),
     }
 }
 
-fn has_optional_attributes(type_expr: &Expr) -> bool {
-    match type_expr {
-        Expr::Call { name, arguments, .. } => name == "optional" || arguments.iter().any(has_optional_attributes),
-        Expr::Tuple(items) => items.iter().any(has_optional_attributes),
-        Expr::Object(members) => members.iter().any(|(_, member)| has_optional_attributes(member)),
-        _ => false,
-    }
+fn provider(name: &Str, mut body: Body, span: Span) -> (Str, Provider) {
+    let alias = body.take("alias");
+    let name =
+        alias.as_ref().and_then(|it| text(&it.expr)).map_or(name.clone(), |alias| format!("{name}.{alias}").into());
+    (name, Provider { body: plain_body(body), span: Some(span) })
 }
 
 fn output(mut body: Body) -> Option<Output> {

@@ -1,15 +1,15 @@
 //! A resource's body and meta-arguments.
 
 use whyplan_model::{
-    self as model, Access, Argument, Dynamic, Expr, Fidelity, Ignored, Lifecycle, NestedBlock, Path, Reference, Repeat,
-    Resource, Span, Step, Target, Value,
+    self as model, Access, Argument, Dynamic, Expr, ExprKind, Fidelity, Ignored, Lifecycle, NestedBlock, Path,
+    Reference, Repeat, Resource, Span, Step, Value,
 };
 
-use super::tree::{Block, Body, iterator, text};
+use super::tree::{Block, Body, dotted_name, iterator, text};
 
 pub fn resource(mut body: Body, span: Span, fidelity: Fidelity) -> Resource {
     let (repeat, depends_on) = (repeat(&mut body), depends_on(&mut body));
-    body.take("provider");
+    let provider = body.take("provider").and_then(|name| dotted_name(&name.expr));
     let mut lifecycle = Lifecycle::default();
     let mut other_references = Vec::new();
     for mut block in body.take_blocks(&["lifecycle", "provisioner", "connection"]) {
@@ -19,31 +19,47 @@ pub fn resource(mut body: Body, span: Span, fidelity: Fidelity) -> Resource {
         }
         other_references.extend(plain_body(block.body).references());
     }
-    other_references.retain(|reference| reference.target != Target::Environment);
-    Resource { fidelity, body: plain_body(body), repeat, depends_on, lifecycle, other_references, span: Some(span) }
+    other_references.retain(|reference| !reference.target.is_environment());
+    Resource {
+        fidelity,
+        body: plain_body(body),
+        repeat,
+        depends_on,
+        lifecycle,
+        provider,
+        other_references,
+        span: Some(span),
+    }
 }
 
 pub fn repeat(body: &mut Body) -> Option<Repeat> {
-    body.take("count").map(Repeat::Count).or_else(|| body.take("for_each").map(Repeat::ForEach))
+    let counted = body.take("count").map(Repeat::Count).or_else(|| body.take("for_each").map(Repeat::ForEach));
+    let mut lifecycles = body.blocks.iter_mut().filter(|block| block.kind == "lifecycle");
+    counted.or_else(|| lifecycles.find_map(|block| block.body.take("enabled")).map(Repeat::Enabled))
 }
 
 pub fn depends_on(body: &mut Body) -> Vec<Argument> {
     references(body.take("depends_on"))
 }
 
-fn plain_body(body: Body) -> model::Body {
+pub fn plain_body(body: Body) -> model::Body {
     let blocks = body.blocks.into_iter().filter_map(nested_block).collect();
     model::Body { arguments: body.attributes.into_iter().collect(), blocks }
 }
 
-fn nested_block(Block { kind, labels, mut body, .. }: Block) -> Option<NestedBlock> {
+fn nested_block(Block { kind, labels, mut body, span }: Block) -> Option<NestedBlock> {
     let Some(iterator) = iterator(&kind, &labels, &body) else {
-        return Some(NestedBlock { name: kind, body: plain_body(body), dynamic: None });
+        return Some(NestedBlock { name: kind, body: plain_body(body), dynamic: None, span: Some(span) });
     };
-    let for_each = body.take("for_each").unwrap_or(Argument { expr: Expr::Elided, span: None });
+    let for_each = body.take("for_each").unwrap_or(Expr::from(ExprKind::Elided).into());
     let content = body.take_blocks(&["content"]).pop().map(|content| content.body).unwrap_or_default();
     let name = labels.into_iter().next()?;
-    Some(NestedBlock { name, body: plain_body(content), dynamic: Some(Dynamic { for_each, iterator }) })
+    Some(NestedBlock {
+        name,
+        body: plain_body(content),
+        dynamic: Some(Dynamic { for_each, iterator }),
+        span: Some(span),
+    })
 }
 
 /// Leaves the conditions in `body`.
@@ -58,21 +74,24 @@ fn take_lifecycle(body: &mut Body) -> Lifecycle {
 }
 
 fn items(list: Expr) -> Vec<Expr> {
-    match list {
-        Expr::Tuple(items) => items,
-        single => vec![single],
+    match list.kind {
+        ExprKind::Tuple(items) => items,
+        _ => vec![list],
     }
 }
 
 /// The entries of a list of references, which 0.11 and `.tf.json` put in quotes.
 fn references(list: Option<Argument>) -> Vec<Argument> {
     let Some(Argument { expr, span }) = list else { return Vec::new() };
-    let unquoted = |item: Expr| match text(&item).and_then(Reference::parse) {
-        Some(Reference { target, path }) if path.is_empty() => Expr::Named(target),
-        Some(Reference { target, path }) => {
-            Expr::Access(Box::new(Expr::Named(target)), path.0.into_iter().map(access).collect())
-        }
-        None => item,
+    let unquoted = |item: Expr| {
+        let kind = match text(&item).and_then(Reference::parse) {
+            Some(Reference { target, path }) if path.is_empty() => ExprKind::Named(target),
+            Some(Reference { target, path }) => {
+                ExprKind::Access(Box::new(ExprKind::Named(target).into()), path.0.into_iter().map(access).collect())
+            }
+            None => item.kind,
+        };
+        Expr { kind, span: item.span }
     };
     items(expr).into_iter().map(|item| Argument { expr: unquoted(item), span }).collect()
 }
@@ -80,12 +99,12 @@ fn references(list: Option<Argument>) -> Vec<Argument> {
 fn access(step: Step) -> Access {
     match step {
         Step::Key(name) => Access::Attribute(name),
-        Step::Index(index) => Access::Index(Expr::Literal(Value::Number(index.to_string().into()))),
+        Step::Index(index) => Access::Index(ExprKind::Literal(Value::Number(index.to_string().into())).into()),
     }
 }
 
 fn ignored(list: Expr) -> Ignored {
-    let is_all = matches!(&list, Expr::Bound(word) | Expr::Literal(Value::String(word)) if word == "all");
+    let is_all = matches!(&list.kind, ExprKind::Bound(word) | ExprKind::Literal(Value::String(word)) if word == "all");
     let items = items(list);
     if is_all || items.iter().any(|item| text(item) == Some("*")) {
         return Ignored::All;
@@ -94,9 +113,9 @@ fn ignored(list: Expr) -> Ignored {
 }
 
 fn ignored_path(item: &Expr) -> Option<Path> {
-    match item {
-        Expr::Bound(name) => Some(Path::attribute(name)),
-        Expr::Access(base, accesses) => {
+    match &item.kind {
+        ExprKind::Bound(name) => Some(Path::attribute(name)),
+        ExprKind::Access(base, accesses) => {
             Some(ignored_path(base)?.0.into_iter().chain(accesses.iter().map_while(Access::literal_step)).collect())
         }
         _ => {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use hcl_edit::expr::{self as syntax, BinaryOperator, Expression, ObjectKey, TraversalOperator, UnaryOperator};
 use hcl_edit::{Decorated, Formatted, Number, Span as _};
-use whyplan_model::{Access, DocumentId, Expr, ForExpr, Operator, Span, Str, Target, Value};
+use whyplan_model::{Access, DocumentId, Expr, ExprKind, ForExpr, Operator, Span, Str, Target, Value};
 
 use super::Literals;
 use super::template::{Quoting, unescape};
@@ -23,7 +23,7 @@ pub struct Reader<'a> {
     literals: &'a mut Literals,
     bound: Vec<Str>,
     splats: usize,
-    /// Reads every name as [`Expr::Bound`].
+    /// Reads every name as [`ExprKind::Bound`].
     pub keywords: bool,
     /// The place of all that is read, when `text` is not the document but one decoded string of it.
     place: Option<Range<usize>>,
@@ -55,32 +55,38 @@ impl<'a> Reader<'a> {
         result
     }
 
+    /// Inside a decoded string no range is the document's.
+    pub fn spanned(&self, kind: ExprKind, range: Option<Range<usize>>) -> Expr {
+        Expr { kind, span: range.filter(|_| self.place.is_none()).map(|range| self.span(Some(range))) }
+    }
+
     /// Remembers where the literal is written, since it may turn out to be a secret.
-    pub fn literal(&mut self, value: Value, range: Option<Range<usize>>) -> Expr {
+    pub fn literal(&mut self, value: Value, range: Option<Range<usize>>) -> ExprKind {
         if let Some(text) = value.as_str() {
             self.literals.add(self.span(range), text);
         }
-        Expr::Literal(value)
+        ExprKind::Literal(value)
     }
 
     pub fn expr(&mut self, parsed: &Expression) -> Expr {
-        match parsed {
-            Expression::Null(_) => Expr::Literal(Value::Null),
-            Expression::Bool(truth) => Expr::Literal(Value::Bool(*truth.value())),
+        let kind = match parsed {
+            Expression::Null(_) => ExprKind::Literal(Value::Null),
+            Expression::Bool(truth) => ExprKind::Literal(Value::Bool(*truth.value())),
             Expression::Number(number) => self.literal(Value::Number(decimal(number)), parsed.span()),
             Expression::String(text) => {
                 self.literal(text.as_str().into(), parsed.span().map(|quoted| quoted.start + 1..quoted.end - 1))
             }
-            Expression::Array(items) => Expr::Tuple(items.iter().map(|item| self.expr(item)).collect()),
+            Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect()),
             Expression::Object(members) => {
-                Expr::Object(members.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
+                ExprKind::Object(members.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
             }
-            Expression::StringTemplate(template) => self.template(template, Quoting::Quotes),
+            Expression::StringTemplate(template) => return self.template(template, Quoting::Quotes, parsed.span()),
             Expression::HeredocTemplate(heredoc) => {
                 let is_indented = self.source(parsed.span()).starts_with("<<-");
-                self.template(&heredoc.template, if is_indented { Quoting::IndentedHeredoc } else { Quoting::Heredoc })
+                let quoting = if is_indented { Quoting::IndentedHeredoc } else { Quoting::Heredoc };
+                return self.template(&heredoc.template, quoting, parsed.span());
             }
-            Expression::Parenthesis(inner) => self.expr(inner.inner()),
+            Expression::Parenthesis(inner) => return self.expr(inner.inner()),
             Expression::Variable(_) => self.traversal(parsed, &[]),
             Expression::Traversal(traversal) => self.traversal(&traversal.expr, &traversal.operators),
             Expression::Conditional(choice) => self.conditional(choice),
@@ -93,7 +99,8 @@ impl<'a> Reader<'a> {
                 self.operation(operator(*operation.operator.value()), &[&operation.lhs_expr, &operation.rhs_expr])
             }
             Expression::ForExpr(each) => self.for_expr(each),
-        }
+        };
+        self.spanned(kind, parsed.span())
     }
 
     pub fn source(&self, range: Option<Range<usize>>) -> &'a str {
@@ -101,43 +108,46 @@ impl<'a> Reader<'a> {
     }
 
     fn key(&mut self, key: &ObjectKey) -> Expr {
-        match key {
+        let kind = match key {
             // A repair may have changed what the parser saw of a key.
-            ObjectKey::Ident(name) => Expr::Literal(self.source(name.span()).into()),
+            ObjectKey::Ident(name) => ExprKind::Literal(self.source(name.span()).into()),
             ObjectKey::Expression(Expression::String(name)) => {
                 let inside = name.span().map(|quoted| quoted.start + 1..quoted.end - 1);
                 self.literal(unescape(self.source(inside.clone()), Quoting::Quotes).as_str().into(), inside)
             }
-            ObjectKey::Expression(Expression::Null(_)) => Expr::Literal("null".into()),
-            ObjectKey::Expression(Expression::Bool(truth)) => Expr::Literal(truth.value().to_string().as_str().into()),
-            ObjectKey::Expression(key) => self.expr(key),
-        }
+            ObjectKey::Expression(Expression::Null(_)) => ExprKind::Literal("null".into()),
+            ObjectKey::Expression(Expression::Bool(truth)) => {
+                ExprKind::Literal(truth.value().to_string().as_str().into())
+            }
+            ObjectKey::Expression(key) => return self.expr(key),
+        };
+        self.spanned(kind, key.span())
     }
 
-    fn operation(&mut self, operator: Operator, operands: &[&Expression]) -> Expr {
-        Expr::Operation(operator, operands.iter().map(|operand| self.expr(operand)).collect())
+    fn operation(&mut self, operator: Operator, operands: &[&Expression]) -> ExprKind {
+        ExprKind::Operation(operator, operands.iter().map(|operand| self.expr(operand)).collect())
     }
 
-    fn conditional(&mut self, choice: &syntax::Conditional) -> Expr {
-        Expr::Conditional(Box::new(
+    fn conditional(&mut self, choice: &syntax::Conditional) -> ExprKind {
+        ExprKind::Conditional(Box::new(
             [&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(|part| self.expr(part)),
         ))
     }
 
-    fn call(&mut self, call: &syntax::FuncCall) -> Expr {
+    fn call(&mut self, call: &syntax::FuncCall) -> ExprKind {
         // `core::upper` is `upper`.
         let namespace = call.name.namespace.iter().skip_while(|part| part.as_str() == "core");
         let name = namespace.flat_map(|part| [part.as_str(), "::"]).chain([call.name.name.as_str()]).collect();
         let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
-        Expr::Call { name, arguments, spread: call.args.expand_final() }
+        ExprKind::Call { name, arguments, spread: call.args.expand_final() }
     }
 
-    fn for_expr(&mut self, each: &syntax::ForExpr) -> Expr {
+    fn for_expr(&mut self, each: &syntax::ForExpr) -> ExprKind {
         let key_name = each.intro.key_var.as_ref().map(|name| Str::from(name.as_str()));
         let value_name = Str::from(each.intro.value_var.as_str());
         let collection = self.expr(&each.intro.collection_expr);
         self.binding(key_name.clone().into_iter().chain([value_name.clone()]), |reader| {
-            Expr::For(Box::new(ForExpr {
+            ExprKind::For(Box::new(ForExpr {
                 key_name,
                 value_name,
                 collection,
@@ -149,22 +159,27 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn traversal(&mut self, base: &Expression, operators: Operators) -> Expr {
+    fn traversal(&mut self, base: &Expression, operators: Operators) -> ExprKind {
         let (base, taken) = match base {
-            Expression::Variable(name) => self.name(name, operators),
+            Expression::Variable(name) => {
+                let (kind, taken) = self.name(name, operators);
+                let last = operators[..taken].last().and_then(|operator| operator.span());
+                let range = base.span().map(|first| first.start..last.map_or(first.end, |last| last.end));
+                (self.spanned(kind, range), taken)
+            }
             _ => (self.expr(base), 0),
         };
         match self.accesses(operators.get(taken..).unwrap_or_default()) {
-            Some(accesses) if accesses.is_empty() => base,
-            Some(accesses) => Expr::Access(Box::new(base), accesses),
-            None => Expr::Elided,
+            Some(accesses) if accesses.is_empty() => base.kind,
+            Some(accesses) => ExprKind::Access(Box::new(base), accesses),
+            None => ExprKind::Elided,
         }
     }
 
     /// What a dotted name starts with, and how many of the operators that takes.
-    fn name(&self, root: &str, operators: Operators) -> (Expr, usize) {
+    fn name(&self, root: &str, operators: Operators) -> (ExprKind, usize) {
         if self.keywords || self.bound.iter().any(|bound| bound == root) {
-            return (Expr::Bound(root.into()), 0);
+            return (ExprKind::Bound(root.into()), 0);
         }
         let rest = operators.iter().take(2).map_while(|operator| match operator.value() {
             TraversalOperator::GetAttr(name) => Some(name.as_str()),
@@ -172,7 +187,7 @@ impl<'a> Reader<'a> {
             _ => None,
         });
         let names: Vec<&str> = [root].into_iter().chain(rest).collect();
-        Target::from_names(&names).map_or((Expr::Elided, 0), |(target, taken)| (Expr::Named(target), taken - 1))
+        Target::from_names(&names).map_or((ExprKind::Elided, 0), |(target, taken)| (ExprKind::Named(target), taken - 1))
     }
 
     /// `[*]` takes all that follows it; `.*` takes only the dotted names and indexes.
@@ -184,7 +199,7 @@ impl<'a> Reader<'a> {
                 TraversalOperator::GetAttr(name) => Access::Attribute(name.as_str().into()),
                 TraversalOperator::Index(key) => Access::Index(self.expr(key)),
                 TraversalOperator::LegacyIndex(index) => {
-                    Access::Index(Expr::Literal(Value::Number(index.value().to_string().into())))
+                    Access::Index(ExprKind::Literal(Value::Number(index.value().to_string().into())).into())
                 }
                 TraversalOperator::FullSplat(_) => self.splat(std::mem::take(&mut operators))?,
                 TraversalOperator::AttrSplat(_) => {
