@@ -50,7 +50,7 @@ export interface Change {
   /** Present for an old object that an earlier replacement left behind. */
   deposed?: true;
   /** `no-op` is an import or a move that changes nothing else. */
-  action: "create" | "update" | "replace" | "delete" | "read" | "forget" | "no-op" | "unrecognised";
+  action: "create" | "update" | "replace" | "delete" | "read" | "forget" | "invoke" | "no-op" | "unrecognised";
   /** Attribute paths, such as `disk[0].size`. */
   forces_replacement: string[];
   /** The addresses at which the chains that end here begin. */

@@ -101,13 +101,13 @@ fn standard_input() -> Result<File, String> {
         crate::complain("Reading standard input. Paste a plan, then press Ctrl-D.");
     }
     let bytes = read_all(io::stdin().lock(), 0).map_err(|error| cannot_read(Path::new("standard input"), &error))?;
-    Ok(File { name: "stdin".into(), bytes: bytes.into() })
+    Ok(File::new("stdin", bytes))
 }
 
 fn file(path: &Path, name: &Path) -> Result<File, String> {
     let bytes = fs::File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()));
     let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(File { name, bytes: bytes.map_err(|error| cannot_read(path, &error))?.into() })
+    Ok(File::new(name, bytes.map_err(|error| cannot_read(path, &error))?))
 }
 
 fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {

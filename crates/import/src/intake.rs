@@ -1,7 +1,7 @@
 //! What the readers of one drop share.
 
 use bytes::Bytes;
-use whyplan_model::{Documents, Prose, SecretsBuilder};
+use whyplan_model::{Documents, Ledger, Prose, SecretsBuilder};
 
 /// A dropped, picked or pasted file, or a member of an archive.
 #[derive(Clone, Debug)]
@@ -9,11 +9,29 @@ pub struct File {
     /// With `/` between folders, for a file from a folder or an archive.
     pub name: String,
     pub bytes: Bytes,
+    pub origin: Origin,
+}
+
+/// How a file came to be given, which decides what follows if it cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// On the command line. It is read wherever it lies, or else the whole input is refused.
+    Named,
+    /// Dropped or picked by itself. If it is nothing of Terraform's, it is only listed.
+    Dropped,
+    /// Dropped, and said to be of another run than any plan with the same changes.
+    AnotherRun,
+    /// In a folder or an archive. It counts only if it is plainly a plan, a state or a source.
+    Found,
+    /// In a folder that was given for its sources. No plan or state is taken from there.
+    AmongSources,
+    /// Taken as found if other files share its top folder, and else as named.
+    Unstated,
 }
 
 impl File {
     pub fn new(name: impl Into<String>, bytes: impl Into<Bytes>) -> File {
-        File { name: name.into(), bytes: bytes.into() }
+        File { name: name.into(), bytes: bytes.into(), origin: Origin::Unstated }
     }
 }
 
@@ -28,5 +46,6 @@ pub struct Intake {
     pub documents: Documents,
     pub secrets: SecretsBuilder,
     pub warnings: Vec<Prose>,
+    pub ledger: Ledger,
     pub(crate) literals: crate::hcl::Literals,
 }

@@ -17,7 +17,7 @@ mod text;
 
 use whyplan_model::{Bundle, Plan};
 
-pub use crate::intake::{File, Intake, Refusal};
+pub use crate::intake::{File, Intake, Origin, Refusal};
 pub use crate::limits::MOST_BYTES;
 use crate::progress::Progress;
 use crate::sorting::Sorted;
@@ -57,5 +57,5 @@ fn conceal(mut plans: Vec<Plan>, mut intake: Intake) -> Bundle {
     hcl::conceal_literals(&intake.literals, &secrets, &mut intake.documents);
     plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
     let warnings = intake.warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
-    Bundle { plans, documents: intake.documents, secrets, warnings }
+    Bundle { plans, documents: intake.documents, secrets, warnings, ledger: intake.ledger }
 }

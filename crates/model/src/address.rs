@@ -36,6 +36,8 @@ pub enum Mode {
     Managed,
     Data,
     Ephemeral,
+    /// An `action` block, which runs and leaves nothing in the state.
+    Action,
 }
 
 impl Mode {
@@ -44,6 +46,7 @@ impl Mode {
             Mode::Managed => "",
             Mode::Data => "data.",
             Mode::Ephemeral => "ephemeral.",
+            Mode::Action => "action.",
         }
     }
 }
@@ -65,7 +68,8 @@ impl Address {
     pub fn parse_prefix(text: &str) -> Option<(Address, &str)> {
         let (module, rest) = ModuleStep::parse_path(text);
         let rest = if module.is_empty() { rest } else { rest.strip_prefix('.')? };
-        let special = [Mode::Data, Mode::Ephemeral].into_iter().find(|mode| rest.starts_with(mode.prefix()));
+        let special =
+            [Mode::Data, Mode::Ephemeral, Mode::Action].into_iter().find(|mode| rest.starts_with(mode.prefix()));
         let mode = special.unwrap_or(Mode::Managed);
         let (type_name, rest) = take_name(&rest[mode.prefix().len()..])?;
         let (name, rest) = take_name(rest.strip_prefix('.')?)?;
@@ -88,7 +92,7 @@ impl Address {
 
     /// The address without its module: `aws_subnet.main[0]`.
     pub fn relative(&self) -> &str {
-        self.text[self.module_end..].trim_start_matches('.')
+        &self.text[self.module_end + usize::from(!self.module.is_empty())..]
     }
 
     /// The block inside its module, as [`crate::Module::resources`] names it: `data.aws_vpc.main`.
@@ -280,6 +284,12 @@ mod tests {
         assert_eq!(address.local_block(), "data.aws_vpc.main");
         assert_eq!(address.block(), "module.app.module.db.data.aws_vpc.main");
         assert_eq!((address.mode(), address.key()), (Mode::Data, Some(&Key::Index(0))));
+    }
+
+    #[test]
+    fn parts_that_terraform_would_refuse_are_still_split() {
+        let address = Address::new(Vec::new(), Mode::Managed, ".a", "é", Some(Key::Index(0)));
+        assert_eq!((address.local_block(), address.relative()), (".a.é", ".a.é[0]"));
     }
 
     #[test]

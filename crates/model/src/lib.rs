@@ -5,6 +5,7 @@ mod config;
 pub mod digests;
 mod document;
 mod expr;
+mod ledger;
 mod path;
 mod plan;
 mod prose;
@@ -18,10 +19,11 @@ pub use config::{
 };
 pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
 pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
+pub use ledger::{Ledger, LedgerEntry, Outcome};
 pub use path::{Path, Step};
 pub use plan::{
     Action, Bundle, Capabilities, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, InstanceId,
-    OutputChange, Plan, PlanMode, Reason, Replacement, Status, Tool,
+    OutputChange, Plan, PlanMode, Reason, Replacement, Status, Tool, Trigger,
 };
 pub use prose::{Part, Prose, code, counted};
 pub use secrets::{Clue, MASK, Secrets, SecretsBuilder, clues_in, name_means_secret, secret_names_in};

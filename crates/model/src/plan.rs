@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 use std::rc::Rc;
 
-use crate::{Address, Base, Config, Documents, LazyValue, Mode, Path, Prose, Secrets, Span, Str, Value};
+use crate::{Address, Base, Config, Documents, LazyValue, Ledger, Mode, Path, Prose, Secrets, Span, Str, Value};
 
 /// Everything read from the files of one drop or one command.
 #[derive(Debug, Default)]
@@ -14,6 +14,7 @@ pub struct Bundle {
     pub documents: Documents,
     pub secrets: Secrets,
     pub warnings: Vec<Prose>,
+    pub ledger: Ledger,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,6 +81,18 @@ impl Plan {
     /// The instances that are not no-ops.
     pub fn changes(&self) -> impl Iterator<Item = (InstanceId, &Instance)> {
         self.all().filter(|(_, instance)| instance.is_changing())
+    }
+
+    /// Takes an instance for each time that an action runs, and keeps one for each action, with all its triggers.
+    pub fn add_invocations(&mut self, invocations: impl IntoIterator<Item = Instance>) {
+        let mut positions: BTreeMap<String, usize> = BTreeMap::new();
+        for mut invocation in invocations {
+            let position = *positions.entry(invocation.address.to_string()).or_insert(self.instances.len());
+            match self.instances.get_mut(position) {
+                Some(action) => action.triggers.append(&mut invocation.triggers),
+                None => self.instances.push(invocation),
+            }
+        }
     }
 
     /// Counted as Terraform's `Plan:` line does.
@@ -196,6 +209,32 @@ pub struct Instance {
     pub implied: bool,
     /// Its lines in a paste.
     pub span: Option<Span>,
+    /// Of an action: what invokes it, once for each time that it runs. `after` holds its arguments.
+    pub triggers: Vec<Trigger>,
+}
+
+/// Why an action of Terraform 1.14 runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Trigger {
+    /// The plan was made with `-invoke`.
+    Command,
+    /// An `action_trigger` of this instance, which the plan changes.
+    Before(Address),
+    After(Address),
+}
+
+impl Trigger {
+    /// From an event as plan JSON and the stream spell it: `BeforeUpdate`.
+    pub fn on_event(event: &str, resource: Address) -> Trigger {
+        if event.to_lowercase().starts_with("before") { Trigger::Before(resource) } else { Trigger::After(resource) }
+    }
+
+    pub fn resource(&self) -> Option<&Address> {
+        match self {
+            Trigger::Command => None,
+            Trigger::Before(resource) | Trigger::After(resource) => Some(resource),
+        }
+    }
 }
 
 impl Instance {
@@ -217,6 +256,7 @@ impl Instance {
             create_before_destroy: false,
             implied: false,
             span: None,
+            triggers: Vec::new(),
         }
     }
 
@@ -231,6 +271,8 @@ pub enum Action {
     Read,
     Create,
     Update,
+    /// Of an address of [`Mode::Action`].
+    Invoke,
     Forget,
     /// From a newer Terraform; never taken for a no-op.
     Unrecognised,
@@ -256,6 +298,7 @@ impl Action {
             Action::Read => "read",
             Action::Create => "create",
             Action::Update => "update",
+            Action::Invoke => "invoke",
             Action::Forget => "forget",
             Action::Unrecognised => "unrecognised",
             Action::Replace(_) => "replace",

@@ -23,6 +23,7 @@ pub enum Action {
     Replace,
     Unrecognised,
     Forget,
+    Invoke,
     Update,
     Create,
     Read,
@@ -30,11 +31,12 @@ pub enum Action {
 }
 
 impl Action {
-    pub const ALL: [Action; 8] = [
+    pub const ALL: [Action; 9] = [
         Action::Delete,
         Action::Replace,
         Action::Unrecognised,
         Action::Forget,
+        Action::Invoke,
         Action::Update,
         Action::Create,
         Action::Read,
@@ -48,6 +50,7 @@ impl Action {
             Action::Replace => "replace",
             Action::Unrecognised => "unrecognised",
             Action::Forget => "forget",
+            Action::Invoke => "invoke",
             Action::Update => "update",
             Action::Create => "create",
             Action::Read => "read",
@@ -62,6 +65,7 @@ impl Action {
             Action::Replace => "-/+",
             Action::Unrecognised => "?",
             Action::Forget => ".",
+            Action::Invoke => ">",
             Action::Update => "~",
             Action::Create => "+",
             Action::Read => "<=",

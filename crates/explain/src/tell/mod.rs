@@ -117,6 +117,7 @@ fn fate(action: Action) -> &'static str {
         Action::Read => "is read only during apply",
         Action::Create => "is created",
         Action::Update => "is updated",
+        Action::Invoke => "is invoked",
         Action::Forget => "is forgotten",
         Action::Unrecognised => "changes",
         Action::Replace(Replacement::ForgetOld) => "is created anew",

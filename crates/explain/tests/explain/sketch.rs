@@ -18,7 +18,7 @@ pub fn with_sources(hcl: &str, sketch: &str) -> Bundle {
             None => files.last_mut().unwrap().1.extend([line, "\n"]),
         }
     }
-    let mut bundle = load(files.into_iter().map(|(name, text)| File { name, bytes: text.into() }).collect()).unwrap();
+    let mut bundle = load(files.into_iter().map(|(name, text)| File::new(name, text)).collect()).unwrap();
     assert_eq!(bundle.warnings, []);
     bundle.plans[0] = Plan { form: Form::Saved, config: bundle.plans[0].config.clone(), ..plan(sketch) };
     bundle

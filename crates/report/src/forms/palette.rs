@@ -18,7 +18,7 @@ pub fn of_action(action: Action) -> &'static str {
         Action::Create => GREEN,
         Action::Read => TEAL,
         Action::Forget => VIOLET,
-        Action::Unrecognised => PINK,
+        Action::Unrecognised | Action::Invoke => PINK,
         Action::NoOp => MUTED,
     }
 }

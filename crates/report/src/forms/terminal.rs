@@ -23,7 +23,7 @@ impl Style {
     pub fn of_action(action: Action) -> Style {
         match action {
             Action::Delete | Action::Replace | Action::Unrecognised => Style::Red,
-            Action::Update | Action::Forget => Style::Yellow,
+            Action::Update | Action::Forget | Action::Invoke => Style::Yellow,
             Action::Create => Style::Green,
             Action::Read => Style::Cyan,
             Action::NoOp => Style::Dim,

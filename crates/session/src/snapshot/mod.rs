@@ -45,6 +45,7 @@ pub fn write(analysis: &Analysis) -> Vec<u8> {
     }
     bundle.plans.put(&mut out);
     bundle.warnings.put(&mut out);
+    bundle.ledger.put(&mut out);
 
     let mut packed = GzEncoder::new([SIGNATURE, VERSION.as_bytes()].concat(), Compression::default());
     // Writing to memory cannot fail.
@@ -72,5 +73,6 @@ fn bundle(from: &mut Reader) -> Option<Bundle> {
         documents.add(name, kind, String::get(from)?);
     }
     let (plans, warnings) = (Vec::get(from).filter(|plans| !plans.is_empty())?, Vec::get(from)?);
-    Some(Bundle { plans, documents, secrets: std::mem::take(&mut from.secrets), warnings })
+    let ledger = Stored::get(from)?;
+    Some(Bundle { plans, documents, secrets: std::mem::take(&mut from.secrets), warnings, ledger })
 }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use whyplan_model::{
-    Action, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, OutputChange, Part, Plan, PlanMode,
-    Prose, Reason, Replacement, Status, Str, Tool,
+    Action, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, Ledger, LedgerEntry, Outcome,
+    OutputChange, Part, Plan, PlanMode, Prose, Reason, Replacement, Status, Str, Tool, Trigger,
 };
 
 use super::codec::{Reader, Stored, enums, put, structs};
@@ -17,7 +17,7 @@ structs! {
     }
     Instance {
         address, deposed, action, reason, before, after, last_read, replace_paths, previous_address, importing, dependencies,
-        tainted, create_before_destroy, implied, span,
+        tainted, create_before_destroy, implied, span, triggers,
     }
     Tool { is_opentofu, version }
     Status { mode, errored, incomplete, targeted, stated_counts, partial, deferred }
@@ -26,14 +26,18 @@ structs! {
     OutputChange { name as verbatim, action, before, after }
     Check { address, messages }
     Diagnostic { kind, summary, detail, addresses, span }
+    Ledger { entries }
+    LedgerEntry { name, outcome, note }
 }
 
 enums! {
     Form { Json, Saved, Text, Stream, State, Sources }
     PlanMode { Normal, Destroy, RefreshOnly }
-    Action { NoOp, Read, Create, Update, Forget, Unrecognised, Replace(order), Delete }
+    Action { NoOp, Read, Create, Update, Invoke, Forget, Unrecognised, Replace(order), Delete }
     Replacement { ForgetOld, CreateFirst, OrderUnknown, DestroyFirst }
     DiagnosticKind { Cycle, PreventDestroy, InconsistentPlan { path, planned, actual }, Other }
+    Trigger { Command, Before(resource), After(resource) }
+    Outcome { Unread, Unused, Joined, Read, Irrelevant }
     Part { Words(words as verbatim), Code(code as verbatim) }
 }
 

@@ -12,7 +12,7 @@ structs! {
 enums! {
     Step { Key(key as key), Index(index) }
     Key { Index(index), Name(name) }
-    Mode { Managed, Data, Ephemeral }
+    Mode { Managed, Data, Ephemeral, Action }
 }
 
 /// Under a mark, keys are hidden too, and a boolean becomes a stand-in as any text does.
@@ -110,7 +110,7 @@ impl Stored for Address {
         let (module, mode, type_name, name) = (Vec::get(from)?, Mode::get(from)?, from.text()?, from.text()?);
         let mut address = Address::new(module, mode, type_name, name, Stored::get(from)?);
         address.mask_keys(&from.secrets);
-        (!type_name.starts_with('.')).then_some(address)
+        Some(address)
     }
 }
 

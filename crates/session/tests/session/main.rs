@@ -22,7 +22,7 @@ macro_rules! ask {
 use ask;
 
 fn file(name: &str, content: impl Into<Vec<u8>>) -> File {
-    File { name: name.into(), bytes: content.into().into() }
+    File::new(name, content.into())
 }
 
 fn open(files: impl Into<Vec<File>>) -> Session {

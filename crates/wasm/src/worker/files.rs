@@ -31,7 +31,7 @@ pub async fn read(handles: &Array, progress: &mut dyn FnMut(f64)) -> Result<Vec<
         let Ok(bytes) = content(handle, &mut advance).await else {
             return Err(Refusal(prose!["The browser could not read ", code(name), ". It may have changed or moved."]));
         };
-        files.push(File { name, bytes: bytes.into() });
+        files.push(File::new(name, bytes));
     }
     Ok(files)
 }

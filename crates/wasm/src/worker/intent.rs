@@ -57,8 +57,7 @@ mod tests {
         "name":"a","change":{"actions":["create"],"before":null,"after":{}}}]}"#;
 
     fn second_drop(intent: Intent, name: &str, text: &'static str) -> Option<Reply> {
-        let (mut session, file) =
-            (None, |name: &str, text: &'static str| vec![File { name: name.into(), bytes: text.into() }]);
+        let (mut session, file) = (None, |name: &str, text: &'static str| vec![File::new(name, text)]);
         assert_eq!(take(&mut session, intent, file("plan.json", PLAN), &mut |_| {}), Ok(Reply::Opened(0)));
         take(&mut session, intent, file(name, text), &mut |_| {}).ok()
     }

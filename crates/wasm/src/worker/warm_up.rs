@@ -26,7 +26,7 @@ fn open() -> Option<Session> {
         r#"{{"format_version":"1.2","resource_changes":[{}],"configuration":{CONFIGURATION}}}"#,
         changes.join(",")
     );
-    Session::open(vec![File { name: String::new(), bytes: plan.into() }], &mut |_| {}).ok()
+    Session::open(vec![File::new("", plan)], &mut |_| {}).ok()
 }
 
 fn change(kind: &str, index: usize) -> String {

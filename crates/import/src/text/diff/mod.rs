@@ -105,6 +105,7 @@ fn headless(opener: &Opener, lines: &[Line]) -> Option<(Block, usize)> {
         Mode::Managed if body.before.is_blank() => Action::Create,
         Mode::Managed => Action::Update,
         Mode::Data | Mode::Ephemeral => Action::Read,
+        Mode::Action => Action::Invoke,
     });
     let used = 1 + body.lines;
     Some((filled(Instance::new(opener.address.clone(), action), Kind::Headless, body), used))
