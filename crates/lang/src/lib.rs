@@ -1,0 +1,21 @@
+//! The Terraform language: types, conversion, functions, expansion, and where each part of a value came from.
+//!
+//! It knows nothing of plans. What resources hold, it asks of a [`World`].
+
+mod agreement;
+mod eval;
+mod fault;
+mod functions;
+mod patches;
+mod trace;
+mod value;
+mod world;
+
+pub use agreement::{Agreement, agreement, locate};
+pub use eval::{Env, Evaluator, Program, Scope, ScopeId, constant, expression_of};
+pub use fault::Fault;
+pub use functions::Host;
+pub use patches::{ExprKey, Patch, Patches};
+pub use trace::{Found, Trail, trace};
+pub use value::{Data, Hop, HopKind, Number, Piece, Type, Unknown, Val};
+pub use world::{Listing, NoWorld, Object, World};
