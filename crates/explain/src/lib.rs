@@ -13,6 +13,7 @@ mod scopes;
 mod tell;
 mod what_if;
 mod words;
+mod worlds;
 
 use whyplan_model::{Bundle, Plan};
 
@@ -27,6 +28,7 @@ pub use roots::without;
 pub use tell::{chain, headline, why};
 pub use what_if::what_if;
 pub use words::{noun, nouns};
+pub use worlds::{Side, Worlds};
 
 /// Explains one of the bundle's plans.
 pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {

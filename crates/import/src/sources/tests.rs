@@ -154,7 +154,14 @@ fn json_syntax_reads_as_native_syntax_does() {
         let bundle = bundle(&[(name, text), ("plan.json", &plan)]);
         assert_eq!(warnings(&bundle), "");
         let described = format!("{:#?}", module(&bundle.plans[0], "").resources);
-        described.lines().filter(|line| !line.contains("start:") && !line.contains("end:")).collect::<String>()
+        let is_place = |line: &str| {
+            let line = line.trim().to_lowercase();
+            line.starts_with("span")
+                || line.starts_with("document")
+                || line.starts_with("start:")
+                || line.starts_with("end:")
+        };
+        described.lines().filter(|line| !is_place(line) && line.contains(char::is_alphabetic)).collect::<String>()
     };
     assert_eq!(read("main.tf.json", &in_json.to_string()), read("main.tf", native));
 }
@@ -225,7 +232,10 @@ fn a_variable_points_at_the_file_that_holds_the_plans_value() {
         ("envs/dev.tfvars", "a = \"dev\""),
         ("envs/prod.tfvars.json", "{\n\"a\": \"prod\"}"),
     ]);
-    let place = |name: &str| bundle.documents.locate(module(&bundle.plans[0], "").variables[name].span.unwrap());
+    let place = |name: &str| {
+        let variable = &module(&bundle.plans[0], "").variables[name];
+        bundle.documents.locate(variable.setting.as_ref().map_or(variable.span, |it| it.span).unwrap())
+    };
     assert_eq!([place("a").unwrap(), place("b").unwrap()], ["envs/prod.tfvars.json:2", "main.tf:2"]);
     assert_eq!(bundle.plans[0].variables["b"].as_str(), Some("given"));
     expect![[r#"
