@@ -132,7 +132,7 @@ impl<'p> Finder<'p> {
             let (attributes, matcher) =
                 self.marks.entry(source).or_insert_with(|| marks(plan, &graph[source].instances));
             let Value::Map(arguments) = current(plan, to) else { break };
-            for (name, value) in arguments.iter().filter(|(name, _)| !matches!(name.as_str(), "id" | "arn")) {
+            for (name, value) in arguments.iter().filter(|(name, _)| !whyplan_providers::is_unique_id(name)) {
                 let mut holders = Vec::new();
                 value.each_text(&mut |text| {
                     let hits = matcher.find_closest(text);

@@ -75,8 +75,5 @@ fn split(name: &str) -> impl Iterator<Item = &str> {
 
 /// Whether other resources commonly refer to a resource by this attribute.
 pub(crate) fn is_identity(attribute: &Path) -> bool {
-    attribute.len() == 1
-        && attribute.top().is_some_and(|name| {
-            matches!(name, "id" | "arn" | "name" | "self_link" | "email" | "bucket" | "identifier" | "fqdn" | "url")
-        })
+    attribute.len() == 1 && attribute.top().is_some_and(whyplan_providers::is_identity)
 }

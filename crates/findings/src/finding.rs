@@ -1,6 +1,7 @@
 //! What a rule reports.
 
 use whyplan_explain::Switch;
+use whyplan_model::providers::Certainty;
 use whyplan_model::{InstanceId, Prose};
 
 use crate::RuleId;
@@ -37,28 +38,6 @@ pub struct Fix {
     pub hcl: Option<String>,
     /// What the fix amounts to, for [`whyplan_explain`] to count the changes that go. Empty if that cannot be said.
     pub switches: Vec<Switch>,
-}
-
-/// The surest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Certainty {
-    /// The input shows it.
-    Certain,
-    /// It follows from how the provider usually behaves, or from an inferred link.
-    Likely,
-    /// The signs are there, but the input cannot tell it from a harmless case.
-    Possible,
-}
-
-impl Certainty {
-    /// The word that the report uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Certainty::Certain => "certain",
-            Certainty::Likely => "likely",
-            Certainty::Possible => "possible",
-        }
-    }
 }
 
 /// The worst first.

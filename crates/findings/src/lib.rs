@@ -2,7 +2,6 @@
 
 mod compare;
 mod context;
-mod facts;
 mod fights;
 mod finding;
 mod hcl;
@@ -15,9 +14,11 @@ mod values;
 
 use whyplan_explain::Explanation;
 use whyplan_model::Bundle;
+pub use whyplan_model::providers::Certainty;
+use whyplan_model::providers::facts;
 
 pub use compare::{Comparison, Consequence, Recurring, compare};
-pub use finding::{Certainty, Finding, Fix, Severity};
+pub use finding::{Finding, Fix, Severity};
 pub use manual::manual;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use rules::{RULES, Rule, RuleId};

@@ -30,7 +30,7 @@ const FACTS: &str = "\
 ## What is known about providers
 
 Several rules know only the types below, so silence about another type proves nothing. The table is in
-`crates/findings/src/facts/`. Its last column says where in the provider's documentation or source a fact was checked.
+`crates/providers/src/facts/`. Its last column says where in the provider's documentation or source a fact was checked.
 For AWS, that was the documentation and source of 3.49 and the schema of 6.46.
 ";
 

@@ -8,21 +8,8 @@ use whyplan_model::{Instance, InstanceId, Plan, Step, Value};
 
 use crate::context::resource;
 
-/// Attributes that only describe an object, and that a service keeps as they are written.
-const LABELS: &[&str] = &[
-    "annotations",
-    "comment",
-    "description",
-    "display_name",
-    "effective_labels",
-    "labels",
-    "tags",
-    "tags_all",
-    "terraform_labels",
-];
-
 pub fn is_label(path: &[Step]) -> bool {
-    path.iter().filter_map(Step::key).any(|key| LABELS.contains(&key))
+    path.iter().filter_map(Step::key).any(whyplan_model::providers::is_label)
 }
 
 /// The part at a dotted name such as `metadata.name`, going into the first of a list of blocks.

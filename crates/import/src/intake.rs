@@ -1,7 +1,7 @@
-//! What the readers of one drop share.
+//! What goes into a load, and why it may be refused.
 
 use bytes::Bytes;
-use whyplan_model::{Documents, Ledger, Prose, SecretsBuilder};
+use whyplan_model::Prose;
 
 /// A dropped, picked or pasted file, or a member of an archive.
 #[derive(Clone, Debug)]
@@ -39,13 +39,3 @@ impl File {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub Prose);
-
-/// Collects what is not part of any one plan.
-#[derive(Default)]
-pub struct Intake {
-    pub documents: Documents,
-    pub secrets: SecretsBuilder,
-    pub warnings: Vec<Prose>,
-    pub ledger: Ledger,
-    pub(crate) literals: crate::hcl::Literals,
-}

@@ -2,7 +2,6 @@
 
 mod archive;
 mod encoding;
-mod hcl;
 mod intake;
 mod joining;
 mod json;
@@ -12,12 +11,13 @@ mod refusals;
 mod saved;
 mod sorting;
 mod sources;
-mod sweep;
 mod text;
 
-use whyplan_model::{Bundle, Plan};
+use whyplan_model::Bundle;
+pub use whyplan_secrets::Intake;
+use whyplan_secrets::{sources as hcl, sweep};
 
-pub use crate::intake::{File, Intake, Origin, Refusal};
+pub use crate::intake::{File, Origin, Refusal};
 pub use crate::limits::MOST_BYTES;
 use crate::progress::Progress;
 use crate::sorting::Sorted;
@@ -43,19 +43,7 @@ pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Re
     if plans.is_empty() {
         return Err(refusals::nothing_to_explain(intake.warnings));
     }
-    let bundle = conceal(plans, intake);
+    let bundle = intake.into_bundle(plans);
     progress.finish();
     Ok(bundle)
-}
-
-/// Comes last, since a secret of one file may stand unmarked in any other.
-fn conceal(mut plans: Vec<Plan>, mut intake: Intake) -> Bundle {
-    intake.documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut intake.secrets));
-    plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut intake.secrets));
-    plans.iter().for_each(|plan| sweep::counterparts(plan, &mut intake.secrets));
-    let secrets = intake.secrets.build();
-    hcl::conceal_literals(&intake.literals, &secrets, &mut intake.documents);
-    plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
-    let warnings = intake.warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
-    Bundle { plans, documents: intake.documents, secrets, warnings, ledger: intake.ledger }
 }

@@ -4,6 +4,8 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 
 use crate::path::is_identifier;
+use whyplan_providers::Type;
+
 use crate::{Secrets, Str};
 
 /// A resource instance, such as `module.app["a"].aws_subnet.main[0]`. Compared by its spelling.
@@ -130,6 +132,11 @@ impl Address {
 
     pub fn key(&self) -> Option<&Key> {
         self.key.as_ref()
+    }
+
+    /// Its type, as providers know it.
+    pub fn kind(&self) -> Type<'_> {
+        Type { name: &self.type_name, is_data: self.mode != Mode::Managed }
     }
 
     /// Takes secrets out of the spelling. [`Address::key`] keeps the real key, for analysis.

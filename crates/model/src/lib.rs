@@ -6,10 +6,10 @@ pub mod digests;
 mod document;
 mod expr;
 mod ledger;
+mod masking;
 mod path;
 mod plan;
 mod prose;
-mod secrets;
 mod value;
 
 pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};
@@ -20,14 +20,15 @@ pub use config::{
 pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
 pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use ledger::{Ledger, LedgerEntry, Outcome};
+pub use masking::{MASK, SHORTEST_NEEDLE, Secrets};
 pub use path::{Path, Step};
 pub use plan::{
     Action, Bundle, Capabilities, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, InstanceId,
     OutputChange, Plan, PlanMode, Reason, Replacement, Status, Tool, Trigger,
 };
 pub use prose::{Part, Prose, code, counted};
-pub use secrets::{Clue, MASK, Secrets, SecretsBuilder, clues_in, name_means_secret, secret_names_in};
 pub use value::{LazyValue, Map, Secret, Value};
+pub use whyplan_providers as providers;
 
 /// A string that needs no allocation when it is short, as most names and keys are.
 pub type Str = compact_str::CompactString;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 use std::rc::Rc;
 
-use crate::{Address, Base, Config, Documents, LazyValue, Ledger, Mode, Path, Prose, Secrets, Span, Str, Value};
+use whyplan_providers::{Attribute, Schemas};
+
+use crate::{Address, Base, Config, Documents, LazyValue, Ledger, Mode, Path, Prose, Secrets, Span, Step, Str, Value};
 
 /// Everything read from the files of one drop or one command.
 #[derive(Debug, Default)]
@@ -13,8 +15,16 @@ pub struct Bundle {
     pub plans: Vec<Plan>,
     pub documents: Documents,
     pub secrets: Secrets,
+    pub schemas: Schemas,
     pub warnings: Vec<Prose>,
     pub ledger: Ledger,
+}
+
+impl Bundle {
+    /// What the provider says of the attribute that a path leads to or into, if that is known.
+    pub fn attribute(&self, address: &Address, path: &[Step]) -> Option<Attribute> {
+        self.schemas.attribute(address.kind(), path.iter().filter_map(Step::key))
+    }
 }
 
 #[derive(Clone, Debug, Default)]

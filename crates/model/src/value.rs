@@ -62,6 +62,14 @@ impl Value {
         }
     }
 
+    /// [`Value::exposed`], to change what is under a mark.
+    pub fn exposed_mut(&mut self) -> &mut Value {
+        match self {
+            Value::Secret(Secret::Held(inner)) => inner.exposed_mut(),
+            _ => self,
+        }
+    }
+
     /// The member or element at `step`; null if absent. A part of an unknown or secret value is that whole value.
     pub fn child(&self, step: &Step) -> &Value {
         match (self, step) {

@@ -209,7 +209,7 @@ impl<'p> Linker<'p> {
             .collect();
         let arguments = Matcher::new([(0, read.after.get())]);
         let is_looked_up = |each: InstanceId| {
-            let names = ["name", "id", "arn"]
+            let names = whyplan_providers::IDENTITIES
                 .map(|name| self.plan[each].after.get().attribute(name).as_str().unwrap_or_default());
             let same_type = self.plan[each].address.type_name() == read.address.type_name();
             names.iter().any(|name| (same_type || is_distinctive(name)) && arguments.find_whole(name).is_some())

@@ -138,12 +138,8 @@ impl<'p> Linker<'p> {
         let mut likely: Vec<&str> = changed.filter_map(Path::top).collect();
         likely.order();
         likely.dedup();
-        let rarely_forces = |name: &&str| {
-            matches!(
-                *name,
-                "tags" | "tags_all" | "labels" | "annotations" | "description" | "timeouts" | "input" | "output"
-            )
-        };
+        let rarely_forces =
+            |name: &&str| whyplan_providers::is_label(name) || matches!(*name, "timeouts" | "input" | "output");
         if !likely.iter().all(rarely_forces) {
             likely.retain(|name| !rarely_forces(name));
         }

@@ -2,7 +2,8 @@
 
 use expect_test::expect;
 use whyplan_explain::chain;
-use whyplan_model::{Action, Bundle, OutputChange, SecretsBuilder, Value};
+use whyplan_model::{Action, Bundle, OutputChange, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use crate::sketch::{as_json, explained, id, with_sources};
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use whyplan_explain::readings;
+use whyplan_model::providers::{IDENTITIES, is_unique_id};
 use whyplan_model::{Action, InstanceId, Replacement, code, prose};
 use whyplan_sort::Sort;
 
@@ -55,7 +56,7 @@ fn check(context: &Context) -> Vec<Finding> {
 /// The updates that swap out the identifier of a doomed instance.
 fn held_by_updates(context: &Context, doomed: &[InstanceId]) -> Vec<(InstanceId, InstanceId)> {
     let identifiers = doomed.iter().flat_map(|&id| {
-        let names = ["id", "arn", "self_link", "self_link_unique"].into_iter();
+        let names = IDENTITIES.into_iter().filter(|name| is_unique_id(name));
         names.filter_map(move |name| Some((scalar(context.plan[id].before.get().attribute(name))?, id)))
     });
     let by_identifier: FxHashMap<_, _> = identifiers.filter(|(text, _)| !text.is_empty()).collect();

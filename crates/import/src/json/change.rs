@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use whyplan_json::{Cursor, Malformed, Parsed, decode};
-use whyplan_model::{Action, Address, Instance, OutputChange, Reason, Replacement, SecretsBuilder, Value};
+use whyplan_model::{Action, Address, Instance, OutputChange, Reason, Replacement, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use super::Source;
 use super::fields::{items, path, text};

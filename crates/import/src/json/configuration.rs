@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use whyplan_model::{
     Argument, Body, Config, Expr, ExprKind, Module, ModuleCall, NestedBlock, Output, Provider, Reference, Repeat,
-    Resource, SecretsBuilder, Value, Variable, qualified,
+    Resource, Value, Variable, qualified,
 };
+use whyplan_secrets::SecretsBuilder;
 
 use super::fields::{flag, items, members, text};
 use crate::sweep;

@@ -17,7 +17,8 @@ mod shown_state;
 
 use bytes::Bytes;
 use whyplan_json::{Cursor, Parsed, decode};
-use whyplan_model::{Action, Form, Instance, LazyValue, OutputChange, Plan, SecretsBuilder, Value};
+use whyplan_model::{Action, Form, Instance, LazyValue, OutputChange, Plan, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use self::fields::{flag, members};
 use self::outline::{Kind, Outline};

@@ -1,6 +1,7 @@
 //! State files of version 3, which Terraform wrote up to 0.11.
 
-use whyplan_model::{Action, Address, Instance, Key, ModuleStep, Plan, SecretsBuilder, Str, Value};
+use whyplan_model::{Action, Address, Instance, Key, ModuleStep, Plan, Str, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use super::dependencies::RelativeLists;
 use super::fields::{flag, items, members};

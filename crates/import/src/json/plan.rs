@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_json::{Cursor, Parsed, decode};
-use whyplan_model::{
-    Action, Address, Check, Drift, Instance, Mode, Path, Plan, PlanMode, SecretsBuilder, Status, Value,
-};
+use whyplan_model::{Action, Address, Check, Drift, Instance, Mode, Path, Plan, PlanMode, Status, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use super::change::Change;
 use super::dependencies::DependencyLists;

@@ -1,7 +1,8 @@
 //! State files of version 4, which Terraform has written since 0.12.
 
 use whyplan_json::{Cursor, Malformed, Parsed, decode};
-use whyplan_model::{Action, Instance, Path, SecretsBuilder, Step, Value};
+use whyplan_model::{Action, Instance, Path, Step, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use super::Source;
 use super::dependencies::{DependencyLists, RelativeLists};

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use whyplan_json::{Cursor, Malformed, Parsed};
-use whyplan_model::{Plan, SecretsBuilder};
+use whyplan_model::Plan;
+use whyplan_secrets::SecretsBuilder;
 
 use super::outline::{Kind, Outline};
 use super::{Source, faults};

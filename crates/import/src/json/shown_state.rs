@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use whyplan_json::{Cursor, Malformed, Parsed};
-use whyplan_model::{Action, Address, Instance, Mode, SecretsBuilder, Value};
+use whyplan_model::{Action, Address, Instance, Mode, Value};
+use whyplan_secrets::SecretsBuilder;
 
 use super::Source;
 use super::dependencies::DependencyLists;

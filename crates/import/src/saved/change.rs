@@ -1,8 +1,7 @@
 //! One change of a saved plan, joined with what the states know of its object.
 
-use whyplan_model::{
-    Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, SecretsBuilder, Value,
-};
+use whyplan_model::{Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, Value};
+use whyplan_secrets::SecretsBuilder;
 use whyplan_sort::Sort;
 
 use super::{Damage, msgpack, proto};

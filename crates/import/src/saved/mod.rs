@@ -11,9 +11,9 @@ use bytes::Bytes;
 use prost::Message;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{
-    Action, Address, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, SecretsBuilder, Status, Str, Tool, code,
-    prose,
+    Action, Address, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, Status, Str, Tool, code, prose,
 };
+use whyplan_secrets::SecretsBuilder;
 use whyplan_sort::Sort;
 
 use self::change::Stored;

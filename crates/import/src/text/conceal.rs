@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use whyplan_model::{name_means_secret, secret_names_in};
+use whyplan_secrets::{name_means_secret, secret_names_in};
 
 use super::diff::take_string;
 use super::paste::Line;

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{MASK, Value, name_means_secret};
+use whyplan_model::{MASK, Value};
 use whyplan_protocol::{Diff, Shape, Sign};
+use whyplan_secrets::name_means_secret;
 
 use super::{Differ, literal, plain, remark, secret_change, text};
 

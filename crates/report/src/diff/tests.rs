@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 use serde_json::json;
-use whyplan_model::SecretsBuilder;
+use whyplan_secrets::SecretsBuilder;
 
 use super::*;
 use crate::forms::diff_lines::diff_lines;

@@ -18,8 +18,9 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use whyplan_import::{MOST_BYTES, Refusal};
-use whyplan_model::{Bundle, DocumentKind, Documents, SecretsBuilder};
+use whyplan_model::{Bundle, DocumentKind, Documents};
 use whyplan_report::Analysis;
+use whyplan_secrets::SecretsBuilder;
 use writer::Writer;
 
 const SIGNATURE: &[u8] = b"whyplan snapshot ";
@@ -74,5 +75,12 @@ fn bundle(from: &mut Reader) -> Option<Bundle> {
     }
     let (plans, warnings) = (Vec::get(from).filter(|plans| !plans.is_empty())?, Vec::get(from)?);
     let ledger = Stored::get(from)?;
-    Some(Bundle { plans, documents, secrets: std::mem::take(&mut from.secrets), warnings, ledger })
+    Some(Bundle {
+        plans,
+        documents,
+        secrets: std::mem::take(&mut from.secrets),
+        schemas: Default::default(),
+        warnings,
+        ledger,
+    })
 }

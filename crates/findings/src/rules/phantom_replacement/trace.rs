@@ -13,9 +13,6 @@ use crate::values::{changes_of, is_label};
 /// A value that has passed through more instances than this is not vouched for.
 const DEEPEST: usize = 24;
 
-/// What an update in place leaves as it is, though some providers plan it as unknown.
-const IDENTIFIERS: &[&str] = &["id", "arn", "self_link", "name", "namespace"];
-
 /// An unknown value that will most likely be the same.
 #[derive(Clone, Copy)]
 pub struct Trail {
@@ -84,7 +81,7 @@ impl<'a> Tracer<'a> {
         let trails: Vec<_> = feeding.map(|edge| self.follow(edge)).collect::<Option<_>>()?;
         let is_identifier = instance.action == Action::Update
             && (path.len() == 1 || path.top() == Some("metadata"))
-            && path.last_key().is_some_and(|name| IDENTIFIERS.contains(&name))
+            && path.last_key().is_some_and(outlasts_update)
             && !self.context.explanation.story(id).edits.iter().any(|edit| edit.path.last_key() == Some("name"))
             && !mints_a_version(instance);
         let own = is_identifier.then_some(Trail { source: id, certainty: Certainty::Likely });
@@ -139,8 +136,13 @@ impl<'a> Tracer<'a> {
         if !is_update || mints_a_version(pending) || changes.iter().any(|leaf| leaf.path.top() == path.top()) {
             return None;
         }
-        let is_identifier = path.top().is_some_and(|name| IDENTIFIERS.contains(&name) || name == "location");
+        let is_identifier = path.top().is_some_and(|name| outlasts_update(name) || name == "location");
         let is_harmless = is_identifier || changes.iter().all(|leaf| is_label(&leaf.path));
         Some(if is_harmless { Certainty::Likely } else { Certainty::Possible })
     }
+}
+
+/// What an update in place leaves as it is, though some providers plan it as unknown.
+fn outlasts_update(attribute: &str) -> bool {
+    whyplan_model::providers::is_unique_id(attribute) || matches!(attribute, "name" | "namespace")
 }

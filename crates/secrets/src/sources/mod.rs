@@ -6,8 +6,9 @@ mod mutation_tests;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use conceal::{literals as conceal_literals, sensitive_argument as conceal};
-pub(crate) use whyplan_hcl::{Block, Body, Literals, Syntax, SyntaxError, add_blocks, configuration_syntax, constant};
+pub(crate) use conceal::literals as conceal_literals;
+pub use conceal::sensitive_argument as conceal;
+pub use whyplan_hcl::{Block, Body, Syntax, SyntaxError, add_blocks, configuration_syntax, constant};
 use whyplan_model::{DocumentId, Module};
 
 use crate::Intake;
@@ -29,12 +30,7 @@ pub fn read_file(
 }
 
 /// Reads a file as far as its blocks and attributes.
-pub(crate) fn parse(
-    document: DocumentId,
-    text: &str,
-    syntax: Syntax,
-    intake: &mut Intake,
-) -> Result<Body, SyntaxError> {
+pub fn parse(document: DocumentId, text: &str, syntax: Syntax, intake: &mut Intake) -> Result<Body, SyntaxError> {
     let mut body = whyplan_hcl::parse(document, 0, text, syntax, &mut intake.literals)?;
     conceal::file(&mut body, intake);
     Ok(body)

@@ -57,6 +57,7 @@ pub fn about(type_name: &str) -> &'static [&'static Fact] {
 }
 
 /// The facts of one kind about a type, each with what that kind holds: `known!(type_name, InUse)`.
+#[macro_export]
 macro_rules! known {
     ($type_name:expr, $kind:ident) => {
         $crate::facts::about($type_name).iter().filter_map(|&fact| match &fact.kind {
@@ -65,7 +66,7 @@ macro_rules! known {
         })
     };
 }
-pub(crate) use known;
+pub use crate::known;
 
 /// Whether the provider stores the type's arguments exactly as they are written.
 pub fn is_verbatim(type_name: &str) -> bool {

@@ -1,6 +1,8 @@
 //! What is secret by its name or its place, though the input does not mark it.
 
-use whyplan_model::{Address, Key, Map, Value, name_means_secret};
+use whyplan_model::{Address, Key, Map, Value};
+
+use crate::name_means_secret;
 
 /// Attributes that providers mark as sensitive under a name that does not say so, by a part of their type's name.
 /// Saved plans and states often lack the provider's marks.

@@ -1,16 +1,12 @@
 //! Finds the secrets of a plan, whatever its form. Marks are only advice: they are often missing on one side of a
 //! change, in one of the states, or altogether.
 
-mod embedded;
-mod naming;
-
 use whyplan_model::{
-    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Secrets, SecretsBuilder, Value,
-    qualified,
+    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Secrets, Value, qualified,
 };
 
-pub use self::embedded::collect as text;
-pub use self::naming::{mark as mark_by_name, secret_attributes};
+pub use crate::embedded::collect as text;
+use crate::{SecretsBuilder, embedded, naming};
 
 /// A shorter secret says too little about the value that it replaces.
 const SHORTEST_TELLING: usize = 8;

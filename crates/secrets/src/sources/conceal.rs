@@ -1,15 +1,15 @@
 //! Finds the secrets that are written into source files.
 //!
-//! Names are judged as they are in a plan's values: each body or collection is given to [`sweep`] as a value in which
+//! Names are judged as they are in a plan's values: each body or collection is given to [`naming`] as a value in which
 //! every other expression is a stand-in, and the marks that come back say which expressions are secret.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Access, Argument, Documents, Expr, ExprKind, Map, Secrets, SecretsBuilder, Step, Str, Value};
-
-use crate::{Intake, sweep};
 use whyplan_hcl::{Block, Body, Literals, text};
+use whyplan_model::{Access, Argument, Documents, Expr, ExprKind, Map, Secrets, Step, Str, Value};
+
+use crate::{Intake, SecretsBuilder, naming};
 
 /// Arguments of providers and backends that hold credentials under a name that does not say so.
 const CREDENTIALS: [&str; 5] = ["encryption_key", "http_auth", "key_data", "session_key", "sse_customer_key"];
@@ -62,7 +62,7 @@ fn block_marks(block: &Block) -> Value {
         "locals" => {
             return Value::Map(outline.iter().map(|(name, each)| (name.clone(), marked(name, each.clone()))).collect());
         }
-        "resource" | "data" | "ephemeral" => sweep::secret_attributes(label).collect(),
+        "resource" | "data" | "ephemeral" => naming::secret_attributes(label).collect(),
         _ => Vec::new(),
     };
     // A `.tfvars` file of 0.11 may write a map as a block, which then gives its name.
@@ -87,7 +87,7 @@ fn mark_credentials(outline: &mut Value) {
 }
 
 fn marked(name: &str, mut outline: Value) -> Value {
-    sweep::mark_by_name(name, &mut outline);
+    naming::mark(name, &mut outline);
     outline
 }
 

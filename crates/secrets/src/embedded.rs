@@ -1,8 +1,8 @@
 //! Secrets written inside a longer text: `password=x` in a connection string, JSON or YAML, a URL's credentials, a key.
 
-use whyplan_model::{Clue, SecretsBuilder, clues_in};
-
-use super::naming::is_secret_under;
+use crate::SecretsBuilder;
+use crate::clues::{Clue, clues_in};
+use crate::naming::is_secret_under;
 
 /// A shorter value is masked together with its name, since alone it could be any word.
 const SHORTEST_ALONE: usize = 8;

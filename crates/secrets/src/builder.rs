@@ -1,10 +1,9 @@
 //! Collects secrets, and weighs how far each can be told from an ordinary word.
 
 use rustc_hash::FxHashMap;
+use whyplan_model::{SHORTEST_NEEDLE, Secrets, Value, digests};
 
-use super::search::{SHORTEST_NEEDLE, Search};
-use super::{Secrets, copies, name_means_secret};
-use crate::{Value, digests};
+use crate::{copies, name_means_secret};
 
 /// A shorter word or number would turn up inside other texts by chance.
 const SHORTEST_INSIDE: usize = 6;
@@ -85,8 +84,8 @@ impl SecretsBuilder {
         // Providers store hashes of what they write, and a hash lets anyone test guesses of the secret.
         let hashes: Vec<Box<str>> =
             inside.clone().flat_map(|(secret, _)| digests::all(secret)).map(Box::from).collect();
-        let inside = Search::new(inside.flat_map(|(secret, _)| copies::of(secret.trim())));
-        Secrets { inside, whole: self.0.into_keys().chain(hashes).collect(), masked_keys: Default::default() }
+        let whole = self.0.keys().cloned().chain(hashes).collect();
+        Secrets::new(whole, inside.flat_map(|(secret, _)| copies::of(secret.trim())))
     }
 }
 
@@ -101,4 +100,86 @@ fn is_region(text: &str) -> bool {
     text.len() <= 24
         && letters.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
         && COMPASS.iter().any(|direction| text.contains(direction))
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::*;
+
+    use super::*;
+
+    fn secrets(texts: &[&str]) -> Secrets {
+        let mut builder = SecretsBuilder::default();
+        texts.iter().for_each(|text| builder.add(text));
+        builder.build()
+    }
+
+    #[test]
+    fn masks_copies_however_they_are_escaped() {
+        let secrets = secrets(&["a<b \"c\"/d!9"]);
+        for copy in [
+            "a<b \"c\"/d!9",
+            r#"a<b \"c\"/d!9"#,
+            r#"a\u003cb \"c\"/d!9"#,
+            r#"a\\u003cb \\\"c\\\"/d!9"#,
+            "a%3Cb+%22c%22%2Fd%219",
+            "a%3Cb%20%22c%22%2Fd%219",
+        ] {
+            assert_eq!(secrets.mask(&format!("x={copy};")), "x=••••••;", "{copy}");
+        }
+    }
+
+    #[test]
+    fn masks_base64_copies_at_every_alignment() {
+        let secrets = secrets(&["hunter2-hunter3"]);
+        for lead in ["user:", "admin:", "someone:x"].into_iter().chain(["root"]) {
+            let encoded = BASE64_STANDARD.encode(format!("{lead}hunter2-hunter3 and more"));
+            assert!(secrets.ranges(&encoded).iter().any(|range| range.len() >= 18), "{lead}");
+        }
+        assert_eq!(self::secrets(&["aHVudGVyMi1odW50ZXIz"]).mask("is hunter2-hunter3"), "is ••••••");
+    }
+
+    #[test]
+    fn masks_the_lines_of_a_key_but_not_its_frame() {
+        let secrets =
+            secrets(&["-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\nAQEFAASCBKcwggSjAgEAAoIB\n-----END KEY-----\n"]);
+        assert_eq!(
+            secrets.mask("  -----BEGIN KEY-----\r\n  MIIEvQIBADANBgkqhkiG9w0B"),
+            "  -----BEGIN KEY-----\r\n  ••••••"
+        );
+    }
+
+    #[test]
+    fn masks_all_of_long_overlapping_and_nested_secrets() {
+        let long: String = (0..900).map(|number| format!("é{number}")).collect();
+        let secrets = secrets(&[&long, "abcdef", "abcdefgh-1", "abcdefgh-2", "efgh-3x"]);
+        assert_eq!(secrets.mask(&format!("<{long}>")), "<••••••>");
+        assert_eq!(secrets.mask("abcdefgh-2 abcdefgh-9 abcdefgh-3x."), "•••••• ••••••gh-9 ••••••.");
+    }
+
+    #[test]
+    fn common_words_of_a_sensitive_object_are_no_secrets_elsewhere() {
+        let members =
+            [("on", "true"), ("stage", "production"), ("zone", "eu-west-1"), ("user", "orders"), ("x", "k9-Tr0ub4dor")];
+        let object = Value::Map(members.into_iter().map(|(key, text)| (key.into(), text.into())).collect());
+        let mut builder = SecretsBuilder::default();
+        builder.add_marked(&object.into_secret());
+        let secrets = builder.build();
+        for plain in ["true", "production", "eu-west-1", "orders-db"] {
+            assert_eq!(secrets.mask(plain), plain);
+        }
+        assert_eq!([secrets.mask("orders"), secrets.mask("a:k9-Tr0ub4dor")], ["••••••", "a:••••••"]);
+    }
+
+    #[test]
+    fn masks_a_hash_of_a_secret() {
+        assert_eq!(secrets(&["hunter2"]).mask("2ab96390c7dbe3439de74d0c9b0b1767"), "••••••");
+    }
+
+    #[test]
+    fn different_keys_stay_different() {
+        let secrets = secrets(&["first-secret", "second-secret"]);
+        let masked = ["first-secret", "second-secret", "first-secret", "plain"].map(|key| secrets.mask_key(key));
+        assert_eq!(masked, ["•••••• 1", "•••••• 2", "•••••• 1", "plain"]);
+    }
 }

@@ -1,11 +1,6 @@
 //! The one way from a value to text for people. A string that is secret anywhere is secret everywhere.
 
-mod builder;
-mod clues;
-mod copies;
-mod names;
 mod search;
-mod tokens;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -14,9 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::builder::SecretsBuilder;
-pub use self::clues::{Clue, clues_in, secret_names_in};
-pub use self::names::name_means_secret;
+pub use self::search::SHORTEST_NEEDLE;
 use self::search::Search;
 use crate::{Part, Path, Prose, Step, Value, counted, quoted};
 
@@ -35,6 +28,11 @@ pub struct Secrets {
 }
 
 impl Secrets {
+    /// Masks a text that is one of `whole`, and each of `inside` wherever it stands.
+    pub fn new(whole: FxHashSet<Box<str>>, inside: impl Iterator<Item = String>) -> Secrets {
+        Secrets { whole, inside: Search::new(inside), masked_keys: RefCell::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.whole.is_empty()
     }
@@ -113,87 +111,5 @@ fn shortened(text: &str) -> String {
 impl fmt::Debug for Secrets {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Secrets({})", self.whole.len())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use base64::prelude::*;
-
-    use super::*;
-
-    fn secrets(texts: &[&str]) -> Secrets {
-        let mut builder = SecretsBuilder::default();
-        texts.iter().for_each(|text| builder.add(text));
-        builder.build()
-    }
-
-    #[test]
-    fn masks_copies_however_they_are_escaped() {
-        let secrets = secrets(&["a<b \"c\"/d!9"]);
-        for copy in [
-            "a<b \"c\"/d!9",
-            r#"a<b \"c\"/d!9"#,
-            r#"a\u003cb \"c\"/d!9"#,
-            r#"a\\u003cb \\\"c\\\"/d!9"#,
-            "a%3Cb+%22c%22%2Fd%219",
-            "a%3Cb%20%22c%22%2Fd%219",
-        ] {
-            assert_eq!(secrets.mask(&format!("x={copy};")), "x=••••••;", "{copy}");
-        }
-    }
-
-    #[test]
-    fn masks_base64_copies_at_every_alignment() {
-        let secrets = secrets(&["hunter2-hunter3"]);
-        for lead in ["user:", "admin:", "someone:x"].into_iter().chain(["root"]) {
-            let encoded = BASE64_STANDARD.encode(format!("{lead}hunter2-hunter3 and more"));
-            assert!(secrets.ranges(&encoded).iter().any(|range| range.len() >= 18), "{lead}");
-        }
-        assert_eq!(self::secrets(&["aHVudGVyMi1odW50ZXIz"]).mask("is hunter2-hunter3"), "is ••••••");
-    }
-
-    #[test]
-    fn masks_the_lines_of_a_key_but_not_its_frame() {
-        let secrets =
-            secrets(&["-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\nAQEFAASCBKcwggSjAgEAAoIB\n-----END KEY-----\n"]);
-        assert_eq!(
-            secrets.mask("  -----BEGIN KEY-----\r\n  MIIEvQIBADANBgkqhkiG9w0B"),
-            "  -----BEGIN KEY-----\r\n  ••••••"
-        );
-    }
-
-    #[test]
-    fn masks_all_of_long_overlapping_and_nested_secrets() {
-        let long: String = (0..900).map(|number| format!("é{number}")).collect();
-        let secrets = secrets(&[&long, "abcdef", "abcdefgh-1", "abcdefgh-2", "efgh-3x"]);
-        assert_eq!(secrets.mask(&format!("<{long}>")), "<••••••>");
-        assert_eq!(secrets.mask("abcdefgh-2 abcdefgh-9 abcdefgh-3x."), "•••••• ••••••gh-9 ••••••.");
-    }
-
-    #[test]
-    fn common_words_of_a_sensitive_object_are_no_secrets_elsewhere() {
-        let members =
-            [("on", "true"), ("stage", "production"), ("zone", "eu-west-1"), ("user", "orders"), ("x", "k9-Tr0ub4dor")];
-        let object = Value::Map(members.into_iter().map(|(key, text)| (key.into(), text.into())).collect());
-        let mut builder = SecretsBuilder::default();
-        builder.add_marked(&object.into_secret());
-        let secrets = builder.build();
-        for plain in ["true", "production", "eu-west-1", "orders-db"] {
-            assert_eq!(secrets.mask(plain), plain);
-        }
-        assert_eq!([secrets.mask("orders"), secrets.mask("a:k9-Tr0ub4dor")], ["••••••", "a:••••••"]);
-    }
-
-    #[test]
-    fn masks_a_hash_of_a_secret() {
-        assert_eq!(secrets(&["hunter2"]).mask("2ab96390c7dbe3439de74d0c9b0b1767"), "••••••");
-    }
-
-    #[test]
-    fn different_keys_stay_different() {
-        let secrets = secrets(&["first-secret", "second-secret"]);
-        let masked = ["first-secret", "second-secret", "first-secret", "plain"].map(|key| secrets.mask_key(key));
-        assert_eq!(masked, ["•••••• 1", "•••••• 2", "•••••• 1", "plain"]);
     }
 }

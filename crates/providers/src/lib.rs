@@ -1,0 +1,12 @@
+//! What is known of resource types: generated tables, and curated facts with their reasons.
+
+mod certainty;
+pub mod facts;
+mod names;
+mod printed;
+mod schema;
+mod table;
+
+pub use certainty::Certainty;
+pub use names::{IDENTITIES, is_identity, is_label, is_unique_id};
+pub use schema::{Attribute, Schema, Schemas, Type};

@@ -1,0 +1,102 @@
+//! What providers say of the attributes of their types.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::table;
+
+/// The built-in tables, and the schemas that came with the input.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Schemas {
+    pub(crate) resources: BTreeMap<String, Schema>,
+    pub(crate) data: BTreeMap<String, Schema>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type<'a> {
+    /// Without `data.`.
+    pub name: &'a str,
+    pub is_data: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attribute {
+    /// Terraform's own text hides it.
+    pub sensitive: bool,
+    /// The provider sets it, at least where the configuration does not.
+    pub computed: bool,
+    /// No configuration can set it.
+    pub computed_only: bool,
+    /// Of a block, whether adding or removing one does. None if that is not known, or depends on the values.
+    pub forces_replacement: Option<bool>,
+}
+
+/// A type, or one of its attributes or blocks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Schema {
+    attribute: Attribute,
+    holds_sensitive: bool,
+    /// The member without a name stands for all that are not listed, as for the keys of a map of blocks.
+    members: BTreeMap<String, Schema>,
+}
+
+impl Schemas {
+    /// What is known of a type: first the schema that came with the input, then the table's.
+    pub fn of(&self, of: Type) -> impl Iterator<Item = &Schema> + use<'_> {
+        let given = if of.is_data { &self.data } else { &self.resources };
+        given.get(of.name).into_iter().chain(table::schema(of))
+    }
+
+    pub fn knows(&self, of: Type) -> bool {
+        self.of(of).next().is_some()
+    }
+
+    /// The attribute that `keys` lead to or into. They are the steps of a path, without positions in lists.
+    pub fn attribute<'k>(&self, of: Type, keys: impl Iterator<Item = &'k str> + Clone) -> Option<Attribute> {
+        self.of(of).filter_map(|schema| schema.at(keys.clone())).reduce(|given, table| Attribute {
+            sensitive: given.sensitive || table.sensitive,
+            forces_replacement: given.forces_replacement.or(table.forces_replacement),
+            ..given
+        })
+    }
+
+    /// Without the schemas of types that nothing uses, which can be thousands.
+    pub fn retain(&mut self, is_used: impl Fn(Type) -> bool) {
+        self.resources.retain(|name, _| is_used(Type { name, is_data: false }));
+        self.data.retain(|name, _| is_used(Type { name, is_data: true }));
+    }
+}
+
+impl Schema {
+    pub(crate) fn new(attribute: Attribute, members: BTreeMap<String, Schema>) -> Schema {
+        let holds_sensitive = attribute.sensitive || members.values().any(Schema::holds_sensitive);
+        Schema { attribute, holds_sensitive, members }
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.attribute.sensitive
+    }
+
+    /// Whether it is sensitive, or anything in it is.
+    pub fn holds_sensitive(&self) -> bool {
+        self.holds_sensitive
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Schema> {
+        self.members.get(name).or_else(|| self.members.get(""))
+    }
+
+    fn at<'k>(&self, keys: impl Iterator<Item = &'k str>) -> Option<Attribute> {
+        let (mut schema, mut found) = (self, None::<Attribute>);
+        for key in keys {
+            if found.is_some() && schema.members.is_empty() {
+                break;
+            }
+            schema = schema.member(key)?;
+            let sensitive = schema.attribute.sensitive || found.is_some_and(|outer| outer.sensitive);
+            found = Some(Attribute { sensitive, ..schema.attribute });
+        }
+        found
+    }
+}

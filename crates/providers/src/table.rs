@@ -1,0 +1,132 @@
+//! The tables that `./dev providers` makes. One is unpacked when first asked, and a line is parsed when its type is.
+//!
+//! A line is a type without its provider's prefix, `.data` for a data source, a space, and members between commas.
+//! A member is a name, marks, and its own members in braces. The first has no name, and stands for those not listed.
+//!
+//! | Mark | Meaning |
+//! |---|---|
+//! | `!` | sensitive |
+//! | `~` | computed unless it is set |
+//! | `=` | computed only |
+//! | `^` | forces replacement |
+//! | `?` | may force replacement |
+
+use std::collections::BTreeMap;
+use std::io::read_to_string;
+use std::sync::OnceLock;
+
+use flate2::read::GzDecoder;
+use rustc_hash::FxHashMap;
+
+use crate::{Attribute, Schema, Type};
+
+macro_rules! packed {
+    ($($provider:literal),*) => {
+        [$(($provider, include_bytes!(concat!("../tables/", $provider, ".gz")))),*]
+    };
+}
+
+const PACKED: [(&str, &[u8]); 10] =
+    packed!["aws", "azurerm", "google", "helm", "kubernetes", "local", "null", "random", "time", "tls"];
+
+/// The provider inside Terraform, which cannot be run by itself.
+const BUILT_IN: &str = "data ,output=,triggers_replace^\nremote_state.data ,outputs=\n";
+
+/// By name, and whether it is a data source.
+type Lines = [FxHashMap<Box<str>, (Box<str>, OnceLock<Schema>)>; 2];
+
+pub fn schema(of: Type) -> Option<&'static Schema> {
+    static UNPACKED: [OnceLock<Lines>; PACKED.len() + 1] = [const { OnceLock::new() }; PACKED.len() + 1];
+    let (provider, name) = of.name.split_once('_')?;
+    let lines = match PACKED.iter().position(|&(each, _)| each == provider) {
+        Some(at) => {
+            UNPACKED[at].get_or_init(|| lines(&read_to_string(GzDecoder::new(PACKED[at].1)).unwrap_or_default()))
+        }
+        None if provider == "terraform" => UNPACKED[PACKED.len()].get_or_init(|| lines(BUILT_IN)),
+        None => return None,
+    };
+    let (line, parsed) = lines[usize::from(of.is_data)].get(name)?;
+    Some(parsed.get_or_init(|| {
+        let mut members = members(&mut &**line);
+        members.entry("id".into()).or_insert_with(|| Schema::new(marked("~"), BTreeMap::new()));
+        Schema::new(Attribute::default(), members)
+    }))
+}
+
+fn lines(table: &str) -> Lines {
+    let mut lines = Lines::default();
+    for (name, members) in table.lines().filter_map(|line| line.split_once(' ')) {
+        let data = name.strip_suffix(".data");
+        lines[usize::from(data.is_some())].insert(data.unwrap_or(name).into(), (members.into(), OnceLock::new()));
+    }
+    lines
+}
+
+/// Reads up to the end of the line, or past the closing brace.
+fn members(rest: &mut &str) -> BTreeMap<String, Schema> {
+    let mut found = BTreeMap::new();
+    loop {
+        let (head, after) = rest.split_at(rest.find([',', '{', '}']).unwrap_or(rest.len()));
+        let name = head.trim_end_matches(['!', '~', '=', '^', '?']);
+        *rest = after;
+        let inner = if take(rest, '{') { members(rest) } else { BTreeMap::new() };
+        found.insert(name.into(), Schema::new(marked(&head[name.len()..]), inner));
+        if !take(rest, ',') {
+            take(rest, '}');
+            return found;
+        }
+    }
+}
+
+fn take(rest: &mut &str, sign: char) -> bool {
+    rest.strip_prefix(sign).map(|after| *rest = after).is_some()
+}
+
+fn marked(marks: &str) -> Attribute {
+    Attribute {
+        sensitive: marks.contains('!'),
+        computed: marks.contains(['~', '=']),
+        computed_only: marks.contains('='),
+        forces_replacement: (!marks.contains('?')).then(|| marks.contains('^')),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Schemas;
+
+    fn attribute(dotted: &str) -> Option<Attribute> {
+        let mut steps = dotted.trim_start_matches("data.").split('.');
+        Schemas::default().attribute(Type { name: steps.next()?, is_data: dotted.starts_with("data.") }, steps)
+    }
+
+    #[test]
+    fn tells_what_the_providers_say() {
+        for (dotted, marks) in [
+            ("aws_subnet.cidr_block", "~^"),
+            ("aws_subnet.arn", "="),
+            ("aws_subnet.tags.Name", ""),
+            ("aws_db_instance.password", "!"),
+            ("azurerm_key_vault_secret.key_vault_id", "^"),
+            ("google_compute_disk.size", "~?"),
+            ("google_compute_disk.disk_encryption_key.raw_key", "!^"),
+            ("kubernetes_secret_v1.metadata.name", "~^"),
+            ("kubernetes_secret_v1.metadata.labels.app", ""),
+            ("random_password.result", "!="),
+            ("terraform_data.triggers_replace", "^"),
+            ("data.aws_ssm_parameter.value", "!="),
+            ("data.aws_ssm_parameter.name", ""),
+        ] {
+            assert_eq!(attribute(dotted), Some(marked(marks)), "{dotted}");
+        }
+        assert!(attribute("helm_release.set_sensitive.value").unwrap().sensitive);
+        assert_eq!([attribute("aws_no_such_type.id"), attribute("acme_agent.id")], [None; 2]);
+    }
+
+    #[test]
+    fn the_tables_stay_within_their_weight() {
+        let bytes: usize = PACKED.iter().map(|(_, packed)| packed.len()).sum();
+        assert!(bytes <= 160_000, "{bytes}");
+    }
+}

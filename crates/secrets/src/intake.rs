@@ -1,0 +1,34 @@
+//! What the readers of one drop share, and the one way from there to a [`Bundle`].
+
+use whyplan_hcl::Literals;
+use whyplan_model::{Bundle, Documents, Ledger, Plan, Prose};
+use whyplan_providers::Schemas;
+
+use crate::{SecretsBuilder, by_schema, sources, sweep};
+
+/// Collects what is not part of any one plan.
+#[derive(Default)]
+pub struct Intake {
+    pub documents: Documents,
+    pub secrets: SecretsBuilder,
+    pub warnings: Vec<Prose>,
+    pub ledger: Ledger,
+    pub schemas: Schemas,
+    pub(crate) literals: Literals,
+}
+
+impl Intake {
+    /// Comes last, since a secret of one file may stand unmarked in any other.
+    pub fn into_bundle(self, mut plans: Vec<Plan>) -> Bundle {
+        let Intake { mut documents, mut secrets, warnings, ledger, schemas, literals } = self;
+        documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut secrets));
+        plans.iter_mut().for_each(|plan| by_schema::mark_plan(plan, &schemas, &mut secrets));
+        plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut secrets));
+        plans.iter().for_each(|plan| sweep::counterparts(plan, &mut secrets));
+        let secrets = secrets.build();
+        sources::conceal_literals(&literals, &secrets, &mut documents);
+        plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
+        let warnings = warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
+        Bundle { plans, documents, secrets, schemas, warnings, ledger }
+    }
+}
