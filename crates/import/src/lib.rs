@@ -11,7 +11,6 @@ mod refusals;
 mod saved;
 mod sorting;
 mod sources;
-mod text;
 
 use whyplan_model::Bundle;
 pub use whyplan_secrets::Intake;

@@ -6,7 +6,7 @@ use whyplan_model::{Form, Plan, prose};
 use crate::archive::{self, Allowance};
 use crate::limits::{DEEPEST_ARCHIVE, MOST_BYTES, MOST_MEMBERS};
 use crate::progress::Progress;
-use crate::{File, Intake, Refusal, encoding, json, refusals, saved, sources, sweep, text};
+use crate::{File, Intake, Refusal, encoding, json, refusals, saved, sources, sweep};
 
 /// Folders that hold nothing of ours, however large they are.
 const FOREIGN_FOLDERS: [&str; 5] =
@@ -185,7 +185,12 @@ impl Sorter<'_, '_> {
     }
 
     fn paste(&mut self, name: &str, content: &str) -> Result<(), Refusal> {
-        for mut plan in text::read(name, content, self.intake)? {
+        let plans = whyplan_text::read(name, content, self.intake);
+        if plans.is_empty() {
+            let what = "is text, but holds no plan, no configuration and no error that names a resource";
+            return Err(refusals::not_a_plan(name, what));
+        }
+        for mut plan in plans {
             sweep::instances(&mut plan, &mut self.intake.secrets);
             self.sorted.plans.push(plan);
         }
@@ -199,7 +204,7 @@ impl Sorter<'_, '_> {
                 || plan.status.stated_counts.is_some()
                 || !plan.errors.is_empty()
         };
-        let trial = text::read(name, content, &mut Intake::default())?;
+        let trial = whyplan_text::read(name, content, &mut Intake::default());
         if trial.iter().any(shows_a_run) {
             self.paste(name, content)
         } else {

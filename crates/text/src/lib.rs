@@ -15,9 +15,9 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use whyplan_model::{DocumentId, DocumentKind, Form, Plan, Span, code, prose};
+use whyplan_model::{DocumentId, DocumentKind, Form, Plan, Span};
+use whyplan_secrets::Intake;
 
-use crate::{Intake, Refusal};
 use excerpt::Samples;
 use paste::Channel;
 use plans::{Draft, Splitter};
@@ -27,7 +27,7 @@ use scan::{Event, Found};
 const SHORTEST_SENTENCE: usize = 5;
 
 /// The plans in `text`, in its order. The text becomes a document that their spans point into.
-pub fn read(name: &str, text: &str, intake: &mut Intake) -> Result<Vec<Plan>, Refusal> {
+pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
     let paste = paste::clean(text);
     let document = intake.documents.add(name.to_owned(), DocumentKind::Paste, paste.clone());
     let mut contents = Contents::default();
@@ -41,7 +41,7 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Result<Vec<Plan>, Re
     }
     samples.bind(&mut plans);
     plans.iter_mut().for_each(|plan| plan.said_to_recur = said_to_recur);
-    if plans.is_empty() { Err(nothing_found(name)) } else { Ok(plans) }
+    plans
 }
 
 #[derive(Default)]
@@ -81,15 +81,4 @@ impl Contents {
             self.said_to_recur = self.said_to_recur.or_else(sentence);
         }
     }
-}
-
-fn nothing_found(name: &str) -> Refusal {
-    Refusal(prose![
-        code(name),
-        " is text, but holds no plan, no configuration and no error that names a resource. Paste the output of ",
-        code("terraform plan"),
-        ", or better, the file from ",
-        code("terraform show -json tfplan > plan.json"),
-        ".",
-    ])
 }

@@ -4,7 +4,6 @@ use fastrand::Rng;
 use whyplan_model::{Action, Instance, Plan, Value};
 
 use super::{headline, outline, read};
-use crate::File;
 
 macro_rules! fixture {
     ($path:literal) => {
@@ -43,7 +42,7 @@ resource "net_host" "example" {
 "#;
 
 fn from_json() -> Plan {
-    crate::load(vec![File::new("plan.json", JSON)]).unwrap().plans.remove(0)
+    whyplan_import::load(vec![whyplan_import::File::new("plan.json", JSON)]).unwrap().plans.remove(0)
 }
 
 fn listed(plan: &Plan) -> impl Iterator<Item = &Instance> {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Line;
-use crate::text::diff::{Header, Opener, flat};
-use crate::text::landmark::Landmark;
-use crate::text::progress::Progress;
-use crate::text::stream;
+use crate::diff::{Header, Opener, flat};
+use crate::landmark::Landmark;
+use crate::progress::Progress;
+use crate::stream;
 
 /// Bytes of a line in which a prefix must end.
 const LONGEST_PREFIX: usize = 240;

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Address, Diagnostic, Instance, Mode, Replacement, Span, Str, Value};
 use whyplan_sort::Sort;
 
-use crate::text::errors::Failure;
-use crate::text::progress::Progress;
+use crate::errors::Failure;
+use crate::progress::Progress;
 
 /// Instances that one error is pinned to, when it names only their block.
 const MOST_PINNED: usize = 20;

@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Action, Address, OutputChange, Span, Status, Str, Tool};
 
-use crate::text::diff::{Block, Kind};
-use crate::text::errors::Failure;
-use crate::text::landmark::Section;
-use crate::text::progress::Progress;
+use crate::diff::{Block, Kind};
+use crate::errors::Failure;
+use crate::landmark::Section;
+use crate::progress::Progress;
 
 #[derive(Default)]
 pub struct Draft {

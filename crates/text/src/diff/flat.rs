@@ -9,8 +9,8 @@ use super::entry::is_elision;
 use super::header::take_marker;
 use super::token::{WITHHELD, WITHHELD_NEW, take_string};
 use super::{Block, Kind, with_values};
-use crate::text::address::{is_typical, take_address};
-use crate::text::paste::{Line, next_filled};
+use crate::address::{is_typical, take_address};
+use crate::paste::{Line, next_filled};
 
 /// Steps of a key that are told apart. The rest stays one name.
 const DEEPEST: usize = 32;

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use whyplan_model::{Address, DiagnosticKind, Path, Reference, Secret, Value};
 
-use crate::text::address::{is_typical, take_address};
-use crate::text::diff::take_string;
+use crate::address::{is_typical, take_address};
+use crate::diff::take_string;
 
 pub fn interpret(summary: &str, detail: &str) -> (DiagnosticKind, Vec<Address>) {
     let words = [summary, detail].join(" ");

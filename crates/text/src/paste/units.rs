@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::prefix::holds_a_name;
 use super::{Channel, Line};
-use crate::text::diff::Header;
-use crate::text::landmark::Landmark;
-use crate::text::stream;
+use crate::diff::Header;
+use crate::landmark::Landmark;
+use crate::stream;
 
 /// Words of a prefix that name a step or a program, and so no unit.
 const STEPS: [&str; 13] = [

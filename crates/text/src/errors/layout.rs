@@ -3,11 +3,11 @@
 use whyplan_model::Address;
 
 use super::Failure;
-use crate::text::address::{is_typical, take_address};
-use crate::text::diff::{Header, Opener};
-use crate::text::landmark::Landmark;
-use crate::text::paste::{Line, next_filled};
-use crate::text::progress::Progress;
+use crate::address::{is_typical, take_address};
+use crate::diff::{Header, Opener};
+use crate::landmark::Landmark;
+use crate::paste::{Line, next_filled};
+use crate::progress::Progress;
 
 /// Lines of one error that are read.
 const LONGEST: usize = 400;

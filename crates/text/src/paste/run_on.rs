@@ -1,7 +1,7 @@
 //! Splits a plan that has become one paragraph, as Markdown makes of text outside a fence.
 
 use super::Line;
-use crate::text::diff::take_string;
+use crate::diff::take_string;
 
 const MARKERS: [&str; 6] = ["~", "+", "-", "-/+", "+/-", "<="];
 

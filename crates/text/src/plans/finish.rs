@@ -6,8 +6,8 @@ use whyplan_model::{Action, Address, Counts, Drift, Form, Plan, PlanMode, Prose,
 use super::Draft;
 use super::copies::without_copies;
 use super::implied::Roster;
-use crate::text::diff::{Block, Kind};
-use crate::text::landmark::Section;
+use crate::diff::{Block, Kind};
+use crate::landmark::Section;
 
 /// With `has_sources`, even an error that names no instance is worth a plan.
 pub fn finish(name: &str, mut drafts: Vec<Draft>, has_sources: bool, warnings: &mut Vec<Prose>) -> Vec<Plan> {

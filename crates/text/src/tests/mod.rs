@@ -12,11 +12,11 @@ use std::fmt::Write;
 use expect_test::Expect;
 use whyplan_model::{Action, DiagnosticKind, Instance, Plan, PlanMode, Secret, Value};
 
-use crate::Intake;
+use whyplan_secrets::Intake;
 
 fn read(paste: &str) -> (Vec<Plan>, Intake) {
     let mut intake = Intake::default();
-    (super::read("paste", paste, &mut intake).unwrap_or_default(), intake)
+    (super::read("paste", paste, &mut intake), intake)
 }
 
 /// Compares the outline of the plans, without values.

@@ -5,7 +5,7 @@ use whyplan_model::{Action, Address, Instance, Mode, Reason, Replacement};
 use super::Kind;
 use super::entry::is_elision;
 use super::token::take_string;
-use crate::text::address::{is_typical, take_address, take_deposed};
+use crate::address::{is_typical, take_address, take_deposed};
 
 const REPLACE: Action = Action::Replace(Replacement::OrderUnknown);
 const REPLACE_AND_FORGET: Action = Action::Replace(Replacement::ForgetOld);

@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use whyplan_model::{Action, DocumentId, Mode, PlanMode, Span, Str, Tool};
 
 use super::Draft;
-use crate::text::diff::{Block, Kind};
-use crate::text::errors::Failure;
-use crate::text::landmark::Landmark;
-use crate::text::progress::Progress;
-use crate::text::recurrence::mentions_another_run;
-use crate::text::scan::{Event, Found};
+use crate::diff::{Block, Kind};
+use crate::errors::Failure;
+use crate::landmark::Landmark;
+use crate::progress::Progress;
+use crate::recurrence::mentions_another_run;
+use crate::scan::{Event, Found};
 
 pub struct Splitter {
     document: DocumentId,

@@ -1,7 +1,6 @@
 use expect_test::expect;
 
 use super::{check, read};
-use crate::Intake;
 
 const RESIZE: &str = r#"
   # net_host.web will be updated in-place
@@ -105,10 +104,9 @@ fn a_read_in_the_midst_of_an_apply_is_implied_where_the_top_of_the_plan_is_missi
 }
 
 #[test]
-fn prose_alone_is_refused() {
+fn prose_alone_holds_no_plan() {
     let prose = "Our plan: upgrade main.tf on example.com.\nError: it did not work.\n+1";
-    let refusal = crate::text::read("note.txt", prose, &mut Intake::default()).unwrap_err();
-    assert!(refusal.to_string().starts_with("note.txt is text, but holds no plan"), "{refusal}");
+    assert!(read(prose).0.is_empty());
 }
 
 fn said_to_recur(words: &str) -> bool {

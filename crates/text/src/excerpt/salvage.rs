@@ -7,10 +7,10 @@ use whyplan_model::{DocumentId, Module};
 use super::empty_module;
 use super::lexer::Lexer;
 use super::references::Item;
-use crate::text::diff::{Header, is_elision};
-use crate::text::landmark::Landmark;
-use crate::text::paste::{Line, next_filled};
-use crate::{Intake, hcl};
+use crate::diff::{Header, is_elision};
+use crate::landmark::Landmark;
+use crate::paste::{Line, next_filled};
+use whyplan_secrets::{Intake, sources as hcl};
 
 /// The kinds of top-level block, and how many labels each has.
 const KINDS: [(&str, usize); 9] = [

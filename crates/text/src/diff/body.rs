@@ -7,8 +7,8 @@ use super::heredoc::{self, LEAST_COLUMN};
 use super::token::{Bracket, Token};
 use super::tree::{Frame, Sides};
 use super::{Header, Opener};
-use crate::text::landmark::Landmark;
-use crate::text::paste::{Line, next_filled};
+use crate::landmark::Landmark;
+use crate::paste::{Line, next_filled};
 
 /// Levels of brackets that are read. What lies deeper is left out.
 const DEEPEST: usize = 64;

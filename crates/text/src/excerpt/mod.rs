@@ -12,7 +12,7 @@ use whyplan_model::{Address, DocumentId, Fidelity, Mode, Module, Plan};
 pub use salvage::Snippet;
 
 use super::scan::Event;
-use crate::Intake;
+use whyplan_secrets::Intake;
 
 /// Bytes of HCL that are matched against plans, counted once for each plan. This keeps a long thread's cost linear.
 const MOST_MATCHED: usize = 8 << 20;

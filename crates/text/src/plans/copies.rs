@@ -5,7 +5,7 @@ use whyplan_model::{Action, Address, Replacement, Value};
 use whyplan_sort::Sort;
 
 use super::Draft;
-use crate::text::diff::Block;
+use crate::diff::Block;
 
 type Change<'a> = (Option<&'a str>, &'a Address, Action);
 

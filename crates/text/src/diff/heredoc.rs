@@ -4,8 +4,8 @@ use whyplan_model::Value;
 
 use super::entry::{Sign, Slot, Tail};
 use super::{Header, Opener};
-use crate::text::landmark::Landmark;
-use crate::text::paste::{Line, next_filled};
+use crate::landmark::Landmark;
+use crate::paste::{Line, next_filled};
 
 /// Terraform prints no attribute to the left of this column, so a paste that does has lost its indentation.
 pub const LEAST_COLUMN: usize = 6;
