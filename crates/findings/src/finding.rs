@@ -2,7 +2,7 @@
 
 use whyplan_explain::Switch;
 use whyplan_model::providers::Certainty;
-use whyplan_model::{InstanceId, Prose};
+use whyplan_model::{InstanceId, Prose, Span};
 
 use crate::RuleId;
 
@@ -20,8 +20,16 @@ pub struct Finding {
     /// What the finding rests on, and what the input does not show.
     pub evidence: Prose,
     pub severity: Severity,
-    /// The instances that it is about; never empty.
+    /// The instances that it is about. Only a finding about an error may have none.
     pub subjects: Vec<InstanceId>,
+    /// What else it is about: module calls, providers, and blocks of which the plan has no instance.
+    pub blocks: Vec<String>,
+    /// The errors that it explains, as positions in [`whyplan_model::Plan::errors`].
+    pub errors: Vec<usize>,
+    /// How an error comes about, from its cause on.
+    pub path: Vec<Stop>,
+    /// The path goes on from its last stop to its first.
+    pub is_loop: bool,
     /// Further instances to light up.
     pub related: Vec<InstanceId>,
     /// Positions in [`whyplan_explain::Explanation::edges`] to light up.
@@ -29,6 +37,28 @@ pub struct Finding {
     pub fix: Fix,
     /// Kept only if its rule finds nothing better in any plan.
     pub(crate) is_last_resort: bool,
+}
+
+impl Finding {
+    /// The instances along the path, each with the next.
+    pub fn links(&self) -> Vec<(InstanceId, InstanceId)> {
+        let ids: Vec<_> = self.path.iter().filter_map(|stop| stop.instance).collect();
+        let closing = ids.first().filter(|_| self.is_loop);
+        let pairs = ids.iter().zip(ids.iter().skip(1).chain(closing));
+        pairs.filter(|(from, to)| from != to).map(|(&from, &to)| (from, to)).collect()
+    }
+}
+
+/// A resource, local, input, output, module call or provider on the path of an error.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub name: String,
+    /// Goes on from the name: "reads `local.ids` in `for_each`".
+    pub text: Prose,
+    pub span: Option<Span>,
+    pub instance: Option<InstanceId>,
+    /// The fix is made here.
+    pub is_fix: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -18,7 +18,7 @@ pub use whyplan_model::providers::Certainty;
 use whyplan_model::providers::facts;
 
 pub use compare::{Comparison, Consequence, Recurring, compare};
-pub use finding::{Finding, Fix, Severity};
+pub use finding::{Finding, Fix, Severity, Stop};
 pub use manual::manual;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use rules::{RULES, Rule, RuleId};

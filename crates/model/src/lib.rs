@@ -2,6 +2,7 @@
 
 mod address;
 mod config;
+mod diagnostic;
 pub mod digests;
 mod document;
 mod expr;
@@ -17,14 +18,15 @@ pub use config::{
     Argument, Base, Body, Config, Dynamic, Fidelity, Ignored, Import, Lifecycle, Module, ModuleCall, Move, NestedBlock,
     Output, Provider, Removal, Repeat, Resource, Variable,
 };
+pub use diagnostic::{Background, Diagnostic, DiagnosticKind, Outage, Remark, Site};
 pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
 pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use ledger::{Ledger, LedgerEntry, Outcome};
 pub use masking::{MASK, SHORTEST_NEEDLE, Secrets};
 pub use path::{Path, Step};
 pub use plan::{
-    Action, Bundle, Capabilities, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, InstanceId,
-    OutputChange, Plan, PlanMode, Reason, Replacement, Status, Tool, Trigger,
+    Action, Bundle, Capabilities, Check, Counts, Drift, Form, Instance, InstanceId, OutputChange, Plan, PlanMode,
+    Reason, Replacement, Status, Tool, Trigger,
 };
 pub use prose::{Part, Prose, code, counted};
 pub use value::{LazyValue, Map, Secret, Value};

@@ -6,7 +6,10 @@ use std::rc::Rc;
 
 use whyplan_providers::{Attribute, Schemas};
 
-use crate::{Address, Base, Config, Documents, LazyValue, Ledger, Mode, Path, Prose, Secrets, Span, Step, Str, Value};
+use crate::{
+    Address, Background, Base, Config, Diagnostic, Documents, LazyValue, Ledger, Mode, Path, Prose, Remark, Secrets,
+    Span, Step, Str, Value,
+};
 
 /// Everything read from the files of one drop or one command.
 #[derive(Debug, Default)]
@@ -50,6 +53,7 @@ pub struct Plan {
     pub errors: Vec<Diagnostic>,
     /// Words around a pasted plan which say that it comes back after every apply.
     pub said_to_recur: Option<Span>,
+    pub background: Background,
     /// Plans of one unit follow each other in time; Terragrunt units and Atlantis projects do not.
     pub unit: Option<String>,
 }
@@ -219,6 +223,7 @@ pub struct Instance {
     pub implied: bool,
     /// Its lines in a paste.
     pub span: Option<Span>,
+    pub remarks: Vec<Remark>,
     /// Of an action: what invokes it, once for each time that it runs. `after` holds its arguments.
     pub triggers: Vec<Trigger>,
 }
@@ -266,6 +271,7 @@ impl Instance {
             create_before_destroy: false,
             implied: false,
             span: None,
+            remarks: Vec::new(),
             triggers: Vec::new(),
         }
     }
@@ -421,29 +427,4 @@ pub struct OutputChange {
 pub struct Check {
     pub address: String,
     pub messages: Vec<String>,
-}
-
-/// An error from planning or applying. Its texts may quote secrets.
-#[derive(Clone, Debug)]
-pub struct Diagnostic {
-    pub kind: DiagnosticKind,
-    pub summary: String,
-    pub detail: String,
-    /// The instances that it is about, all of which are in [`Plan::instances`].
-    pub addresses: Vec<Address>,
-    pub span: Option<Span>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum DiagnosticKind {
-    /// Terraform names the members in no particular order.
-    Cycle,
-    PreventDestroy,
-    /// "Provider produced inconsistent final plan".
-    InconsistentPlan {
-        path: Path,
-        planned: Value,
-        actual: Value,
-    },
-    Other,
 }

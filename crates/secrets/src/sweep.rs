@@ -2,7 +2,8 @@
 //! change, in one of the states, or altogether.
 
 use whyplan_model::{
-    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Secrets, Value, qualified,
+    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Remark, Secrets, Value,
+    qualified,
 };
 
 pub use crate::embedded::collect as text;
@@ -55,10 +56,17 @@ pub fn surroundings(plan: &mut Plan, secrets: &mut SecretsBuilder) {
         named(&output.name, is_sensitive, &mut output.after, secrets);
         join_sides(&mut output.before, &mut output.after, secrets);
     }
-    for error in &mut plan.errors {
-        if let DiagnosticKind::InconsistentPlan { path, planned, actual } = &mut error.kind {
-            [planned, actual].into_iter().for_each(|value| named(path.last_key().unwrap_or(""), false, value, secrets));
-        }
+    let refuted = plan.errors.iter_mut().filter_map(|error| match &mut error.kind {
+        DiagnosticKind::InconsistentPlan { path, planned, actual }
+        | DiagnosticKind::InconsistentResult { path, planned, actual } => Some((path, [planned, actual])),
+        _ => None,
+    });
+    let rewritten = plan.instances.iter_mut().flat_map(|it| &mut it.remarks).filter_map(|remark| match remark {
+        Remark::Rewritten { path, planned, actual } => Some((path, [planned, actual])),
+        Remark::Marked { .. } => None,
+    });
+    for (path, values) in refuted.chain(rewritten) {
+        values.into_iter().for_each(|value| named(path.last_key().unwrap_or(""), false, value, secrets));
     }
     let imports = plan.instances.iter().filter_map(|instance| instance.importing.as_deref());
     let messages = plan.failed_checks.iter().flat_map(|check| &check.messages);

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use whyplan_model::{
-    Action, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, Ledger, LedgerEntry, Outcome,
-    OutputChange, Part, Plan, PlanMode, Prose, Reason, Replacement, Status, Str, Tool, Trigger,
+    Action, Background, Check, Counts, Diagnostic, DiagnosticKind, Drift, Form, Instance, Ledger, LedgerEntry, Outage,
+    Outcome, OutputChange, Part, Plan, PlanMode, Prose, Reason, Remark, Replacement, Site, Status, Str, Tool, Trigger,
 };
 
 use super::codec::{Reader, Stored, enums, put, structs};
@@ -13,11 +13,11 @@ use super::writer::Writer;
 structs! {
     Plan {
         name, form, tool, timestamp, instances, drift, outputs, variables, config, base, relevant_attributes, status,
-        failed_checks, errors, said_to_recur, unit,
+        failed_checks, errors, said_to_recur, background, unit,
     }
     Instance {
         address, deposed, action, reason, before, after, last_read, replace_paths, previous_address, importing, dependencies,
-        tainted, create_before_destroy, implied, span, triggers,
+        tainted, create_before_destroy, implied, span, remarks, triggers,
     }
     Tool { is_opentofu, version }
     Status { mode, errored, incomplete, targeted, stated_counts, partial, deferred }
@@ -25,7 +25,9 @@ structs! {
     Drift { address, deleted, before, after, span }
     OutputChange { name as verbatim, action, before, after }
     Check { address, messages }
-    Diagnostic { kind, summary, detail, addresses, span }
+    Diagnostic { kind, summary, detail, addresses, site, span }
+    Site { file, line, block as verbatim }
+    Background { upgraded_provider, imported }
     Ledger { entries }
     LedgerEntry { name, outcome, note }
 }
@@ -35,7 +37,13 @@ enums! {
     PlanMode { Normal, Destroy, RefreshOnly }
     Action { NoOp, Read, Create, Update, Invoke, Forget, Unrecognised, Replace(order), Delete }
     Replacement { ForgetOld, CreateFirst, OrderUnknown, DestroyFirst }
-    DiagnosticKind { Cycle, PreventDestroy, InconsistentPlan { path, planned, actual }, Other }
+    DiagnosticKind {
+        Cycle, PreventDestroy, InconsistentPlan { path, planned, actual }, Other,
+        InconsistentResult { path, planned, actual }, UnknownExpansion { is_count, reads, is_set_of_list },
+        ProviderRemoved { provider }, NoConnection(outage), AlreadyExists, InUse, FileChanged { function },
+    }
+    Outage { UnknownSetting, NoSettings, Localhost, Refused }
+    Remark { Marked { attribute, is_surely_same }, Rewritten { path, planned, actual } }
     Trigger { Command, Before(resource), After(resource) }
     Outcome { Unread, Unused, Joined, Read, Irrelevant }
     Part { Words(words as verbatim), Code(code as verbatim) }

@@ -79,7 +79,7 @@ impl Roster {
             }
             pinned.extend(positions.into_iter().map(|position| self.instances[position].address.clone()));
         }
-        Diagnostic { kind, summary, detail, addresses: pinned, span: Some(span) }
+        Diagnostic { kind, summary, detail, addresses: pinned, site: None, span: Some(span) }
     }
 
     /// An error may give an address without its keys or, if `is_local`, without its module.
