@@ -41,6 +41,7 @@ pub enum Operation {
     Read,
     Create,
     Update,
+    Invoke,
 }
 
 impl Operation {
@@ -51,6 +52,7 @@ impl Operation {
             Operation::Read => "read",
             Operation::Create => "create",
             Operation::Update => "update",
+            Operation::Invoke => "invoke",
         }
     }
 }

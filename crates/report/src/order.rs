@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_findings::{self as findings, OperationKind};
-use whyplan_model::{InstanceId, Prose};
+use whyplan_model::{InstanceId, Prose, code, prose};
 use whyplan_protocol::{ApplyOrder, Capped, Operation, OrderNote, OrderStep, Tone, Wave};
 use whyplan_sort::Sort;
 
@@ -54,6 +54,21 @@ impl Explained<'_> {
             resources: about.iter().map(|&id| self.resource(id)).collect(),
         };
         let mut notes = Vec::new();
+        let failed: FxHashSet<_> =
+            self.errors().filter(|_| !self.plan.status.errored).flat_map(|(_, about)| about).collect();
+        let mut told = FxHashSet::default();
+        for (wave, operations) in order.waves.iter().enumerate() {
+            for step in
+                operations.iter().filter(|step| failed.contains(&step.instance) && told.insert(block(step.instance)))
+            {
+                // An error does not say which half of a replacement failed.
+                let what = if self.plan[step.instance].action.is_replace() { "replacement" } else { step.kind.name() };
+                let rest = format!(", which starts in wave {}. What waits for it was not done.", wave + 1);
+                let text =
+                    prose![format!("An error stopped the {what} of "), code(&self.plan[step.instance].address), rest];
+                notes.push(note(Tone::Danger, text, &[step.instance]));
+            }
+        }
         let mut told = FxHashSet::default();
         for pair in
             order.unordered.iter().filter(|pair| told.insert((block(pair.first.instance), block(pair.second.instance))))
@@ -77,5 +92,6 @@ fn operation(kind: OperationKind) -> Operation {
         OperationKind::Create => Operation::Create,
         OperationKind::Update => Operation::Update,
         OperationKind::Read => Operation::Read,
+        OperationKind::Invoke => Operation::Invoke,
     }
 }

@@ -44,6 +44,7 @@ fn step(viewer: &Viewer, step: &OrderStep, spot: Spot) -> Html {
         Operation::Read => Action::Read,
         Operation::Create => Action::Create,
         Operation::Update => Action::Update,
+        Operation::Invoke => Action::Invoke,
     };
     let content = html! {
         <>

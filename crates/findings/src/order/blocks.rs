@@ -1,5 +1,7 @@
-//! The blocks of a plan in order of dependency, and where `create_before_destroy` reaches.
+//! What the blocks of a plan depend on, and where `create_before_destroy` reaches.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use whyplan_explain::{BlockGraph, Explanation};
 use whyplan_model::{Action, InstanceId, Plan, Replacement};
 use whyplan_sort::Sort;
@@ -10,10 +12,6 @@ use crate::context::resource;
 pub struct Blocks<'a> {
     pub graph: &'a BlockGraph,
     pub needs: Vec<Vec<usize>>,
-    pub needed_by: Vec<Vec<usize>>,
-    /// Each block after all that it needs.
-    pub order: Vec<usize>,
-    pub has_cycle: bool,
     /// An instance of the block, if it is known to have `create_before_destroy`.
     flagged: Vec<Option<InstanceId>>,
     /// An instance downstream that has it.
@@ -30,20 +28,22 @@ impl<'a> Blocks<'a> {
                 needs[graph.block_of(edge.to).index()].push(graph.block_of(edge.from).index());
             }
         }
-        let mut needed_by = vec![Vec::new(); needs.len()];
+        let mut dependencies = DiGraph::<(), ()>::new();
+        let nodes: Vec<_> = needs.iter().map(|_| dependencies.add_node(())).collect();
         for (block, list) in needs.iter_mut().enumerate() {
             list.order();
             list.dedup();
             list.retain(|&need| need != block);
-            list.iter().for_each(|&need| needed_by[need].push(block));
+            dependencies.extend_with_edges(list.iter().map(|&need| (nodes[need], nodes[block])));
         }
-        let (order, has_cycle) = sorted(&needs, &needed_by);
         let flagged: Vec<_> = graph.blocks.iter().map(|block| flagged(plan, &block.instances)).collect();
         let mut inherited = vec![None; needs.len()];
-        for &block in order.iter().rev() {
-            inherited[block] = needed_by[block].iter().find_map(|&below| inherited[below].or(flagged[below]));
+        // Each block comes before those that it needs.
+        for block in kosaraju_scc(&dependencies).into_iter().flatten() {
+            let below = dependencies.neighbors(block).map(|below| below.index());
+            inherited[block.index()] = below.filter_map(|below| inherited[below].or(flagged[below])).min();
         }
-        Blocks { graph, needs, needed_by, order, has_cycle, flagged, inherited }
+        Blocks { graph, needs, flagged, inherited }
     }
 
     pub fn creates_first(&self, block: usize) -> bool {
@@ -65,22 +65,4 @@ fn flagged(plan: &Plan, instances: &[InstanceId]) -> Option<InstanceId> {
     let written = || first.filter(|&id| resource(plan, id).is_some_and(|it| it.lifecycle.create_before_destroy));
     let recorded = || instances.iter().copied().find(|&id| plan[id].create_before_destroy);
     has(Replacement::CreateFirst).or_else(written).or_else(recorded)
-}
-
-/// The blocks in or behind a cycle come last, as they stand.
-fn sorted(needs: &[Vec<usize>], needed_by: &[Vec<usize>]) -> (Vec<usize>, bool) {
-    let mut waiting: Vec<_> = needs.iter().map(Vec::len).collect();
-    let mut order: Vec<_> = (0..needs.len()).filter(|&block| waiting[block] == 0).collect();
-    let mut done = 0;
-    while let Some(&block) = order.get(done) {
-        for &below in &needed_by[block] {
-            waiting[below] -= 1;
-            if waiting[below] == 0 {
-                order.push(below);
-            }
-        }
-        done += 1;
-    }
-    order.extend((0..needs.len()).filter(|&block| waiting[block] > 0));
-    (order, done < needs.len())
 }

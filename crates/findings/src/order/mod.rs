@@ -11,7 +11,7 @@ use whyplan_sort::Sort;
 
 use crate::context::resource;
 use crate::needs::{Moment, unmet};
-use blocks::Blocks;
+pub(crate) use blocks::Blocks;
 
 #[derive(Clone, Debug, Default)]
 pub struct ApplyOrder {
@@ -39,6 +39,7 @@ pub enum OperationKind {
     Create,
     Update,
     Read,
+    Invoke,
 }
 
 impl OperationKind {
@@ -50,6 +51,7 @@ impl OperationKind {
             OperationKind::Create => "create",
             OperationKind::Update => "update",
             OperationKind::Read => "read",
+            OperationKind::Invoke => "invoke",
         }
     }
 }
@@ -82,14 +84,14 @@ pub struct Unordered {
 
 pub fn apply_order(plan: &Plan, explanation: &Explanation) -> ApplyOrder {
     let blocks = Blocks::new(plan, explanation);
-    let waves = waves::of(plan, &blocks);
+    let waves::Waves { waves, has_cycle } = waves::of(plan, &blocks);
     let gaps = gaps(plan, &waves);
     let created_first = plan.changes().filter(|(_, it)| it.action == Action::Replace(Replacement::CreateFirst));
     ApplyOrder {
         create_first: created_first.map(|(id, _)| create_first(plan, &blocks, id)).collect(),
         unordered: unordered(plan, explanation),
         summary: summary(plan, &waves, &gaps),
-        caveats: caveats(plan, explanation, &blocks),
+        caveats: caveats(plan, explanation, has_cycle),
         waves,
         gaps,
     }
@@ -167,7 +169,7 @@ fn summary(plan: &Plan, waves: &[Vec<Operation>], gaps: &[Gap]) -> Prose {
     summary
 }
 
-fn caveats(plan: &Plan, explanation: &Explanation, blocks: &Blocks) -> Vec<Prose> {
+fn caveats(plan: &Plan, explanation: &Explanation, has_cycle: bool) -> Vec<Prose> {
     let order_unknown = plan.changes().any(|(_, it)| it.action == Action::Replace(Replacement::OrderUnknown));
     let caveats = [
         (
@@ -175,7 +177,7 @@ fn caveats(plan: &Plan, explanation: &Explanation, blocks: &Blocks) -> Vec<Prose
             "This input may hide dependencies, so a step may come later than shown. The saved plan shows them all.",
         ),
         (order_unknown, "This input does not say which replacements create first. They are shown as destroying first."),
-        (blocks.has_cycle, "The dependencies form a cycle, so the order of the steps in it is a guess."),
+        (has_cycle, "The dependencies form a cycle, so the order of the steps in it is a guess."),
     ];
     caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.into()).collect()
 }

@@ -1,5 +1,6 @@
 //! Each rule on a plan that sets it off, and on one that nearly does.
 
+mod apply_graph;
 mod case;
 mod comparing;
 mod destroying;
