@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand, ValueEnum};
-use whyplan_protocol::Format;
+use whyplan_report::Acceptance;
 
 use crate::gate;
 
@@ -53,6 +53,9 @@ pub enum Command {
         #[arg(long, value_name = "RULE_OR_ACTION,...", value_delimiter = ',')]
         #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
         fail_on: Vec<String>,
+        /// List the findings of a rule as accepted, and let them pass --fail-on; with an address, only those about it
+        #[arg(long, value_name = "RULE[=ADDRESS]", value_parser = Acceptance::from_flag)]
+        accept: Vec<Acceptance>,
         /// When to colour the text; auto means on a terminal, unless NO_COLOR is set
         #[arg(long, value_name = "WHEN", value_enum, default_value_t = Colour::Auto)]
         color: Colour,
@@ -74,10 +77,13 @@ pub enum Command {
     Html {
         #[arg(value_name = "INPUT", required = true, help = INPUTS)]
         inputs: Vec<PathBuf>,
-        /// The file to write, or - for standard output
-        #[arg(short, long, value_name = "FILE", required = true)]
+        /// Write to this file instead of standard output
+        #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Print the script that completes whyplan's commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(whyplan completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,18 +94,8 @@ pub enum Form {
     Json,
     Svg,
     Mermaid,
-}
-
-impl From<Form> for Format {
-    fn from(form: Form) -> Format {
-        match form {
-            Form::Text => Format::Text,
-            Form::Markdown => Format::Markdown,
-            Form::Json => Format::Json,
-            Form::Svg => Format::Svg,
-            Form::Mermaid => Format::Mermaid,
-        }
-    }
+    Github,
+    Sarif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,14 +3,16 @@
 mod arguments;
 mod gate;
 mod inputs;
+mod repository;
 mod viewer;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use arguments::{Arguments, Colour, Command};
-use clap::Parser;
+use arguments::{Arguments, Colour, Command, Form};
+use clap::{CommandFactory, Parser};
+use repository::Repository;
 use whyplan_protocol::Format;
 use whyplan_report::{Analysis, inert};
 use whyplan_session::Session;
@@ -27,12 +29,10 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
-        Command::Explain { inputs, format, fail_on, color, output } => {
+        Command::Explain { inputs, format, fail_on, accept, color, output } => {
             let session = open(&inputs)?;
-            let text = match format.into() {
-                Format::Text if is_coloured(color, output.as_deref()) => whyplan_report::coloured(session.analysis()),
-                format => export(session, format)?,
-            };
+            session.accept(&accept);
+            let text = report(session, format, &inputs, is_coloured(color, output.as_deref()))?;
             write(&text, output.as_deref())?;
             if !fail_on.is_empty() {
                 return judge(session.analysis(), &fail_on);
@@ -43,8 +43,28 @@ fn run(command: Command) -> Result<ExitCode, String> {
             let viewer = viewer::Viewer::built_in()?;
             write(&viewer.holding(&export(open(&inputs)?, Format::HtmlPayload)?), output.as_deref())?;
         }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "whyplan", &mut script);
+            write(&String::from_utf8_lossy(&script), None)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn report(session: &Session, form: Form, inputs: &[PathBuf], is_coloured: bool) -> Result<String, String> {
+    let (analysis, repository) = (session.analysis(), Repository::around(inputs));
+    let locate = |plan: usize, name: &str| repository.path_of(&analysis.bundle().plans[plan].name, name);
+    match form {
+        Form::Text if is_coloured => Ok(whyplan_report::coloured(analysis)),
+        Form::Text => export(session, Format::Text),
+        Form::Markdown => export(session, Format::Markdown),
+        Form::Json => export(session, Format::Json),
+        Form::Svg => export(session, Format::Svg),
+        Form::Mermaid => export(session, Format::Mermaid),
+        Form::Github => Ok(whyplan_report::github(analysis, &locate)),
+        Form::Sarif => Ok(whyplan_report::sarif(analysis, &locate)),
+    }
 }
 
 fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
@@ -57,7 +77,7 @@ fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
 }
 
 /// The session is never freed: that would take a noticeable share of the run on a large plan.
-fn open(inputs: &[PathBuf]) -> Result<&'static Session, String> {
+fn open(inputs: &[PathBuf]) -> Result<&'static mut Session, String> {
     let session = Session::open(inputs::read(inputs)?, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
     Ok(Box::leak(Box::new(session)))
 }

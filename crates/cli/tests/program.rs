@@ -1,5 +1,8 @@
 //! The program, run as a user would run it.
 
+#[path = "program/reviewing.rs"]
+mod reviewing;
+
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
@@ -54,11 +57,13 @@ fn assert_refused(ran: &Ran, cause: &str) {
 #[test]
 fn explains_a_saved_plan_in_every_format() {
     let openings = [
-        ("text", "deferred-key-vault.tfplan"),
+        ("text", "2 dangers"),
         ("markdown", "### "),
         ("json", "{"),
         ("svg", "<svg"),
         ("mermaid", "flowchart"),
+        ("github", "::error "),
+        ("sarif", "{"),
     ];
     for (format, opening) in openings {
         let ran = whyplan(&["explain", VAULT, "--format", format], "");
@@ -133,7 +138,8 @@ Plan: 0 to add, 0 to change, 1 to destroy.
     );
     for format in ["text", "markdown"] {
         let report = whyplan(&["explain", "-", "--format", format], &paste).stdout.replace('\n', " ");
-        assert!(report.contains("Plan 2 of 2: No findings.") && report.contains("findings of plan 1."), "{report}");
+        assert!(report.trim_start_matches("### ").starts_with("1 danger. 2 of 2 plans have changes."), "{report}");
+        assert!(report.contains("Plan 2 of 2: No findings."), "{report}");
         assert!(!report.to_lowercase().contains("compared"), "{report}");
     }
 }
@@ -178,7 +184,7 @@ fn a_redacted_plan_can_be_explained_again() {
 
 #[test]
 fn html_fills_the_viewer_or_says_how_to_get_one() {
-    let ran = whyplan(&["html", "-", "-o", "-"], PLAN);
+    let ran = whyplan(&["html", "-"], PLAN);
     match option_env!("WHYPLAN_VIEWER") {
         None | Some("") => assert_refused(&ran, "./dev dist"),
         Some(_) => assert!(ran.stdout.contains(r#"id="whyplan-payload">d2h5cGxhbiBzbmFwc2hvd"#)),

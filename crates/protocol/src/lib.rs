@@ -16,6 +16,7 @@ mod scene;
 mod table;
 mod timeline;
 pub mod wire;
+pub mod words;
 
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone, number};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine};
@@ -23,7 +24,7 @@ pub use export::{Export, Format};
 pub use inspector::{
     Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
 };
-pub use overview::{Banner, Cause, Drift, Finding, Fix, Output, Overview, PlanError, PlanTab, Relocation};
+pub use overview::{Banner, Cause, Drift, Finding, Fix, IdleEdit, Output, Overview, PlanError, PlanTab, Relocation};
 pub use scene::{
     Band, CARD_WIDTH, Card, Edge, Focus, FoldKey, Frame, HEADER_HEIGHT, Highlight, ROW_HEIGHT, Rect, Row, Scene,
     SceneSpec, View,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Capped, Place, Prose, Resource, Tally, Tone, View};
+use crate::{Action, Capped, Hop, Place, Prose, Resource, Tally, TextLine, Tone, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -17,6 +17,8 @@ pub struct Overview {
     pub first_view: View,
     /// Only a state or sources are loaded, so there are no causes and no apply order.
     pub lacks_plan: bool,
+    /// Counts the errors and findings, if there are any: "2 dangers and 1 warning." It stands before the headline.
+    pub verdict: Option<Banner>,
     pub headline: Prose,
     pub banners: Vec<Banner>,
     /// About the files: one that did not parse, sources that disagree with the plan.
@@ -26,6 +28,9 @@ pub struct Overview {
     pub errors: Vec<PlanError>,
     /// The most harmful first.
     pub causes: Capped<Cause>,
+    /// A line for each kind of change that a reviewer can pass over: "41 updates change only tags."
+    pub minor: Vec<Prose>,
+    pub idle_edits: Capped<IdleEdit>,
     pub findings: Vec<Finding>,
     /// What to say in place of findings, if there are changes but no finding.
     pub harmless: Option<Prose>,
@@ -80,8 +85,34 @@ pub struct Cause {
     pub root: Option<Resource>,
     /// Where the edit is written.
     pub place: Option<Place>,
-    /// Of the roots and all that they cause.
+    /// Each place of the edit, the most telling first.
+    pub places: Vec<Place>,
+    /// Its lines before and after. Empty without the sources from before.
+    pub edit: Vec<TextLine>,
+    /// `proven`, `replayed` or `inferred`.
+    pub evidence: String,
+    /// What that word means here, in a sentence.
+    pub grounds: Prose,
+    /// Other edits that would fit as well.
+    pub rivals: Vec<Hop>,
+    /// Why it is not from this change, in a few words.
+    pub outside: Option<Prose>,
+    /// "replaces 47 resources and updates 8"
+    pub effect: Prose,
+    /// If it shares changes with other causes: what it does alone, and what with them.
+    pub sharing: Option<Prose>,
+    /// Of the roots and all that they cause. A replacement that it does not force counts as an update.
     pub tally: Tally,
+    pub alone: Tally,
+    pub shared: Tally,
+}
+
+/// An edit of the sources that changes nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IdleEdit {
+    pub title: Prose,
+    pub place: Option<Place>,
+    pub edit: Vec<TextLine>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,12 +124,16 @@ pub struct Finding {
     pub tone: Tone,
     pub title: Prose,
     pub message: Prose,
-    /// How sure it is, in a word: `certain`, `likely`.
+    /// How sure it is, in a word: `certain`, `likely`. Or `accepted`.
     pub confidence: String,
     pub evidence: Vec<Prose>,
     pub fix: Fix,
     /// Those that it is about.
     pub resources: Capped<Resource>,
+    /// The edit that brings it about.
+    pub place: Option<Place>,
+    /// Its tone is then that of a note, and its first evidence says who accepted it and why.
+    pub is_accepted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +141,8 @@ pub struct Fix {
     pub advice: Prose,
     /// HCL or a command to copy. If it is a patch, its lines start with `+`, `-` or a space.
     pub code: Option<String>,
+    /// The same as a unified diff of the sources, for `git apply` in the root module's folder.
+    pub patch: Option<String>,
 }
 
 /// An output that changes.

@@ -7,16 +7,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use whyplan_explain::{Explanation, WhatIf};
 use whyplan_findings::{Comparison, Finding};
-use whyplan_model::{Bundle, Diagnostic, InstanceId, Plan, Secrets, Span};
+use whyplan_model::{Bundle, Diagnostic, InstanceId, Plan, Prose, Secrets, Span};
 use whyplan_protocol::{Capped, Place, Resource, ResourceId, Tally};
 
-use crate::names;
 use crate::stories::{Stories, sort_by_keys};
+use crate::{Acceptance, names};
 
 pub struct Analysis {
     bundle: Bundle,
     explanations: Vec<Explanation>,
     findings: Vec<Finding>,
+    /// For each finding, how it is accepted, if it is.
+    accepted: Vec<Option<Prose>>,
     /// Its secrets were taken out before it was loaded, so there is none to reveal.
     pub(crate) is_snapshot: bool,
     /// One for each plan.
@@ -41,7 +43,27 @@ impl Analysis {
     pub fn new(bundle: Bundle, explanations: Vec<Explanation>, findings: Vec<Finding>, is_snapshot: bool) -> Analysis {
         let derived = bundle.plans.iter().map(|_| Derived::default()).collect();
         let hidden = bundle.documents.iter().map(|_| OnceCell::new()).collect();
-        Analysis { bundle, explanations, findings, is_snapshot, derived, comparisons: OnceCell::new(), hidden }
+        let (accepted, comparisons) = (Vec::new(), OnceCell::new());
+        let mut analysis =
+            Analysis { bundle, explanations, findings, accepted, is_snapshot, derived, comparisons, hidden };
+        analysis.accept(&[]);
+        analysis
+    }
+
+    /// Accepts the findings that these name, beside those that comments in the sources do.
+    pub fn accept(&mut self, flags: &[Acceptance]) {
+        let (accepted, faults) = self.acceptances(flags);
+        self.accepted = accepted;
+        for fault in faults.into_iter().take(crate::overview::MOST_LISTED) {
+            if !self.bundle.warnings.contains(&fault) {
+                self.bundle.warnings.push(fault);
+            }
+        }
+    }
+
+    /// How the finding at a position is accepted, in a sentence.
+    pub fn accepted(&self, finding: usize) -> Option<&Prose> {
+        self.accepted.get(finding)?.as_ref()
     }
 
     pub fn bundle(&self) -> &Bundle {

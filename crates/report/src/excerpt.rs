@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use whyplan_model::{Document, DocumentId, MASK};
+use whyplan_model::{Document, DocumentId, MASK, Span};
 use whyplan_protocol::{Excerpt, ExcerptLine, Piece, Place};
 use whyplan_sort::Sort;
 
@@ -25,6 +25,20 @@ impl Analysis {
         };
         let name = self.bundle().secrets.mask(&document.name).into_owned();
         Some(Excerpt { name, lines: (first..=last).map_while(line).collect() })
+    }
+
+    /// The masked lines that a span touches, with the span marked.
+    pub(crate) fn lines_at(&self, span: Span) -> impl Iterator<Item = ExcerptLine> {
+        self.bundle().documents.get(span.document).into_iter().flat_map(move |document| {
+            let numbers = document.line_of(span.start)..=document.line_of(span.end.saturating_sub(1).max(span.start));
+            numbers.map_while(move |number| {
+                let hidden = self.secret_bytes(span.document);
+                Some(ExcerptLine {
+                    number,
+                    pieces: pieces(document, document.line_range(number)?, span.start..span.end, hidden),
+                })
+            })
+        })
     }
 
     /// In order and apart. Found in the whole document, since a secret may span lines.

@@ -2,13 +2,18 @@
 //!
 //! Every text that leaves this crate is masked, but for [`Explained::reveal`].
 
+mod accept;
 mod analysis;
 mod banners;
+mod brevity;
+mod causes;
 mod comparison;
 mod diff;
 mod excerpt;
+mod findings;
 mod forms;
 mod inspector;
+mod minor;
 mod names;
 mod order;
 mod overview;
@@ -18,6 +23,7 @@ mod stories;
 mod suppose;
 mod table;
 
+pub use accept::Acceptance;
 pub use analysis::{Analysis, Explained};
-pub use forms::{Report, coloured, inert, json, markdown, mermaid, report, svg, text};
+pub use forms::{Report, coloured, github, inert, json, markdown, mermaid, report, sarif, svg, text};
 pub use scene::Drawing;

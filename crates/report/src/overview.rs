@@ -3,10 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{HopKind, changed_leaves};
 use whyplan_findings::{Certainty, RuleId};
-use whyplan_model::{
-    Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Span, Value, code, counted, prose,
-};
-use whyplan_protocol::{Capped, Cause, Drift, Finding, Fix, Output, Overview, PlanError, Relocation};
+use whyplan_model::{Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Value, code, counted, prose};
+use whyplan_protocol::{Capped, Drift, Output, Overview, PlanError, Relocation};
 use whyplan_sort::Sort;
 
 use crate::{Explained, names};
@@ -27,12 +25,15 @@ impl Explained<'_> {
             resources: self.resource_count(),
             first_view: self.first_view(),
             lacks_plan: matches!(self.plan.form, Form::State | Form::Sources) && self.plan.errors.is_empty(),
+            verdict: self.verdict(),
             headline: self.headline(),
             banners: self.banners(),
             warnings: self.bundle().warnings.iter().take(MOST_LISTED).cloned().collect(),
             would_help: self.would_help(),
             errors: errors.map(|(id, (error, subjects))| self.error(id, error, subjects)).collect(),
             causes: Capped::new(causes, MOST_LISTED, |(id, cause)| self.cause(id, cause)),
+            minor: self.minor_lines(),
+            idle_edits: self.idle_edits(),
             harmless: self.harmless().filter(|_| findings.is_empty()),
             is_benign: self.is_benign(),
             findings,
@@ -55,43 +56,6 @@ impl Explained<'_> {
         }
     }
 
-    pub(crate) fn cause(self, id: usize, cause: &whyplan_explain::Cause) -> Cause {
-        Cause {
-            id,
-            title: cause.title.clone(),
-            detail: cause.detail.clone(),
-            subject: cause
-                .setting
-                .as_ref()
-                .map_or_else(|| names::label(self.plan, &cause.roots), |hop| hop.name.to_string()),
-            root: cause.roots.first().map(|&root| self.resource(root)),
-            place: self.place(self.edit_span(cause)),
-            tally: self.tally(cause.changes.iter().copied()),
-        }
-    }
-
-    fn edit_span(self, cause: &whyplan_explain::Cause) -> Option<Span> {
-        cause.setting.as_ref().and_then(|hop| hop.span).or_else(|| {
-            let root = *cause.roots.first()?;
-            let chain = whyplan_explain::chain(self.bundle(), self.plan, self.explanation, root);
-            chain.iter().find(|step| step.instance == root && step.edge.is_none())?.span
-        })
-    }
-
-    pub(crate) fn finding(self, id: usize, finding: &whyplan_findings::Finding) -> Finding {
-        Finding {
-            id,
-            rule: finding.rule.name().into(),
-            tone: names::tone(finding.severity),
-            title: finding.title.clone(),
-            message: finding.message.clone(),
-            confidence: finding.certainty.name().into(),
-            evidence: [finding.evidence.clone()].into_iter().filter(|evidence| !evidence.is_empty()).collect(),
-            fix: Fix { advice: finding.fix.advice.clone(), code: finding.fix.hcl.clone() },
-            resources: self.resources(finding.subjects.iter().copied(), MOST_RESOURCES),
-        }
-    }
-
     pub(crate) fn error(self, id: usize, error: &Diagnostic, subjects: &[InstanceId]) -> PlanError {
         let shown = |text| names::shortened(&self.secrets().mask(text), LONGEST_ERROR).into_owned();
         PlanError {
@@ -108,7 +72,9 @@ impl Explained<'_> {
         let status = &self.plan.status;
         let is_whole = !(status.partial || status.targeted || status.incomplete) && status.deferred.is_empty();
         let has_failed = status.errored || !self.plan.errors.is_empty() || !self.plan.failed_checks.is_empty();
-        let is_understood = self.plan.instances.iter().all(|instance| instance.action != Action::Unrecognised);
+        let is_opaque = |instance: &Instance| matches!(instance.action, Action::Unrecognised | Action::Invoke);
+        let is_understood =
+            !self.plan.instances.iter().any(is_opaque) && self.bundle().ledger.unread().next().is_none();
         is_whole && !has_failed && is_understood && self.plan.counts().destroy == 0
     }
 
@@ -117,7 +83,7 @@ impl Explained<'_> {
         Some(if self.is_benign() {
             "No findings. Nothing is destroyed, and the plan looks harmless.".into()
         } else {
-            "No findings: none of the known traps shows in this plan.".into()
+            "No findings: none of the known traps shows here.".into()
         })
     }
 

@@ -109,9 +109,9 @@ fn number_bands(plan: &Plan, explanation: &Explanation) -> Vec<usize> {
         }
     };
     let mut numbers = FxHashMap::default();
-    let number = |cause| {
+    let number = |cause: &Cause| {
         let next = numbers.len();
-        *numbers.entry(likeness(cause)).or_insert(next)
+        *numbers.entry((cause.outside.is_some(), likeness(cause))).or_insert(next)
     };
     explanation.causes.iter().map(number).collect()
 }

@@ -9,6 +9,11 @@ use whyplan_report as report;
 use crate::{Session, snapshot};
 
 impl Session {
+    /// Accepts the findings that these name, in all that is exported afterwards but the HTML file.
+    pub fn accept(&mut self, flags: &[report::Acceptance]) {
+        self.analysis.accept(flags);
+    }
+
     /// A picture or a redacted plan is of one plan: the one given, or else the last that changes anything.
     pub fn export(&self, plan: Option<usize>, format: Format, spec: Option<SceneSpec>) -> Result<Export, Prose> {
         let (analysis, bundle) = (&self.analysis, self.analysis.bundle());

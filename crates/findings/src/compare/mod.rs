@@ -131,16 +131,17 @@ impl<'a> Pair<'a> {
         let (new, gone) = (comparison.new.len(), comparison.gone.len());
         let same = comparison.recurring.iter().filter(|recurring| recurring.same_diff).count();
         let counts = [
-            (new, "new"),
-            (gone, "gone"),
-            (same, "the same again"),
-            (comparison.recurring.len() - same, "changed in another way"),
+            (new, "is new", "are new"),
+            (gone, "is gone", "are gone"),
+            (same, "repeats", "repeat"),
+            (comparison.recurring.len() - same, "comes back with other values", "come back with other values"),
         ];
-        let told =
-            counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("{count} {fate}").into());
+        let told = counts.into_iter().filter(|(count, ..)| *count > 0).map(|(count, one, many)| {
+            format!("{} {}", counted(count, "change"), if count == 1 { one } else { many }).into()
+        });
         let mut summary = match Prose::list(told, counts.len()) {
             list if list.is_empty() => "Neither plan changes anything.".into(),
-            list => prose!["Changes since the plan before: ", list, "."],
+            list => prose!["Since the plan before, ", list, "."],
         };
         if !comparison.consequences.is_empty() {
             let follow = counted(comparison.consequences.len(), "change");

@@ -31,13 +31,13 @@ fn changes_are_new_gone_or_recurring() {
     check(
         first.case().then(second),
         expect![[r#"
-        Changes since the plan before: 1 new, 1 gone, 1 the same again and 1 changed in another way.
-        applied: false
-        new example_disk.d
-        gone example_disk.a
-        again example_disk.b same=true
-        again example_disk.c same=false
-    "#]],
+            Since the plan before, 1 change is new, 1 change is gone, 1 change repeats and 1 change comes back with other values.
+            applied: false
+            new example_disk.d
+            gone example_disk.a
+            again example_disk.b same=true
+            again example_disk.c same=false
+        "#]],
     );
 }
 
@@ -55,14 +55,14 @@ fn the_next_plan_picks_up_a_new_version() {
     check(
         after_rotation(NEW, NEW),
         expect![[r#"
-        Changes since the plan before: 1 new and 1 gone.
-        Applying that plan most likely led to 1 change of this one.
-        applied: true
-        new example_app.shop
-        gone azurerm_key_vault_secret.token
-        Updating azurerm_key_vault_secret.token changed its id, which that plan showed as unchanged.
-        example_app.shop picks up the new value only now.
-    "#]],
+            Since the plan before, 1 change is new and 1 change is gone.
+            Applying that plan most likely led to 1 change of this one.
+            applied: true
+            new example_app.shop
+            gone azurerm_key_vault_secret.token
+            Updating azurerm_key_vault_secret.token changed its id, which that plan showed as unchanged.
+            example_app.shop picks up the new value only now.
+        "#]],
     );
     after_rotation(NEW, NEW).fires(
         "stale-computed",
@@ -86,11 +86,11 @@ fn a_switch_to_another_secret_is_no_consequence() {
     check(
         after_rotation(NEW, "https://kv.test/secrets/other/1111222233334444aaaa"),
         expect![[r#"
-        Changes since the plan before: 1 new and 1 gone.
-        applied: true
-        new example_app.shop
-        gone azurerm_key_vault_secret.token
-    "#]],
+            Since the plan before, 1 change is new and 1 change is gone.
+            applied: true
+            new example_app.shop
+            gone azurerm_key_vault_secret.token
+        "#]],
     );
 }
 
@@ -103,13 +103,13 @@ fn a_stripped_rule_is_created_again_and_is_no_outside_change() {
     check(
         case(),
         expect![[r#"
-        Changes since the plan before: 1 new and 1 gone.
-        Applying that plan most likely led to 1 change of this one.
-        applied: true
-        new aws_security_group_rule.metrics
-        gone aws_security_group.api
-        Updating aws_security_group.api removed aws_security_group_rule.metrics, so it is created again.
-    "#]],
+            Since the plan before, 1 change is new and 1 change is gone.
+            Applying that plan most likely led to 1 change of this one.
+            applied: true
+            new aws_security_group_rule.metrics
+            gone aws_security_group.api
+            Updating aws_security_group.api removed aws_security_group_rule.metrics, so it is created again.
+        "#]],
     );
     case().stays_quiet("drift-revert");
 }

@@ -74,15 +74,19 @@ struct FindingReport<'a> {
     addresses: Vec<&'a str>,
     message: String,
     fix: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<String>,
 }
 
 pub fn report(analysis: &Analysis) -> Report<'_> {
-    let findings = analysis.findings().iter();
+    let findings = analysis.findings().iter().enumerate();
     let about_plans = analysis.plans().flat_map(Explained::banners).map(|banner| banner.text.to_string());
     Report {
         format_version: 1,
         plans: analysis.plans().map(plan_report).collect(),
-        findings: findings.filter_map(|finding| Some(finding_report(analysis.plan(finding.plan)?, finding))).collect(),
+        findings: findings
+            .filter_map(|(id, finding)| Some(finding_report(analysis.plan(finding.plan)?, id, finding)))
+            .collect(),
         warnings: analysis.bundle().warnings.iter().map(ToString::to_string).chain(about_plans).collect(),
     }
 }
@@ -137,7 +141,7 @@ fn edge_report<'a>(it: Explained<'a>, edge: &Edge) -> EdgeReport<'a> {
     }
 }
 
-fn finding_report<'a>(it: Explained<'a>, finding: &Finding) -> FindingReport<'a> {
+fn finding_report<'a>(it: Explained<'a>, id: usize, finding: &Finding) -> FindingReport<'a> {
     let advice = finding.fix.advice.to_string();
     FindingReport {
         rule: finding.rule.name(),
@@ -147,6 +151,7 @@ fn finding_report<'a>(it: Explained<'a>, finding: &Finding) -> FindingReport<'a>
         addresses: addresses(it, &finding.subjects),
         message: finding.message.to_string(),
         fix: finding.fix.hcl.iter().fold(advice, |advice, hcl| format!("{advice}\n\n{hcl}")),
+        accepted: it.analysis.accepted(id).map(ToString::to_string),
     }
 }
 

@@ -8,6 +8,22 @@ use crate::names::shortened;
 const LONGEST_CODE: usize = 400;
 
 pub fn inline(prose: &Prose) -> String {
+    spans(prose).iter().map(|(is_code, text)| if *is_code { code(text) } else { escaped(text) }).collect()
+}
+
+/// For the inside of an HTML element, where Markdown is not read.
+pub fn html(prose: &Prose) -> String {
+    let span = |(is_code, text): &(bool, String)| {
+        let entity =
+            |each: char| if "<>&@|`\\".contains(each) { format!("&#{};", u32::from(each)) } else { each.into() };
+        let text: String = shortened(&inert(text), LONGEST_CODE).chars().map(entity).collect();
+        if *is_code { format!("<code>{text}</code>") } else { text }
+    };
+    spans(prose).iter().map(span).collect()
+}
+
+/// Each text, with whether it is to be set as code.
+fn spans(prose: &Prose) -> Vec<(bool, String)> {
     let mut spans: Vec<(bool, String)> = Vec::new();
     // Two code spans that touch would merge their backticks.
     let mut add = |is_code, text: &str| match spans.last_mut() {
@@ -25,7 +41,7 @@ pub fn inline(prose: &Prose) -> String {
             }),
         }
     }
-    spans.iter().map(|(is_code, text)| if *is_code { code(text) } else { escaped(text) }).collect()
+    spans
 }
 
 pub fn words(text: &str) -> String {
@@ -40,11 +56,10 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
-/// With a blank line after it.
 pub fn fenced<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     let body: String = lines.map(|line| format!("{}\n", inert(&line.replace('\t', "  ")))).collect();
     let fence = "`".repeat(longest_ticks(&body).max(2) + 1);
-    format!("{fence}{language}\n{body}{fence}\n\n")
+    format!("{fence}{language}\n{body}{fence}\n")
 }
 
 /// GitHub makes mentions, references, links, emoji and maths of these even after a backslash, but not in code.
@@ -90,6 +105,6 @@ mod tests {
     fn code_cannot_end_its_span_or_its_fence() {
         assert_eq!(code("a``b`"), "``` a``b` ```");
         assert_eq!(inline(&prose![whyplan_model::code("a"), "@b"]), "`a@b`");
-        assert_eq!(fenced("", ["```", "x\u{1b}"].into_iter()), "````\n```\nx\\u001b\n````\n\n");
+        assert_eq!(fenced("", ["```", "x\u{1b}"].into_iter()), "````\n```\nx\\u001b\n````\n");
     }
 }

@@ -1,17 +1,19 @@
 //! The report as a file. In each form a plan's text stays text.
 
+mod annotations;
 pub(crate) mod diff_lines;
+mod document;
 mod inert;
 mod json;
 mod markdown;
 mod markup;
 mod mermaid;
-mod outline;
 mod palette;
 mod svg;
 mod terminal;
 mod text;
 
+pub use annotations::{github, sarif};
 pub use inert::inert;
 pub use json::{Report, json, report};
 pub use markdown::markdown;

@@ -2,6 +2,7 @@
 
 mod exports;
 mod loading;
+mod opening;
 mod panels;
 mod plans;
 mod scenes;

@@ -1,0 +1,116 @@
+//! What a pull request gets: annotations, SARIF, and findings that are accepted.
+
+use serde_json::json;
+
+use super::*;
+
+const DATABASE: &str = "resource \"aws_db_instance\" \"main\" {\n  db_name = \"store\"\n}\n";
+
+fn replacing(addresses: &[&str]) -> String {
+    let change = json!({"actions": ["delete", "create"], "before": {"db_name": "shop"}, "after": {"db_name": "store"},
+        "replace_paths": [["db_name"]]});
+    let entry = |address| json!({"address": address, "mode": "managed", "type": "aws_db_instance", "change": change});
+    json!({"format_version": "1.2", "resource_changes": addresses.iter().map(entry).collect::<Vec<_>>()}).to_string()
+}
+
+/// Runs in the folder `a, b` of a repository, on a plan that replaces a database.
+fn explain(name: &str, source: &str, arguments: &[&str]) -> Ran {
+    let plan = replacing(&["aws_db_instance.main"]);
+    let top = folder(name, &[(".git/HEAD", ""), ("a, b/main.tf", source), ("a, b/plan.json", &plan)]);
+    run(Command::new(PROGRAM).current_dir(top.join("a, b")).args(["explain", "plan.json", "."]).args(arguments), b"")
+}
+
+fn accepted(ran: &Ran) -> Option<String> {
+    serde_json::from_str::<Value>(&ran.stdout).unwrap()["findings"][0]["accepted"].as_str().map(str::to_owned)
+}
+
+#[test]
+fn annotations_name_the_edited_line_from_the_top_of_the_repository() {
+    let ran = explain("annotations", DATABASE, &["--format", "github"]);
+    let lines: Vec<_> = ran.stdout.lines().collect();
+    assert_eq!(lines.len(), 2, "{}", ran.stdout);
+    assert!(lines[0].starts_with("::error file=a%2C b/main.tf,line=2,endLine=2,title=aws_db_instance.main loses"));
+    assert!(
+        lines[1].starts_with("::warning file=a%2C b/main.tf,line=2,") && lines[1].ends_with("replaces 1 resource.")
+    );
+}
+
+#[test]
+fn an_address_cannot_end_its_annotation() {
+    let ran = whyplan(&["explain", "-", "-f", "github"], &replacing(&["aws_db_instance.main[\"%0A\\n::x::,y=z\"]"]));
+    for line in ran.stdout.lines() {
+        let (properties, _) = line.strip_prefix("::").unwrap().split_once("::").unwrap();
+        assert!(
+            properties.split_once(' ').unwrap().1.starts_with("title=") && !properties.contains([',', ':']),
+            "{line}"
+        );
+        assert!(!line.contains("%0A"), "{line}");
+    }
+    assert_eq!(ran.stdout.lines().count(), 2);
+}
+
+#[test]
+fn each_sarif_result_has_a_known_rule_and_a_place() {
+    let ran = explain("sarif", DATABASE, &["--format", "sarif", "--accept", "data-loss"]);
+    let log: Value = serde_json::from_str(&ran.stdout).unwrap();
+    let (rules, results) = (&log["runs"][0]["tool"]["driver"]["rules"], log["runs"][0]["results"].as_array().unwrap());
+    let place = json!({"artifactLocation": {"uri": "a%2C%20b/main.tf"}, "region": {"startLine": 2, "endLine": 2}});
+    for result in results {
+        assert!(rules.as_array().unwrap().iter().any(|rule| rule["id"] == result["ruleId"]));
+        assert_eq!(result["locations"][0]["physicalLocation"], place);
+    }
+    let told: Vec<_> =
+        results.iter().map(|it| json!([it["ruleId"], it["level"], it["suppressions"][0]["kind"]])).collect();
+    assert_eq!(told, [json!(["cause", "warning", null]), json!(["data-loss", "note", "external"])]);
+}
+
+#[test]
+fn a_comment_accepts_a_finding_at_its_block_or_by_its_address() {
+    let comment = "# whyplan: accept data-loss: only test data\n";
+    let elsewhere = format!("{DATABASE}\n// whyplan: accept data-loss aws_db_instance.main: only test data\n");
+    let sources = [
+        (format!("{comment}# More.\n{DATABASE}"), 1),
+        (DATABASE.replacen('\n', &format!("\n  {comment}"), 1), 2),
+        (elsewhere, 5),
+    ];
+    for (source, line) in sources {
+        let told = accepted(&explain("accepted", &source, &["-f", "json"]));
+        assert_eq!(told, Some(format!("Accepted at main.tf:{line}: only test data")));
+    }
+}
+
+#[test]
+fn a_comment_with_no_reason_or_about_something_else_accepts_nothing() {
+    for (comment, warning) in [
+        ("# whyplan: accept data-loss\n", "needs a colon and a reason"),
+        ("# whyplan: accept dataloss: fine\n", "names no rule"),
+        ("# whyplan: accept data-loss: fine\n\n", "stands at no block"),
+        ("# whyplan: accept data-loss aws_db_instance.mai: fine\n", ""),
+        ("# whyplan: accept index-shift: fine\n", ""),
+    ] {
+        let ran = explain("not-accepted", &format!("{comment}{DATABASE}"), &["-f", "json"]);
+        assert!(accepted(&ran).is_none() && ran.stdout.contains(warning), "{comment}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn a_flag_must_cover_all_that_a_finding_is_about() {
+    let plan = replacing(&["module.db.aws_db_instance.main[0]", "module.db.aws_db_instance.main[1]"]);
+    let is_accepted = |flag| accepted(&whyplan(&["explain", "-", "-f", "json", "--accept", flag], &plan)).is_some();
+    assert_eq!(
+        ["data-loss", "data-loss=module.db", "data-loss=module.db.aws_db_instance.main"].map(is_accepted),
+        [true; 3]
+    );
+    assert_eq!(["data-loss=module.d", "data-loss=module.db.aws_db_instance.main[0]"].map(is_accepted), [false; 2]);
+    for flag in ["dataloss", "data-loss="] {
+        assert_eq!(whyplan(&["explain", "-", "--accept", flag], &plan).status, 2);
+    }
+}
+
+#[test]
+fn completions_know_the_flags_and_the_rules() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = whyplan(&["completions", shell], "").stdout;
+        assert!(script.contains("fail-on") && script.contains("data-loss"), "{shell}");
+    }
+}

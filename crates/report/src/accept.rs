@@ -1,0 +1,160 @@
+//! Findings that someone knows of and has accepted, with `--accept` or with a comment in the sources.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_findings::{Finding, RuleId};
+use whyplan_model::{
+    Address, Document, DocumentId, DocumentKind, Module, ModuleStep, Prose, Span, code, prose, qualified,
+};
+
+use crate::{Analysis, Explained, names};
+
+const MARKER: &str = "whyplan: accept ";
+const LONGEST_REASON: usize = 300;
+
+#[derive(Clone)]
+pub struct Acceptance {
+    rule: RuleId,
+    /// An instance, a block or a module; empty for all.
+    scope: String,
+    /// The plan whose sources hold it, where, and its masked reason.
+    comment: Option<(usize, Span, String)>,
+}
+
+impl Acceptance {
+    /// From `RULE` or `RULE=ADDRESS`.
+    pub fn from_flag(text: &str) -> Result<Acceptance, String> {
+        let (name, scope) = text.split_once('=').map_or((text, None), |(name, scope)| (name, Some(scope)));
+        let rule = RuleId::from_name(name).ok_or_else(|| format!("there is no rule {name}"))?;
+        if scope.is_some_and(|scope| !matches!(split_address(scope), Some((_, "")))) {
+            return Err("what follows = is not the address of a resource or a module".into());
+        }
+        Ok(Acceptance { rule, scope: scope.unwrap_or_default().to_owned(), comment: None })
+    }
+}
+
+/// An address of a resource or a module, and what follows it.
+fn split_address(text: &str) -> Option<(&str, &str)> {
+    let rest = Address::parse_prefix(text).map_or_else(|| ModuleStep::parse_path(text).1, |(_, rest)| rest);
+    (rest.len() < text.len()).then(|| (&text[..text.len() - rest.len()], rest))
+}
+
+impl Analysis {
+    /// For each finding, how it is accepted, if all that it is about is. Also gives what is wrong with any comment.
+    pub(crate) fn acceptances(&self, flags: &[Acceptance]) -> (Vec<Option<Prose>>, Vec<Prose>) {
+        let mut faults = Vec::new();
+        let comments: Vec<_> = self.plans().flat_map(|it| it.accepting_comments(&mut faults)).collect();
+        let by_scope = comments.iter().chain(flags);
+        let by_scope: FxHashMap<_, _> = by_scope
+            .map(|it| ((it.rule, it.comment.as_ref().map(|comment| comment.0), it.scope.as_str()), it))
+            .collect();
+        let accepted = |finding: &Finding| {
+            let it = self.plan(finding.plan).filter(|_| !by_scope.is_empty())?;
+            let covering = |scope: &str| {
+                [Some(finding.plan), None].iter().find_map(|&plan| by_scope.get(&(finding.rule, plan, scope)).copied())
+            };
+            let of_subjects =
+                finding.subjects.iter().map(|&id| scopes(&it.plan[id].address).iter().find_map(|it| covering(it)));
+            let all: Vec<_> = of_subjects.collect::<Option<_>>()?;
+            Some(match &all.first()?.comment {
+                Some((_, span, reason)) => {
+                    prose!["Accepted at ", code(it.place(Some(*span))?.label), ": ", reason.as_str()]
+                }
+                None => prose!["Accepted with ", code("--accept"), "."],
+            })
+        };
+        (self.findings().iter().map(accepted).collect(), faults)
+    }
+}
+
+/// Every scope that covers an address, the narrowest first.
+fn scopes(address: &Address) -> Vec<String> {
+    let spellings = [address.to_string(), qualified(&address.module_call(), address.relative()), address.block()];
+    let starts = |text: &String| -> Vec<String> {
+        let ends = text.match_indices(['.', '[']).map(|(at, _)| at).chain([text.len()]);
+        ends.rev().map(|end| text[..end].to_owned()).collect()
+    };
+    spellings.iter().flat_map(starts).chain([String::new()]).collect()
+}
+
+impl Explained<'_> {
+    /// The author of someone else's module accepts nothing on a user's behalf.
+    fn accepting_comments(self, faults: &mut Vec<Prose>) -> Vec<Acceptance> {
+        let documents = &self.bundle().documents;
+        let has_marker = |document: &Document| document.kind == DocumentKind::Source && document.text.contains(MARKER);
+        let marked: FxHashSet<_> = documents.iter().filter(|(_, it)| has_marker(it)).map(|(id, _)| id).collect();
+        let modules = self.plan.config.iter().filter(|_| !marked.is_empty()).flat_map(|config| &config.modules);
+        let mut found = Vec::new();
+        for (call, module) in modules.filter(|(call, _)| self.library_around(call).is_none()) {
+            for (id, document) in files_of(module)
+                .into_iter()
+                .filter(|it| marked.contains(it))
+                .filter_map(|id| Some((id, documents.get(id)?)))
+            {
+                for (span, text) in comments(id, document) {
+                    match self.acceptance(call, module, span, text) {
+                        Ok(acceptance) => found.push(acceptance),
+                        Err(fault) => faults.extend(self.place(Some(span)).map(|place| {
+                            prose!["The comment at ", code(place.label), " accepts nothing: ", fault, "."]
+                        })),
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// From `RULE: REASON` at a block, or `RULE ADDRESS: REASON` anywhere.
+    fn acceptance(self, call: &str, module: &Module, span: Span, text: &str) -> Result<Acceptance, &'static str> {
+        let (name, rest) = text.split_at(text.find([' ', ':']).unwrap_or(text.len()));
+        let rule = RuleId::from_name(name).ok_or("it names no rule")?;
+        let (named, rest) =
+            split_address(rest.trim_start()).map_or((None, rest), |(address, rest)| (Some(address), rest));
+        let reason = rest.trim_start().strip_prefix(':').map(str::trim).filter(|reason| !reason.is_empty());
+        let reason = reason.ok_or("it needs a colon and a reason")?;
+        let block = || self.block_at(module, span);
+        let scope = named.map(str::to_owned).or_else(block).ok_or("it names no address, and stands at no block")?;
+        let reason = names::shortened(&self.secrets().mask(reason), LONGEST_REASON).into_owned();
+        Ok(Acceptance { rule, scope: qualified(call, &scope), comment: Some((self.index, span, reason)) })
+    }
+
+    /// The resource or module call that holds a comment, or follows it with only comments between.
+    fn block_at(self, module: &Module, comment: Span) -> Option<String> {
+        let text = &self.bundle().documents.get(comment.document)?.text;
+        let below = text.get(comment.start..)?.split_inclusive('\n').take_while(|line| comment_in(line).is_some());
+        let next_line = comment.start + below.map(str::len).sum::<usize>();
+        let first_word = text.len() - text[next_line..].trim_start_matches([' ', '\t']).len();
+        let is_there = |span: &Option<Span>| {
+            span.is_some_and(|it| it.document == comment.document && (it.start..it.end).contains(&first_word))
+        };
+        let resource = module.resources.iter().find(|(_, it)| is_there(&it.span)).map(|(name, _)| name.to_string());
+        resource.or_else(|| {
+            module.calls.iter().find(|(_, it)| is_there(&it.span)).map(|(name, _)| format!("module.{name}"))
+        })
+    }
+}
+
+/// Those that declare something. The sources from before are among the documents too, and must not count.
+fn files_of(module: &Module) -> BTreeSet<DocumentId> {
+    let spans = (module.resources.values().map(|it| it.span))
+        .chain(module.calls.values().map(|it| it.span))
+        .chain(module.variables.values().flat_map(|it| [it.span, it.setting.as_ref().and_then(|it| it.span)]))
+        .chain(module.locals.values().map(|it| it.span))
+        .chain(module.outputs.values().map(|it| it.value.span))
+        .chain(module.providers.values().map(|it| it.span));
+    spans.flatten().map(|span| span.document).collect()
+}
+
+/// The lines that are a comment with the marker, each with what follows that.
+fn comments(id: DocumentId, document: &Document) -> impl Iterator<Item = (Span, &str)> {
+    (1..).map_while(|line| document.line_range(line)).filter_map(move |line| {
+        let text = comment_in(&document.text[line.clone()])?.strip_prefix(MARKER)?;
+        Some((Span { document: id, start: line.start, end: line.end }, text.trim()))
+    })
+}
+
+fn comment_in(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches([' ', '\t']);
+    line.strip_prefix('#').or_else(|| line.strip_prefix("//")).map(str::trim_start)
+}

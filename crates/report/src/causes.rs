@@ -1,0 +1,175 @@
+//! A cause as every medium tells it: the edit, its evidence, and what it does.
+
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use whyplan_explain::{Outside, Proof};
+use whyplan_model::{InstanceId, Prose, Span, counted};
+use whyplan_protocol::{Action, Capped, Cause, Hop, IdleEdit, Piece, Sign, Tally, TextLine, number};
+
+use crate::brevity::Named;
+use crate::overview::MOST_LISTED;
+use crate::{Explained, names};
+
+const MOST_PLACES: usize = 20;
+const MOST_EDIT_LINES: usize = 14;
+/// Of each side of an edit.
+const MOST_COMPARED_LINES: usize = 200;
+
+impl<'a> Explained<'a> {
+    pub(crate) fn cause(self, id: usize, cause: &whyplan_explain::Cause) -> Cause {
+        let tally = |is_counted: fn(bool) -> bool| {
+            names::tally(cause.effects.iter().filter(|it| is_counted(it.is_shared)).map(|it| it.action))
+        };
+        let (all, alone, shared) = (tally(|_| true), tally(|is_shared| !is_shared), tally(|is_shared| is_shared));
+        let rivals = cause.rivals.iter().take(MOST_PLACES);
+        let mut named = Named::default();
+        Cause {
+            id,
+            title: named.shorten(&cause.title),
+            detail: named.shorten(&cause.detail),
+            subject: cause
+                .setting
+                .as_ref()
+                .map_or_else(|| names::label(self.plan, &cause.roots), |hop| hop.name.to_string()),
+            root: cause.roots.first().map(|&root| self.resource(root)),
+            place: self.place(self.edit_span(cause)),
+            places: cause.at.iter().take(MOST_PLACES).filter_map(|&span| self.place(Some(span))).collect(),
+            edit: self.edit_lines(&cause.was, &cause.at),
+            evidence: cause.evidence.name().into(),
+            grounds: grounds(cause).into(),
+            rivals: rivals.map(|rival| Hop { name: rival.name.clone(), place: self.place(rival.at) }).collect(),
+            outside: cause.outside.map(|outside| reason(outside).into()),
+            effect: doings(&all).into(),
+            sharing: sharing(&alone, &shared),
+            tally: all,
+            alone,
+            shared,
+        }
+    }
+
+    pub(crate) fn idle_edits(self) -> Capped<IdleEdit> {
+        Capped::new(&self.explanation.idle_edits, MOST_LISTED, |edit| IdleEdit {
+            title: edit.title.clone(),
+            place: self.place(edit.at.first().copied()),
+            edit: self.edit_lines(&edit.was, &edit.at),
+        })
+    }
+
+    pub(crate) fn edit_span(self, cause: &whyplan_explain::Cause) -> Option<Span> {
+        let of_root = || {
+            let root = *cause.roots.first()?;
+            let chain = || whyplan_explain::chain(self.bundle(), self.plan, self.explanation, root);
+            let written = || chain().iter().find(|step| step.instance == root && step.edge.is_none())?.span;
+            self.library_of(root).map_or_else(written, |library| library.span)
+        };
+        cause.at.first().copied().or(cause.setting.as_ref().and_then(|hop| hop.span)).or_else(of_root)
+    }
+
+    /// Of an instance's causes, one that alone would do to it what the plan does; an edit before any other.
+    pub(crate) fn main_cause(self, id: InstanceId) -> Option<&'a whyplan_explain::Cause> {
+        let causes = self.explanation.story(id).causes.iter().take(MOST_PLACES).map(|&at| &self.explanation.causes[at]);
+        causes.min_by_key(|cause| {
+            let effect = cause.changes.binary_search(&id).ok().and_then(|at| cause.effects.get(at));
+            (effect.is_some_and(|effect| effect.action != self.plan[id].action), cause.outside.is_some())
+        })
+    }
+
+    pub(crate) fn library_of(self, id: InstanceId) -> Option<&'a whyplan_explain::Library> {
+        self.library_around(&self.plan[id].address.module_call())
+    }
+
+    pub(crate) fn library_around(self, call: &str) -> Option<&'a whyplan_explain::Library> {
+        self.explanation.libraries.iter().find(|library| names::is_within(call, &library.call))
+    }
+
+    /// Empty unless the sources from before are known.
+    fn edit_lines(self, was: &[Span], at: &[Span]) -> Vec<TextLine> {
+        if was.is_empty() && self.plan.base.is_none() {
+            return Vec::new();
+        }
+        let (old, new) = (self.side_of_edit(was, at), self.side_of_edit(at, was));
+        let texts = |lines: &[Vec<Piece>]| -> Vec<String> {
+            lines.iter().map(|line| line.iter().map(|piece| piece.text.as_str()).collect()).collect()
+        };
+        let (old_texts, new_texts) = (texts(&old), texts(&new));
+        let line = |sign, pieces: &Vec<Piece>| TextLine { sign, pieces: pieces.clone() };
+        // Two secrets read alike once they are masked.
+        let mut lines: Vec<_> = if old_texts == new_texts {
+            old.iter().map(|it| line(Sign::Removed, it)).chain(new.iter().map(|it| line(Sign::Added, it))).collect()
+        } else {
+            let steps = capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts);
+            let changes = steps.iter().flat_map(|step| step.iter_changes(&old_texts, &new_texts));
+            let changed = changes.filter_map(|change| match change.tag() {
+                ChangeTag::Delete => Some(line(Sign::Removed, &old[change.old_index()?])),
+                ChangeTag::Insert => Some(line(Sign::Added, &new[change.new_index()?])),
+                ChangeTag::Equal => None,
+            });
+            changed.collect()
+        };
+        if lines.len() > MOST_EDIT_LINES + 1 {
+            lines.truncate(MOST_EDIT_LINES);
+            lines.push(line(Sign::Same, &vec![Piece { text: "… and more lines".into(), marked: false }]));
+        }
+        lines
+    }
+
+    /// An empty span stands for its line only where the other side is part of a line, such as one item of a list.
+    fn side_of_edit(self, spans: &[Span], others: &[Span]) -> Vec<Vec<Piece>> {
+        let is_inside_a_line = others.first().is_some_and(|other| {
+            let before = self.bundle().documents.get(other.document).and_then(|it| it.text.get(..other.start));
+            before.and_then(|text| text.rsplit('\n').next()).is_some_and(|start| !start.trim().is_empty())
+        });
+        let shown = spans.iter().take(MOST_PLACES).filter(|span| span.start < span.end || is_inside_a_line);
+        let mut seen = rustc_hash::FxHashSet::default();
+        let lines = shown.flat_map(|&span| self.analysis.lines_at(span).map(move |line| (span.document, line)));
+        let distinct = lines.filter(|(document, line)| seen.insert((*document, line.number)));
+        distinct.take(MOST_COMPARED_LINES).map(|(_, line)| line.pieces).collect()
+    }
+}
+
+fn grounds(cause: &whyplan_explain::Cause) -> &'static str {
+    match cause.evidence {
+        Proof::Proven if cause.outside.is_some() => "Proven: no edit of the sources leads to it.",
+        Proof::Proven if !cause.was.is_empty() => "Proven: the sources from before show this edit.",
+        Proof::Proven => "Proven: the input shows it.",
+        Proof::Replayed => "Replayed: the old value was worked out, and with it the configuration gives the old state.",
+        Proof::Inferred => "Inferred: this fits the changes, but the input does not prove it.",
+    }
+}
+
+fn reason(outside: Outside) -> &'static str {
+    match outside {
+        Outside::Drift => "changed outside Terraform",
+        Outside::Lookup => "a data source has a new answer",
+        Outside::ProviderUpgrade => "likely from a provider upgrade",
+        Outside::Unapplied => "likely an earlier change that was never applied",
+        Outside::Run => "from this run, not from the code",
+    }
+}
+
+/// `replaces 47 resources and updates 8`
+pub fn doings(tally: &Tally) -> String {
+    let doing = |(position, &(action, count)): (usize, &(Action, usize))| {
+        let resources = if position == 0 { counted(count, "resource") } else { number(count) };
+        Prose::from(match action {
+            Action::Delete => format!("destroys {resources}"),
+            Action::Replace => format!("replaces {resources}"),
+            Action::Forget => format!("forgets {resources}"),
+            Action::Update => format!("updates {resources}"),
+            Action::Create => format!("creates {resources}"),
+            Action::Read => format!("puts off {}", counted(count, "lookup")),
+            Action::Invoke => format!("invokes {}", counted(count, "action")),
+            Action::Unrecognised => format!("does something unknown to {resources}"),
+            Action::NoOp => format!("moves or imports {resources}"),
+        })
+    };
+    Prose::list(tally.iter().enumerate().map(doing), tally.len()).to_string()
+}
+
+fn sharing(alone: &Tally, shared: &Tally) -> Option<Prose> {
+    let sentence = match (alone.is_empty(), shared.is_empty()) {
+        (_, true) => return None,
+        (true, _) => "Each of its changes has another cause too.".to_owned(),
+        _ => format!("Alone, it {}. With other causes, it {}.", doings(alone), doings(shared)),
+    };
+    Some(sentence.into())
+}

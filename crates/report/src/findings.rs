@@ -1,0 +1,70 @@
+//! Findings as every medium tells them, and the verdict that they add up to.
+
+use whyplan_findings::Severity;
+use whyplan_model::{Prose, Span, counted, prose};
+use whyplan_protocol::{Banner, Finding, Fix, Tone};
+
+use crate::brevity::Named;
+use crate::{Analysis, Explained, names};
+
+const MOST_RESOURCES: usize = 20;
+
+impl Explained<'_> {
+    pub(crate) fn finding(self, id: usize, finding: &whyplan_findings::Finding) -> Finding {
+        let accepted = self.analysis.accepted(id).cloned();
+        let mut named = Named::default();
+        let message = named.shorten(&finding.message);
+        let evidence = accepted.iter().cloned().chain([named.shorten(&finding.evidence)]);
+        Finding {
+            id,
+            rule: finding.rule.name().into(),
+            tone: self.analysis.tone_of(id),
+            title: finding.title.clone(),
+            message,
+            confidence: if accepted.is_some() { "accepted" } else { finding.certainty.name() }.into(),
+            evidence: evidence.filter(|evidence| !evidence.is_empty()).collect(),
+            fix: Fix { advice: named.shorten(&finding.fix.advice), code: finding.fix.hcl.clone(), patch: None },
+            resources: self.resources(finding.subjects.iter().copied(), MOST_RESOURCES),
+            place: self.place(self.finding_span(finding)),
+            is_accepted: accepted.is_some(),
+        }
+    }
+
+    /// The edit that brings it about, or else the block that it is about.
+    pub(crate) fn finding_span(self, finding: &whyplan_findings::Finding) -> Option<Span> {
+        let subject = *finding.subjects.first()?;
+        let declared = || self.plan.config.as_ref()?.resource(&self.plan[subject].address)?.span;
+        let edited = self.main_cause(subject).and_then(|cause| self.edit_span(cause));
+        edited.or_else(|| self.library_of(subject).map_or_else(declared, |library| library.span))
+    }
+
+    /// What is wrong with the plan, if anything is: "2 dangers and 1 warning."
+    pub(crate) fn verdict(self) -> Option<Banner> {
+        self.analysis.verdict(self.findings().map(|(id, _)| id), self.plan.errors.len())
+    }
+}
+
+impl Analysis {
+    /// An accepted finding alarms no one.
+    pub(crate) fn tone_of(&self, finding: usize) -> Tone {
+        if self.accepted(finding).is_some() { Tone::Note } else { names::tone(self.findings()[finding].severity) }
+    }
+
+    pub(crate) fn verdict(&self, findings: impl Iterator<Item = usize>, errors: usize) -> Option<Banner> {
+        let (accepted, open): (Vec<_>, Vec<_>) = findings.partition(|&id| self.accepted(id).is_some());
+        let of_severity = |severity: Severity| {
+            let count = open.iter().filter(|&&id| self.findings()[id].severity == severity).count();
+            (count, severity.name(), names::tone(severity))
+        };
+        let counts = [
+            (errors, "error", Tone::Danger),
+            of_severity(Severity::Danger),
+            of_severity(Severity::Warning),
+            of_severity(Severity::Note),
+            (accepted.len(), "accepted finding", Tone::Note),
+        ];
+        let present = || counts.iter().filter(|(count, ..)| *count > 0);
+        let list = Prose::list(present().map(|&(count, noun, _)| counted(count, noun).into()), counts.len());
+        Some(Banner { tone: present().next()?.2, text: prose![list, "."] })
+    }
+}
