@@ -7,7 +7,7 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["web/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { files: ["npm/**"], languageOptions: { globals: globals["shared-node-browser"] } },
-  { files: ["scripts/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["action/**", "scripts/**"], languageOptions: { globals: globals.nodeBuiltin } },
   // These run in Node, and hand functions to a page.
   { files: ["bench/**", "tests/**"], languageOptions: { globals: { ...globals.nodeBuiltin, ...globals.browser } } },
 ];

@@ -22,7 +22,7 @@ jobs:
       - name: Check that the tag names this version
         run: test "$(target/release/whyplan --version)" = "whyplan ${GITHUB_REF_NAME#v}"
       - run: mkdir release && cp dist/whyplan.html target/npm/whyplan-*.tgz release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: viewer
           path: release
@@ -48,7 +48,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: viewer
           path: viewer
@@ -64,7 +64,7 @@ jobs:
           else
             tar -czf "../../../release/whyplan-$TARGET.tar.gz" whyplan LICENSE-*
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: release
@@ -75,7 +75,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: sha256sum whyplan* > SHA256SUMS

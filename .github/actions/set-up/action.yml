@@ -12,7 +12,7 @@ runs:
     - uses: actions/setup-node@v5
       with:
         node-version: 22
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ~/.cache/whyplan
         key: tools-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/tools.sh') }}

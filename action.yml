@@ -1,0 +1,75 @@
+name: whyplan
+description: Says in a pull request why a Terraform or OpenTofu plan changes each resource, and stops dangerous plans
+
+branding:
+  icon: git-pull-request
+  color: purple
+
+inputs:
+  plan:
+    description: The saved plan, or any other input of `whyplan explain`. Several go one to a line.
+    required: true
+  working-directory:
+    description: The folder from which the paths in `plan` lead.
+    default: .
+  fail-on:
+    description: Severities, rules and actions that fail the step, separated by commas. Empty for none.
+    default: danger
+  accept:
+    description: Known findings that must not fail the step, as `RULE` or `RULE=ADDRESS`, one to a line.
+    default: ""
+  base:
+    description: The sources from before, as `--base` takes them. `auto` is the pull request's base; `none` is none.
+    default: auto
+  label:
+    description: Tells this step's comment and artefact from those of other steps, such as `prod`.
+    default: ""
+  comment:
+    description: Whether to keep a comment on the pull request up to date.
+    default: "true"
+  html:
+    description: Whether to attach the viewer with the plan inside, for all who can read the repository.
+    default: "true"
+  version:
+    description: The release of whyplan to install. By default, that of this action.
+    default: ""
+  program:
+    description: The path of a whyplan to use, in place of installing one.
+    default: ""
+  token:
+    description: A read-only token does all but comment.
+    default: ${{ github.token }}
+
+outputs:
+  status:
+    description: 0 if the plan passed, 1 if `fail-on` matched, 2 if whyplan could not judge it.
+    value: ${{ steps.explain.outputs.status }}
+  markdown:
+    description: The path of the report.
+    value: ${{ steps.explain.outputs.markdown }}
+
+# Inputs reach the scripts only through the environment, so no shell reads them.
+runs:
+  using: composite
+  steps:
+    - id: explain
+      run: node "$GITHUB_ACTION_PATH/action/explain.js"
+      shell: bash
+      env:
+        WHYPLAN_INPUTS: ${{ toJSON(inputs) }}
+        WHYPLAN_REPOSITORY: ${{ github.action_repository || github.repository }}
+    - id: upload
+      if: steps.explain.outputs.html != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.explain.outputs.artefact }}
+        path: ${{ steps.explain.outputs.html }}
+        overwrite: true
+    - run: node "$GITHUB_ACTION_PATH/action/publish.js"
+      shell: bash
+      env:
+        WHYPLAN_INPUTS: ${{ toJSON(inputs) }}
+        WHYPLAN_STATUS: ${{ steps.explain.outputs.status }}
+        WHYPLAN_MARKDOWN: ${{ steps.explain.outputs.markdown }}
+        WHYPLAN_VIEWER_URL: ${{ steps.upload.outputs.artifact-url }}
