@@ -20,7 +20,7 @@ import {
 } from "./support/viewer.js";
 
 const test = viewerTests();
-const dimmed = (page) => page.locator(".card.dim").evaluateAll((cards) => cards.map((it) => it.dataset.address).sort());
+const dimmed = (page) => page.locator(".card.dim:not(.edit)").evaluateAll((cards) => cards.map((it) => it.dataset.address).sort());
 
 test("a plan dropped on the page is drawn with an edge of the right kind for each link", async (page) => {
   const dataTransfer = await page.evaluateHandle((text) => {
@@ -38,7 +38,7 @@ test("a plan dropped on the page is drawn with an edge of the right kind for eac
     "acme_network.core.range -> acme_firewall.edge.allow (value, proven)",
   ]);
   const styles = await page
-    .locator(".edge")
+    .locator(".edge:not(.from-edit)")
     .evaluateAll((all) => all.map(getComputedStyle).map((it) => `${it.strokeWidth} ${it.strokeDasharray}`));
   assert.equal(new Set(styles).size, 4, "each kind has a line style of its own");
 });
@@ -67,7 +67,7 @@ test("a cause lights up all that it causes, and switching it off shows what is l
     .getByRole("button", { name: "acme_network.core" })
     .first()
     .click();
-  await page.locator(".card.dim").waitFor();
+  await page.locator(".card.dim.edit").waitFor();
   assert.deepEqual(await dimmed(page), ["acme_bucket.logs"]);
   await button(page, "Without this cause").click();
   await inspector(page)
@@ -135,7 +135,7 @@ test("each example is explained, and a finding gives its fix", async (page) => {
       title,
     );
   }
-  await page.locator(".summary section", { hasText: "Findings" }).getByRole("button").first().click();
+  await page.locator(".summary section", { hasText: "Dangers" }).getByRole("button").first().click();
   await inspector(page).getByRole("heading", { name: "Fix" }).waitFor();
 });
 

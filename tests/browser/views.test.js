@@ -1,39 +1,16 @@
-// Getting around a plan: the table, folds, pan and zoom, the keyboard, and a phone.
+// Getting around a plan: folds, pan and zoom, the keyboard, and a phone.
 import assert from "node:assert/strict";
 import { fleetPlan, shopPlan } from "./support/plans.js";
-import { button, card, clipboard, inspecting, inspector, open, select, until, viewerTests } from "./support/viewer.js";
+import { button, card, changes, clipboard, inspecting, inspector, open, select, until, viewerTests } from "./support/viewer.js";
 
 const test = viewerTests();
-const addresses = (page) => page.locator(".address").allTextContents();
-const rowsAre = (page, wanted) => until(`the rows ${wanted}`, async () => `${await addresses(page)}` === `${wanted}`);
 const focusedCard = (page) => page.evaluate(() => document.activeElement.closest(".card")?.dataset.address);
-
-test("the table filters and sorts", async (page) => {
-  await open(page, { "plan.json": shopPlan() });
-  await button(page, "Table").click();
-  await button(page, "2 replace").click();
-  await button(page, "Address").click();
-  await rowsAre(page, ["acme_database.orders", "acme_network.core"]);
-  await button(page, "Address").click();
-  await rowsAre(page, ["acme_network.core", "acme_database.orders"]);
-  await button(page, "2 replace").click();
-  await page.getByLabel("Filter types").selectOption("acme_bucket (1)");
-  await rowsAre(page, ["acme_bucket.logs"]);
-  await button(page, "acme_bucket.logs").click();
-  await inspecting(page, "acme_bucket.logs");
-});
-
-test("a long table draws only the rows near the screen, and reaches its last", async (page) => {
-  await open(page, { "plan.json": fleetPlan(3000) });
-  await button(page, "Table").click();
-  await page.getByRole("table").evaluate((table) => table.scrollTo(0, table.scrollHeight));
-  await page.locator('[aria-rowindex="3002"]').waitFor();
-  assert.ok((await addresses(page)).length < 100);
-});
 
 test("like instances fold into one card, and any of them can be found", async (page) => {
   await open(page, { "plan.json": fleetPlan(3000) });
-  assert.equal(await page.locator(".card").count(), 2);
+  assert.equal((await changes(page)).length, 2);
+  await select(page, "acme_host.web[1]");
+  await button(page, "Only its path").click();
   await select(page, "acme_host.web[2718]");
   await card(page, "acme_host.web[2718]").locator("[aria-pressed=true]").click();
   assert.ok((await page.locator(".card").count()) < 100, "only what is near the screen is drawn");
@@ -49,7 +26,7 @@ test("a card unfolds and folds again", async (page) => {
     .getByRole("button", { name: /^Fold acme_host/ })
     .first()
     .click();
-  await until("two cards", async () => (await page.locator(".card").count()) === 2);
+  await until("two cards", async () => (await changes(page)).length === 2);
 });
 
 test("dragging pans without selecting, the wheel zooms with Ctrl, and Fit brings all back", async (page) => {
@@ -69,19 +46,18 @@ test("dragging pans without selecting, the wheel zooms with Ctrl, and Fit brings
   await button(page, "Fit the whole graph").click();
   assert.deepEqual(await box(), start);
   await button(page, "Zoom out").click();
-  const farther = await box();
-  await card(page, "acme_network.core").click();
-  await inspecting(page, "acme_network.core");
-  assert.ok((await box()).width < start.width && farther.width < start.width, "a selection keeps the zoom");
+  assert.ok((await box()).width < start.width);
 });
 
 test("the keyboard moves through the graph, selects, searches and copies", async (page) => {
   await open(page, { "plan.json": shopPlan() });
   await until("Tab to reach a card", () => page.keyboard.press("Tab").then(() => focusedCard(page)));
-  assert.equal(await focusedCard(page), "acme_network.core");
+  assert.match(await focusedCard(page), /range/);
   await page.keyboard.press("End");
   await until("the last card", async () => (await focusedCard(page)) === "acme_bucket.logs");
   await page.keyboard.press("Home");
+  await page.keyboard.press("ArrowRight");
+  await until("the root", async () => (await focusedCard(page)) === "acme_network.core");
   await page.keyboard.press("ArrowRight");
   const next = await focusedCard(page);
   assert.match(next, /acme_database|acme_firewall|acme_routes/);

@@ -1,5 +1,6 @@
 //! The viewer. It draws what its worker answers, and holds no parsing or analysis of its own.
 
+mod bookmark;
 mod browser;
 mod engine;
 mod link;

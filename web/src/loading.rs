@@ -6,12 +6,12 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 use whyplan_protocol::wire::{Command, Intent, Reply};
-use whyplan_protocol::{Question, Request, ResourceId, Response};
 use yew::UseReducerDispatcher;
 
+use crate::bookmark::Bookmark;
 use crate::engine::{Engine, News};
 use crate::link::Link;
-use crate::state::{Alert, Event, State};
+use crate::state::{Alert, Event, State, Subject};
 
 const DIED: &str = "The worker that reads plans stopped: it ran out of memory or met a bug. \
     A new one is ready for the next file. The whyplan program may manage a plan that a browser cannot.";
@@ -44,8 +44,8 @@ struct Shared {
     /// Handles to what is open, drop by drop. They hold none of its bytes.
     open: RefCell<Vec<Vec<File>>>,
     is_restoring: Cell<bool>,
-    /// The plan and the instance on the screen, to come back to after files are added.
-    looking_at: Cell<(usize, Option<ResourceId>)>,
+    /// The plan and the selection on the screen, to come back to after files are added.
+    looking_at: Cell<(usize, Option<Subject>)>,
 }
 
 impl Loader {
@@ -57,8 +57,8 @@ impl Loader {
         loader
     }
 
-    pub fn note_looking_at(&self, plan: usize, resource: Option<ResourceId>) {
-        self.0.looking_at.set((plan, resource));
+    pub fn note_looking_at(&self, plan: usize, subject: Option<Subject>) {
+        self.0.looking_at.set((plan, subject));
     }
 
     pub fn take(&self, files: Vec<File>, intent: Intent) {
@@ -96,10 +96,10 @@ impl Loader {
     }
 
     async fn load(&self, files: Vec<File>, intent: Intent) -> Option<()> {
-        let (plan, resource) = self.0.looking_at.get();
+        let (plan, subject) = self.0.looking_at.get();
         self.send(Event::Began);
         let is_empty = self.0.open.borrow().is_empty();
-        let before = if is_empty { None } else { Some(self.bookmark(plan, resource).await?) };
+        let before = if is_empty { None } else { Some(Bookmark::take(&self.0.engine, plan, subject).await?) };
         match self.0.engine.send(&Command::Load(intent), &files).await? {
             Reply::Opened(plan) => {
                 self.0.open.replace(vec![files]);
@@ -107,45 +107,14 @@ impl Loader {
             }
             Reply::Added => {
                 self.0.open.borrow_mut().push(files);
-                let (plan, resource) = self.find_again(plan, before).await.unwrap_or_default();
-                self.send(Event::Added { plan, resource });
+                let found = async { before?.find_again(&self.0.engine).await };
+                let (plan, subject) = found.await.unwrap_or_default();
+                self.send(Event::Added { plan, subject });
             }
             Reply::Refused(reason) => self.send(Event::Refused(reason)),
             Reply::Progress(_) | Reply::Answer(_) | Reply::Warm => {}
         }
         Some(())
-    }
-
-    /// Ids do not outlast a load, but an address does.
-    async fn bookmark(&self, plan: usize, resource: Option<ResourceId>) -> Option<Bookmark> {
-        let inspector = match resource {
-            Some(id) => self.0.engine.ask(Request { plan, question: Question::Inspector(id) }).await,
-            None => None,
-        };
-        let address =
-            if let Some(Response::Inspector(found)) = inspector { Some(found.resource.address) } else { None };
-        Some(Bookmark { plans: self.count_plans().await?, address })
-    }
-
-    /// The plan that was added, or else the place where the user was.
-    async fn find_again(&self, plan: usize, before: Option<Bookmark>) -> Option<(usize, Option<ResourceId>)> {
-        let (before, plans) = (before?, self.count_plans().await?);
-        let Some(address) = before.address.filter(|_| plans == before.plans) else {
-            return Some((if plans == before.plans { plan } else { plans.saturating_sub(1) }, None));
-        };
-        match self.0.engine.ask(Request { plan, question: Question::Search(address.clone()) }).await? {
-            Response::Search(found) => {
-                Some((plan, found.items.iter().find(|it| it.address == address).map(|it| it.id)))
-            }
-            _ => None,
-        }
-    }
-
-    async fn count_plans(&self) -> Option<usize> {
-        match self.0.engine.ask(Request { plan: 0, question: Question::Overview }).await? {
-            Response::Overview(overview) => Some(overview.plans.len()),
-            _ => None,
-        }
     }
 
     /// The same files give the same ids, so the screen can stay as it is.
@@ -180,11 +149,6 @@ impl Loader {
         self.close();
         self.send(Event::Refused(LOST.into()));
     }
-}
-
-struct Bookmark {
-    plans: usize,
-    address: Option<String>,
 }
 
 impl PartialEq for Loader {

@@ -33,7 +33,7 @@ pub fn layout(graph: &Graph, input: &Input, tree: &Tree, grid: &Grid, tops: &[Px
         width: bands.iter().map(Rect::right).fold(0.0, f32::max),
         height: bands.last().map_or(0.0, Rect::bottom),
     };
-    bands.truncate(graph.bands.len());
+    bands.truncate(graph.bands);
     Layout { cards: cards.collect(), frames: tree.top_down.iter().filter_map(frame).collect(), bands, edges, size }
 }
 

@@ -11,8 +11,8 @@ pub struct Graph {
     /// Where edges leave the choice open, cards keep this order.
     pub cards: Vec<Card>,
     pub frames: Vec<Frame>,
-    /// From top to bottom. With none, all cards share one band that has no label.
-    pub bands: Vec<Band>,
+    /// How many horizontal strips there are. With none, all cards share one.
+    pub bands: usize,
     pub edges: Vec<Edge>,
 }
 
@@ -32,13 +32,6 @@ pub struct Frame {
     /// are not drawn.
     pub parent: Option<usize>,
     /// Room kept free in the top left corner, inside the frame's padding.
-    pub label: Size,
-}
-
-/// A horizontal strip of the drawing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Band {
-    /// Room kept free in the top left corner.
     pub label: Size,
 }
 

@@ -3,8 +3,11 @@
 //! The whole drawing shares one set of columns. A card stands in one column, a long edge runs straight
 //! along a lane that has its own room in each column it passes, and edges bend only in the gaps between
 //! columns. So no edge can meet a card. [`layout`] names the steps in order.
+//!
+//! What is too deep for layers to fit a screen is drawn from top to bottom, by [`cascade`].
 
 mod align;
+mod cascade;
 mod crossings;
 mod draw;
 mod geometry;
@@ -21,8 +24,9 @@ mod tree;
 mod vertical;
 mod wrap;
 
+pub use cascade::{Branch, Cascade, Rung, Spacing, cascade};
 pub use geometry::{Point, Rect, Size};
-pub use graph::{Band, Card, Edge, Frame, Graph, Port};
+pub use graph::{Card, Edge, Frame, Graph, Port};
 pub use route::{Route, Segment};
 
 use grid::Grid;
@@ -37,7 +41,7 @@ pub struct Layout {
     pub cards: Vec<Rect>,
     /// One for each frame in each band where it has cards; outer frames come before inner ones.
     pub frames: Vec<PlacedFrame>,
-    /// One for each of [`Graph::bands`].
+    /// From top to bottom.
     pub bands: Vec<Rect>,
     /// One for each of [`Graph::edges`].
     pub edges: Vec<Route>,

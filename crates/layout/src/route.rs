@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use crate::{Point, Rect};
 
-/// Starts on the right side of a card and ends, heading right, on the left side of one.
+const CORNER: f32 = 8.0;
+
+/// Starts on the border of a card and ends, level, on a side of one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
     pub start: Point,
@@ -19,6 +21,31 @@ pub enum Segment {
 }
 
 impl Route {
+    /// Level and upright lines from point to point, with rounded corners.
+    pub(crate) fn through(points: &[Point]) -> Route {
+        let distance = |a: Point, b: Point| (a.x - b.x).abs() + (a.y - b.y).abs();
+        let mut segments = Vec::new();
+        for window in points.windows(3) {
+            let (before, corner, after) = (window[0], window[1], window[2]);
+            let radius = CORNER.min(distance(before, corner).min(distance(corner, after)) / 2.0).floor();
+            let towards = |other: Point, length: f32| {
+                let share = length / distance(corner, other);
+                Point { x: corner.x + (other.x - corner.x) * share, y: corner.y + (other.y - corner.y) * share }
+            };
+            if radius > 0.0 {
+                segments.push(Segment::Line(towards(before, radius)));
+                let [first, second] = [before, after].map(|other| towards(other, radius / 2.0));
+                segments.push(Segment::Curve(first, second, towards(after, radius)));
+            }
+        }
+        segments.extend(points.last().copied().map(Segment::Line));
+        Route { start: points.first().copied().unwrap_or_default(), segments }
+    }
+
+    pub fn end(&self) -> Point {
+        self.segments.last().map_or(self.start, |&(Segment::Line(end) | Segment::Curve(_, _, end))| end)
+    }
+
     /// The `d` attribute of an SVG `<path>`.
     pub fn svg_path(&self) -> String {
         let mut path = String::new();

@@ -42,12 +42,12 @@ pub enum Kind {
 impl Tree {
     pub fn new(graph: &Graph, input: &Input) -> Tree {
         let cards = graph.cards.len();
-        let mut tree = Tree { nodes: Vec::new(), bands: cards..cards + graph.bands.len().max(1), top_down: Vec::new() };
+        let mut tree = Tree { nodes: Vec::new(), bands: cards..cards + graph.bands.max(1), top_down: Vec::new() };
         for _ in 0..cards {
             tree.add(Kind::Card, None, Extent::default());
         }
         for band in 0..tree.bands.len() {
-            let node = tree.add(Kind::Band, None, graph.bands.get(band).copied().unwrap_or_default().label.into());
+            let node = tree.add(Kind::Band, None, Extent::default());
             tree.nodes[node].tier = band;
         }
         tree.add_frames(graph);

@@ -116,6 +116,8 @@ pub enum EdgeKind {
     Deferral,
     Unknown,
     Value,
+    /// From a cause to what it adds, removes or replaces outright.
+    Event,
     /// One of the dependencies that an error names as a cycle.
     Cycle,
     /// Along which no change travels.
@@ -131,6 +133,7 @@ impl EdgeKind {
             EdgeKind::Deferral => "deferral",
             EdgeKind::Unknown => "unknown",
             EdgeKind::Value => "value",
+            EdgeKind::Event => "event",
             EdgeKind::Cycle => "cycle",
             EdgeKind::Dependency => "dependency",
         }
@@ -143,6 +146,7 @@ impl EdgeKind {
             EdgeKind::Deferral => "defers a read",
             EdgeKind::Unknown => "becomes unknown",
             EdgeKind::Value => "new value",
+            EdgeKind::Event => "brings about",
             EdgeKind::Cycle => "cycle",
             EdgeKind::Dependency => "depends on",
         }

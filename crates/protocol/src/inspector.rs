@@ -25,7 +25,8 @@ pub struct Inspector {
     pub findings: Vec<Finding>,
     pub errors: Vec<PlanError>,
     pub neighbours: Neighbours,
-    pub flags: Flags,
+    /// None if a key of its address is masked, so that no flag could name it.
+    pub flags: Option<Flags>,
     /// Its lines in a paste.
     pub pasted_at: Option<Place>,
     /// Its block in the sources.

@@ -26,8 +26,8 @@ pub use inspector::{
 };
 pub use overview::{Banner, Cause, Drift, Finding, Fix, IdleEdit, Output, Overview, PlanError, PlanTab, Relocation};
 pub use scene::{
-    Band, CARD_WIDTH, Card, Edge, Focus, FoldKey, Frame, HEADER_HEIGHT, Highlight, ROW_HEIGHT, Rect, Row, Scene,
-    SceneSpec, View,
+    CAPTION_HEIGHT, CARD_WIDTH, Card, Edge, Focus, FoldKey, Frame, HEADER_HEIGHT, Highlight, LINE_HEIGHT, Lens, Look,
+    Picture, ROW_HEIGHT, Rect, Room, Row, Scene, SceneSpec, View,
 };
 use serde::{Deserialize, Serialize};
 pub use table::{Column, Facet, Facets, SearchResults, TablePage, TableQuery, TableRow};
@@ -61,7 +61,7 @@ pub enum Question {
     /// With this earlier plan, such as [`PlanTab::follows`].
     Comparison(usize),
     /// A picture shows the scene given, or else the first one. The other formats disregard it.
-    Export(Format, Option<SceneSpec>),
+    Export(Format, Option<Picture>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

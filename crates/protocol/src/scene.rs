@@ -4,13 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Action, EdgeKind, Prose, ResourceId, Switch, Tone};
 
-pub const CARD_WIDTH: f32 = 248.0;
+/// In layers. In a cascade, cards are as wide as there is room for.
+pub const CARD_WIDTH: f32 = 236.0;
 
 /// Holds the symbol, the caption (11 px) and the title (13 px, bold). Rows follow it, then a little padding.
-pub const HEADER_HEIGHT: f32 = 52.0;
+pub const HEADER_HEIGHT: f32 = 46.0;
 
 /// Holds a name (12 px, monospace) and a note (11 px). Edges meet a row at its middle.
-pub const ROW_HEIGHT: f32 = 24.0;
+pub const ROW_HEIGHT: f32 = 22.0;
+
+/// The card of an edit holds a caption (11 px), then lines of text (12.5 px), then a little padding.
+pub const CAPTION_HEIGHT: f32 = 26.0;
+pub const LINE_HEIGHT: f32 = 18.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum View {
@@ -30,6 +35,40 @@ pub struct SceneSpec {
     pub toggled: Vec<FoldKey>,
     /// Unfolds whatever hides this instance, until it has a card of its own.
     pub show: Option<ResourceId>,
+    /// "Causes" opens with as much detail as fits in this.
+    pub room: Room,
+    pub only: Option<Lens>,
+    /// Among the causes, shows nothing but the way from the edits to this change.
+    pub path_to: Option<ResourceId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Room {
+    pub width: u16,
+    pub height: u16,
+}
+
+impl Default for Room {
+    /// What the page has in a window of 1280 by 800.
+    fn default() -> Room {
+        Room { width: 970, height: 620 }
+    }
+}
+
+/// A part of the causes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lens {
+    /// And what forces them.
+    Replacements,
+    /// The edges along which an unknown value travels, and their ends.
+    Unknowns,
+}
+
+/// A graph as it is on the screen, to export.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Picture {
+    pub spec: SceneSpec,
+    pub lit: Option<Focus>,
 }
 
 impl SceneSpec {
@@ -49,15 +88,18 @@ pub struct Scene {
     /// Everything lies within these, with no margin.
     pub width: f32,
     pub height: f32,
-    pub bands: Vec<Band>,
     /// Outer ones first.
     pub frames: Vec<Frame>,
-    /// In reading order: band by band, causes before their effects.
+    /// In reading order: the edits, then causes before their effects.
     pub cards: Vec<Card>,
     /// In drawing order: plain dependencies first.
     pub edges: Vec<Edge>,
     /// The kinds of edge that occur.
     pub legend: Vec<EdgeKind>,
+    /// Those that would show something, and not everything.
+    pub lenses: Vec<Lens>,
+    /// Whether [`SceneSpec::path_to`] named a change.
+    pub is_path: bool,
     /// What to say if there are no cards.
     pub empty: Option<Prose>,
 }
@@ -70,52 +112,62 @@ pub struct Rect {
     pub height: f32,
 }
 
-/// The strip that holds a cause. Its label (11 px) goes in the top left corner, which is free for 20 px down.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Band {
-    pub rect: Rect,
-    /// `Cause 1`
-    pub label: String,
-    /// A [`crate::Cause::id`].
-    pub cause: Option<usize>,
-}
-
-/// A module. Its label (11 px) goes in the top left corner, 12 px in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A module. Its label (11.5 px) goes in the top left corner, 12 px in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub rect: Rect,
     /// `module.app`, or `module.stack × 30` for several instances of a module.
     pub label: String,
+    /// For someone else's module, its name and version.
+    pub library: String,
     /// Folds the module into one card.
     pub fold: Option<FoldKey>,
 }
 
-/// One instance, several with the same story, or a folded module. Its texts are cut to fit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Look {
+    /// One instance, or several with the same story: a caption over a title, then rows.
+    #[default]
+    Instances,
+    /// Different blocks, such as a folded module: a title and a detail, over counts and a caption.
+    Group,
+    /// One cause or several: a caption and a detail, over text.
+    Edit,
+}
+
+/// Its texts are cut to fit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     /// The same in the next scene if the card is still there: keep the focus and the viewport by it.
     pub key: FoldKey,
     pub rect: Rect,
+    pub look: Look,
+    /// It holds nothing but tag-only updates and changes that change nothing, or is not from this change.
+    pub is_quiet: bool,
     /// The most harmful that it holds.
     pub action: Action,
     /// `-/+`, `+/-`, `~`
     pub symbol: String,
-    /// The small line: `azurerm_key_vault_secret`.
+    /// The small line: `azurerm_key_vault_secret`, `9 subnets, 1 vpc`, `Edit 1`.
     pub caption: String,
     /// The bold line: `app × 12`.
     pub title: String,
+    /// The name and version of someone else's module, or where an edit is written.
+    pub detail: String,
     /// Uncut, for a tooltip and for screen readers: `module.secrets.azurerm_key_vault_secret.app[*]`.
     pub address: String,
     pub rows: Vec<Row>,
+    /// `32 replace`, or where that is too long `32 -/+`.
+    pub counts: Vec<(Action, String)>,
+    /// Line by line.
+    pub text: Vec<Prose>,
     /// How many instances it holds. Draw a stack if more than one.
     pub count: usize,
-    /// The first of them, to open in the inspector.
-    pub resource: ResourceId,
-    /// Whether it stands for different blocks, as a folded module does. A click should unfold it, not select it.
-    pub is_group: bool,
+    /// What a click selects. If nothing, a click unfolds it.
+    pub choice: Option<Focus>,
     pub has_error: bool,
-    /// The tone of the worst finding about it.
-    pub finding: Option<Tone>,
+    /// How many findings are about it, and the tone of the worst.
+    pub findings: Option<(usize, Tone)>,
     /// Splits it into smaller cards.
     pub unfold: Option<FoldKey>,
     /// Joins it again with those that it was split from.
@@ -128,6 +180,8 @@ pub struct Row {
     pub name: String,
     /// The name, uncut.
     pub path: String,
+    /// `← id`: the attribute that feeds it, where the edge leaves from no row.
+    pub source: String,
     /// `forces`, `unknown`, `changed`, `read at apply`
     pub note: String,
     /// The note has the colour of this kind of edge; `Dependency` is grey.
@@ -146,9 +200,13 @@ pub struct Edge {
     pub kind: EdgeKind,
     /// Whether any of its links is less than proven.
     pub inferred: bool,
-    /// The `d` of an SVG path. It ends on the left side of a card, heading right: the arrowhead goes there.
+    /// The `d` of an SVG path. The arrowhead goes at its end.
     pub path: String,
     pub bounds: Rect,
+    /// How many changes it leads to.
+    pub count: usize,
+    /// Where to write the count, on an edge that leads to a group.
+    pub badge: Option<Rect>,
 }
 
 /// What the user chose.

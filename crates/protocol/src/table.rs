@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Capped, Prose, Resource};
+use crate::{Action, Capped, Prose, Resource, ResourceId};
 
 /// An empty filter lets everything through.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TableQuery {
     pub actions: Vec<Action>,
-    /// Values of [`Facets`].
+    /// Values of [`Facets`]. A module's call or one instance of it, with all the modules inside.
     pub module: Option<String>,
     pub type_name: Option<String>,
     pub cause: Option<usize>,
@@ -19,6 +19,14 @@ pub struct TableQuery {
     /// The window of rows that is wanted, of at most 500.
     pub offset: usize,
     pub limit: usize,
+    /// The row whose position is wanted.
+    pub seek: Option<ResourceId>,
+}
+
+impl TableQuery {
+    pub fn unfiltered(&self) -> TableQuery {
+        TableQuery { sort: self.sort, descending: self.descending, ..TableQuery::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +49,8 @@ pub struct TablePage {
     /// The position of the first of `rows` among those that pass.
     pub offset: usize,
     pub rows: Vec<TableRow>,
+    /// The position of [`TableQuery::seek`], if it passes.
+    pub found: Option<usize>,
     pub facets: Facets,
 }
 
@@ -56,7 +66,7 @@ pub struct TableRow {
     pub why: Prose,
 }
 
-/// What the filters offer, counted over all rows.
+/// What the filters offer, each counted over the rows that pass the others.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facets {
     pub actions: Vec<Facet<Action>>,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use whyplan_explain::{BlockId, ChainStep};
-use whyplan_model::{Action, InstanceId, Mode, counted};
+use whyplan_model::{Action, InstanceId, MASK, Mode, counted};
 use whyplan_protocol::{
     Capped, Diff, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
     Siblings, Step,
@@ -43,10 +43,10 @@ impl<'a> Explained<'a> {
             findings: findings.map(|(position, finding)| self.finding(position, finding)).collect(),
             errors: errors.map(|(position, (error, subjects))| self.error(position, error, subjects)).collect(),
             neighbours: self.neighbours(id),
-            flags: Flags {
+            flags: (!instance.address.as_str().contains(MASK)).then(|| Flags {
                 target: flag("target"),
                 replace: (instance.address.mode() == Mode::Managed && persists).then(|| flag("replace")),
-            },
+            }),
             pasted_at: self.place(instance.span),
             declared_at: self.place(declared.and_then(|resource| resource.span)),
         }

@@ -3,10 +3,13 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use whyplan_model::{Form, Prose};
-use whyplan_protocol::{Export, Format, SceneSpec};
+use whyplan_protocol::{Export, Format, Picture, Room, SceneSpec};
 use whyplan_report as report;
 
 use crate::{Session, snapshot};
+
+/// Mermaid lays the cards out itself, and has room for about as many as this holds.
+const MERMAID_ROOM: Room = Room { width: 2400, height: 2400 };
 
 impl Session {
     /// Accepts the findings that these name, in all that is exported afterwards but the HTML file.
@@ -15,19 +18,26 @@ impl Session {
     }
 
     /// A picture or a redacted plan is of one plan: the one given, or else the last that changes anything.
-    pub fn export(&self, plan: Option<usize>, format: Format, spec: Option<SceneSpec>) -> Result<Export, Prose> {
+    pub fn export(&self, plan: Option<usize>, format: Format, picture: Option<Picture>) -> Result<Export, Prose> {
         let (analysis, bundle) = (&self.analysis, self.analysis.bundle());
         let plan = plan.or_else(|| bundle.plans.iter().rposition(|plan| plan.changes().next().is_some())).unwrap_or(0);
         let it = analysis.plan(plan).ok_or("There is no such plan.")?;
-        let scene =
-            || it.draw(spec.clone().unwrap_or(SceneSpec { view: it.first_view(), ..SceneSpec::default() })).scene;
+        let first = || Picture { spec: SceneSpec { view: it.first_view(), ..SceneSpec::default() }, lit: None };
+        let Picture { spec, lit } = picture.clone().unwrap_or_else(first);
         let mut remaining = Vec::new();
         let (file_name, media_type, text) = match format {
             Format::Text => ("whyplan.txt", "text/plain", report::text(analysis)),
             Format::Markdown => ("whyplan.md", "text/markdown", report::markdown(analysis)),
             Format::Json => ("whyplan.json", "application/json", report::json(analysis)),
-            Format::Svg => ("whyplan.svg", "image/svg+xml", report::svg(it, &scene())),
-            Format::Mermaid => ("whyplan.mmd", "text/plain", report::mermaid(&scene())),
+            Format::Svg => {
+                let drawing = it.draw(spec);
+                let lit = lit.filter(|_| !drawing.scene.is_path).and_then(|focus| drawing.highlight(it, &focus));
+                ("whyplan.svg", "image/svg+xml", report::svg(it, &drawing.scene, lit.as_ref()))
+            }
+            Format::Mermaid => {
+                let room = if picture.is_some() { spec.room } else { MERMAID_ROOM };
+                ("whyplan.mmd", "text/plain", report::mermaid(&it.draw(SceneSpec { room, ..spec }).scene))
+            }
             Format::HtmlPayload => ("whyplan.html", "text/plain", STANDARD.encode(snapshot::write(analysis))),
             Format::RedactedPlan if bundle.plans[plan].form == Form::Sources => {
                 return Err("These are sources, with no plan to redact. Add the saved plan or its JSON.".into());

@@ -5,10 +5,10 @@ export const SECRET = "canary-7f3a-not-a-password";
 const refer = (target) => ({ references: [target, target.slice(0, target.lastIndexOf("."))] });
 
 /** `{ address, actions, before, after, unknown, forces, sensitive, reason, expressions }` for each instance. */
-function planOf(instances, extra = {}) {
+export function planOf(instances, extra = {}) {
   const identify = ({ address }) => {
-    const [, data, type, name, key] = address.match(/^(data\.)?(\w+)\.(\w+)(?:\[(.*)\])?$/s);
-    return { address, mode: data ? "data" : "managed", type, name, index: key && JSON.parse(key) };
+    const [, module, data, type, name, key] = address.match(/^(?:(module\.\w+)\.)?(data\.)?(\w+)\.(\w+)(?:\[(.*)\])?$/s);
+    return { address, module_address: module, mode: data ? "data" : "managed", type, name, index: key && JSON.parse(key) };
   };
   const marks = (names = []) => Object.fromEntries(names.map((name) => [name, true]));
   const change = (it) => ({

@@ -83,9 +83,14 @@ export function chain(page) {
   return inspector(page).locator(".sentence").allTextContents();
 }
 
-/** The edges on the screen, each as `from -> to (kind, evidence)`. */
+/** The addresses of the cards on the screen, but for the edits. */
+export function changes(page) {
+  return page.locator(".card:not(.edit)").evaluateAll((cards) => cards.map((it) => it.dataset.address));
+}
+
+/** The edges between changes on the screen, each as `from -> to (kind, evidence)`. */
 export async function edges(page) {
-  const all = await page.evaluate(() => [...document.querySelectorAll(".edge")].map((path) => ({ ...path.dataset })));
+  const all = await page.locator(".edge:not(.from-edit)").evaluateAll((all) => all.map((it) => ({ ...it.dataset })));
   return all.map(({ from, to, kind, evidence }) => `${from} -> ${to} (${kind}, ${evidence})`).sort();
 }
 

@@ -6,7 +6,9 @@ mod tests;
 
 use std::rc::Rc;
 
-use whyplan_protocol::{Action, Place, Prose, Resource, ResourceId, SceneSpec, Stage, View};
+use whyplan_protocol::{
+    Action, Lens, Picture, Place, Prose, Resource, ResourceId, Room, SceneSpec, Stage, TableQuery, View,
+};
 use yew::Reducible;
 
 pub use self::spot::{Probe, Spot, Subject, Tab};
@@ -28,6 +30,14 @@ pub struct State {
     pub visit: usize,
     /// The folds of the graphs that have any.
     specs: Vec<SceneSpec>,
+    room: Room,
+    /// A selected change is lit among all the others, and not shown alone with its path.
+    keeps_whole: bool,
+    /// The filters and the order of the table.
+    pub table: TableQuery,
+    /// An example is open, or is being opened: the way back leads to the empty page.
+    pub is_example: bool,
+    wants_example: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,13 +58,15 @@ pub enum Dialog {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
+    /// The next load is that of an example.
+    ChoseExample,
     Began,
     Progressed(Stage),
     /// With the plan to show.
     Opened(usize),
     Added {
         plan: usize,
-        resource: Option<ResourceId>,
+        subject: Option<Subject>,
     },
     Refused(Prose),
     Cancelled,
@@ -63,8 +75,7 @@ pub enum Event {
     DismissAlert,
     DismissNotes,
     ShowPlan(usize),
-    ShowTab(Tab),
-    /// Shows a view of another plan.
+    /// Shows a view of this plan or another.
     ShowTabIn(usize, Tab),
     Select(Subject),
     /// Selects an instance of another plan.
@@ -75,6 +86,12 @@ pub enum Event {
     /// Tries something on the selection, or stops trying it.
     Toggle(Probe),
     Fold(SceneSpec),
+    Resized(Room),
+    ShowOnly(Option<Lens>),
+    ShowPath(bool),
+    Filter(TableQuery),
+    /// Shows the changes of a cause in the table, and nothing else.
+    List(usize),
     ShowDialog(Option<Dialog>),
     Return(usize),
 }
@@ -89,31 +106,48 @@ impl State {
         self.trail.get(self.visit - self.first_visit).copied()
     }
 
+    /// Whether the history's entry is to be overwritten. An example leaves the empty page its own.
     pub fn is_first_visit(&self) -> bool {
-        self.visit == self.first_visit
+        self.visit == self.first_visit && !self.is_example
+    }
+
+    pub fn leaves_example(&self, visit: usize) -> bool {
+        self.is_example && visit < self.first_visit
     }
 
     pub fn spec(&self, view: View) -> SceneSpec {
-        self.specs.iter().find(|spec| spec.view == view).cloned().unwrap_or(SceneSpec { view, ..SceneSpec::default() })
+        let kept = self.specs.iter().find(|spec| spec.view == view).cloned();
+        let spec = kept.unwrap_or(SceneSpec { view, ..SceneSpec::default() });
+        let chosen = self.spot().filter(|spot| spot.probe.is_none() && !self.keeps_whole).and_then(Spot::resource);
+        match view {
+            View::Causes => SceneSpec { room: self.room, path_to: chosen, ..spec },
+            View::AllResources => spec,
+        }
+    }
+
+    /// The graph on the screen. Under another view there is none.
+    pub fn picture(&self, tab: Tab) -> Option<Picture> {
+        let Tab::Graph(view) = tab else { return None };
+        Some(Picture { spec: self.spec(view), lit: self.spot()?.focus() })
     }
 
     fn apply(&mut self, event: Event) {
         let spot = self.spot().unwrap_or_default();
         match event {
+            Event::ChoseExample => self.wants_example = true,
             Event::Began => (self.progress, self.alert) = (Some(Stage::Reading(0)), None),
             Event::Progressed(progress) => self.progress = Some(progress),
             Event::Opened(plan) => self.begin(Some(Spot { plan, ..Spot::default() })),
-            Event::Added { plan, resource } => {
+            Event::Added { plan, subject } => {
                 let tab = spot.tab.filter(|_| plan == spot.plan);
-                self.begin(Some(Spot { plan, tab, subject: resource.map(Subject::Resource), probe: None }));
+                self.begin(Some(Spot { plan, tab, subject, probe: None }));
             }
             Event::Refused(text) => (self.progress, self.alert) = (None, Some(Alert { text, link: None })),
-            Event::Cancelled | Event::Restored => self.progress = None,
+            Event::Cancelled | Event::Restored => (self.progress, self.wants_example) = (None, false),
             Event::Closed => self.begin(None),
             Event::DismissAlert => self.alert = None,
             Event::DismissNotes => self.notes.clear(),
             Event::ShowPlan(plan) => self.go(spot.in_plan(plan)),
-            Event::ShowTab(tab) => self.go(Spot { tab: Some(tab), ..spot }),
             Event::ShowTabIn(plan, tab) => self.go(Spot { tab: Some(tab), ..spot.in_plan(plan) }),
             Event::Select(subject) => self.go(spot.selecting(Some(subject))),
             Event::SelectIn(plan, id) => self.go(spot.in_plan(plan).selecting(Some(Subject::Resource(id)))),
@@ -121,6 +155,14 @@ impl State {
             Event::Deselect => self.go(spot.selecting(None)),
             Event::Toggle(probe) => self.go(Spot { probe: (spot.probe != Some(probe)).then_some(probe), ..spot }),
             Event::Fold(spec) => self.keep(spec),
+            Event::Resized(room) => self.room = room,
+            Event::ShowOnly(only) => self.keep(SceneSpec { only, ..self.spec(View::Causes) }),
+            Event::ShowPath(is_on) => self.keeps_whole = !is_on,
+            Event::Filter(query) => self.table = query,
+            Event::List(cause) => {
+                self.go(Spot { tab: Some(Tab::Table), ..spot });
+                self.table = TableQuery { cause: Some(cause), ..self.table.unfiltered() };
+            }
             Event::ShowDialog(dialog) => self.dialog = dialog,
             Event::Return(visit) if (self.first_visit..self.first_visit + self.trail.len()).contains(&visit) => {
                 self.arrive(visit, spot);
@@ -130,11 +172,13 @@ impl State {
     }
 
     fn begin(&mut self, spot: Option<Spot>) {
-        let visit = self.first_visit + self.trail.len();
+        let is_example = self.wants_example && spot.is_some();
+        let visit = self.first_visit + self.trail.len() + usize::from(is_example);
         // The notes of a link belong to the first load, which is that link's.
         let notes = if self.load == 0 { std::mem::take(&mut self.notes) } else { Vec::new() };
         let trail = Vec::from_iter(spot);
-        *self = State { load: self.load + 1, notes, trail, first_visit: visit, visit, ..State::default() };
+        *self = State { load: self.load + 1, notes, trail, first_visit: visit, visit, is_example, ..State::default() };
+        self.table.cause = spot.and_then(Spot::cause);
     }
 
     fn go(&mut self, to: Spot) {
@@ -146,8 +190,18 @@ impl State {
 
     fn arrive(&mut self, visit: usize, from: Spot) {
         (self.visit, self.dialog) = (visit, None);
-        if self.spot().is_some_and(|spot| spot.plan != from.plan) {
-            self.specs.clear();
+        let to = self.spot().unwrap_or_default();
+        if to.plan != from.plan {
+            (self.specs, self.table) = Default::default();
+        }
+        // The table follows the chosen cause, and keeps it while the user goes through its rows.
+        let is_on_row = to.tab == Some(Tab::Table) && to.resource().is_some();
+        if to.cause() != from.cause() && (to.cause().is_some() || (self.table.cause == from.cause() && !is_on_row)) {
+            self.table.cause = to.cause();
+        }
+        // What a lens hides could not be lit.
+        if to.subject.is_some() && to.resource().is_none() && to.subject != from.subject {
+            self.specs.iter_mut().for_each(|spec| spec.only = None);
         }
     }
 
@@ -155,8 +209,9 @@ impl State {
         // What does not change has no card among the causes.
         let is_hidden = resource.action == Action::NoOp && matches!(spot.tab, None | Some(Tab::Graph(View::Causes)));
         let tab = if is_hidden { Some(Tab::Graph(View::AllResources)) } else { spot.tab };
-        for view in [View::Causes, View::AllResources] {
-            self.keep(SceneSpec { show: Some(resource.id), ..self.spec(view) });
+        self.table = self.table.unfiltered();
+        for view in self.keeps_whole.then_some(View::Causes).into_iter().chain([View::AllResources]) {
+            self.keep(SceneSpec { show: Some(resource.id), only: None, ..self.spec(view) });
         }
         self.go(Spot { tab, ..spot.selecting(Some(Subject::Resource(resource.id))) });
     }

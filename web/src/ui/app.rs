@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 use crate::browser::{history, mark};
 use crate::engine::Engine;
 use crate::loading::{Arrival, Loader};
-use crate::state::{Event, Spot, State};
+use crate::state::{Event, State};
 use crate::viewer::Viewer;
 
 #[derive(PartialEq, Properties)]
@@ -26,14 +26,19 @@ pub fn App(AppProps { engine, arrival }: &AppProps) -> Html {
     let loader = use_memo((), |()| Loader::new(engine.clone(), state.dispatcher()));
     let spot = state.spot();
     let plan = spot.map_or(0, |spot| spot.plan);
-    loader.note_looking_at(plan, spot.and_then(Spot::resource));
+    loader.note_looking_at(plan, spot.and_then(|spot| spot.subject));
     let viewer = Viewer { engine: engine.clone(), loader: (*loader).clone(), dispatcher: state.dispatcher(), plan };
 
+    let latest = use_mut_ref(|| state.clone());
+    latest.replace(state.clone());
     let (files, first) = (arrival.files.clone(), viewer.clone());
     use_effect_with((), move |()| {
         mark("whyplan:ready");
         first.loader.take(files, Intent::Open);
-        let listener = history::on_return(move |visit| first.send(Event::Return(visit)));
+        let listener = history::on_return(move |visit| {
+            let is_leaving = latest.borrow().leaves_example(visit);
+            if is_leaving { first.loader.close() } else { first.send(Event::Return(visit)) }
+        });
         move || drop(listener)
     });
     use_effect_with((state.visit, state.is_first_visit()), |&(visit, is_first)| history::record(visit, is_first));

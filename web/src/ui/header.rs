@@ -3,7 +3,7 @@
 use gloo::utils::{document_element, window};
 use web_sys::{HtmlElement, Node};
 use whyplan_model::counted;
-use whyplan_protocol::{Overview, SceneSpec};
+use whyplan_protocol::{Overview, Picture};
 use yew::prelude::*;
 
 use super::icon::{self, icon, icon_button};
@@ -16,14 +16,14 @@ use crate::state::{Dialog, Event};
 use crate::viewer::Viewer;
 
 /// `on_screen` is the graph that a picture would show.
-pub fn header(viewer: &Viewer, overview: &Overview, on_screen: Option<SceneSpec>) -> Html {
+pub fn header(viewer: &Viewer, overview: &Overview, on_screen: Option<Picture>, is_example: bool) -> Html {
     let plan = overview.plans.get(overview.plan);
     let facts =
         [plan.map(|plan| plan.name.clone()), overview.tool.clone(), Some(counted(overview.resources, "resource"))];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     html! {
         <header class="header">
-            { brand() }
+            if is_example { { home(viewer) } } else { { brand() } }
             <span class="facts" title={facts.clone()}>{ facts }</span>
             { plan.map(|plan| tally(&plan.tally)) }
             <div class="tools">
@@ -39,6 +39,12 @@ pub fn header(viewer: &Viewer, overview: &Overview, on_screen: Option<SceneSpec>
 
 pub fn brand() -> Html {
     html! { <span class="brand">{ "why" }<span>{ "plan" }</span></span> }
+}
+
+/// Only an example is closed so lightly: the user's own plan may be a paste that is nowhere else.
+fn home(viewer: &Viewer) -> Html {
+    let (loader, label) = (viewer.loader.clone(), "whyplan: back to the start");
+    html! { <button type="button" aria-label={label} title={label} onclick={move |_| loader.close()}>{ brand() }</button> }
 }
 
 pub fn lock_badge(viewer: &Viewer) -> Html {

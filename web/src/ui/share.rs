@@ -2,7 +2,7 @@
 
 use wasm_bindgen_futures::spawn_local;
 use whyplan_model::counted;
-use whyplan_protocol::{Export, Format, Question, Response, SceneSpec};
+use whyplan_protocol::{Export, Format, Picture, Question, Response};
 use yew::prelude::*;
 
 use super::copy::{Copied, CopyButton};
@@ -22,9 +22,10 @@ const FORMATS: [(Format, &str, &str); 5] = [
 
 const PREVIEW_CHARS: usize = 20_000;
 
-pub fn share_items(viewer: &Viewer, on_screen: Option<SceneSpec>) -> Html {
+pub fn share_items(viewer: &Viewer, on_screen: Option<Picture>) -> Html {
     let row = |(format, title, hint): (Format, &str, &str)| {
         let question = Question::Export(format, on_screen.clone());
+        let hint = if format == Format::Svg && on_screen.is_none() { "The overview of causes" } else { hint };
         html! {
             <div class="menu-item">
                 <span><strong>{ title }</strong><small>{ hint }</small></span>

@@ -14,6 +14,10 @@ pub fn is_within(event: &Event, selector: &str) -> bool {
     event.target_dyn_into::<Element>().is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
 }
 
+pub fn has_focus(selector: &str) -> bool {
+    document().active_element().is_some_and(|active| matches!(active.closest(selector), Ok(Some(_))))
+}
+
 /// Runs `action` on a key, unless a field or a dialog has the keyboard.
 #[hook]
 pub fn use_shortcut(key: &'static str, action: Callback<()>) {

@@ -2,7 +2,7 @@
 
 use whyplan_model::counted;
 use whyplan_protocol::{
-    Capped, Cause, Drift, Finding, Output, Overview, PlanError, PlanTab, Prose, Relocation, number,
+    Capped, Cause, Drift, Finding, Output, Overview, PlanError, PlanTab, Prose, Relocation, Tone, number,
 };
 use yew::prelude::*;
 
@@ -21,7 +21,10 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
     };
     let errors = overview.errors.iter().map(|it| tile(Subject::Error(it.id), error(it)));
     let causes = overview.causes.items.iter().map(|it| tile(Subject::Cause(it.id), cause(it)));
-    let findings = overview.findings.iter().map(|it| tile(Subject::Finding(it.id), finding(it)));
+    let findings = |are_dangers: bool| {
+        let chosen = overview.findings.iter().filter(|it| (it.tone == Tone::Danger) == are_dangers);
+        chosen.map(|it| tile(Subject::Finding(it.id), finding(it))).collect::<Vec<_>>()
+    };
     html! {
         <section class="summary" aria-label="Summary">
             { plans(viewer, overview) }
@@ -30,8 +33,9 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
                 <div class="actions">{ button("button primary", "Add a plan", Picker::Add.show()) }</div>
             }
             <Tiles title="Errors" tiles={errors.collect::<Vec<_>>()} more=0 />
+            <Tiles title="Dangers" tiles={findings(true)} more=0 at_first=3 />
             <Tiles title="Causes" tiles={causes.collect::<Vec<_>>()} more={overview.causes.more} />
-            <Tiles title="Findings" tiles={findings.collect::<Vec<_>>()} more=0 />
+            <Tiles title="Findings" tiles={findings(false)} more=0 />
             if let Some(harmless) = &overview.harmless {
                 <div class="callout" data-tone={if overview.is_benign { "good" } else { "plain" }}>
                     { overview.is_benign.then(|| icon(icon::CHECK)) }
@@ -81,12 +85,14 @@ struct TilesProps {
     tiles: Vec<Html>,
     /// How many the worker left out.
     more: usize,
+    #[prop_or(6)]
+    at_first: usize,
 }
 
-/// Starts short, so that a long list of causes does not bury the findings.
+/// Starts short, so that one long list does not bury the next.
 #[component]
-fn Tiles(TilesProps { title, tiles, more }: &TilesProps) -> Html {
-    let limit = use_state(|| 6);
+fn Tiles(TilesProps { title, tiles, more, at_first }: &TilesProps) -> Html {
+    let limit = use_state(|| *at_first);
     let (shown, hidden) = tiles.split_at(tiles.len().min(*limit));
     let show_more = Callback::from(move |_| limit.set(*limit + 50));
     html! {

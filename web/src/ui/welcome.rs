@@ -13,6 +13,7 @@ use super::link::LinkBox;
 use super::notices::link_notes;
 use super::parts::{button, symbol};
 use crate::browser::files::named;
+use crate::state::Event;
 use crate::viewer::{Viewer, use_viewer};
 
 const COMMAND: &str = "terraform plan -out=tfplan && terraform show -json tfplan > plan.json";
@@ -97,9 +98,11 @@ pub fn Welcome(props: &WelcomeProps) -> Html {
 }
 
 fn example(viewer: &Viewer, example: &'static Example) -> Html {
-    let loader = viewer.loader.clone();
-    let open =
-        move |_| loader.take(Vec::from_iter(named(example.file, &Uint8Array::from(example.bytes))), Intent::Open);
+    let viewer = viewer.clone();
+    let open = move |_| {
+        viewer.send(Event::ChoseExample);
+        viewer.loader.take(Vec::from_iter(named(example.file, &Uint8Array::from(example.bytes))), Intent::Open);
+    };
     let content = html! {
         <>
             <span class="sketch" aria-hidden="true">

@@ -32,16 +32,15 @@ pub fn Workspace(props: &WorkspaceProps) -> Html {
         return unanswered(answer.as_ref());
     };
     let tab = spot.tab.unwrap_or(Tab::Graph(overview.first_view));
-    let on_screen = if let Tab::Graph(view) = tab { Some(props.state.spec(view)) } else { None };
     let view = match tab {
         Tab::Graph(view) => html! { <Graph key={label(tab)} spec={props.state.spec(view)} {spot} /> },
         Tab::ApplyOrder => html! { <OrderView {spot} /> },
-        Tab::Table => html! { <Table subject={spot.subject} /> },
+        Tab::Table => html! { <Table filters={props.state.table.clone()} selected={spot.resource()} /> },
         Tab::Comparison(earlier) => html! { <ComparisonView {earlier} /> },
     };
     html! {
         <>
-            { header(&viewer, overview, on_screen) }
+            { header(&viewer, overview, props.state.picture(tab), props.state.is_example) }
             <main class="workspace">
                 <div class="banners">{ link_notes(&viewer, &props.state.notes) }{ banners(overview) }</div>
                 { summary(&viewer, overview, spot) }

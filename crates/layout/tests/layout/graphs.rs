@@ -1,6 +1,6 @@
 //! Graphs to test with.
 
-use whyplan_layout::{Band, Card, Edge, Frame, Graph, Port, Size};
+use whyplan_layout::{Card, Edge, Frame, Graph, Port, Size};
 use whyplan_sort::Sort;
 
 const LABEL: Size = Size { width: 120.0, height: 20.0 };
@@ -24,14 +24,14 @@ pub fn add_frame(graph: &mut Graph, parent: Option<usize>, cards: impl IntoItera
 pub fn random(seed: u64) -> Graph {
     let mut rng = fastrand::Rng::with_seed(seed);
     let count = if seed.is_multiple_of(8) { rng.usize(40..120) } else { rng.usize(1..24) };
-    let mut graph = Graph { bands: vec![Band { label: LABEL }; rng.usize(0..4)], ..Graph::default() };
+    let mut graph = Graph { bands: rng.usize(0..4), ..Graph::default() };
     for frame in 0..rng.usize(0..7) {
         let parent = (frame > 0 && rng.bool()).then(|| rng.usize(0..frame));
         graph.frames.push(Frame { parent, label: Size { width: rng.u16(40..400).into(), height: 20.0 } });
     }
     for _ in 0..count {
         let frame = Some(rng.usize(0..graph.frames.len() + 2)).filter(|&frame| frame < graph.frames.len());
-        let band = rng.usize(0..graph.bands.len().max(1));
+        let band = rng.usize(0..graph.bands.max(1));
         graph.cards.push(Card { width: rng.u16(120..260).into(), height: rng.u16(40..160).into(), frame, band });
     }
     let (has_cycles, hubs) = (rng.bool(), rng.usize(0..3).min(count));

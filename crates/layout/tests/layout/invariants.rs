@@ -45,11 +45,11 @@ fn check_frames(graph: &Graph, placed: &Layout, whole: Rect) {
 }
 
 fn check_bands(graph: &Graph, placed: &Layout) {
-    assert_eq!(placed.bands.len(), graph.bands.len());
+    assert_eq!(placed.bands.len(), graph.bands);
     assert!(placed.bands.windows(2).all(|pair| pair[0].bottom() < pair[1].y), "bands are out of order");
-    for (card, &rect) in graph.cards.iter().zip(&placed.cards).filter(|_| !graph.bands.is_empty()) {
+    for (card, &rect) in graph.cards.iter().zip(&placed.cards).filter(|_| graph.bands > 0) {
         let band = placed.bands[card.band];
-        assert!(holds(band, rect) && rect.y >= band.y + graph.bands[card.band].label.height);
+        assert!(holds(band, rect));
     }
 }
 
@@ -85,7 +85,7 @@ pub fn crossings(placed: &Layout) -> usize {
     (0..lines.len()).map(|index| lines[..index].iter().filter(|other| cross(other, &lines[index])).count()).sum()
 }
 
-fn sample(route: &Route) -> Vec<Point> {
+pub fn sample(route: &Route) -> Vec<Point> {
     let mut points = vec![route.start];
     for segment in &route.segments {
         let start = points[points.len() - 1];
@@ -101,10 +101,10 @@ fn sample(route: &Route) -> Vec<Point> {
     points
 }
 
-fn overlap(a: Rect, b: Rect) -> bool {
+pub fn overlap(a: Rect, b: Rect) -> bool {
     a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()
 }
 
-fn holds(outer: Rect, inner: Rect) -> bool {
+pub fn holds(outer: Rect, inner: Rect) -> bool {
     outer.x <= inner.x && outer.y <= inner.y && inner.right() <= outer.right() && inner.bottom() <= outer.bottom()
 }

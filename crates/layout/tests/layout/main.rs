@@ -1,9 +1,10 @@
+mod cascade;
 mod graphs;
 mod invariants;
 
 use graphs::{add_frame, plain, random};
 use invariants::{checked, crossings};
-use whyplan_layout::{Band, Edge, Graph, Layout, Port, Segment, layout};
+use whyplan_layout::{Edge, Graph, Layout, Port, Segment, layout};
 
 fn assert_screen_shaped(placed: &Layout) {
     let shape = placed.size.width / placed.size.height;
@@ -69,7 +70,7 @@ fn a_chain_that_leaves_a_frame_and_returns_still_reads_left_to_right() {
 fn a_frame_is_drawn_in_each_band_where_it_has_cards() {
     let mut graph = plain(2, [(0, 1)]);
     add_frame(&mut graph, None, [0, 1]);
-    graph.bands = vec![Band::default(); 2];
+    graph.bands = 2;
     graph.cards[1].band = 1;
     assert_eq!(checked(&graph).frames.len(), 2);
 }

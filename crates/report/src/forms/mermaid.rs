@@ -1,11 +1,11 @@
 //! A scene as a Mermaid flowchart.
 
-use whyplan_protocol::{Action, Card, Edge, EdgeKind, Scene};
+use whyplan_protocol::{Action, Card, Edge, EdgeKind, Look, Scene};
 use whyplan_sort::Sort;
 
 use super::inert;
 use super::palette::{self, INK};
-use crate::names::shortened;
+use crate::names::{number, shortened};
 
 /// Mermaid draws nothing beyond 500 edges or 50,000 characters.
 const MOST_EDGES: usize = 250;
@@ -20,14 +20,7 @@ pub fn mermaid(scene: &Scene) -> String {
 
     let mut lines = vec!["flowchart LR".to_owned()];
     lines.extend(scene.empty.iter().map(|empty| format!("  empty[\"{}\"]", escaped(&empty.to_string()))));
-    let band_of = |card: &Card| scene.bands.iter().rposition(|band| band.rect.y <= card.rect.y);
-    let numbered: Vec<_> = cards.iter().enumerate().collect();
-    for band in numbered.chunk_by(|(_, a), (_, b)| band_of(a) == band_of(b)) {
-        let position = band_of(band[0].1);
-        lines.extend(position.map(|at| format!("  subgraph band{at}[\"{}\"]", escaped(&scene.bands[at].label))));
-        lines.extend(band.iter().map(|&(position, card)| node(position, card)));
-        lines.extend(position.map(|_| "  end".to_owned()));
-    }
+    lines.extend(cards.iter().enumerate().map(|(position, card)| node(position, card)));
     if cards.len() < scene.cards.len() || edges.len() < scene.edges.len() {
         let (cards, edges) = (scene.cards.len() - cards.len(), scene.edges.len() - edges.len());
         lines.push(format!("  cut[\"Cut to fit Mermaid: {cards} cards and {edges} edges are left out\"]"));
@@ -53,8 +46,15 @@ pub fn mermaid(scene: &Scene) -> String {
 }
 
 fn node(position: usize, card: &Card) -> String {
-    let action = if card.action == Action::NoOp { String::new() } else { format!("{}<br/>", card.action.name()) };
-    format!("    n{position}[\"{action}{}\"]:::{}", escaped(&card.address), class(card.action))
+    let counts: Vec<_> = card.counts.iter().map(|(_, count)| count.as_str()).collect();
+    let (first, second) = match card.look {
+        Look::Edit => (card.caption.clone(), &card.address),
+        Look::Group => (counts.join(", "), &card.title),
+        Look::Instances if card.action == Action::NoOp => (String::new(), &card.address),
+        Look::Instances => (card.action.name().into(), &card.address),
+    };
+    let gap = if first.is_empty() { "" } else { "<br/>" };
+    format!("  n{position}[\"{}{gap}{}\"]:::{}", escaped(&first), escaped(second), class(card.action))
 }
 
 fn link(edge: &Edge) -> String {
@@ -62,12 +62,13 @@ fn link(edge: &Edge) -> String {
         EdgeKind::Dependency => return format!("  n{} --> n{}", edge.from, edge.to),
         EdgeKind::Replacement | EdgeKind::Trigger => "==>",
         EdgeKind::Deferral | EdgeKind::Unknown | EdgeKind::Cycle => "-.->",
-        EdgeKind::Value => "-->",
+        EdgeKind::Value | EdgeKind::Event => "-->",
     };
     let ends = [&edge.from_attribute, &edge.to_attribute].into_iter().filter(|name| !name.is_empty());
     let ends = escaped(&ends.cloned().collect::<Vec<_>>().join(" → "));
     let (gap, doubt) = (if ends.is_empty() { "" } else { "<br/>" }, if edge.inferred { ", inferred" } else { "" });
-    format!("  n{} {arrow}|\"{ends}{gap}{}{doubt}\"| n{}", edge.from, edge.kind.legend(), edge.to)
+    let times = if edge.count > 1 { format!(" × {}", number(edge.count)) } else { String::new() };
+    format!("  n{} {arrow}|\"{ends}{gap}{}{times}{doubt}\"| n{}", edge.from, edge.kind.legend(), edge.to)
 }
 
 fn class(action: Action) -> String {

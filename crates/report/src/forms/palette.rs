@@ -36,6 +36,7 @@ pub fn of_edge(kind: EdgeKind) -> Stroke {
         EdgeKind::Deferral => (TEAL, 2.0, "2 3"),
         EdgeKind::Unknown => (VIOLET, 1.8, "7 4"),
         EdgeKind::Value => (AMBER, 1.6, "none"),
+        EdgeKind::Event => ("#1f5adb", 2.0, "none"),
         EdgeKind::Cycle => (RED, 2.2, "4 4"),
         EdgeKind::Dependency => (MUTED, 0.8, "none"),
     };

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use whyplan_model::InstanceId;
 use whyplan_protocol::{FoldKey, SceneSpec, View};
 
+use super::shown::Shown;
 use crate::{Explained, names};
 
 /// The most cards that one unfolds into.
@@ -24,17 +25,42 @@ pub struct Held {
     pub band: usize,
     /// The card that it was split from.
     pub parent: Option<FoldKey>,
-    /// If it is a folded module, how many modules deep that lies.
-    pub module_depth: Option<usize>,
+    pub holding: Holding,
+    /// A position in [`Folder::frames`].
+    pub frame: Option<usize>,
+}
+
+#[derive(PartialEq)]
+pub enum Holding {
+    Instances,
+    /// A folded module, so many modules deep.
+    Module(usize),
+    Quiet,
+    /// Positions in the explanation's causes. Such a card has no members.
+    Causes(Vec<usize>),
+}
+
+/// A module that was opened in a cascade.
+pub struct Opened {
+    pub parent: Option<usize>,
+    pub fold: Option<FoldKey>,
+    /// As in [`names::Pattern`].
+    pub modules: Vec<String>,
+    /// Positions in [`Folder::cards`].
+    pub cards: std::ops::Range<usize>,
 }
 
 pub struct Folder<'a> {
     pub it: Explained<'a>,
+    pub shown: &'a Shown,
     pub spec: SceneSpec,
     pub cards: Vec<Held>,
+    pub frames: Vec<Opened>,
+    /// Where cards are being added.
+    pub frame: Option<usize>,
 }
 
-type Parts = Vec<Vec<InstanceId>>;
+pub type Parts = Vec<Vec<InstanceId>>;
 
 pub fn key_of(what: impl Hash) -> FoldKey {
     let mut hasher = DefaultHasher::new();
@@ -44,8 +70,8 @@ pub fn key_of(what: impl Hash) -> FoldKey {
 }
 
 /// Keeps the order in which each part first occurs.
-pub fn partition<K: Hash + Eq>(members: &[InstanceId], key: impl Fn(InstanceId) -> K) -> Parts {
-    let (mut parts, mut positions) = (Parts::new(), FxHashMap::default());
+pub fn partition<T: Copy, K: Hash + Eq>(members: &[T], key: impl Fn(T) -> K) -> Vec<Vec<T>> {
+    let (mut parts, mut positions) = (Vec::<Vec<T>>::new(), FxHashMap::default());
     for &id in members {
         let position = *positions.entry(key(id)).or_insert(parts.len());
         parts.resize_with(parts.len().max(position + 1), Vec::new);
@@ -54,12 +80,41 @@ pub fn partition<K: Hash + Eq>(members: &[InstanceId], key: impl Fn(InstanceId) 
     parts
 }
 
-impl Folder<'_> {
-    /// Adds about `budget` cards at most, and those that the user unfolded.
-    pub fn add_all(&mut self, key: FoldKey, members: &[InstanceId], band: usize, budget: usize) {
-        for (position, part) in self.by_kind(members, budget).into_iter().enumerate() {
-            self.add(key_of((key, position)), part, band, None);
+impl<'a> Folder<'a> {
+    pub fn new(it: Explained<'a>, shown: &'a Shown, spec: SceneSpec) -> Folder<'a> {
+        Folder { it, shown, spec, cards: Vec::new(), frames: Vec::new(), frame: None }
+    }
+
+    /// For each instance, a position in the cards.
+    pub fn card_of(&self) -> Vec<Option<u32>> {
+        let mut card_of = vec![None; self.it.plan.instances.len()];
+        for (position, card) in self.cards.iter().enumerate() {
+            card.members.iter().for_each(|id| card_of[id.index()] = Some(position as u32));
         }
+        card_of
+    }
+
+    pub fn push(&mut self, key: FoldKey, members: Vec<InstanceId>, band: usize, holding: Holding) {
+        self.cards.push(Held { key, members, band, parent: None, holding, frame: self.frame });
+    }
+
+    pub fn add_quiet(&mut self, band: usize) {
+        let (key, members) = (key_of("quiet"), self.shown.quiet.clone());
+        match members.is_empty() {
+            true => {}
+            false if self.is_open(key, false, &members) => self.add(key, members, band, None),
+            false => self.push(key, members, band, Holding::Quiet),
+        }
+    }
+
+    /// Its key is the same wherever else these instances share a card.
+    pub fn add_part(&mut self, members: Vec<InstanceId>, band: usize) {
+        self.add(key_of((members[0], members.len())), members, band, None);
+    }
+
+    /// Adds about `budget` cards at most, and those that the user unfolded.
+    pub fn add_all(&mut self, members: &[InstanceId], budget: usize) {
+        self.by_kind(members, budget).into_iter().for_each(|part| self.add_part(part, 0));
     }
 
     /// Also opens what hides the instance to show.
@@ -74,7 +129,14 @@ impl Folder<'_> {
 
     fn add(&mut self, key: FoldKey, members: Vec<InstanceId>, band: usize, parent: Option<FoldKey>) {
         if members.len() == 1 || !self.is_open(key, false, &members) {
-            return self.cards.push(Held { key, members, band, parent, module_depth: None });
+            return self.cards.push(Held {
+                key,
+                members,
+                band,
+                parent,
+                holding: Holding::Instances,
+                frame: self.frame,
+            });
         }
         let kinds = self.by_kind(&members, FAN);
         let parts = if kinds.len() > 1 { kinds } else { pages(self.by_key(&members), FAN) };
@@ -83,14 +145,16 @@ impl Folder<'_> {
         }
     }
 
+    /// Instances of one block, which among the causes also change in the same way.
+    pub fn by_story(&self, members: &[InstanceId]) -> Parts {
+        let story = |id| self.it.stories().position_of(id).filter(|_| self.spec.view == View::Causes);
+        partition(members, |id| (story(id), self.it.explanation.graph.block_of(id)))
+    }
+
     /// The finest grouping that fits: by story or block, by type, by module, or else the first few and the rest.
     fn by_kind(&self, members: &[InstanceId], budget: usize) -> Parts {
         let (plan, stories) = (self.it.plan, self.it.stories());
-        let kin = |id| match self.spec.view {
-            View::Causes => (stories.position_of(id), self.it.explanation.graph.block_of(id)),
-            View::AllResources => (None, self.it.explanation.graph.block_of(id)),
-        };
-        let finest = partition(members, kin);
+        let finest = self.by_story(members);
         if finest.len() <= budget {
             return finest;
         }
@@ -130,7 +194,7 @@ impl Folder<'_> {
 }
 
 /// Joins neighbours by tens, hundreds and so on, until at most `most` parts are left.
-fn pages(parts: Parts, most: usize) -> Parts {
+pub fn pages<T: Clone>(parts: Vec<Vec<T>>, most: usize) -> Vec<Vec<T>> {
     let mut size = 1;
     while parts.len().div_ceil(size) > most {
         size *= 10;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use whyplan_explain::BlockId;
 use whyplan_model::InstanceId;
-use whyplan_protocol::{EdgeKind, Focus, Highlight, View};
+use whyplan_protocol::{EdgeKind, Focus, Highlight, Look, Switch, View};
 
 use super::Drawing;
 use super::wires::cards_of;
@@ -13,29 +13,33 @@ impl Drawing {
     /// None if the focus names nothing in the plan.
     pub fn highlight(&self, it: Explained, focus: &Focus) -> Option<Highlight> {
         Some(match focus {
-            Focus::Cause(cause) => {
-                let cause = it.explanation.causes.get(*cause)?;
-                self.light(it, cause.roots.first(), &[&cause.changes])
+            Focus::Cause(wanted) => {
+                let cause = it.explanation.causes.get(*wanted)?;
+                let lit = self.light(it, cause.roots.first(), &[&cause.changes], &|each| each == *wanted);
+                Highlight { anchor: lit.cards.first().copied(), ..lit }
             }
             Focus::Finding(wanted) => {
                 let (_, finding) = it.findings().find(|(position, _)| position == wanted)?;
                 let edges = finding.edges.iter().filter_map(|&edge| it.explanation.edges.get(edge));
                 let ends = edges.flat_map(|edge| [edge.from, edge.to]);
                 let all: Vec<_> = finding.subjects.iter().chain(&finding.related).copied().chain(ends).collect();
-                self.light(it, finding.subjects.first(), &[&all])
+                self.light(it, finding.subjects.first(), &[&all], &|_| true)
             }
             Focus::Error(error) => {
                 let (_, subjects) = it.errors().nth(*error)?;
-                self.light(it, subjects.first(), &[subjects])
+                self.light(it, subjects.first(), &[subjects], &|_| false)
             }
             Focus::Resource(resource) => self.around(it, it.instance(*resource)?),
             Focus::WhatIf(resource) => {
                 let id = it.instance(*resource)?;
                 let all: Vec<_> =
                     it.replacing(id).touched.iter().map(|touched| touched.reading.to).chain([id]).collect();
-                self.light(it, Some(&id), &[&all])
+                self.light(it, Some(&id), &[&all], &|_| false)
             }
-            Focus::Without(switches) => self.light(it, None, &[&it.split_without(switches)?.1]),
+            Focus::Without(switches) => {
+                let stays = |cause| !switches.contains(&Switch::Cause(cause));
+                self.light(it, None, &[&it.split_without(switches)?.1], &stays)
+            }
         })
     }
 
@@ -43,7 +47,7 @@ impl Drawing {
     fn around(&self, it: Explained, id: InstanceId) -> Highlight {
         let card = self.card_of[id.index()].map(|card| card as usize);
         let own = match card {
-            Some(card) if !self.scene.cards[card].is_group => self.held[card].members.clone(),
+            Some(card) if self.scene.cards[card].look == Look::Instances => self.held[card].members.clone(),
             _ => vec![id],
         };
         let (mut above, mut below) = match self.scene.spec.view {
@@ -60,11 +64,20 @@ impl Drawing {
         let (upstream, downstream) = (others(&above), others(&below));
         above.extend(&own);
         below.extend(&own);
-        Highlight { upstream, downstream, ..self.light(it, Some(&id), &[&above, &below]) }
+        let causes: FxHashSet<_> = own.iter().flat_map(|&id| &it.explanation.story(id).causes).collect();
+        let lit = self.light(it, Some(&id), &[&above, &below], &|cause| causes.contains(&cause));
+        Highlight { upstream, downstream, ..lit }
     }
 
-    /// Lights the cards of all the sets, and the edges that lie within any one of them.
-    fn light(&self, it: Explained, anchor: Option<&InstanceId>, sets: &[&[InstanceId]]) -> Highlight {
+    /// Lights the cards of all the sets, and the edges that lie within any one of them. Lights those of
+    /// the causes that start in the first set.
+    fn light(
+        &self,
+        it: Explained,
+        anchor: Option<&InstanceId>,
+        sets: &[&[InstanceId]],
+        has_cause: &dyn Fn(usize) -> bool,
+    ) -> Highlight {
         let (mut in_sets, mut card_in_sets) = (vec![0_u8; self.card_of.len()], vec![0_u8; self.held.len()]);
         for (bit, set) in sets.iter().enumerate() {
             set.iter().for_each(|id| in_sets[id.index()] |= 1 << bit);
@@ -78,6 +91,12 @@ impl Drawing {
         for &(edge, wire) in &self.carried {
             let edge = &it.explanation.edges[edge];
             lit[wire] |= in_sets[edge.from.index()] & in_sets[edge.to.index()] != 0;
+        }
+        for &(_, _, wire) in
+            self.started.iter().filter(|&&(cause, id, _)| in_sets[id.index()] & 1 != 0 && has_cause(cause))
+        {
+            lit[wire] = true;
+            card_in_sets[self.scene.edges[wire].from] = 1;
         }
         Highlight {
             cards: (0..self.held.len()).filter(|&card| card_in_sets[card] != 0).collect(),

@@ -1,17 +1,24 @@
 //! The graph as a view shows it: folded, worded and laid out.
 
+mod arrange;
 mod cards;
+mod edits;
+mod fit;
 mod fold;
+mod groups;
 mod highlight;
 mod place;
-mod views;
+mod resources;
+mod shown;
+
 mod wires;
 
 use cards::{Attributes, Draft};
-use fold::{Folder, Held};
-use place::Unplaced;
-use whyplan_model::DiagnosticKind;
-use whyplan_protocol::{Scene, SceneSpec, View};
+pub use fit::pill_width;
+use fold::{Folder, Held, Holding};
+use shown::Shown;
+use whyplan_model::{DiagnosticKind, InstanceId};
+use whyplan_protocol::{Look, Scene, SceneSpec, View};
 use wires::{Link, Wires, cards_of};
 
 use crate::{Explained, names};
@@ -24,6 +31,18 @@ pub struct Drawing {
     card_of: Vec<Option<u32>>,
     /// Positions in the explanation's edges, each with one in the scene's.
     carried: Vec<(usize, usize)>,
+    /// What the edges from edits stand for: a cause, an instance that it starts at, and a position in the scene's.
+    started: Vec<(usize, InstanceId, usize)>,
+}
+
+/// Cards and wires that are not placed yet.
+struct Sketch<'a> {
+    folded: Folder<'a>,
+    drafts: Vec<Draft<'a>>,
+    wires: Wires,
+    card_of: Vec<Option<u32>>,
+    carried: Vec<(usize, usize)>,
+    started: Vec<(usize, InstanceId, usize)>,
 }
 
 impl Explained<'_> {
@@ -33,57 +52,72 @@ impl Explained<'_> {
     }
 
     pub fn draw(self, spec: SceneSpec) -> Drawing {
-        let mut folder = Folder { it: self, spec, cards: Vec::new() };
-        let mut bands = Vec::new();
-        match folder.spec.view {
-            View::Causes => bands = folder.add_causes(),
-            View::AllResources => folder.add_all_resources(),
-        }
-        let Folder { spec, cards: held, .. } = folder;
-        let spec = SceneSpec { show: None, ..spec };
-        let mut card_of = vec![None; self.plan.instances.len()];
-        for (position, card) in held.iter().enumerate() {
-            card.members.iter().for_each(|id| card_of[id.index()] = Some(position as u32));
-        }
+        let shown = Shown::new(self, &spec);
+        let mut drawing = match spec.view {
+            View::Causes => arrange::draw_causes(self, &shown, spec),
+            View::AllResources => {
+                let mut folder = Folder::new(self, &shown, spec);
+                folder.add_all_resources();
+                Sketch::new(folder, cards::Rows::BOTH_ENDS).in_layers()
+            }
+        };
+        let scene = &mut drawing.scene;
+        scene.empty = scene.cards.is_empty().then(|| self.headline());
+        (scene.spec.show, scene.is_path, scene.lenses) = (None, shown.is_path, shown.lenses);
+        drawing
+    }
+}
 
-        let links = self.links(&held, &card_of);
-        let mut attributes: Vec<_> = held.iter().map(|_| Attributes::default()).collect();
+impl<'a> Sketch<'a> {
+    fn new(folded: Folder<'a>, rows: cards::Rows) -> Sketch<'a> {
+        let (it, shown, held) = (folded.it, folded.shown, &folded.cards);
+        let card_of = folded.card_of();
+        let links = links(it, shown, held, &card_of);
+        let mut attributes: Vec<_> = held.iter().map(|_| Attributes::new(rows)).collect();
         for link in &links {
-            attributes[link.to].add_incoming(&self.explanation.edges[link.edge]);
-            attributes[link.from].add_outgoing(self, &self.explanation.edges[link.edge]);
+            attributes[link.to].add_incoming(&it.explanation.edges[link.edge]);
+            attributes[link.from].add_outgoing(it, &it.explanation.edges[link.edge]);
         }
-        let mut drafts: Vec<_> = held.iter().zip(attributes).map(|(held, rows)| Draft::new(self, held, rows)).collect();
-        for card in cards_of(&card_of, self.errors().flat_map(|(_, subjects)| subjects)) {
+        let mut drafts: Vec<_> =
+            held.iter().zip(attributes).map(|(held, rows)| Draft::new(it, shown, held, rows)).collect();
+        for card in cards_of(&card_of, it.errors().flat_map(|(_, subjects)| subjects)) {
             drafts[card].card.has_error = true;
         }
-        for (_, finding) in self.findings() {
+        for (_, finding) in it.findings() {
             for card in cards_of(&card_of, &finding.subjects) {
-                let worst = &mut drafts[card].card.finding;
-                *worst = worst.iter().copied().chain([names::tone(finding.severity)]).min();
+                let (found, tone) = (&mut drafts[card].card.findings, names::tone(finding.severity));
+                *found = Some(found.map_or((1, tone), |(count, worst)| (count + 1, worst.min(tone))));
             }
         }
 
         let mut wires = Wires::default();
-        if spec.view == View::AllResources {
-            wires.add_dependencies(self, &card_of, &links, &drafts);
+        if folded.spec.view == View::AllResources {
+            wires.add_dependencies(it, &card_of, &links, &drafts);
         }
-        wires.add_cycles(self, &card_of);
-        let carried = links.iter().map(|link| (link.edge, wires.add_link(self, link, &drafts))).collect();
-        let scene = place::place(self, spec, Unplaced { held: &held, drafts, wires: wires.all, bands });
-        Drawing { scene, held, card_of, carried }
+        wires.add_cycles(it, &card_of);
+        let started = wires.add_starts(it, held, &card_of, &drafts);
+        let carried = links.iter().map(|link| (link.edge, wires.add_link(it, link, &drafts))).collect();
+        Sketch { folded, drafts, wires, card_of, carried, started }
     }
 
-    /// The edges that run between two cards. One that causes nothing is drawn only where it adds no clutter:
-    /// between single blocks of one band.
-    fn links(self, held: &[Held], card_of: &[Option<u32>]) -> Vec<Link> {
-        let block = |&id| self.explanation.graph.block_of(id);
-        let is_block: Vec<_> =
-            held.iter().map(|card| card.members.iter().all(|id| block(id) == block(&card.members[0]))).collect();
-        let link = |(position, edge): (usize, &whyplan_explain::Edge)| {
-            let (from, to) = (card_of[edge.from.index()]? as usize, card_of[edge.to.index()]? as usize);
-            let is_drawn = edge.causal || (held[from].band == held[to].band && is_block[from] && is_block[to]);
-            (from != to && is_drawn).then_some(Link { edge: position, from, to })
-        };
-        self.explanation.edges.iter().enumerate().filter_map(link).collect()
+    /// Each edge into a group has a line of its own, for its count.
+    fn counts_edges_into(&self, card: usize) -> bool {
+        self.folded.spec.view == View::Causes && self.drafts[card].card.look == Look::Group
     }
+}
+
+/// The edges that run between two cards. One that causes nothing is drawn only where it adds no clutter:
+/// between single blocks of one band.
+fn links(it: Explained, shown: &Shown, held: &[Held], card_of: &[Option<u32>]) -> Vec<Link> {
+    let block = |&id: &InstanceId| it.explanation.graph.block_of(id);
+    let is_block = |card: &Held| {
+        card.holding == Holding::Instances && card.members.iter().all(|id| block(id) == block(&card.members[0]))
+    };
+    let is_block: Vec<_> = held.iter().map(is_block).collect();
+    let link = |(position, edge): (usize, &whyplan_explain::Edge)| {
+        let (from, to) = (card_of[edge.from.index()]? as usize, card_of[edge.to.index()]? as usize);
+        let is_drawn = edge.causal || (held[from].band == held[to].band && is_block[from] && is_block[to]);
+        (from != to && is_drawn && shown.edges[position]).then_some(Link { edge: position, from, to })
+    };
+    it.explanation.edges.iter().enumerate().filter_map(link).collect()
 }

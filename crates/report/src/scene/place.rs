@@ -1,124 +1,193 @@
-//! Hands the cards to the layout, and takes back their places.
+//! Hands the cards to one of the two layouts, and takes back their places.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
 use whyplan_layout as layout;
-use whyplan_model::{InstanceId, ModuleStep, Plan};
-use whyplan_protocol::{Band, Edge, FoldKey, Frame, HEADER_HEIGHT, ROW_HEIGHT, Rect, Scene, SceneSpec, View, number};
+use whyplan_protocol::{Card, Edge, Frame, HEADER_HEIGHT, Look, ROW_HEIGHT, Rect, Scene, View, number};
 use whyplan_sort::Sort;
 
-use super::cards::{Draft, fitted};
-use super::fold::Held;
-use super::views::{BandLabel, module_key};
+use super::cards::{Draft, library, module_label};
+use super::fit::{self, SMALL, characters};
+use super::fold::Opened;
+use super::resources::module_key;
 use super::wires::{End, Wire};
-use crate::Explained;
+use super::{Drawing, Sketch};
 
 const LABEL_HEIGHT: f32 = 14.0;
-const BAND_LABEL_HEIGHT: f32 = 20.0;
-/// A generous average, for labels of 11 px.
-const CHARACTER_WIDTH: f32 = 6.6;
-const LONGEST_LABEL: usize = 38;
+/// A generous average, for the label of a frame.
+const LABEL_CHARACTER: f32 = 6.8;
+const LONGEST_LABEL: usize = 32;
+/// Between the edges that arrive at a group: each has room for its count.
+const BADGE_HEIGHT: f32 = 15.0;
+const ARROWHEAD: f32 = 10.0;
 
-pub struct Unplaced<'a> {
-    pub held: &'a [Held],
-    pub drafts: Vec<Draft<'a>>,
-    pub wires: Vec<(Wire, bool)>,
-    pub bands: Vec<BandLabel>,
-}
-
-pub fn place(it: Explained, spec: SceneSpec, Unplaced { held, drafts, wires, bands }: Unplaced) -> Scene {
-    let mut frames = Frames::default();
-    let mut graph = layout::Graph::default();
-    for (held, draft) in held.iter().zip(&drafts) {
-        let frame = frames.add(it.plan, spec.view, held, &draft.modules);
-        let Rect { width, height, .. } = draft.card.rect;
-        graph.cards.push(layout::Card { width, height, frame, band: held.band });
-    }
-    let shown: Vec<_> =
-        frames.all.iter().map(|it| Frame { rect: Rect::default(), label: it.label(), fold: it.fold }).collect();
-    let shape = |(module, frame): (&Module, &Frame)| layout::Frame {
-        parent: module.parent,
-        label: size(&frame.label, LABEL_HEIGHT),
-    };
-    graph.frames = frames.all.iter().zip(&shown).map(shape).collect();
-    graph.bands = bands.iter().map(|band| layout::Band { label: size(&band.text, BAND_LABEL_HEIGHT) }).collect();
-    graph.edges = wires.iter().map(|(wire, _)| layout::Edge { from: port(wire.from), to: port(wire.to) }).collect();
-    let placed = layout::layout(&graph);
-
-    let attribute = |(card, row): End| row.map(|row| drafts[card].card.rows[row].path.clone()).unwrap_or_default();
-    let edges = wires.iter().zip(&placed.edges).map(|(&(wire, inferred), route)| Edge {
-        from: wire.from.0,
-        to: wire.to.0,
-        from_attribute: attribute(wire.from),
-        to_attribute: attribute(wire.to),
-        kind: wire.kind,
-        inferred,
-        path: route.svg_path(),
-        bounds: rect(route.bounds()),
-    });
-    let edges: Vec<_> = edges.collect();
-    let mut legend: Vec<_> = edges.iter().map(|edge| edge.kind).collect();
-    legend.order();
-    legend.dedup();
-    let band = |(label, at): (BandLabel, _)| Band { rect: rect(at), label: label.text, cause: label.cause };
-    let frame = |at: &layout::PlacedFrame| Frame { rect: rect(at.rect), ..shown[at.frame].clone() };
-    let card = |(draft, at): (Draft, _)| whyplan_protocol::Card { rect: rect(at), ..draft.card };
-    Scene {
-        spec,
-        width: placed.size.width,
-        height: placed.size.height,
-        bands: bands.into_iter().zip(placed.bands).map(band).collect(),
-        frames: placed.frames.iter().map(frame).collect(),
-        empty: drafts.is_empty().then(|| it.headline()),
-        cards: drafts.into_iter().zip(placed.cards).map(card).collect(),
-        edges,
-        legend,
-    }
-}
-
-#[derive(Default)]
-struct Frames<'a> {
-    all: Vec<Module<'a>>,
-    /// By band, parent and name.
-    positions: FxHashMap<(usize, Option<usize>, &'a str), usize>,
-}
-
-struct Module<'a> {
-    parent: Option<usize>,
-    name: &'a str,
-    fold: Option<FoldKey>,
-    /// Noted only where the name stands for several.
-    instances: FxHashSet<&'a [ModuleStep]>,
-}
-
-impl<'a> Frames<'a> {
-    /// Returns the innermost.
-    fn add(&mut self, plan: &'a Plan, view: View, held: &Held, modules: &'a [String]) -> Option<usize> {
-        modules.iter().enumerate().fold(None, |parent, (depth, name)| {
-            let steps = |&id: &InstanceId| plan[id].address.module().get(..=depth);
-            let position = *self.positions.entry((held.band, parent, name)).or_insert_with(|| {
-                let fold = steps(&held.members[0]).filter(|_| view == View::AllResources).map(module_key);
-                self.all.push(Module { parent, name, fold, instances: FxHashSet::default() });
-                self.all.len() - 1
+impl Sketch<'_> {
+    pub fn in_layers(mut self) -> Drawing {
+        self.edits().for_each(fit::wrap_edit);
+        let (ports, bands) = (self.arrivals(), self.bands());
+        let (mut graph, mut positions, mut members) = (layout::Graph::default(), FxHashMap::default(), Vec::new());
+        for ((held, draft), &band) in self.folded.cards.iter().zip(&self.drafts).zip(&bands) {
+            let frame = draft.modules.iter().enumerate().fold(None, |parent, (depth, name)| {
+                let position = *positions.entry((band, parent, name)).or_insert(members.len());
+                if position == members.len() {
+                    members.push((parent, depth, name, Vec::new()));
+                }
+                members[position].3.extend(&held.members);
+                Some(position)
             });
-            if name.ends_with("[*]") {
-                self.all[position].instances.extend(held.members.iter().filter_map(steps));
-            }
-            Some(position)
-        })
-    }
-}
-
-impl Module<'_> {
-    fn label(&self) -> String {
-        match self.name.strip_suffix("[*]") {
-            Some(call) => format!("{} × {}", fitted(call, LONGEST_LABEL - 8), number(self.instances.len())),
-            None => fitted(self.name, LONGEST_LABEL),
+            let Rect { width, height, .. } = draft.card.rect;
+            graph.cards.push(layout::Card { width, height, frame, band });
         }
+        let (it, mut frames) = (self.folded.it, Vec::new());
+        for (parent, depth, name, members) in members {
+            let steps = it.plan[members[0]].address.module().get(..=depth);
+            let fold = steps.filter(|_| self.folded.spec.view == View::AllResources).map(module_key);
+            let (label, library) = (module_label(it, name, depth, members.iter()), library(it, members[0], depth));
+            let width = label.chars().count().min(LONGEST_LABEL) as f32 * LABEL_CHARACTER;
+            graph.frames.push(layout::Frame { parent, label: layout::Size { width, height: LABEL_HEIGHT } });
+            frames.push(Frame { rect: Rect::default(), label, library, fold });
+        }
+        graph.bands = bands.iter().max().map_or(0, |last| last + 1);
+        let edge = |((wire, _), to): (&(Wire, _), _)| layout::Edge { from: port(wire.from), to };
+        graph.edges = self.wires.all.iter().zip(ports).map(edge).collect();
+        self.finish(layout::layout(&graph), frames, true)
+    }
+
+    pub fn in_cascade(mut self, spacing: Option<layout::Spacing>) -> (layout::Spacing, Drawing) {
+        let (it, ports) = (self.folded.it, self.arrivals());
+        let mut graph = layout::Cascade::default();
+        for ((wire, load), to) in self.wires.all.iter().zip(ports) {
+            graph.edges.push(layout::Branch { from: wire.from.0, trunk: wire.kind as u8, to });
+            let source = load.source.as_ref().filter(|path| !path.is_empty());
+            if let Some((row, source)) = wire.to.1.zip(source) {
+                let row = &mut self.drafts[wire.to.0].card.rows[row];
+                if row.kind == wire.kind && row.source.is_empty() {
+                    row.source = format!("← {}", it.secrets().path(source));
+                }
+            }
+        }
+        for (held, draft) in self.folded.cards.iter().zip(&mut self.drafts) {
+            // What no frame says of its module, the card says itself.
+            let framed = held.frame.map_or(&[][..], |frame| &self.folded.frames[frame].modules);
+            let told = framed.iter().zip(&draft.modules).take_while(|(frame, own)| frame == own).count();
+            let inside = draft.modules[told..].iter().map(|name| format!("{} › ", name.trim_start_matches("module.")));
+            let card = &mut draft.card;
+            let text = if card.look == Look::Group { &mut card.title } else { &mut card.caption };
+            text.insert_str(0, &inside.collect::<String>());
+            graph.cards.push(layout::Rung {
+                height: card.rect.height,
+                frame: held.frame,
+                is_source: card.look == Look::Edit,
+            });
+        }
+        graph.frames = self.folded.frames.iter().map(|frame| frame.parent).collect();
+        let spacing = spacing.unwrap_or_else(|| layout::Spacing::fitting(&graph, self.folded.spec.room.width.into()));
+        let widths = layout::cascade(&graph, spacing).cards;
+        for ((card, rung), placed) in self.edits().zip(&mut graph.cards).zip(widths) {
+            card.rect.width = placed.width;
+            fit::wrap_edit(card);
+            rung.height = card.rect.height;
+        }
+        let frame = |opened: &Opened| {
+            let members = || self.folded.cards[opened.cards.clone()].iter().flat_map(|card| &card.members);
+            let (depth, first) = (opened.modules.len() - 1, members().next());
+            let outer = opened.parent.map_or(0, |parent| self.folded.frames[parent].modules.len());
+            let libraries = first.into_iter().flat_map(|&id| (outer..=depth).map(move |depth| library(it, id, depth)));
+            let label = module_label(it, &opened.modules[outer..].join("."), depth, members());
+            Frame { rect: Rect::default(), label, library: libraries.collect(), fold: opened.fold }
+        };
+        let frames = self.folded.frames.iter().map(frame).collect();
+        (spacing, self.finish(layout::cascade(&graph, spacing), frames, spacing.has_room_for_labels()))
+    }
+
+    /// They are the first cards.
+    fn edits(&mut self) -> impl Iterator<Item = &mut Card> {
+        self.drafts.iter_mut().map(|draft| &mut draft.card).take_while(|card| card.look == Look::Edit)
+    }
+
+    /// For each card, numbered without gaps. An edit stands in the first band that it reaches.
+    fn bands(&self) -> Vec<usize> {
+        let is_edit = |card: usize| self.drafts[card].card.look == Look::Edit;
+        let mut bands: Vec<_> =
+            (0..).zip(&self.folded.cards).map(|(at, it)| if is_edit(at) { usize::MAX } else { it.band }).collect();
+        for (wire, _) in self.wires.all.iter().filter(|(wire, _)| is_edit(wire.from.0)) {
+            bands[wire.from.0] = bands[wire.from.0].min(bands[wire.to.0]);
+        }
+        let mut used = bands.clone();
+        used.order();
+        used.dedup();
+        bands.iter().map(|band| used.partition_point(|other| other < band)).collect()
+    }
+
+    /// Where each wire ends. A group grows until each has a line of its own: the nearest source takes the top one.
+    fn arrivals(&mut self) -> Vec<layout::Port> {
+        let wires = &self.wires.all;
+        let mut ports: Vec<_> = wires.iter().map(|(wire, _)| port(wire.to)).collect();
+        let card = |wire: usize| wires[wire].0.to.0;
+        let mut counted: Vec<_> = (0..wires.len()).filter(|&at| self.counts_edges_into(card(at))).collect();
+        counted.order_by_key(|&at| (card(at), Reverse(wires[at].0.from.0), wires[at].0.kind));
+        for arriving in counted.chunk_by(|&a, &b| card(a) == card(b)) {
+            let height = &mut self.drafts[card(arriving[0])].card.rect.height;
+            let spread = (arriving.len() - 1) as f32 * (BADGE_HEIGHT + 1.0);
+            *height = height.max(spread + 20.0);
+            for (line, &wire) in arriving.iter().enumerate() {
+                ports[wire].y = ((*height - spread) / 2.0).floor() + line as f32 * (BADGE_HEIGHT + 1.0);
+            }
+        }
+        ports
+    }
+
+    fn finish(self, placed: layout::Layout, frames: Vec<Frame>, has_badges: bool) -> Drawing {
+        let attribute = |(card, row): End| row.map(|row| self.drafts[card].card.rows[row].path.clone());
+        let edges = self.wires.all.iter().zip(&placed.edges).map(|((wire, load), route)| {
+            let source = load.source.as_ref().filter(|_| self.drafts[wire.from.0].card.look == Look::Instances);
+            let is_counted = has_badges && load.count > 0 && self.counts_edges_into(wire.to.0);
+            Edge {
+                from: wire.from.0,
+                to: wire.to.0,
+                from_attribute: attribute(wire.from)
+                    .or_else(|| Some(self.folded.it.secrets().path(source?)))
+                    .unwrap_or_default(),
+                to_attribute: attribute(wire.to).unwrap_or_default(),
+                kind: wire.kind,
+                inferred: load.is_inferred,
+                path: route.svg_path(),
+                bounds: rect(route.bounds()),
+                count: load.count,
+                badge: is_counted.then(|| badge(route.end(), placed.cards[wire.to.0], load.count)),
+            }
+        });
+        let edges: Vec<_> = edges.collect();
+        let mut legend: Vec<_> = edges.iter().map(|edge| edge.kind).collect();
+        legend.order();
+        legend.dedup();
+
+        let mut frames: Vec<_> =
+            placed.frames.iter().map(|at| Frame { rect: rect(at.rect), ..frames[at.frame].clone() }).collect();
+        let mut labels = Vec::new();
+        for Frame { rect, label, library, .. } in &mut frames {
+            let room = rect.width - 40.0;
+            *library =
+                fit::cut_detail(library, characters(room - label.chars().count() as f32 * LABEL_CHARACTER, SMALL));
+            labels.push((label, characters(room, LABEL_CHARACTER)));
+        }
+        fit::cut_apart(&mut labels);
+        let card = |(draft, at): (Draft, _)| (Card { rect: rect(at), ..draft.card }, draft.tally);
+        let (mut cards, tallies): (Vec<_>, Vec<_>) = self.drafts.into_iter().zip(placed.cards).map(card).unzip();
+        fit::cut_cards(&mut cards, &tallies);
+
+        let layout::Size { width, height } = placed.size;
+        let scene = Scene { spec: self.folded.spec, width, height, frames, cards, edges, legend, ..Scene::default() };
+        Drawing { scene, held: self.folded.cards, card_of: self.card_of, carried: self.carried, started: self.started }
     }
 }
 
-fn size(label: &str, height: f32) -> layout::Size {
-    layout::Size { width: label.chars().count() as f32 * CHARACTER_WIDTH, height }
+/// Just before the arrowhead, on whichever side of the card that is.
+fn badge(end: layout::Point, card: layout::Rect, count: usize) -> Rect {
+    let width = (number(count).len() as f32 * 6.5 + 8.0).round();
+    let x = if end.x > card.x { end.x + ARROWHEAD } else { end.x - ARROWHEAD - width };
+    Rect { x, y: end.y - 7.0, width, height: BADGE_HEIGHT - 1.0 }
 }
 
 fn port((card, row): End) -> layout::Port {

@@ -1,11 +1,14 @@
 //! The edges between cards: causal ones, cycles, and plain dependencies.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{DiagnosticKind, InstanceId};
+use whyplan_explain::Proof;
+use whyplan_model::{DiagnosticKind, InstanceId, Path};
 use whyplan_protocol::EdgeKind;
 use whyplan_sort::Sort;
 
 use super::cards::Draft;
+use super::edits::starts;
+use super::fold::{Held, Holding};
 use crate::{Explained, names};
 
 /// A card, and a row of it.
@@ -20,9 +23,20 @@ pub struct Wire {
 
 #[derive(Default)]
 pub struct Wires {
-    /// Each with whether any of its links is inferred.
-    pub all: Vec<(Wire, bool)>,
+    pub all: Vec<(Wire, Load)>,
     positions: FxHashMap<Wire, usize>,
+    reached: FxHashSet<(usize, InstanceId)>,
+}
+
+/// What a wire carries.
+#[derive(Default)]
+pub struct Load {
+    /// Whether any of its links is.
+    pub is_inferred: bool,
+    /// How many changes it leads to.
+    pub count: usize,
+    /// The attribute that all its links leave from, if there is one.
+    pub source: Option<Path>,
 }
 
 /// Two cards, and the edge of the explanation that runs between them.
@@ -38,7 +52,49 @@ impl Wires {
         let edge = &it.explanation.edges[link.edge];
         let from = (link.from, drafts[link.from].row_of(&edge.from_path));
         let to = (link.to, drafts[link.to].row_of(&edge.to_path));
-        self.add(Wire { from, to, kind: names::edge_kind(edge.kind) }, !edge.evidence.is_proven())
+        let position = self.add(Wire { from, to, kind: names::edge_kind(edge.kind) }, !edge.evidence.is_proven());
+        let load = &mut self.all[position].1;
+        if load.count == 0 {
+            load.source = Some(edge.from_path.clone());
+        }
+        load.source.take_if(|source| *source != edge.from_path);
+        self.reach(position, edge.to)
+    }
+
+    /// From each edit to the attributes that it sets. Returns causes, instances and the positions of their wires.
+    pub fn add_starts(
+        &mut self,
+        it: Explained,
+        held: &[Held],
+        card_of: &[Option<u32>],
+        drafts: &[Draft],
+    ) -> Vec<(usize, InstanceId, usize)> {
+        let mut card_of_cause = vec![None; it.explanation.causes.len()];
+        for (position, card) in held.iter().enumerate() {
+            if let Holding::Causes(causes) = &card.holding {
+                causes.iter().for_each(|&cause| card_of_cause[cause] = Some(position));
+            }
+        }
+        let mut started = Vec::new();
+        for (id, _) in it.plan.changes() {
+            let Some(card) = card_of[id.index()].map(|card| card as usize) else { continue };
+            let forced: FxHashSet<_> = starts(it, id).filter(|start| start.forces()).map(|it| it.cause).collect();
+            for start in starts(it, id) {
+                let to = (card, start.path.and_then(|path| drafts[card].row_of(path)));
+                // Where no row tells them apart, the edge that forces speaks for the milder ones.
+                let is_told = to.1.is_none() && !start.forces() && forced.contains(&start.cause);
+                let Some(from) = card_of_cause[start.cause].filter(|_| !is_told) else { continue };
+                let is_inferred = it.explanation.causes[start.cause].evidence == Proof::Inferred;
+                let position = self.add(Wire { from: (from, None), to, kind: start.kind }, is_inferred);
+                started.push((start.cause, id, self.reach(position, id)));
+            }
+        }
+        started
+    }
+
+    fn reach(&mut self, position: usize, id: InstanceId) -> usize {
+        self.all[position].1.count += usize::from(self.reached.insert((position, id)));
+        position
     }
 
     /// Between cards that no link joins already.
@@ -84,10 +140,10 @@ impl Wires {
 
     fn add(&mut self, wire: Wire, inferred: bool) -> usize {
         let position = *self.positions.entry(wire).or_insert(self.all.len());
-        match self.all.get_mut(position) {
-            Some((_, any_inferred)) => *any_inferred |= inferred,
-            None => self.all.push((wire, inferred)),
+        if position == self.all.len() {
+            self.all.push((wire, Load::default()));
         }
+        self.all[position].1.is_inferred |= inferred;
         position
     }
 }

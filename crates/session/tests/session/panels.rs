@@ -50,7 +50,7 @@ fn the_inspector_steps_through_a_folded_card() {
     let inspector = ask!(session, Inspector(last));
     let siblings = inspector.siblings.unwrap();
     assert_eq!((siblings.position, siblings.count, siblings.next), (12, 12, first));
-    assert_eq!((inspector.chain[0].resource, &*inspector.flags.target), (root, "-target='host.web[11]'"));
+    assert_eq!((inspector.chain[0].resource, &*inspector.flags.unwrap().target), (root, "-target='host.web[11]'"));
     assert_eq!(inspector.neighbours.needs.items[0].id, root);
 }
 
@@ -118,4 +118,17 @@ fn a_question_about_what_is_not_loaded_fails_without_a_panic() {
     ] {
         assert!(fails(&mut session, 0, question));
     }
+}
+
+#[test]
+fn a_module_filter_takes_in_the_modules_inside_and_each_count_heeds_the_other_filters() {
+    let addresses = ["module.a[0].x.own", "module.a[0].module.b.y.inner", "module.a[1].module.b.y.inner", "x.root"];
+    let mut session = open([plans::plan(addresses.map(|it| plans::resized(it, it)), serde_json::json!({}))]);
+    let mut table =
+        |module: &str| ask!(session, Table(TableQuery { module: Some(module.into()), ..TableQuery::default() }));
+    assert_eq!(["module.a", "module.a.module.b", "module.a[1]", ""].map(|it| table(it).matching), [3, 2, 1, 1]);
+    let facets = table("module.a[1]").facets;
+    let modules: Vec<_> = facets.modules.iter().map(|it| (&*it.value, it.count)).collect();
+    assert!(modules.contains(&("module.a[0]", 2)) && modules.contains(&("module.a", 3)), "{modules:?}");
+    assert_eq!((facets.actions[0].count, facets.types.len()), (1, 1));
 }

@@ -1,6 +1,6 @@
 //! Pan and zoom as arithmetic. A point of the scene is on the screen at `point * zoom + (x, y)`.
 
-use whyplan_protocol::Rect;
+use whyplan_protocol::{Rect, Room};
 
 use super::geometry::union;
 
@@ -11,9 +11,12 @@ pub const LEGIBLE: f32 = 0.7;
 pub const FARTHEST: f32 = 0.005;
 const NEAREST: f32 = 2.5;
 
-/// The tabs and the legend float over the top and the bottom.
-const MARGIN_X: f32 = 24.0;
-const MARGIN_Y: f32 = 68.0;
+const MARGIN_X: f32 = 20.0;
+const MARGIN_Y: f32 = 14.0;
+/// How much of the scene stays on the screen, however far it is dragged.
+const TETHER: f32 = 68.0;
+/// In less, a scene would say too little: it is better panned.
+const LEAST_ROOM: Room = Room { width: 300, height: 400 };
 
 /// As in graph.css. A canvas so narrow is a phone's, whose lower part may be off the screen.
 const NARROW: f32 = 520.0;
@@ -33,6 +36,15 @@ pub struct Screen {
 }
 
 impl Screen {
+    pub fn of(element: &web_sys::Element) -> Screen {
+        Screen { width: element.client_width() as f32, height: element.client_height() as f32 }
+    }
+
+    pub fn for_scene(self) -> Room {
+        let (width, height) = self.room();
+        Room { width: (width as u16).max(LEAST_ROOM.width), height: (height as u16).max(LEAST_ROOM.height) }
+    }
+
     fn room(self) -> (f32, f32) {
         ((self.width - 2.0 * MARGIN_X).max(1.0), (self.height - 2.0 * MARGIN_Y).max(1.0))
     }
@@ -99,7 +111,7 @@ impl Camera {
 
     /// Never lets the whole scene leave the screen.
     pub fn tethered(self, scene: Rect, screen: Screen) -> Camera {
-        let hold = |at: f32, length: f32, room: f32| at.min(room - MARGIN_Y).max(MARGIN_Y - length * self.zoom);
+        let hold = |at: f32, length: f32, room: f32| at.min(room - TETHER).max(TETHER - length * self.zoom);
         Camera { x: hold(self.x, scene.width, screen.width), y: hold(self.y, scene.height, screen.height), ..self }
     }
 
@@ -170,6 +182,6 @@ mod tests {
     #[test]
     fn the_scene_cannot_be_lost() {
         let camera = Camera::default().panned(-1e6, 1e6).tethered(area(0.0, 0.0, 500.0, 500.0), SCREEN);
-        assert_eq!((camera.x + 500.0, camera.y), (MARGIN_Y, SCREEN.height - MARGIN_Y));
+        assert_eq!((camera.x + 500.0, camera.y), (TETHER, SCREEN.height - TETHER));
     }
 }

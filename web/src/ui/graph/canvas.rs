@@ -1,13 +1,14 @@
 //! The canvas: decides what to draw, and moves the camera when the scene or the selection changes.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use whyplan_protocol::{Focus, FoldKey, Rect, ResourceId, Response, Scene, View};
+use whyplan_protocol::{Focus, FoldKey, Rect, ResourceId, Response, Scene, SceneSpec, View};
 use yew::prelude::*;
 
+use super::camera::Camera;
 use super::cards::Cards;
-use super::edges::{edges, legend};
+use super::edges::{badges, edges, legend};
 use super::geometry::{extent, overlaps};
 use super::gestures::Gestures;
 use super::keys::{Cursor, use_cursor};
@@ -16,10 +17,12 @@ use super::outline::{Minimap, outline};
 use super::viewport::{Motion, Viewport};
 use crate::state::Event;
 use crate::ui::icon::{self, icon_button};
+use crate::ui::shortcuts::has_focus;
 use crate::viewer::{Answer, use_viewer};
 
 /// With more than these in sight, their text is too small to read, and they are drawn as plain boxes.
 const MOST_CARDS: usize = 220;
+const MOST_REMEMBERED: usize = 4;
 
 #[derive(PartialEq, Properties)]
 pub struct CanvasProps {
@@ -36,6 +39,13 @@ pub fn scene_of(answer: &Answer) -> Option<&Scene> {
 /// What was last folded or unfolded, and where it was.
 type Pin = Rc<Cell<Option<(FoldKey, Rect)>>>;
 
+/// The scene on the screen, and how the user left the last few: a path or the inspector only interrupts one.
+#[derive(Default)]
+struct Memory {
+    current: Option<SceneSpec>,
+    left: Vec<(SceneSpec, Camera, usize)>,
+}
+
 #[component]
 pub fn Canvas(props: &CanvasProps) -> Html {
     let viewer = use_viewer();
@@ -47,9 +57,10 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         let gestures = Gestures::listen(viewport);
         move || drop(gestures)
     });
+    let memory = use_mut_ref(Memory::default);
     let (moved, pinned, pointer) = (viewport.clone(), pin.clone(), cursor.clone());
     use_effect_with(props.scene.clone(), move |answer| {
-        scene_of(answer).into_iter().for_each(|scene| enter(&moved, &pointer, scene, pinned.take()));
+        scene_of(answer).into_iter().for_each(|scene| enter(&moved, &pointer, scene, pinned.take(), &memory));
     });
     let scene = scene_of(&props.scene);
     let lighting = scene.map(|scene| Lighting::of(scene, props.highlight.as_ref())).unwrap_or_default();
@@ -66,7 +77,7 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         pin.set(Some((key, rect)));
         viewer.send(Event::Fold(spec));
     });
-    let visit = use_callback((), move |position, ()| pointer.put(position));
+    let visit = use_callback((), move |position, ()| pointer.rest(position));
 
     let Some(scene) = scene else { return Html::default() };
     let world = drawn.map(|area| {
@@ -76,10 +87,11 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         if in_sight.len() > MOST_CARDS {
             html! { <>{ edges(scene, lighting, area) }{ outline(scene, lighting, &in_sight) }</> }
         } else {
-            html! { <>{ cards.surroundings(area) }{ edges(scene, lighting, area) }{ cards.draw(&in_sight) }</> }
+            html! { <>{ cards.surroundings(area) }{ edges(scene, lighting, area) }{ badges(scene, lighting, area) }{ cards.draw(&in_sight) }</> }
         }
     });
     html! {
+        <>
         <div
             ref={&viewport.canvas}
             class="canvas"
@@ -89,14 +101,10 @@ pub fn Canvas(props: &CanvasProps) -> Html {
             aria-label="Graph. Arrow keys move between cards, and pan with Shift. Plus and minus zoom, and zero fits."
         >
             <div ref={&viewport.pan} class="pan"><div ref={&viewport.zoom} class="zoom">{ world }</div></div>
-            <div class="overlay">
-                { legend(scene) }
-                <div class="corner">
-                    <Minimap scene={props.scene.clone()} viewport={viewport.clone()} />
-                    { zoom_buttons(&viewport) }
-                </div>
-            </div>
+            <Minimap scene={props.scene.clone()} viewport={viewport.clone()} />
         </div>
+        <div class="footer">{ legend(scene) }{ zoom_buttons(&viewport) }</div>
+        </>
     }
 }
 
@@ -116,30 +124,44 @@ fn use_follow(viewport: &Viewport, focus: Option<Focus>, wanted: Vec<Rect>, soug
     });
 }
 
-/// Opens on the first scene. In a later one, what was folded or unfolded stays where it was on the screen.
-fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldKey, Rect)>) {
-    let is_first = viewport.scene.replace(extent(scene)) == Rect::default();
-    let camera = viewport.camera();
-    if is_first {
-        let root = scene.cards.first().filter(|_| scene.spec.view == View::Causes);
-        return viewport.open(root.map(|card| card.rect));
+/// What was folded or unfolded stays where it was on the screen, and a scene that comes back is as it was left.
+fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldKey, Rect)>, memory: &RefCell<Memory>) {
+    let (camera, is_causes, mut memory) = (viewport.camera(), scene.spec.view == View::Causes, memory.borrow_mut());
+    viewport.scene.set(extent(scene));
+    viewport.is_tailored.set(is_causes && scene.width <= scene.spec.room.width.into());
+    let last = memory.current.replace(scene.spec.clone());
+    if let Some((before, (position, now))) = pin.and_then(|(key, before)| Some((before, successor(scene, key)?))) {
+        viewport.pan_by((before.x - now.x) * camera.zoom, (before.y - now.y) * camera.zoom, Motion::Jump);
+        return cursor.put(position);
     }
-    let Some((before, position, now)) =
-        pin.and_then(|(key, before)| successor(scene, key).map(|(at, now)| (before, at, now)))
-    else {
+    if last.is_some() && !is_causes {
         return viewport.move_to(camera, Motion::Jump);
-    };
-    viewport.pan_by((before.x - now.x) * camera.zoom, (before.y - now.y) * camera.zoom, Motion::Jump);
-    cursor.put(position);
+    }
+    if let Some(last) = last.filter(|last| last.path_to.is_none()) {
+        memory.left.retain(|(spec, ..)| *spec != last);
+        memory.left.insert(0, (last, camera, cursor.position()));
+        memory.left.truncate(MOST_REMEMBERED);
+    }
+    match memory.left.iter().find(|(spec, ..)| *spec == scene.spec) {
+        Some(&(_, camera, position)) => {
+            viewport.move_to(camera, Motion::Jump);
+            if has_focus(".canvas") { cursor.put(position) } else { cursor.rest(position) }
+        }
+        None => {
+            let first = if scene.is_path { scene.cards.last() } else { scene.cards.first().filter(|_| is_causes) };
+            viewport.open(first.map(|card| card.rect));
+            cursor.rest(0);
+        }
+    }
 }
 
-/// The first card of what a key folded or unfolded.
+/// The first card of what a key folded or unfolded, and the place of all of it.
 fn successor(scene: &Scene, key: FoldKey) -> Option<(usize, Rect)> {
     let frame = scene.frames.iter().find(|frame| frame.fold == Some(key)).map(|frame| frame.rect);
     let position = scene.cards.iter().position(|card| {
         [card.fold, card.unfold].contains(&Some(key)) || frame.is_some_and(|frame| overlaps(frame, card.rect))
     })?;
-    Some((position, scene.cards.get(position)?.rect))
+    Some((position, frame.unwrap_or(scene.cards.get(position)?.rect)))
 }
 
 fn zoom_buttons(viewport: &Viewport) -> Html {

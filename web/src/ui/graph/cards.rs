@@ -1,6 +1,7 @@
-//! Cards, and the bands and module frames around them.
+//! Cards, and the module frames around them.
 
-use whyplan_protocol::{Band, FoldKey, Frame, Rect, Row, Scene};
+use whyplan_model::counted;
+use whyplan_protocol::{Card, Focus, FoldKey, Frame, Look, Rect, Row, Scene};
 use yew::prelude::*;
 
 use super::canvas::scene_of;
@@ -9,7 +10,7 @@ use super::keys::Cursor;
 use super::lighting::Lighting;
 use crate::state::{Event, Subject};
 use crate::ui::icon::{self, icon};
-use crate::ui::parts::{symbol, tone, truth};
+use crate::ui::parts::{pill, prose, symbol, tone, truth};
 use crate::viewer::{Answer, use_viewer};
 
 pub struct Cards<'a> {
@@ -29,12 +30,12 @@ impl Cards<'_> {
     }
 
     pub fn surroundings(&self, area: Rect) -> Html {
-        let bands = self.scene.bands.iter().filter(|band| overlaps(area, band.rect)).map(band);
         let frames = self.scene.frames.iter().filter(|frame| overlaps(area, frame.rect)).map(|it| self.frame(it));
-        html! { <div class="surroundings">{ for bands }{ for frames }</div> }
+        html! { <div class="surroundings">{ for frames }</div> }
     }
 
     fn frame(&self, frame: &Frame) -> Html {
+        let text = html! { <><span>{ &frame.label }</span><span class="detail">{ &frame.library }</span></> };
         let label = match frame.fold {
             Some(key) => html! {
                 <button
@@ -43,13 +44,14 @@ impl Cards<'_> {
                     title="Fold this module"
                     onclick={folding(self.fold, key, frame.rect)}
                 >
-                    <span>{ &frame.label }</span>
+                    { text }
                     { icon(icon::UP) }
                 </button>
             },
-            None => html! { <span class="frame-label"><span>{ &frame.label }</span></span> },
+            None => html! { <span class="frame-label">{ text }</span> },
         };
-        html! { <div class="frame" style={placed(frame.rect)}>{ label }</div> }
+        let class = classes!("frame", (!frame.library.is_empty()).then_some("library"));
+        html! { <div {class} style={placed(frame.rect)}>{ label }</div> }
     }
 
     fn card(&self, position: usize) -> Html {
@@ -60,7 +62,7 @@ impl Cards<'_> {
                 {position}
                 is_selected={self.lighting.selected() == Some(position)}
                 is_dim={!self.lighting.has_card(position)}
-                is_tab_stop={self.cursor.is_on(position)}
+                is_tab_stop={self.cursor.position() == position}
                 relation={self.lighting.relation(position)}
                 fold={self.fold}
                 visit={self.visit}
@@ -93,14 +95,20 @@ fn CardView(props: &CardProps) -> Html {
     let Some(card) = scene_of(&props.scene).and_then(|scene| scene.cards.get(position)) else { return Html::default() };
     let class = classes!(
         "card",
-        (card.count > 1).then_some("stack"),
+        match card.look {
+            Look::Instances => (card.count > 1).then_some("stack"),
+            Look::Group => Some("group"),
+            Look::Edit => Some("edit"),
+        },
+        card.is_quiet.then_some("quiet"),
         is_selected.then_some("selected"),
         props.is_dim.then_some("dim")
     );
     let tabindex = if props.is_tab_stop { "0" } else { "-1" };
-    let act = match card.unfold.filter(|_| card.is_group) {
-        Some(key) => folding(&props.fold, key, card.rect),
-        None => viewer.on(Event::Select(Subject::Resource(card.resource))),
+    let act = match card.choice {
+        Some(Focus::Resource(id)) => viewer.on(Event::Select(Subject::Resource(id))),
+        Some(Focus::Cause(id)) => viewer.on(Event::Select(Subject::Cause(id))),
+        _ => card.unfold.map(|key| folding(&props.fold, key, card.rect)).unwrap_or_default(),
     };
     let visit = props.visit.clone();
     let onclick = move |event| {
@@ -115,9 +123,9 @@ fn CardView(props: &CardProps) -> Html {
         })
     });
     let flags = [
-        card.has_error.then_some(("danger", "error")),
-        card.finding.map(|worst| (tone(worst), "finding")),
-        props.relation.map(|word| ("note", word)),
+        card.has_error.then(|| ("danger", "error".into())),
+        card.findings.map(|(count, worst)| (tone(worst), counted(count, "finding"))),
+        props.relation.map(|word| ("note", word.into())),
     ];
     let flags =
         flags.into_iter().flatten().map(|(tone, word)| html! { <span class="flag" data-tone={tone}>{ word }</span> });
@@ -127,21 +135,18 @@ fn CardView(props: &CardProps) -> Html {
             style={placed(card.rect)}
             data-position={position.to_string()}
             data-address={card.address.clone()}
+            data-worst={card.action.name()}
         >
             <button
                 type="button"
                 class="face"
                 {tabindex}
                 title={card.address.clone()}
-                aria-pressed={truth(is_selected)}
+                aria-pressed={card.choice.is_some().then(|| truth(is_selected))}
+                aria-expanded={card.choice.is_none().then_some("false")}
                 {onclick}
             >
-                <span class="card-head">
-                    { symbol(card.action, &card.symbol) }
-                    <span class="caption">{ &card.caption }</span>
-                    <strong>{ &card.title }</strong>
-                </span>
-                { for card.rows.iter().map(row) }
+                { content(card) }
                 <span class="flags">{ for flags }</span>
             </button>
             <span class="handles">{ for handles }</span>
@@ -149,15 +154,39 @@ fn CardView(props: &CardProps) -> Html {
     }
 }
 
-fn band(band: &Band) -> Html {
-    html! { <div class="band" style={placed(band.rect)}>{ &band.label }</div> }
+fn content(card: &Card) -> Html {
+    let caption = html! { <span class="caption">{ &card.caption }</span> };
+    let detail = html! { <span class="detail">{ &card.detail }</span> };
+    let (symbol, title) = (symbol(card.action, &card.symbol), html! { <strong>{ &card.title }</strong> });
+    match card.look {
+        Look::Instances => html! {
+            <><span class="card-head">{ symbol }{ caption }{ title }</span>{ for card.rows.iter().map(row) }</>
+        },
+        Look::Group => html! {
+            <span class="card-head">
+                { symbol }
+                <span class="strip">{ title }{ detail }</span>
+                <span class="strip">{ for card.counts.iter().map(|(action, count)| pill(*action, count)) }{ caption }</span>
+            </span>
+        },
+        Look::Edit => html! {
+            <>
+                <span class="strip">{ caption }{ detail }</span>
+                { for card.text.iter().map(|line| html! { <span class="wording">{ prose(line) }</span> }) }
+            </>
+        },
+    }
 }
 
 fn row(row: &Row) -> Html {
     html! {
         <span class="row" title={row.path.clone()}>
-            <code>{ &row.name }</code>
-            <span data-kind={row.kind.name()}>{ &row.note }</span>
+            if row.note.is_empty() {
+                <span>{ &row.name }</span>
+            } else {
+                <code>{ &row.name }<span class="muted">{ " " }{ &row.source }</span></code>
+                <span data-kind={row.kind.name()}>{ &row.note }</span>
+            }
         </span>
     }
 }

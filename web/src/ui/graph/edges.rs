@@ -1,9 +1,9 @@
 //! Edges, and their legend. Each kind has a colour and a line style of its own; see graph.css.
 
-use whyplan_protocol::{Edge, EdgeKind, Rect, Scene};
+use whyplan_protocol::{Edge, EdgeKind, Look, Rect, Scene, number};
 use yew::prelude::*;
 
-use super::geometry::overlaps;
+use super::geometry::{overlaps, placed};
 use super::lighting::Lighting;
 use super::outline::gather;
 
@@ -46,11 +46,13 @@ fn edge(scene: &Scene, position: usize, edge: &Edge, emphasis: &'static str) -> 
     };
     let (from, to) = (end(edge.from, &edge.from_attribute), end(edge.to, &edge.to_attribute));
     let (kind, evidence) = (edge.kind.name(), if edge.inferred { "inferred" } else { "proven" });
-    let told = format!("{from} → {to}: {} ({evidence})", edge.kind.legend());
+    let times = if edge.count > 1 { format!(" × {}", number(edge.count)) } else { String::new() };
+    let told = format!("{from} → {to}: {}{times} ({evidence})", edge.kind.legend());
+    let is_from_edit = scene.cards.get(edge.from).is_some_and(|card| card.look == Look::Edit);
     html! {
         <path
             key={position}
-            class={classes!("edge", emphasis)}
+            class={classes!("edge", is_from_edit.then_some("from-edit"), emphasis)}
             d={edge.path.clone()}
             marker-end={format!("url(#{kind}-{evidence}-{emphasis})")}
             data-kind={kind}
@@ -61,6 +63,16 @@ fn edge(scene: &Scene, position: usize, edge: &Edge, emphasis: &'static str) -> 
             <title>{ told }</title>
         </path>
     }
+}
+
+/// How many changes each edge into a group leads to.
+pub fn badges(scene: &Scene, lighting: Lighting, area: Rect) -> Html {
+    let badge = |(position, edge): (usize, &Edge)| {
+        let style = placed(edge.badge.filter(|&rect| overlaps(area, rect))?);
+        let class = classes!("badge", (!lighting.has_edge(position)).then_some("dim"));
+        Some(html! { <span {class} {style} data-kind={edge.kind.name()}>{ number(edge.count) }</span> })
+    };
+    html! { <div aria-hidden="true">{ for scene.edges.iter().enumerate().filter_map(badge) }</div> }
 }
 
 /// A marker takes no style from its path, so each look of an edge has its own.
@@ -80,7 +92,7 @@ pub fn legend(scene: &Scene) -> Html {
     let entry = |kind: &EdgeKind| {
         html! {
             <li>
-                <svg aria-hidden="true"><path class="sample" data-kind={kind.name()} d="M0 6h28" /></svg>
+                <svg aria-hidden="true"><path class="sample" data-kind={kind.name()} d="M0 6h24" /></svg>
                 { kind.legend() }
             </li>
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{Element, Event, PointerEvent, ResizeObserver, WheelEvent};
+use web_sys::{Element, Event, HtmlElement, PointerEvent, ResizeObserver, WheelEvent};
 
 use super::viewport::{Motion, Viewport};
 use crate::ui::shortcuts::is_within;
@@ -14,10 +14,16 @@ use crate::ui::shortcuts::is_within;
 /// A press that travels less than this is a click.
 const SLACK: f32 = 5.0;
 const LINE_HEIGHT: f64 = 24.0;
+const OPENING_ZOOM: f32 = 1.3;
 
 /// Listens until it is dropped.
 pub struct Gestures {
     _listeners: Vec<EventListener>,
+    _resizes: Resizes,
+}
+
+/// Watches the size of an element until it is dropped.
+pub struct Resizes {
     _on_resize: Closure<dyn Fn()>,
     observer: ResizeObserver,
 }
@@ -51,14 +57,21 @@ impl Gestures {
             ("dblclick", zoom_in),
         ];
         let resized = viewport.clone();
-        let on_resize = Closure::<dyn Fn()>::new(move || resized.move_to(resized.camera(), Motion::Jump));
-        let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok()?;
-        observer.observe(&canvas);
-        Some(Gestures { _listeners: handlers.map(listen).into(), _on_resize: on_resize, observer })
+        let resizes = Resizes::watch(&canvas, move || resized.move_to(resized.camera(), Motion::Jump))?;
+        Some(Gestures { _listeners: handlers.map(listen).into(), _resizes: resizes })
     }
 }
 
-impl Drop for Gestures {
+impl Resizes {
+    pub fn watch(element: &Element, on_resize: impl Fn() + 'static) -> Option<Resizes> {
+        let on_resize = Closure::<dyn Fn()>::new(on_resize);
+        let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok()?;
+        observer.observe(element);
+        Some(Resizes { _on_resize: on_resize, observer })
+    }
+}
+
+impl Drop for Resizes {
     fn drop(&mut self) {
         self.observer.disconnect();
     }
@@ -73,6 +86,7 @@ fn wheel(viewport: &Viewport, _: &mut Touches, event: &Event) {
     if event.ctrl_key() || event.meta_key() {
         let (x, y) = viewport.locate(event);
         viewport.move_to(viewport.camera().zoomed((-down.clamp(-25.0, 25.0) / 100.0).exp(), x, y), Motion::Jump);
+        open_if_near(viewport, (x, y));
     } else if event.shift_key() && right == 0.0 {
         viewport.pan_by(-down, 0.0, Motion::Jump);
     } else {
@@ -85,7 +99,7 @@ fn press(viewport: &Viewport, touches: &mut Touches, event: &Event) {
     if event.is_primary() {
         *touches = Touches::default();
     }
-    if event.button() <= 1 && !is_within(event, ".overlay") {
+    if event.button() <= 1 && !is_within(event, ".minimap") {
         touches.down.push((event.pointer_id(), viewport.locate(event)));
     }
 }
@@ -116,6 +130,21 @@ fn drag(viewport: &Viewport, touches: &mut Touches, event: &Event) {
         None => viewport.camera().panned(right, down),
     };
     viewport.move_to(camera, Motion::Jump);
+    if let Some((x, y)) = other {
+        open_if_near(viewport, ((now.0 + x) / 2.0, (now.1 + y) / 2.0));
+    }
+}
+
+/// Zooming in on a group opens it, as a click would. The next one takes as much zoom again.
+fn open_if_near(viewport: &Viewport, (x, y): (f32, f32)) -> Option<()> {
+    let zoom = viewport.camera().zoom;
+    viewport.opened_at.set(viewport.opened_at.get().min(zoom).max(1.0));
+    let corner = viewport.canvas.cast::<Element>().filter(|_| zoom >= OPENING_ZOOM * viewport.opened_at.get())?;
+    let corner = corner.get_bounding_client_rect();
+    let pointed = gloo::utils::document().element_from_point(corner.left() as f32 + x, corner.top() as f32 + y)?;
+    pointed.closest(".card.group > .face").ok()??.unchecked_ref::<HtmlElement>().click();
+    viewport.opened_at.set(zoom);
+    Some(())
 }
 
 fn release(_: &Viewport, touches: &mut Touches, event: &Event) {
@@ -123,7 +152,7 @@ fn release(_: &Viewport, touches: &mut Touches, event: &Event) {
 }
 
 fn zoom_in(viewport: &Viewport, _: &mut Touches, event: &Event) {
-    if !is_within(event, "button, .overlay") {
+    if !is_within(event, "button, .minimap") {
         let (x, y) = viewport.locate(event.unchecked_ref());
         viewport.move_to(viewport.camera().zoomed(2.0, x, y), Motion::Glide);
     }

@@ -41,8 +41,13 @@ pub fn use_cursor(viewport: &Viewport) -> Cursor {
 }
 
 impl Cursor {
-    pub fn is_on(&self, position: usize) -> bool {
-        *self.position == position
+    pub fn position(&self) -> usize {
+        *self.position
+    }
+
+    /// Leaves the focus where it is.
+    pub fn rest(&self, position: usize) {
+        self.position.set(position);
     }
 
     pub fn put(&self, position: usize) {

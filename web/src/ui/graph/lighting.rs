@@ -32,9 +32,9 @@ impl<'a> Lighting<'a> {
         self.0.map(|(focus, ..)| focus)
     }
 
-    /// The card that holds the selected instance.
+    /// The card that holds the selected instance or cause.
     pub fn selected(self) -> Option<usize> {
-        self.0.filter(|(focus, ..)| matches!(focus, Focus::Resource(_) | Focus::WhatIf(_)))?.1.anchor
+        self.0.filter(|(focus, ..)| matches!(focus, Focus::Resource(_) | Focus::WhatIf(_) | Focus::Cause(_)))?.1.anchor
     }
 
     /// How a card stands to the selected one, among all resources.
@@ -55,7 +55,7 @@ impl<'a> Lighting<'a> {
         };
         let (before, after) = others.split_at(others.partition_point(|&position| Some(position) < lit.anchor));
         let cards = lit.anchor.iter().chain(after).chain(before).filter_map(|&position| scene.cards.get(position));
-        // With room for the labels of its band and its module.
-        cards.map(|card| grown(card.rect, 8.0, 24.0)).collect()
+        // With room for the label of its module.
+        cards.map(|card| grown(card.rect, 8.0, 12.0)).collect()
     }
 }

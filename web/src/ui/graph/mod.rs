@@ -11,14 +11,17 @@ mod lighting;
 mod outline;
 mod viewport;
 
-use whyplan_protocol::{Question, Response, SceneSpec};
+use web_sys::Element;
+use whyplan_protocol::{Lens, Question, Response, Scene, SceneSpec, View};
 use yew::prelude::*;
 
+use self::camera::Screen;
 use self::canvas::Canvas;
-use super::parts::{paragraph, unanswered};
+use self::gestures::Resizes;
+use super::parts::{paragraph, toggle, unanswered};
 use crate::browser::mark_after_paint;
-use crate::state::Spot;
-use crate::viewer::{Answer, use_answer};
+use crate::state::{Event, Spot};
+use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 
 #[derive(PartialEq, Properties)]
 pub struct GraphProps {
@@ -28,7 +31,9 @@ pub struct GraphProps {
 
 #[component]
 pub fn Graph(props: &GraphProps) -> Html {
-    let answer = use_answer(Some(Question::Scene(props.spec.clone())));
+    let viewer = use_viewer();
+    let (room, is_measured) = use_room(props.spot.subject.is_some());
+    let answer = use_answer(is_measured.then(|| Question::Scene(props.spec.clone())));
     let scene =
         if let Some(Response::Scene(scene)) = answer.as_ref().map(Answer::response) { Some(scene) } else { None };
     let highlight =
@@ -38,9 +43,51 @@ pub fn Graph(props: &GraphProps) -> Html {
             mark_after_paint("whyplan:drawn");
         }
     });
-    match (scene, &answer) {
+    let drawing = match (scene, &answer) {
         (Some(scene), _) if let Some(empty) = &scene.empty => paragraph("unanswered", empty),
         (Some(_), Some(scene)) => html! { <Canvas scene={scene.clone()} {highlight} sought={props.spec.show} /> },
         _ => unanswered(answer.as_ref()),
+    };
+    html! {
+        <div class="graph">
+            <div class="switches">{ scene.map(|scene| switches(&viewer, scene, props)) }</div>
+            <div ref={room} class="room" />
+            { drawing }
+        </div>
+    }
+}
+
+/// Tells the state how much room there is. The inspector takes some, and that must be known before the next scene.
+#[hook]
+fn use_room(has_inspector: bool) -> (NodeRef, bool) {
+    let (viewer, node, is_measured) = (use_viewer(), use_node_ref(), use_state_eq(|| false));
+    let (room, measured) = (node.clone(), is_measured.setter());
+    use_effect_with(has_inspector, move |_| {
+        let resizes = room.cast::<Element>().and_then(|element| {
+            let watched = element.clone();
+            let measure = move || viewer.send(Event::Resized(Screen::of(&watched).for_scene()));
+            measure();
+            measured.set(true);
+            Resizes::watch(&element, measure)
+        });
+        move || drop(resizes)
+    });
+    (node, *is_measured)
+}
+
+fn switches(viewer: &Viewer, scene: &Scene, GraphProps { spec, spot }: &GraphProps) -> Html {
+    if spec.view == View::Causes && spot.resource().is_some() && spot.probe.is_none() {
+        let is_on = spec.path_to.is_some();
+        return toggle("switch", "Only its path".into(), is_on, viewer.on(Event::ShowPath(!is_on)));
+    }
+    let switch = |&lens: &Lens| {
+        let (label, is_on) =
+            (if lens == Lens::Replacements { "Replacements" } else { "Unknowns" }, spec.only == Some(lens));
+        toggle("switch", label.into(), is_on, viewer.on(Event::ShowOnly((!is_on).then_some(lens))))
+    };
+    html! {
+        if !scene.lenses.is_empty() {
+            <div role="group" aria-label="Show only"><span class="muted">{ "Only" }</span>{ for scene.lenses.iter().map(switch) }</div>
+        }
     }
 }

@@ -50,7 +50,7 @@ pub struct MinimapProps {
     pub viewport: Viewport,
 }
 
-/// Shown only while part of the scene is off the screen. The keyboard pans without it.
+/// Shown only once the user has moved, while part of the scene is off the screen. The keyboard pans without it.
 #[component]
 pub fn Minimap(props: &MinimapProps) -> Html {
     let Some(scene) = scene_of(&props.scene).filter(|scene| scene.cards.len() >= FEWEST_MAPPED) else {

@@ -30,6 +30,10 @@ pub struct Parts {
     /// The minimap's frame around what is on the screen.
     pub lens: NodeRef,
     pub scene: Cell<Rect>,
+    /// The scene was made for this screen, and is not to be shrunk.
+    pub is_tailored: Cell<bool>,
+    /// The zoom at which a group was last opened, or the least since then.
+    pub opened_at: Cell<f32>,
     camera: Cell<Camera>,
     /// Where [`Viewport::open`] last put the camera.
     opening: Cell<Camera>,
@@ -39,8 +43,20 @@ pub struct Parts {
 
 impl Viewport {
     pub fn new(redraw: UseStateSetter<Option<Rect>>) -> Viewport {
-        let (canvas, pan, zoom, lens, scene, camera, opening, drawn) = Default::default();
-        Viewport(Rc::new(Parts { canvas, pan, zoom, lens, scene, camera, opening, drawn, redraw }))
+        let (canvas, pan, zoom, lens, scene, is_tailored, opened_at, camera, opening, drawn) = Default::default();
+        Viewport(Rc::new(Parts {
+            canvas,
+            pan,
+            zoom,
+            lens,
+            scene,
+            is_tailored,
+            opened_at,
+            camera,
+            opening,
+            drawn,
+            redraw,
+        }))
     }
 
     pub fn camera(&self) -> Camera {
@@ -48,9 +64,7 @@ impl Viewport {
     }
 
     pub fn screen(&self) -> Screen {
-        let size =
-            |canvas: HtmlElement| Screen { width: canvas.client_width() as f32, height: canvas.client_height() as f32 };
-        self.canvas.cast().map(size).unwrap_or_default()
+        self.canvas.cast().as_ref().map(Screen::of).unwrap_or_default()
     }
 
     /// Where a pointer is on the canvas.
@@ -72,7 +86,8 @@ impl Viewport {
         let visible = camera.visible(screen);
         style(&self.lens, &placed(visible).replace("left", "x").replace("top", "y"));
         if let Some(canvas) = self.canvas.cast::<HtmlElement>() {
-            let _ = canvas.toggle_attribute_with_force("data-overflows", !contains(visible, scene));
+            let is_lost = !contains(visible, scene) && camera != self.opening.get();
+            let _ = canvas.toggle_attribute_with_force("data-needs-map", is_lost);
         }
         let drawn = self.drawn.get();
         if !contains(drawn, visible) || drawn.width > 2.2 * visible.width {
@@ -93,15 +108,18 @@ impl Viewport {
     /// As much of the scene as can be read, from its start, with `first` in sight.
     pub fn open(&self, first: Option<Rect>) {
         let screen = self.screen();
-        let camera = self.whole().unwrap_or_else(|| Camera::fitting(self.scene.get(), screen, READABLE));
-        self.move_to(first.map_or(camera, |first| camera.showing(first, screen)), Motion::Jump);
-        self.opening.set(self.camera());
+        let least = if self.is_tailored.get() { 1.0 } else { READABLE };
+        let camera = self.whole().unwrap_or_else(|| Camera::fitting(self.scene.get(), screen, least));
+        self.opening
+            .set(first.map_or(camera, |first| camera.showing(first, screen)).tethered(self.scene.get(), screen));
+        self.move_to(self.opening.get(), Motion::Jump);
     }
 
     /// Seeing all of a scene is worth somewhat smaller text.
     fn whole(&self) -> Option<Camera> {
         let (scene, screen) = (self.scene.get(), self.screen());
-        Some(Camera::fitting(scene, screen, LEGIBLE)).filter(|camera| contains(camera.visible(screen), scene))
+        let least = if self.is_tailored.get() { 1.0 } else { LEGIBLE };
+        Some(Camera::fitting(scene, screen, least)).filter(|camera| contains(camera.visible(screen), scene))
     }
 
     pub fn fit(&self) {

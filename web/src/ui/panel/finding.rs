@@ -42,7 +42,7 @@ fn fix(fix: &Fix) -> Html {
         <>
             { paragraph("", &fix.advice) }
             if let Some(code) = &fix.code {
-                <pre class="block fix">{ for code.lines().map(patch_line) }</pre>
+                <pre class="block fix" tabindex="0">{ for code.lines().map(patch_line) }</pre>
                 <div class="actions">{ copy_button("Copy the fix", "Copy the fix", code) }</div>
             }
         </>

@@ -76,9 +76,12 @@ fn heading(viewer: &Viewer, inspector: &Inspector) -> Html {
             { for places }
             <div class="actions">
                 { copy_button("Address", "Copy the address", &resource.address) }
-                { copy_button("-target", "Copy the -target flag", &flags.target) }
-                { flags.replace.as_ref().map(|flag| copy_button("-replace", "Copy the -replace flag", flag)) }
+                if let Some(flags) = flags {
+                    { copy_button("-target", "Copy the -target flag", &flags.target) }
+                    { flags.replace.as_ref().map(|flag| copy_button("-replace", "Copy the -replace flag", flag)) }
+                }
             </div>
+            if flags.is_none() { <p class="inferred">{ "A key of this address is secret, so there is no flag to copy." }</p> }
         </>
     }
 }

@@ -3,6 +3,7 @@
 mod chain;
 mod diff;
 mod finding;
+mod focus;
 mod inspector;
 mod probe;
 
@@ -13,7 +14,7 @@ use self::inspector::InspectorView;
 use self::probe::probe_toggle;
 use super::icon::{self, icon_button};
 use super::parts::{button, code, paragraph, place_link, prose, resource_link, section, tally};
-use crate::state::{Event, Probe, Subject, Tab};
+use crate::state::{Event, Probe, Subject};
 use crate::viewer::Viewer;
 
 pub fn panel(viewer: &Viewer, overview: &Overview, subject: Subject, probe: Option<Probe>) -> Html {
@@ -35,10 +36,7 @@ struct FrameProps {
 
 #[component]
 fn Frame(props: &FrameProps) -> Html {
-    let node = use_node_ref();
-    use_effect_with((node.clone(), props.subject), |(node, _)| {
-        node.cast::<web_sys::Element>().iter().for_each(|panel| panel.set_scroll_top(0));
-    });
+    let node = focus::use_panel_focus(props.subject);
     // On a phone the panel covers half of the screen, and the other half should show the view. Elsewhere nothing scrolls.
     use_effect_with((), |()| {
         if let Ok(Some(stage)) = gloo::utils::document().query_selector(".stage") {
@@ -46,7 +44,7 @@ fn Frame(props: &FrameProps) -> Html {
         }
     });
     html! {
-        <section ref={node} class="panel" aria-label="Inspector">
+        <section ref={node} class="panel" aria-label="Inspector" tabindex="-1">
             { icon_button(icon::CLOSE, "Close the inspector", props.close.clone()) }
             { props.body.clone() }
         </section>
@@ -61,7 +59,7 @@ fn cause(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
         <>
             { tally(&cause.tally) }
             <div class="actions">
-                { button("button small", "List them in the table", viewer.on(Event::ShowTab(Tab::Table))) }
+                { button("button small", "List them in the table", viewer.on(Event::List(cause.id))) }
             </div>
         </>
     };

@@ -1,11 +1,14 @@
 //! "Table": every change. Only the rows near the screen are asked for and drawn.
 
+mod keys;
+
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use whyplan_protocol::{
-    Action, Column, Facet, Part, Prose, Question, Response, TablePage, TableQuery, TableRow, number,
+    Action, Column, Facet, Part, Prose, Question, ResourceId, Response, TablePage, TableQuery, TableRow, number,
 };
 use yew::prelude::*;
 
+use self::keys::{scroll_to, use_row_cursor};
 use super::icon::{self, icon};
 use super::parts::{button, pill, prose, toggle, unanswered};
 use crate::state::{Event as Choice, Subject};
@@ -27,56 +30,63 @@ const COLUMNS: [(Column, &str); 5] = [
 
 #[derive(PartialEq, Properties)]
 pub struct TableProps {
-    pub subject: Option<Subject>,
+    pub filters: TableQuery,
+    pub selected: Option<ResourceId>,
 }
 
-/// Changes the query, and goes back to its first row.
 #[derive(Clone)]
 struct Editor {
-    query: UseStateHandle<TableQuery>,
-    scroller: NodeRef,
+    query: TableQuery,
+    viewer: Viewer,
 }
 
 impl Editor {
     fn on<E: 'static>(&self, edit: impl Fn(&mut TableQuery, E) + 'static) -> Callback<E> {
         let editor = self.clone();
         Callback::from(move |event| {
-            let mut query = TableQuery { offset: 0, ..(*editor.query).clone() };
+            let mut query = editor.query.clone();
             edit(&mut query, event);
-            editor.query.set(query);
-            editor.scroller.cast::<Element>().iter().for_each(|scroller| scroller.set_scroll_top(0));
+            editor.viewer.send(Choice::Filter(query));
         })
     }
 }
 
 #[component]
-pub fn Table(props: &TableProps) -> Html {
-    let viewer = use_viewer();
-    let cause = if let Some(Subject::Cause(id)) = props.subject { Some(id) } else { None };
-    let query = use_state_eq(|| TableQuery { limit: WINDOW, cause, ..TableQuery::default() });
-    let editor = Editor { query: query.clone(), scroller: use_node_ref() };
-    let filter = editor.on(|query, cause| query.cause = Some(cause));
-    use_effect_with(cause, move |cause| cause.iter().for_each(|&cause| filter.emit(cause)));
-    let answer = use_answer(Some(Question::Table((*query).clone())));
-    let Some(Response::Table(page)) = answer.as_ref().map(Answer::response) else {
-        return unanswered(answer.as_ref());
-    };
+pub fn Table(TableProps { filters: query, selected }: &TableProps) -> Html {
+    let (viewer, scroller, offset) = (use_viewer(), use_node_ref(), use_state_eq(|| 0));
+    let cursor = use_row_cursor(&scroller);
+    let (node, first) = (scroller.clone(), offset.setter());
+    use_effect_with(query.clone(), move |_| {
+        first.set(0);
+        node.cast::<Element>().iter().for_each(|scroller| scroller.set_scroll_top(0));
+    });
+    let window = TableQuery { offset: *offset, limit: WINDOW, seek: *selected, ..query.clone() };
+    let answer = use_answer(Some(Question::Table(window)));
+    let page = if let Some(Response::Table(page)) = answer.as_ref().map(Answer::response) { Some(page) } else { None };
+    let node = scroller.clone();
+    use_effect_with(page.and_then(|page| page.found), move |found| found.iter().for_each(|&row| scroll_to(&node, row)));
+    let Some(page) = page else { return unanswered(answer.as_ref()) };
+
     let onscroll = move |event: Event| {
         let top = event.target_unchecked_into::<Element>().scroll_top().max(0) as usize;
-        query.set(TableQuery { offset: (top / ROW_HEIGHT / STRIDE).saturating_sub(1) * STRIDE, ..(*query).clone() });
+        offset.set((top / ROW_HEIGHT / STRIDE).saturating_sub(1) * STRIDE);
     };
     let extent = format!("height:{}px;padding-top:{}px", page.matching * ROW_HEIGHT, page.offset * ROW_HEIGHT);
-    let rows = (page.offset..).zip(&page.rows).map(|(position, it)| row(&viewer, position, it, props.subject));
-    let has_modules = page.facets.modules.iter().any(|facet| !facet.value.is_empty());
+    let stop = cursor.tab_stop(page.offset..page.offset + page.rows.len(), page.found);
+    let rows = (page.offset..).zip(&page.rows).map(|(at, it)| row(&viewer, at, it, *selected, stop == Some(at)));
+    let has_modules = query.module.is_some() || page.facets.modules.iter().any(|facet| !facet.value.is_empty());
+    let editor = Editor { query: query.clone(), viewer: viewer.clone() };
     html! {
         <div class={classes!("table-view", (!has_modules).then_some("no-modules"))}>
             { filters(&editor, page) }
             <div
-                ref={&editor.scroller}
+                ref={scroller}
                 class="table"
                 role="table"
-                aria-label="Changes"
+                tabindex={if stop.is_some() { "-1" } else { "0" }}
+                aria-label="Changes. Arrow keys move between rows, and up to the headings."
                 aria-rowcount={(page.matching + 1).to_string()}
+                onkeydown={cursor.on_key(page.matching)}
                 {onscroll}
             >
                 <div class="table-row head" role="row" aria-rowindex="1">
@@ -115,6 +125,9 @@ fn filters(editor: &Editor, page: &TablePage) -> Html {
             { choice(editor, "causes", &facets.causes, |query| &mut query.cause) }
             <span class="tally">{ for facets.actions.iter().map(action) }</span>
             <span class="muted" role="status">{ format!("{} of {}", number(page.matching), number(page.total)) }</span>
+            if *query != query.unfiltered() {
+                { button("button small", "Clear the filters", editor.on(|query, _| *query = query.unfiltered())) }
+            }
         </div>
     }
 }
@@ -125,22 +138,22 @@ fn choice<T: Clone + PartialEq + 'static>(
     facets: &[Facet<T>],
     field: fn(&mut TableQuery) -> &mut Option<T>,
 ) -> Html {
-    let chosen = field(&mut (*editor.query).clone()).take();
+    let chosen = field(&mut editor.query.clone()).take();
     let values: Vec<T> = facets.iter().map(|facet| facet.value.clone()).collect();
     let onchange = editor.on(move |query, event: Event| {
         let position = event.target_unchecked_into::<HtmlSelectElement>().selected_index() - 1;
         *field(query) = usize::try_from(position).ok().and_then(|position| values.get(position)).cloned();
     });
-    let option = |(position, facet): (usize, &Facet<T>)| {
+    let option = |facet: &Facet<T>| {
         let selected = chosen.as_ref() == Some(&facet.value);
         // A new element each time it is chosen, since the attribute does not move an option that was ever picked.
-        let key = 2 * position + usize::from(selected);
+        let key = format!("{selected} {}", facet.label);
         html! { <option {key} {selected}>{ format!("{} ({})", facet.label, number(facet.count)) }</option> }
     };
+    let all = html! { <option key={chosen.is_none().to_string()} selected={chosen.is_none()}>{ format!("All {plural}") }</option> };
     html! {
         <select aria-label={format!("Filter {plural}")} {onchange}>
-            <option selected={chosen.is_none()}>{ format!("All {plural}") }</option>
-            { for facets.iter().enumerate().map(option) }
+            { for [all].into_iter().chain(facets.iter().map(option)) }
         </select>
     }
 }
@@ -154,25 +167,25 @@ fn heading(editor: &Editor, (column, title): (Column, &'static str)) -> Html {
             role="columnheader"
             aria-sort={sorted.map(|descending| if descending { "descending" } else { "ascending" })}
         >
-            { button("sort", html! { <>{ title }{ arrow }</> }, sort) }
+            <button type="button" class="sort" tabindex="-1" onclick={sort}>{ title }{ arrow }</button>
         </div>
     }
 }
 
-fn row(viewer: &Viewer, position: usize, row: &TableRow, selected: Option<Subject>) -> Html {
+fn row(viewer: &Viewer, position: usize, row: &TableRow, selected: Option<ResourceId>, is_stop: bool) -> Html {
     let (resource, subject) = (&row.resource, Subject::Resource(row.resource.id));
     let causes: Vec<String> = row.causes.iter().map(|cause| (cause + 1).to_string()).collect();
     html! {
         <div
             key={position}
-            class={classes!("table-row", (selected == Some(subject)).then_some("selected"))}
+            class={classes!("table-row", (selected == Some(resource.id)).then_some("selected"))}
             role="row"
             aria-rowindex={(position + 2).to_string()}
             onclick={viewer.on(Choice::Select(subject))}
         >
             <div role="cell">{ pill(resource.action, resource.action.name()) }</div>
             <div role="cell">
-                <button type="button" class="address" title={resource.address.clone()}>
+                <button type="button" class="address" tabindex={if is_stop { "0" } else { "-1" }} title={resource.address.clone()}>
                     <bdi>{ &resource.address }</bdi>
                 </button>
                 <p class="muted" title={row.why.to_string()}>{ why(row) }</p>

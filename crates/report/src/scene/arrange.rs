@@ -1,0 +1,194 @@
+//! Chooses how to draw the causes: the most telling way that fits the room whole.
+//!
+//! The choice is made with nothing unfolded, so that unfolding never rearranges the rest.
+
+use whyplan_layout::Spacing;
+use whyplan_protocol::{FoldKey, HEADER_HEIGHT, Look, Room, SceneSpec};
+use whyplan_sort::Sort;
+
+use super::cards::Rows;
+use super::fold::{Folder, Holding, Opened};
+use super::groups::{Grouping, Own};
+use super::shown::Shown;
+use super::{Drawing, Sketch};
+use crate::Explained;
+use crate::names::Pattern;
+
+/// More cards than this are no small plan, however large the screen.
+const MOST_IN_LAYERS: usize = 24;
+/// The least that a card takes in a cascade, and about what an edit takes.
+const LINE: f32 = HEADER_HEIGHT + 11.0;
+const EDIT: f32 = 100.0;
+/// Modules that are tried for whether they fit when open.
+const MOST_OPENED: usize = 6;
+
+#[derive(Clone)]
+enum Form {
+    /// From left to right, with an edge from attribute to attribute.
+    Layers,
+    /// A cascade with a card for each story. Of a long path, only so many at its ends.
+    Stories {
+        is_framed: bool,
+        ends: Option<usize>,
+    },
+    Groups(Grouping, Vec<FoldKey>),
+}
+
+#[derive(Clone)]
+struct Arrangement {
+    form: Form,
+    rows: Rows,
+    most_edits: usize,
+}
+
+pub fn draw_causes(it: Explained, shown: &Shown, spec: SceneSpec) -> Drawing {
+    let artist = Artist { it, shown, room: spec.room };
+    let folded = SceneSpec { toggled: Vec::new(), show: None, ..spec.clone() };
+    let (arrangement, spacing, drawing) = artist.choose(&folded);
+    if spec == folded { drawing } else { artist.draw(&arrangement, spec, spacing).1 }
+}
+
+struct Artist<'a> {
+    it: Explained<'a>,
+    shown: &'a Shown,
+    room: Room,
+}
+
+impl<'a> Artist<'a> {
+    fn choose(&self, spec: &SceneSpec) -> (Arrangement, Option<Spacing>, Drawing) {
+        let attempt = |arrangement: Arrangement| {
+            let (spacing, drawing) = self.draw(&arrangement, spec.clone(), None);
+            (arrangement, spacing, drawing)
+        };
+        let lines = (f32::from(self.room.height) / LINE) as usize;
+        let stories = Folder::new(self.it, self.shown, spec.clone()).by_story(&self.shown.changes).len();
+        let (candidates, tightest) = match self.shown.is_path {
+            true => self.for_path(stories, lines),
+            false => self.for_plan(stories, lines),
+        };
+        let mut best =
+            candidates.into_iter().map(attempt).find(|it| self.fits(&it.2)).unwrap_or_else(|| attempt(tightest));
+
+        // Room that is left goes to the modules that destroy most.
+        let mut groups: Vec<_> =
+            best.2.scene.cards.iter().zip(&best.2.held).filter(|(it, _)| it.look == Look::Group).collect();
+        groups.order_by_key(|(card, _)| (card.action, std::cmp::Reverse(card.count)));
+        let groups = groups.into_iter().filter(|(_, held)| matches!(held.holding, Holding::Module(_)));
+        let keys: Vec<_> = groups.map(|(card, _)| card.key).take(MOST_OPENED).collect();
+        for key in keys {
+            let mut wider = best.0.clone();
+            if let Form::Groups(_, opened) = &mut wider.form
+                && best.2.scene.height + LINE <= f32::from(self.room.height)
+            {
+                opened.push(key);
+                best = Some(attempt(wider)).filter(|it| self.fits(&it.2)).unwrap_or(best);
+            }
+        }
+        best
+    }
+
+    fn fits(&self, drawing: &Drawing) -> bool {
+        drawing.scene.width <= f32::from(self.room.width) && drawing.scene.height <= f32::from(self.room.height)
+    }
+
+    /// The most telling first, and what to draw if none fits.
+    fn for_plan(&self, stories: usize, lines: usize) -> (Vec<Arrangement>, Arrangement) {
+        let most_edits = ((f32::from(self.room.height) / EDIT) as usize).max(2);
+        let groups = |by_cause, own, most, most_edits| Arrangement {
+            form: Form::Groups(Grouping { by_cause, own, most }, Vec::new()),
+            rows: Rows::OWN_END,
+            most_edits,
+        };
+        let mut all = self.story_by_story(stories, lines, most_edits);
+        let mut calls =
+            self.shown.changes.iter().filter_map(|&id| Some(&self.it.plan[id].address.module().first()?.name));
+        let has_modules = calls.next().is_some_and(|first| calls.any(|other| other != first));
+        // Where there is no column for the edits, each of them takes the place of a change.
+        for most_edits in [most_edits, most_edits.min(3), 2] {
+            let ways = [(true, Own::ByStory), (false, Own::ByStory), (false, Own::ByType), (false, Own::Together)];
+            let ways = ways.into_iter().filter(|&(_, own)| has_modules || own != Own::Together);
+            all.extend(ways.map(|(by_cause, own)| groups(by_cause, own, usize::MAX, most_edits)));
+        }
+        for most in (3..=lines.min(MOST_IN_LAYERS)).rev() {
+            all.extend([most_edits.min(most), 2].map(|most_edits| groups(false, Own::ByType, most, most_edits)));
+        }
+        let folds = |it: &Arrangement| {
+            self.fold(it, SceneSpec::default()).cards.iter().filter(|it| !it.members.is_empty()).count()
+        };
+        all.retain(|it| !matches!(it.form, Form::Groups(Grouping { most: usize::MAX, .. }, _)) || folds(it) <= lines);
+        (all, groups(false, Own::ByType, 3, 1))
+    }
+
+    fn for_path(&self, stories: usize, lines: usize) -> (Vec<Arrangement>, Arrangement) {
+        let terse = |ends, most_edits| Arrangement {
+            form: Form::Stories { is_framed: false, ends },
+            rows: Rows::ONE,
+            most_edits,
+        };
+        let mut all = self.story_by_story(stories, lines, 4);
+        all.extend((stories <= lines).then(|| [terse(None, 4), terse(None, 1)]).into_iter().flatten());
+        all.extend((2..stories.saturating_sub(1).min(lines)).rev().map(|ends| terse(Some(ends), 2)));
+        (all, terse(Some(2).filter(|_| stories > 3), 1))
+    }
+
+    fn story_by_story(&self, stories: usize, lines: usize, most_edits: usize) -> Vec<Arrangement> {
+        let layers = Arrangement { form: Form::Layers, rows: Rows::BOTH_ENDS, most_edits };
+        let cascade =
+            |is_framed| Arrangement { form: Form::Stories { is_framed, ends: None }, rows: Rows::OWN_END, most_edits };
+        let cascades = (stories <= lines).then(|| [cascade(true), cascade(false)]);
+        (stories <= MOST_IN_LAYERS).then_some(layers).into_iter().chain(cascades.into_iter().flatten()).collect()
+    }
+
+    /// A cascade keeps the spacing that it is given, or else finds one.
+    fn draw(&self, arrangement: &Arrangement, spec: SceneSpec, spacing: Option<Spacing>) -> (Option<Spacing>, Drawing) {
+        let sketch = Sketch::new(self.fold(arrangement, spec), arrangement.rows);
+        if matches!(arrangement.form, Form::Layers) {
+            return (None, sketch.in_layers());
+        }
+        let (spacing, drawing) = sketch.in_cascade(spacing);
+        (Some(spacing), drawing)
+    }
+
+    fn fold(&self, arrangement: &Arrangement, spec: SceneSpec) -> Folder<'a> {
+        let mut folder = Folder::new(self.it, self.shown, spec);
+        // A path is one band, whatever its causes.
+        let band = |id| self.it.stories().group_of(id).filter(|_| !self.shown.is_path).map_or(0, |it| it.band + 1);
+        folder.add_edits(arrangement.most_edits);
+        match &arrangement.form {
+            Form::Groups(grouping, opened) => folder.add_groups(*grouping, opened),
+            &Form::Stories { ends: Some(ends), .. } => {
+                let mut parts = folder.by_story(&self.shown.changes);
+                let middle = ends / 2..parts.len() - ends.div_ceil(2);
+                let joined = parts[middle.clone()].concat();
+                parts.splice(middle, [joined]);
+                parts.into_iter().for_each(|part| folder.add_part(part, 0));
+            }
+            Form::Layers | Form::Stories { .. } => {
+                for part in folder.in_order(folder.by_story(&self.shown.changes)) {
+                    let band = band(part[0]);
+                    folder.add_part(part, band);
+                }
+            }
+        }
+        if let Form::Stories { is_framed: true, .. } = arrangement.form {
+            folder.frame_runs();
+        }
+        folder.add_quiet(folder.cards.iter().map(|card| card.band + 1).max().unwrap_or(0));
+        folder
+    }
+}
+
+impl Folder<'_> {
+    /// Puts a frame around each run of cards from one module.
+    fn frame_runs(&mut self) {
+        for (position, card) in self.cards.iter_mut().enumerate() {
+            let modules = Pattern::of(self.it.plan, &card.members).modules;
+            match self.frames.last_mut() {
+                _ if modules.is_empty() => continue,
+                Some(last) if last.cards.end == position && last.modules == modules => last.cards.end += 1,
+                _ => self.frames.push(Opened { parent: None, fold: None, modules, cards: position..position + 1 }),
+            }
+            card.frame = Some(self.frames.len() - 1);
+        }
+    }
+}

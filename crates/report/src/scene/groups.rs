@@ -1,0 +1,139 @@
+//! The overview: a card for each module, which opens in place into a frame around what it holds.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::InstanceId;
+use whyplan_protocol::FoldKey;
+use whyplan_sort::Sort;
+
+use super::fold::{Folder, Holding, Opened, Parts, key_of, partition};
+use super::resources::DEEPEST_MODULE;
+use crate::names::{self, Pattern};
+
+/// How the changes of one module share cards.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Grouping {
+    /// A module has a card for each set of like causes.
+    pub by_cause: bool,
+    pub own: Own,
+    /// Beyond so many cards, the least harmful are pooled.
+    pub most: usize,
+}
+
+/// The resources of the module itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Own {
+    ByStory,
+    ByType,
+    Together,
+}
+
+/// What a module opens into.
+const INSIDE: Grouping = Grouping { by_cause: false, own: Own::ByStory, most: 32 };
+
+impl Folder<'_> {
+    /// `opened` are the modules that are open until the user folds them.
+    pub fn add_groups(&mut self, grouping: Grouping, opened: &[FoldKey]) {
+        self.add_level(key_of("groups"), &self.shown.changes, 0, grouping, opened);
+    }
+
+    fn add_level(&mut self, key: FoldKey, members: &[InstanceId], depth: usize, how: Grouping, opened: &[FoldKey]) {
+        let (plan, stories) = (self.it.plan, self.it.stories());
+        let call =
+            |id: InstanceId| plan[id].address.module().get(depth).filter(|_| depth < DEEPEST_MODULE).map(|it| &it.name);
+        let band = |id| stories.group_of(id).map(|group| group.band);
+        let cause = |id| band(id).filter(|_| how.by_cause);
+        let (inner, own): (Vec<_>, Vec<_>) = members.iter().partition(|&&id| call(id).is_some());
+        // One card would say nothing, so a module that holds everything is open, and is grouped as its parent would be.
+        let is_wrapper = own.is_empty() && inner.iter().all(|&id| call(id) == call(inner[0]));
+        let mut parts = partition(&inner, |id| (call(id), cause(id).filter(|_| !is_wrapper)));
+        parts.extend(match how.own {
+            Own::ByStory => self.by_story(&own),
+            Own::ByType => partition(&own, |id| (plan[id].address.type_name(), cause(id))),
+            Own::Together => partition(&own, cause),
+        });
+        for part in self.in_order(self.pooled(parts, how.most)) {
+            let first = part[0];
+            if call(first).is_none() || part.iter().any(|&id| call(id) != call(first)) {
+                self.add_part(part, band(first).unwrap_or(0));
+                continue;
+            }
+            let key = key_of((key, call(first), cause(first).filter(|_| !is_wrapper)));
+            if !self.is_open(key, is_wrapper || opened.contains(&key), &part) {
+                self.push(key, part, 0, Holding::Module(depth));
+                continue;
+            }
+            let mut modules = Pattern::of(plan, &part).modules;
+            modules.truncate(depth + 1);
+            let (frame, parent, start) = (self.frames.len(), self.frame, self.cards.len());
+            self.frames.push(Opened { parent, fold: Some(key), modules, cards: start..start });
+            self.frame = Some(frame);
+            self.add_level(key, &part, depth + 1, if is_wrapper { how } else { INSIDE }, opened);
+            (self.frame, self.frames[frame].cards.end) = (parent, self.cards.len());
+        }
+    }
+
+    /// Keeps the parts that matter most, and joins the others: those that destroy, and those that do not.
+    fn pooled(&self, mut parts: Parts, most: usize) -> Parts {
+        let (plan, explanation) = (self.it.plan, self.it.explanation);
+        if parts.len() <= most {
+            return parts;
+        }
+        let findings = self.it.findings().map(|(_, finding)| &finding.subjects[..]);
+        let named: FxHashSet<_> = findings.chain(self.it.errors().map(|(_, subjects)| subjects)).flatten().collect();
+        let destroyed = |part: &[InstanceId]| part.iter().filter(|&&id| plan[id].action.destroys()).count();
+        let sets_off = |&id: &InstanceId| {
+            explanation.story(id).origin.is_some() && explanation.outgoing(id).any(|edge| edge.causal)
+        };
+        parts.order_by_cached_key(|part| {
+            Reverse((part.iter().any(|id| named.contains(id)), part.iter().any(sets_off), destroyed(part), part.len()))
+        });
+        let is_mixed =
+            |rest: &[Vec<InstanceId>]| rest.iter().any(|it| (destroyed(it) > 0) != (destroyed(&rest[0]) > 0));
+        let kept = most.saturating_sub(1);
+        let rest = parts.split_off(kept.saturating_sub(usize::from(is_mixed(&parts[kept..]))));
+        let (harmful, mild): (Parts, Parts) = rest.into_iter().partition(|part| destroyed(part) > 0);
+        let mut pools = [harmful.concat(), mild.concat()];
+        pools.iter_mut().for_each(|pool| pool.order_by_key(|&id| self.it.stories().position_of(id)));
+        parts.extend(pools.into_iter().filter(|pool| !pool.is_empty()));
+        parts
+    }
+
+    /// Causes before their effects, and each effect soon after its cause, so that trunks stay short.
+    /// Modules may feed each other: then the one where the chains begin comes first.
+    pub fn in_order(&self, mut parts: Parts) -> Parts {
+        let (plan, stories) = (self.it.plan, self.it.stories());
+        let least = |part: &[InstanceId], key: &dyn Fn(InstanceId) -> usize| part.iter().map(|&id| key(id)).min();
+        let band = |id| stories.group_of(id).map_or(0, |group| group.band);
+        let depth = |id| stories.group_of(id).map_or(0, |group| group.depth as usize);
+        let harm = |id: InstanceId| names::action(plan[id].action) as usize;
+        parts.order_by_cached_key(|part| (least(part, &band), least(part, &depth), least(part, &harm)));
+        let places: FxHashMap<_, _> =
+            (0..).zip(&parts).flat_map(|(at, part)| part.iter().map(move |id| (id, at))).collect();
+        let (mut fed, mut waiting) = (vec![Vec::new(); parts.len()], vec![0_usize; parts.len()]);
+        for (from, part) in parts.iter().enumerate() {
+            let edges = part.iter().flat_map(|&id| &self.it.explanation.story(id).outgoing);
+            let edges = edges.filter(|&&edge| self.shown.edges[edge]).map(|&edge| &self.it.explanation.edges[edge]);
+            fed[from] =
+                edges.filter_map(|edge| places.get(&edge.to).copied()).filter(|&to: &usize| to != from).collect();
+            fed[from].order();
+            fed[from].dedup();
+            fed[from].iter().for_each(|&to| waiting[to] += 1);
+        }
+        let (mut order, mut is_done) = (Vec::new(), vec![false; parts.len()]);
+        let mut ready: Vec<_> = (0..parts.len()).rev().filter(|&at| waiting[at] == 0).collect();
+        let mut others = 0..parts.len();
+        while let Some(next) = ready.pop().or_else(|| others.find(|&at| !is_done[at])) {
+            is_done[next] = true;
+            order.push(next);
+            let mut freed = fed[next].clone();
+            freed.iter().for_each(|&to| waiting[to] -= 1);
+            freed.retain(|&to| waiting[to] == 0 && !is_done[to]);
+            // What ends a chain goes first, or its edge would have to pass all of the next chain.
+            freed.order_by_key(|&to| Reverse((!fed[to].is_empty(), to)));
+            ready.extend(freed);
+        }
+        order.into_iter().map(|at| std::mem::take(&mut parts[at])).collect()
+    }
+}

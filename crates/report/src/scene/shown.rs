@@ -1,0 +1,148 @@
+//! Which changes, edges and causes a scene shows: all, those of a lens, or the path to one change.
+
+use whyplan_explain::{Edge, EdgeKind, changed_leaves};
+use whyplan_model::{Action, InstanceId};
+use whyplan_protocol::{Lens, SceneSpec, View};
+use whyplan_sort::Sort;
+
+use crate::Explained;
+
+pub struct Shown {
+    /// Causes before their effects, without those that fold into the quiet card.
+    pub changes: Vec<InstanceId>,
+    pub quiet: Vec<InstanceId>,
+    /// For each instance.
+    pub is_quiet: Vec<bool>,
+    /// For each of the explanation's edges, and for each of its causes.
+    pub edges: Vec<bool>,
+    pub causes: Vec<bool>,
+    pub is_path: bool,
+    pub lenses: Vec<Lens>,
+}
+
+/// For each instance, and for each edge.
+struct Part {
+    instances: Vec<bool>,
+    edges: Vec<bool>,
+}
+
+impl Shown {
+    pub fn new(it: Explained, spec: &SceneSpec) -> Shown {
+        let (plan, explanation) = (it.plan, it.explanation);
+        let mut shown = Shown {
+            changes: Vec::new(),
+            quiet: Vec::new(),
+            is_quiet: quiet(it),
+            edges: vec![true; explanation.edges.len()],
+            causes: vec![true; explanation.causes.len()],
+            is_path: false,
+            lenses: Vec::new(),
+        };
+        if spec.view == View::AllResources {
+            return shown;
+        }
+        if let Some(end) = spec.path_to.and_then(|id| it.instance(id)).filter(|&id| plan[id].is_changing()) {
+            shown.follow(it, end);
+            return shown;
+        }
+        let mut changes = named_by_errors(it);
+        changes.extend(it.stories().groups.iter().flat_map(|group| &group.members));
+        let mut chosen = None;
+        for (lens, part) in [(Lens::Replacements, replacements(it)), (Lens::Unknowns, unknowns(it))] {
+            let count = changes.iter().filter(|id| part.instances[id.index()]).count();
+            let hides_edges = explanation.edges.iter().zip(&part.edges).any(|(edge, is_in)| edge.causal && !is_in);
+            if count > 0 && (count < changes.len() || hides_edges) {
+                shown.lenses.push(lens);
+                chosen = chosen.or((spec.only == Some(lens)).then_some(part));
+            }
+        }
+        if let Some(part) = chosen {
+            changes.retain(|id| part.instances[id.index()]);
+            shown.edges = part.edges;
+        }
+        let folds_quiet = changes.iter().filter(|id| shown.is_quiet[id.index()]).count() > 1;
+        (shown.quiet, shown.changes) = changes.into_iter().partition(|id| folds_quiet && shown.is_quiet[id.index()]);
+        shown
+    }
+
+    /// The instances that the inspector's chain tells of.
+    fn follow(&mut self, it: Explained, end: InstanceId) {
+        let chain = whyplan_explain::chain(it.bundle(), it.plan, it.explanation, end);
+        self.edges.fill(false);
+        let mut is_in = vec![false; it.plan.instances.len()];
+        is_in[end.index()] = true;
+        for step in &chain {
+            is_in[step.instance.index()] = true;
+            if let Some(edge) = step.edge {
+                (self.edges[edge], is_in[it.explanation.edges[edge].from.index()]) = (true, true);
+            }
+        }
+        let steps = it.explanation.order.iter().copied().filter(|id| is_in[id.index()]).collect();
+        self.causes.fill(false);
+        it.explanation.story(end).causes.iter().for_each(|&cause| self.causes[cause] = true);
+        (self.changes, self.is_path) = (steps, true);
+    }
+}
+
+/// Instances that an error names, though the plan does not change them.
+fn named_by_errors(it: Explained) -> Vec<InstanceId> {
+    let mut named: Vec<_> = it.errors().flat_map(|(_, subjects)| subjects).copied().collect();
+    named.retain(|&id| !it.plan[id].is_changing());
+    named.order();
+    named.dedup();
+    named
+}
+
+/// Updates that nobody need look at: nothing is said of them, and nothing louder follows from them.
+fn quiet(it: Explained) -> Vec<bool> {
+    let mut is_quiet = vec![false; it.plan.instances.len()];
+    let mut is_named = is_quiet.clone();
+    let findings = it.findings().map(|(_, finding)| &finding.subjects[..]);
+    findings.chain(it.errors().map(|(_, subjects)| subjects)).flatten().for_each(|id| is_named[id.index()] = true);
+    for &id in it.explanation.order.iter().rev() {
+        is_quiet[id.index()] = !is_named[id.index()]
+            && it.explanation.outgoing(id).all(|edge| !edge.causal || is_quiet[edge.to.index()])
+            && changes_only_tags(it, id);
+    }
+    is_quiet
+}
+
+pub fn changes_only_tags(it: Explained, id: InstanceId) -> bool {
+    let instance = &it.plan[id];
+    instance.action == Action::Update && {
+        let mut leaves = changed_leaves(instance.before.get(), instance.after.get());
+        leaves.retain(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
+        !leaves.is_empty() && leaves.iter().all(|leaf| matches!(leaf.path.top(), Some("tags" | "tags_all" | "labels")))
+    }
+}
+
+/// Each replacement, and the chain that forces it.
+fn replacements(it: Explained) -> Part {
+    let explanation = it.explanation;
+    let instances = it.plan.instances.iter().map(|instance| instance.action.is_replace()).collect();
+    let mut part = Part { instances, edges: vec![false; explanation.edges.len()] };
+    for &id in explanation.order.iter().rev() {
+        for &position in &explanation.story(id).incoming {
+            let edge = &explanation.edges[position];
+            let forces = matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger);
+            if part.instances[id.index()] && edge.causal && (forces || !it.plan[id].action.is_replace()) {
+                (part.edges[position], part.instances[edge.from.index()]) = (true, true);
+            }
+        }
+    }
+    part
+}
+
+fn unknowns(it: Explained) -> Part {
+    let carries_unknown = |edge: &Edge| match edge.kind {
+        EdgeKind::Unknown | EdgeKind::Deferral => true,
+        EdgeKind::Replacement => it.plan[edge.to].after.get().at(&edge.to_path).has_unknown(),
+        EdgeKind::Trigger | EdgeKind::Value => false,
+    };
+    let edges = it.explanation.edges.iter().map(|edge| edge.causal && carries_unknown(edge)).collect();
+    let mut part = Part { instances: vec![false; it.plan.instances.len()], edges };
+    for (edge, _) in it.explanation.edges.iter().zip(&part.edges).filter(|(_, is_in)| **is_in) {
+        (part.instances[edge.from.index()], part.instances[edge.to.index()]) = (true, true);
+    }
+    part
+}
