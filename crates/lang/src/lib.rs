@@ -14,7 +14,7 @@ mod world;
 pub use agreement::{Agreement, agreement, locate};
 pub use eval::{Env, Evaluator, Program, Scope, ScopeId, constant, expression_of};
 pub use fault::Fault;
-pub use functions::Host;
+pub use functions::{Host, is_function};
 pub use patches::{ExprKey, Patch, Patches};
 pub use trace::{Found, Trail, trace};
 pub use value::{Data, Hop, HopKind, Number, Piece, Type, Unknown, Val};

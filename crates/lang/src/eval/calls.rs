@@ -6,11 +6,18 @@ use whyplan_model::{DocumentId, Expr, Str};
 
 use super::{Env, Evaluator, Outcome, ScopeId, weighed};
 use crate::functions::{self, Host};
+use crate::value::Constraint;
 use crate::{Fault, Program, Type, Val};
 
 impl<'c> Evaluator<'c> {
     pub(super) fn call(&mut self, name: &str, written: &[Expr], spread: bool, env: &mut Env<'c>) -> Outcome {
+        let name = name.strip_prefix("core::").unwrap_or(name);
         match (name, written) {
+            ("convert", [value, ty]) => {
+                let value = self.eval(value, env)?;
+                self.spend(value.weight())?;
+                return Constraint::read(ty, &mut |default| self.eval(default, env).ok()).apply(&value);
+            }
             ("try", _) => return self.first_without_error(written, env),
             ("can", [tried]) => {
                 return match self.eval(tried, env) {

@@ -52,6 +52,10 @@ impl<'c> Program<'c> {
         self.root_values.iter().map(|(name, expr)| (name, &**expr))
     }
 
+    pub(crate) fn holds_secret(&self, text: &str) -> bool {
+        self.is_secret.is_some_and(|test| test(text))
+    }
+
     pub fn set_root_value(&mut self, name: &str, expr: &'c Expr) {
         self.root_values.insert(name.into(), Cow::Borrowed(expr));
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use whyplan_sort::Sort;
 
-use super::{Data, Piece, Type, Unknown, Val};
+use super::{Data, Type, Unknown, Val};
 
 impl Val {
     /// `==`. None if it depends on what is unknown. Values of different types are never equal.
@@ -12,7 +12,9 @@ impl Val {
         let is_guessed = self.has_guessed_type() || other.has_guessed_type();
         match (self.data(), other.data()) {
             (Data::Null(_), Data::Null(_)) => Some(true),
-            (Data::Unknown(unknown), _) => may_be(unknown, other).then_some(()).map_or(Some(false), |()| None),
+            (Data::Unknown(unknown), _) => {
+                may_be(unknown, self.known_start(), other).then_some(()).map_or(Some(false), |()| None)
+            }
             (_, Data::Unknown(_)) => other.equals(self),
             (Data::Null(_), _) | (_, Data::Null(_)) => Some(false),
             (Data::Bool(mine), Data::Bool(theirs)) => Some(mine == theirs),
@@ -53,15 +55,11 @@ impl Val {
     }
 }
 
-fn may_be(unknown: &Unknown, known: &Val) -> bool {
-    match (known.data(), unknown.pieces.first()) {
-        (Data::Null(_), _) => !unknown.is_not_null,
-        (Data::Unknown(_), _) => true,
-        (Data::String(text), Some(Piece::Text(start))) => {
-            // cty keeps only the part of a prefix that no following character can combine with.
-            let is_safe = start.ends_with(|last: char| last.is_ascii_punctuation() || last == ' ');
-            text.starts_with(&start[..if is_safe { start.len() } else { start.floor_char_boundary(start.len() - 1) }])
-        }
+fn may_be(unknown: &Unknown, start: &str, known: &Val) -> bool {
+    match known.data() {
+        Data::Null(_) => !unknown.is_not_null,
+        Data::Unknown(_) => true,
+        Data::String(text) if !start.is_empty() => text.starts_with(start),
         _ => unknown.ty.has_any() || known.ty().has_any() || unknown.ty == *known.ty() || unknown.ty == Type::Any,
     }
 }

@@ -50,6 +50,14 @@ pub struct Unknown {
     pub is_not_null: bool,
     /// Of a string that is known in part, its text and its holes; else empty.
     pub pieces: Vec<Piece>,
+    /// How many bytes at its start Terraform knows too.
+    promised: usize,
+}
+
+impl Unknown {
+    fn new(ty: Type, is_not_null: bool) -> Unknown {
+        Unknown { ty, is_not_null, pieces: Vec::new(), promised: 0 }
+    }
 }
 
 #[derive(Clone)]
@@ -129,11 +137,11 @@ impl Val {
     }
 
     pub fn unknown(ty: Type) -> Val {
-        Data::Unknown(Unknown { ty, is_not_null: false, pieces: Vec::new() }).into()
+        Data::Unknown(Unknown::new(ty, false)).into()
     }
 
     pub fn unknown_not_null(ty: Type) -> Val {
-        Data::Unknown(Unknown { ty, is_not_null: true, pieces: Vec::new() }).into()
+        Data::Unknown(Unknown::new(ty, true)).into()
     }
 
     pub fn bool(truth: bool) -> Val {
@@ -156,7 +164,10 @@ impl Val {
             (Some(Piece::Text(last)), Piece::Text(text)) => last.push_str(&text),
             (_, piece) => pieces.push(piece),
         };
+        let (mut promised, mut is_known_so_far) = (0, true);
         for part in parts {
+            is_known_so_far &= part.as_str().is_some();
+            promised += part.as_str().filter(|_| is_known_so_far).map_or(0, str::len);
             match part.data() {
                 Data::String(text) => add(Piece::Text(text.clone())),
                 Data::Unknown(unknown) if !unknown.pieces.is_empty() => {
@@ -168,7 +179,29 @@ impl Val {
         match &mut pieces[..] {
             [] => Val::string(""),
             [Piece::Text(text)] => Val::string(std::mem::take(text)),
-            _ => Data::Unknown(Unknown { ty: Type::String, is_not_null: true, pieces }).into(),
+            _ => Data::Unknown(Unknown { ty: Type::String, is_not_null: true, pieces, promised }).into(),
+        }
+    }
+
+    /// For an unknown string of which Terraform knows no more than so many bytes.
+    pub(crate) fn promising(self, most: usize) -> Val {
+        match self.data() {
+            Data::Unknown(unknown) if unknown.promised > most => {
+                self.with_data(Data::Unknown(Unknown { promised: most, ..unknown.clone() }))
+            }
+            _ => self,
+        }
+    }
+
+    /// What Terraform knows a string to start with.
+    pub(crate) fn known_start(&self) -> &str {
+        match self.data() {
+            Data::Unknown(Unknown { pieces, promised, .. }) if let Some(Piece::Text(text)) = pieces.first() => {
+                let start = &text[..text.floor_char_boundary(*promised)];
+                // cty drops a last character with which the next one could combine.
+                start.strip_suffix(|last: char| !last.is_ascii_punctuation() && last != ' ').unwrap_or(start)
+            }
+            _ => self.as_str().unwrap_or_default(),
         }
     }
 
@@ -229,6 +262,16 @@ impl Val {
     /// Unknown as a whole.
     pub fn is_unknown(&self) -> bool {
         !self.is_unopened_instance() && matches!(self.data(), Data::Unknown(_))
+    }
+
+    /// Its type if it is unknown as a whole. Unlike [`Val::ty`], it never looks at parts.
+    pub(crate) fn ty_if_unknown(&self) -> Option<&Type> {
+        self.is_unknown().then(|| self.ty())
+    }
+
+    /// Unknown elements of a set may turn out equal.
+    pub(crate) fn has_unknown_length(&self) -> bool {
+        self.is_unknown() || matches!(self.data(), Data::Set(_, items) if items.len() > 1 && self.has_unknown())
     }
 
     pub fn has_unknown(&self) -> bool {
@@ -344,6 +387,11 @@ impl Val {
     /// The depth of its parts and its history, which bounds every recursion over it.
     pub(crate) fn height(&self) -> u32 {
         self.0.height
+    }
+
+    /// The same, without the history of the whole.
+    pub(crate) fn content_height(&self) -> u32 {
+        self.0.content.height
     }
 
     fn summary(&self) -> Summary {

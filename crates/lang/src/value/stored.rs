@@ -40,11 +40,17 @@ impl Val {
 
     /// Unknown as a whole, as Terraform has it, though its parts can still be traced apart.
     pub fn veiled(self) -> Val {
+        self.veiled_as(&Val::unknown(Type::Any))
+    }
+
+    /// With the type of `like`, an unknown value, and what that says of null.
+    pub(crate) fn veiled_as(self, like: &Val) -> Val {
         if self.is_unknown() {
             return self;
         }
         let pieces = vec![Piece::Hole(self.clone())];
-        let unknown = Val::from(Data::Unknown(Unknown { ty: Type::Any, is_not_null: false, pieces }));
+        let is_not_null = matches!(like.data(), Data::Unknown(like) if like.is_not_null);
+        let unknown = Val::from(Data::Unknown(Unknown { pieces, ..Unknown::new(like.ty().clone(), is_not_null) }));
         let is_sensitive = self.has_sensitive();
         unknown.outlined_by(vec![self]).sensitive_if(is_sensitive)
     }
@@ -133,7 +139,7 @@ impl Backing {
     }
 
     pub(super) fn data(&self) -> Data {
-        let unknown = |ty| Data::Unknown(Unknown { ty, is_not_null: false, pieces: Vec::new() });
+        let unknown = |ty| Data::Unknown(Unknown::new(ty, false));
         let (Backing::Stored { path, is_complete, .. }, Some(value)) = (self, self.value()) else {
             return unknown(Type::Any);
         };

@@ -1,0 +1,151 @@
+//! Paths, templates, and the files that came with the sources. What a file that was not given holds is unknown.
+
+use whyplan_model::{DocumentId, Span, Str};
+
+use super::{Host, Kind, Outcome, patterns, text};
+use crate::{Fault, HopKind, Type, Val};
+
+/// Without `.`, and without `..` where it can go, as Go's `path.Clean`.
+fn cleaned(path: &str) -> String {
+    let (is_absolute, mut kept) = (path.starts_with('/'), Vec::new());
+    for part in path.split('/').filter(|part| !["", "."].contains(part)) {
+        match (part, kept.last()) {
+            ("..", Some(last)) if *last != ".." => drop(kept.pop()),
+            ("..", _) if is_absolute => {}
+            _ => kept.push(part),
+        }
+    }
+    match kept.join("/") {
+        joined if is_absolute => format!("/{joined}"),
+        joined if joined.is_empty() => ".".into(),
+        joined => joined,
+    }
+}
+
+fn folder_of(path: &str) -> String {
+    cleaned(&path[..path.rfind('/').map_or(0, |slash| slash + 1)])
+}
+
+pub(super) fn dirname(arguments: &[Val], _: &mut dyn Host) -> Outcome {
+    Ok(Val::string(folder_of(text(&arguments[0]))))
+}
+
+pub(super) fn basename(arguments: &[Val], _: &mut dyn Host) -> Outcome {
+    let path = text(&arguments[0]);
+    Ok(Val::string(path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(if path.is_empty() { "." } else { "/" })))
+}
+
+/// The folder in which Terraform ran is unknown.
+pub(super) fn abspath(arguments: &[Val], _: &mut dyn Host) -> Outcome {
+    let path = text(&arguments[0]);
+    Ok(if path.starts_with('/') { Val::string(cleaned(path)) } else { Kind::Text.unknown() })
+}
+
+/// So is the home folder.
+pub(super) fn pathexpand(arguments: &[Val], _: &mut dyn Host) -> Outcome {
+    Ok(if text(&arguments[0]).starts_with('~') { Kind::Text.unknown() } else { arguments[0].clone() })
+}
+
+struct File {
+    path: String,
+    /// All of its document, if it was given.
+    span: Option<Span>,
+}
+
+impl File {
+    fn at(path: &Val, host: &dyn Host) -> File {
+        let (program, path) = (host.program(), cleaned(text(path)));
+        let whole = |&document: &DocumentId| {
+            Some(Span { document, start: 0, end: program.documents.get(document)?.text.len() })
+        };
+        File { span: program.config.files.get(&path).and_then(whole), path }
+    }
+
+    /// `path` names the file, and goes into what is shown of it unless it is sensitive.
+    fn gives(&self, result: Val, path: &Val) -> Val {
+        let name = if path.is_sensitive() { "a file" } else { &self.path };
+        result.via(HopKind::File, name, self.span).chosen_by(path).sensitive_if(path.is_sensitive())
+    }
+}
+
+pub(super) fn read(arguments: &[Val], host: &mut dyn Host, make: fn(&str) -> Val) -> Outcome {
+    let file = File::at(&arguments[0], host);
+    host.spend_on_text(file.span.map_or(0, |span| span.end))?;
+    let document = file.span.and_then(|span| host.program().documents.get(span.document));
+    let result = document.map_or(Kind::Text.unknown(), |document| make(&document.text));
+    let is_secret = document.is_some_and(|it| !it.secret_ranges.is_empty() || host.program().holds_secret(&it.text));
+    Ok(file.gives(result.sensitive_if(is_secret), &arguments[0]))
+}
+
+pub(super) fn templatefile(arguments: &[Val], host: &mut dyn Host) -> Outcome {
+    let (file, variables) = (File::at(&arguments[0], host), variables(&arguments[1], host)?);
+    let Some(span) = file.span else {
+        let content = file.gives(Kind::Text.unknown(), &arguments[0]);
+        return Ok(Kind::Text.unknown().made_from(&[content, arguments[1].clone()]));
+    };
+    // The variables do not pass through the file, so they stand beside it.
+    let rendered = host.render_file(span.document, variables)?;
+    let inputs = [rendered.clone(), file.gives(Val::null(Type::Any), &arguments[0])];
+    Ok(rendered.made_from(&inputs).sensitive_if(arguments[1].has_sensitive()))
+}
+
+pub(super) fn templatestring(arguments: &[Val], host: &mut dyn Host) -> Outcome {
+    let variables = variables(&arguments[1], host)?;
+    let rendered = host.render_text(text(&arguments[0]), variables)?.convert(&Type::String)?;
+    Ok(rendered.made_from(arguments))
+}
+
+fn variables(map: &Val, host: &mut dyn Host) -> Result<Vec<(Str, Val)>, Fault> {
+    let members = map.members().ok_or_else(|| Fault::new("The variables of a template must be a map or an object."))?;
+    host.spend(members.len())?;
+    Ok(members)
+}
+
+/// Only some kinds of files are read with the sources. One is taken not to exist if a file of its kind was read from
+/// its folder.
+pub(super) fn fileexists(arguments: &[Val], host: &mut dyn Host) -> Outcome {
+    let file = File::at(&arguments[0], host);
+    host.spend(host.program().config.files.len())?;
+    let kind = |path: &str| (folder_of(path), path.rsplit_once('.').map(|(_, ending)| ending.to_owned()));
+    let is_listed = file.span.is_some() || host.program().config.files.keys().any(|it| kind(it) == kind(&file.path));
+    Ok(file.gives(if is_listed { Val::bool(file.span.is_some()) } else { Kind::Bool.unknown() }, &arguments[0]))
+}
+
+/// Unknown unless some file that was given matches.
+pub(super) fn fileset(arguments: &[Val], host: &mut dyn Host) -> Outcome {
+    let folder = File::at(&arguments[0], host);
+    let start = if folder.path == "." { String::new() } else { format!("{}/", folder.path) };
+    let length = host.program().config.files.keys().map(String::len).sum();
+    let pattern = patterns::compile(&glob_as_regex(&cleaned(text(&arguments[1]))), length, host)?;
+    let inside = host.program().config.files.keys().filter_map(|path| path.strip_prefix(&start));
+    let matching =
+        inside.filter(|path| !path.starts_with("../") && pattern.as_ref().is_some_and(|it| it.is_match(path)));
+    let found: Vec<_> = matching.map(Val::string).collect();
+    let set =
+        if found.is_empty() { Val::unknown_not_null(Type::set(Type::String)) } else { Val::set(Type::String, found) };
+    Ok(folder.gives(set.made_from(&arguments[1..]), &arguments[0]))
+}
+
+fn glob_as_regex(mut glob: &str) -> String {
+    let (mut out, mut open_braces) = (String::from("^"), 0_usize);
+    while let Some(first) = glob.chars().next() {
+        let class = glob.find(']').filter(|_| first == '[').map(|end| &glob[..=end]);
+        let escaped = glob.strip_prefix('\\').and_then(|rest| rest.chars().next());
+        let (taken, regex) = match (first, class, escaped) {
+            ('*', ..) if glob.starts_with("**/") => (3, "(?:.*/)?".into()),
+            ('*', ..) if glob == "**" => (2, ".*".into()),
+            ('*', ..) => (1, "[^/]*".into()),
+            ('?', ..) => (1, "[^/]".into()),
+            ('{', ..) => (1, "(?:".into()),
+            (',', ..) if open_braces > 0 => (1, "|".into()),
+            ('}', ..) if open_braces > 0 => (1, ")".into()),
+            (_, Some(class), _) => (class.len(), class.replacen("[!", "[^", 1)),
+            (.., Some(plain)) => (1 + plain.len_utf8(), regex_lite::escape(&plain.to_string())),
+            _ => (first.len_utf8(), regex_lite::escape(&first.to_string())),
+        };
+        open_braces = (open_braces + usize::from(first == '{')).saturating_sub(usize::from(first == '}'));
+        out += &regex;
+        glob = &glob[taken..];
+    }
+    out + "$"
+}

@@ -1,0 +1,26 @@
+//! Conversions, and the marks of sensitivity.
+
+use super::{Host, Kind, Outcome};
+use crate::{Type, Val};
+
+pub(super) fn to(value: &Val, ty: Type, host: &mut dyn Host) -> Outcome {
+    host.spend(value.weight())?;
+    match value.unveiled().and_then(|inner| inner.convert(&ty).ok()) {
+        Some(inner) => Ok(inner.veiled_as(&value.convert(&ty)?)),
+        None => value.convert(&ty),
+    }
+}
+
+pub(super) fn issensitive(arguments: &[Val], _: &mut dyn Host) -> Outcome {
+    let value = &arguments[0];
+    let answer = if value.is_unknown() && !value.is_sensitive() {
+        Kind::Bool.unknown()
+    } else {
+        Val::bool(value.is_sensitive())
+    };
+    Ok(answer.chosen_by(value))
+}
+
+pub(super) fn nonsensitive(arguments: &[Val], _: &mut dyn Host) -> Outcome {
+    Ok(arguments[0].with_sensitivity(false))
+}
