@@ -1,11 +1,11 @@
 //! `--fail-on`.
 
 use whyplan_findings::{RULES, RuleId};
-use whyplan_model::{Action, Counts, Form, Instance, Plan, Prose, code};
+use whyplan_model::{Action, Counts, Form, Instance, Prose, code, counted};
 use whyplan_report::Analysis;
 
 /// `destroy` is a delete or a replacement, as in Terraform's `Plan:` line.
-const ACTIONS: [&str; 7] = ["create", "update", "replace", "delete", "destroy", "read", "forget"];
+const ACTIONS: [&str; 8] = ["create", "update", "replace", "delete", "destroy", "read", "forget", "invoke"];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     ACTIONS.into_iter().chain(RULES.iter().map(|rule| rule.name))
@@ -32,15 +32,17 @@ pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
 
 /// Why finding no match proves nothing, if that is so.
 pub fn blind_spot(analysis: &Analysis) -> Option<String> {
-    let plans = &analysis.bundle().plans;
-    let gap = |plan: &Plan| match (plan.status.errored, plan.status.partial) {
-        (true, _) => Some(format!("planning stopped at an error in {}, so changes may be missing", plan.name)),
-        (_, true) => Some(format!("{} does not hold a whole plan", plan.name)),
-        _ => None,
+    let bundle = analysis.bundle();
+    let mut unread = bundle.ledger.unread();
+    let why = match (unread.next(), unread.count()) {
+        (Some(only), 0) => only.sentence().to_string(),
+        (Some(first), more) => format!("{} There are {} in all.", first.sentence(), counted(more + 1, "such gap")),
+        _ if bundle.plans.iter().all(|plan| matches!(plan.form, Form::State | Form::Sources)) => {
+            "it holds no plan.".into()
+        }
+        _ => return None,
     };
-    let is_planless = plans.iter().all(|plan| matches!(plan.form, Form::State | Form::Sources));
-    let why = if is_planless { "the input holds no plan".to_owned() } else { plans.iter().find_map(gap)? };
-    Some(format!("--fail-on cannot pass this input: {why}."))
+    Some(format!("--fail-on cannot pass this input: {why}"))
 }
 
 /// Whether a `Plan:` line proves the action. It counts a replacement as both an addition and a destroy.

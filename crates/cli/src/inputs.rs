@@ -5,14 +5,15 @@ use std::fs;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use whyplan_session::{File, MOST_BYTES};
+use whyplan_session::paths::{self, Companions, LARGEST_COMPANION};
+use whyplan_session::{File, MOST_BYTES, Origin};
 use whyplan_sort::Sort;
 
 /// Reading stops here, so that an endless pipe ends.
 const LARGEST_INPUT: u64 = MOST_BYTES as u64;
 
-const SOURCE_ENDINGS: [&str; 6] = [".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json"];
-const MODULE_MANIFEST: &str = ".terraform/modules/modules.json";
+/// Where Terragrunt copies the sources of a unit.
+const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 
 /// Files are named from the folder that holds all the inputs, so no report shows the path to it.
 pub fn read(inputs: &[PathBuf]) -> Result<Vec<File>, String> {
@@ -24,11 +25,9 @@ pub fn read(inputs: &[PathBuf]) -> Result<Vec<File>, String> {
         if input == "-" {
             files.push(standard_input()?);
         } else if input.is_dir() {
-            for source in sources_in(input)? {
-                files.push(file(&input.join(&source), &name.join(&source))?);
-            }
+            files.extend(sources_in(input, name)?);
         } else {
-            files.push(file(input, name)?);
+            files.push(file(input, name, Origin::Named)?);
         }
     }
     Ok(files)
@@ -51,9 +50,29 @@ fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
     folders.map(Path::to_path_buf).reduce(shared).unwrap_or_default()
 }
 
-/// Paths from `folder`, in order.
-fn sources_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
-    let (mut sources, mut pending, mut seen) = (Vec::new(), vec![PathBuf::new()], HashSet::new());
+/// The sources in a folder, and the files that their functions read, each named as if the folder were `name`.
+fn sources_in(folder: &Path, name: &Path) -> Result<Vec<File>, String> {
+    let is_source = |path: &PathBuf| paths::is_source_path(&slashed(path));
+    let mut found = files_in(folder, |cache| cache == TERRAGRUNT_CACHE)?;
+    if !found.iter().any(is_source) {
+        found = files_in(folder, |_| true)?;
+    }
+    let (sources, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_source);
+    if sources.is_empty() {
+        return Err(format!("The folder {} holds no .tf files. Name a plan or a state as a file.", folder.display()));
+    }
+    let read = |path: &PathBuf| file(&folder.join(path), &name.join(path), Origin::AmongSources);
+    let mut files = sources.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let companions = Companions::named_in(&files);
+    let is_small = |path: &PathBuf| folder.join(path).metadata().is_ok_and(|it| it.len() <= LARGEST_COMPANION as u64);
+    let wanted = others.iter().filter(|path| companions.includes(&slashed(path)) && is_small(path));
+    files.extend(wanted.filter_map(|path| read(path).ok()));
+    Ok(files)
+}
+
+/// Paths from `folder`, in order. Each of Terragrunt's caches may hold a whole repository, so only some are entered.
+fn files_in(folder: &Path, enters_cache: fn(&Path) -> bool) -> Result<Vec<PathBuf>, String> {
+    let (mut files, mut pending, mut seen) = (Vec::new(), vec![PathBuf::new()], HashSet::new());
     while let Some(inner) = pending.pop() {
         let here = folder.join(&inner);
         // Links may lead in a circle.
@@ -68,17 +87,16 @@ fn sources_in(folder: &Path) -> Result<Vec<PathBuf>, String> {
         for entry in entries.flatten() {
             let path = inner.join(entry.file_name());
             if entry.path().is_dir() {
-                pending.extend(may_hold_sources(&path).then_some(path));
-            } else if is_source(&path) && entry.path().is_file() {
-                sources.push(path);
+                let is_wanted =
+                    if path.ends_with(TERRAGRUNT_CACHE) { enters_cache(&path) } else { may_hold_sources(&path) };
+                pending.extend(is_wanted.then_some(path));
+            } else if entry.path().is_file() {
+                files.push(path);
             }
         }
     }
-    if sources.is_empty() {
-        return Err(format!("The folder {} holds no .tf files. Name a plan or a state as a file.", folder.display()));
-    }
-    sources.order();
-    Ok(sources)
+    files.order();
+    Ok(files)
 }
 
 fn may_hold_sources(folder: &Path) -> bool {
@@ -91,9 +109,8 @@ fn may_hold_sources(folder: &Path) -> bool {
     }
 }
 
-fn is_source(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    path.ends_with(MODULE_MANIFEST) || SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn standard_input() -> Result<File, String> {
@@ -101,13 +118,12 @@ fn standard_input() -> Result<File, String> {
         crate::complain("Reading standard input. Paste a plan, then press Ctrl-D.");
     }
     let bytes = read_all(io::stdin().lock(), 0).map_err(|error| cannot_read(Path::new("standard input"), &error))?;
-    Ok(File::new("stdin", bytes))
+    Ok(File { origin: Origin::Named, ..File::new("stdin", bytes) })
 }
 
-fn file(path: &Path, name: &Path) -> Result<File, String> {
+fn file(path: &Path, name: &Path, origin: Origin) -> Result<File, String> {
     let bytes = fs::File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()));
-    let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(File::new(name, bytes.map_err(|error| cannot_read(path, &error))?))
+    Ok(File { name: slashed(name), bytes: bytes.map_err(|error| cannot_read(path, &error))?.into(), origin })
 }
 
 fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {

@@ -12,6 +12,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::Value;
 
+#[path = "program/closed_gate/mod.rs"]
+mod closed_gate;
+
 const PROGRAM: &str = env!("CARGO_BIN_EXE_whyplan");
 const VAULT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/examples/deferred-key-vault.tfplan");
 

@@ -29,6 +29,12 @@ pub enum Origin {
     Unstated,
 }
 
+impl Origin {
+    pub(crate) fn is_in_folder(self) -> bool {
+        matches!(self, Origin::Found | Origin::AmongSources)
+    }
+}
+
 impl File {
     pub fn new(name: impl Into<String>, bytes: impl Into<Bytes>) -> File {
         File { name: name.into(), bytes: bytes.into(), origin: Origin::Unstated }

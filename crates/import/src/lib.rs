@@ -1,25 +1,27 @@
 //! Tells a file's form and reads it into the model.
 
 mod archive;
-mod encoding;
+mod destroy_plan;
+mod fault;
+mod gaps;
 mod intake;
 mod joining;
 mod json;
 mod limits;
+pub mod paths;
 mod progress;
-mod refusals;
+mod recognise;
 mod saved;
-mod sorting;
 mod sources;
 
-use whyplan_model::Bundle;
+use whyplan_model::{Bundle, Outcome};
 pub use whyplan_secrets::Intake;
 use whyplan_secrets::{sources as hcl, sweep};
 
 pub use crate::intake::{File, Origin, Refusal};
 pub use crate::limits::MOST_BYTES;
 use crate::progress::Progress;
-use crate::sorting::Sorted;
+use crate::recognise::Contents;
 use crate::sources::Sources;
 
 /// Reads the files of one drop or one command, which belong together.
@@ -30,18 +32,29 @@ pub fn load(files: Vec<File>) -> Result<Bundle, Refusal> {
 /// [`load`], which also tells now and then what fraction of the input has been read.
 pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Result<Bundle, Refusal> {
     let (mut intake, mut progress) = (Intake::default(), Progress::new(progress));
-    let Sorted { plans, sources } = sorting::sort(files, &mut intake, &mut progress)?;
-    let mut plans = joining::join(plans, &mut intake);
-    match Sources::read(sources, &mut intake) {
+    let is_order_chosen =
+        files.iter().all(|file| matches!(file.origin, Origin::Named | Origin::AmongSources | Origin::Unstated));
+    let Contents { plans, sources, companions, other_runs, stray } =
+        recognise::read(files, &mut intake, &mut progress)?;
+    let mut plans = joining::join(plans, &other_runs, is_order_chosen, &mut intake);
+    let source_names: Vec<String> = sources.iter().map(|file| file.name.clone()).collect();
+    match Sources::read(sources, &mut intake).map(|sources| sources.with_companions(companions, &mut intake)) {
         Some(sources) if plans.is_empty() => {
             plans.extend(Some(sources.plan_alone(&mut intake)).filter(|plan| !plan.instances.is_empty()));
         }
-        Some(sources) => plans.iter_mut().for_each(|plan| sources.attach(plan, &mut intake)),
+        Some(sources) => {
+            let fitted = plans.iter_mut().map(|plan| sources.attach(plan, &mut intake)).filter(|&fits| fits).count();
+            let unused = if fitted == 0 { &source_names[..] } else { &[] };
+            intake.ledger.amend_all(unused, Outcome::Unused, "has nothing in common with the plan.".into());
+        }
         None => {}
     }
     if plans.is_empty() {
-        return Err(refusals::nothing_to_explain(intake.warnings));
+        let stray = stray.filter(|_| source_names.is_empty());
+        return Err(stray.unwrap_or_else(|| fault::nothing_to_explain(intake.warnings)));
     }
+    plans.iter_mut().for_each(destroy_plan::detect);
+    gaps::note(&plans, &mut intake.ledger);
     let bundle = intake.into_bundle(plans);
     progress.finish();
     Ok(bundle)

@@ -1,5 +1,7 @@
 //! What became of each file, member, unit and plan of the input, so that nothing is dropped without a count.
 
+use std::collections::BTreeSet;
+
 use crate::{Prose, code, prose};
 
 /// In the order in which things were met. The gate, the all-clear and the page's list of files all read from it.
@@ -41,6 +43,14 @@ impl Ledger {
         match self.entries.iter_mut().rev().find(is_read) {
             Some(entry) => (entry.outcome, entry.note) = (outcome, note.into()),
             None => self.add(name, outcome, note),
+        }
+    }
+
+    /// [`Ledger::amend`], for all the files of these names.
+    pub fn amend_all(&mut self, names: &[String], outcome: Outcome, note: Prose) {
+        let names: BTreeSet<&String> = names.iter().collect();
+        for entry in self.entries.iter_mut().filter(|it| it.outcome == Outcome::Read && names.contains(&it.name)) {
+            (entry.outcome, entry.note) = (outcome, note.clone());
         }
     }
 

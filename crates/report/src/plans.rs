@@ -19,14 +19,15 @@ impl Analysis {
 
 impl Explained<'_> {
     pub(crate) fn tab(self) -> PlanTab {
-        let is_stage = |other: Explained| other.plan.unit == self.plan.unit;
+        let comparisons = self.analysis.comparisons();
+        let comparison = comparisons.binary_search_by_key(&self.index, |comparison| comparison.later).ok();
         PlanTab {
             name: self.name(),
             tally: self.tally(self.plan.changes().map(|(id, _)| id)),
             errors: self.plan.errors.len().max(usize::from(self.plan.status.errored)),
             findings: self.findings().count(),
             worst: self.findings().map(|(_, finding)| names::tone(finding.severity)).min(),
-            follows: (0..self.index).rev().find(|&earlier| self.analysis.plan(earlier).is_some_and(is_stage)),
+            follows: comparison.map(|position| comparisons[position].earlier),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the readers of one drop share, and the one way from there to a [`Bundle`].
 
 use whyplan_hcl::Literals;
-use whyplan_model::{Bundle, Documents, Ledger, Plan, Prose};
+use whyplan_model::{Bundle, Documents, Ledger, Outcome, Plan, Prose, code, prose};
 use whyplan_providers::Schemas;
 
 use crate::{SecretsBuilder, by_schema, sources, sweep};
@@ -18,9 +18,15 @@ pub struct Intake {
 }
 
 impl Intake {
+    /// For what may hold changes and is in no plan. `note` goes on from its name.
+    pub fn leave_out(&mut self, name: &str, note: Prose) {
+        self.warnings.push(prose!["Left out: ", code(name), " ", note.clone()]);
+        self.ledger.add(name, Outcome::Unread, note);
+    }
+
     /// Comes last, since a secret of one file may stand unmarked in any other.
     pub fn into_bundle(self, mut plans: Vec<Plan>) -> Bundle {
-        let Intake { mut documents, mut secrets, warnings, ledger, schemas, literals } = self;
+        let Intake { mut documents, mut secrets, warnings, mut ledger, schemas, literals } = self;
         documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut secrets));
         plans.iter_mut().for_each(|plan| by_schema::mark_plan(plan, &schemas, &mut secrets));
         plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut secrets));
@@ -29,6 +35,9 @@ impl Intake {
         sources::conceal_literals(&literals, &secrets, &mut documents);
         plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
         let warnings = warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
+        for entry in &mut ledger.entries {
+            (entry.name, entry.note) = (secrets.mask(&entry.name).into_owned(), secrets.mask_prose(&entry.note));
+        }
         Bundle { plans, documents, secrets, schemas, warnings, ledger }
     }
 }

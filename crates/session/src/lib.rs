@@ -4,7 +4,7 @@ mod answer;
 mod export;
 mod snapshot;
 
-pub use whyplan_import::{File, MOST_BYTES, Origin, Refusal};
+pub use whyplan_import::{File, MOST_BYTES, Origin, Refusal, paths};
 use whyplan_protocol::Stage;
 use whyplan_report::{Analysis, Drawing};
 

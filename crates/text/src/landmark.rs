@@ -12,13 +12,17 @@ pub enum Landmark {
         is_opentofu: bool,
         errored: bool,
     },
-    Summary(Counts),
+    /// With the number of actions to invoke.
+    Summary(Counts, usize),
     NoChanges,
     Outputs,
+    /// No resource changes, so that no `Plan:` line is due.
+    OutputsOnly,
     Mode(PlanMode),
     Targeted,
     PlanningFailed,
-    Applied,
+    /// With what the apply did.
+    Applied(Counts),
 }
 
 /// In the order in which they are printed.
@@ -42,22 +46,27 @@ impl Landmark {
             return said_by_tool(rest, true);
         }
         if let Some(rest) = text.strip_prefix("Plan:") {
-            return counts(rest).map(Landmark::Summary);
+            let actions = rest.split_once("Actions: ").and_then(|(_, actions)| actions.split(' ').next()?.parse().ok());
+            return counts(rest).map(|counts| Landmark::Summary(counts, actions.unwrap_or(0)));
         }
         let starts = |start| text.starts_with(start);
         let heading = |section| Landmark::Heading { section, is_opentofu: text.ends_with("OpenTofu"), errored: false };
         Some(match text {
             "Changes to Outputs:" => Landmark::Outputs,
             "No changes." => Landmark::NoChanges,
-            _ if ["No changes. Your inf", "No changes. Infra", "No changes. No obj"].into_iter().any(starts) => {
+            _ if ["No changes. Your inf", "No changes. Infra", "No changes. No obj", "No current changes. This"]
+                .into_iter()
+                .any(starts) =>
+            {
                 Landmark::NoChanges
             }
+            _ if starts("You can apply this plan to save these new output") => Landmark::OutputsOnly,
             _ if starts("Note: Objects have changed outside of") => heading(Section::Drift),
             _ if starts("An execution plan has been generated") => heading(Section::OldLegend),
             _ if starts("This is a refresh-only plan") => Landmark::Mode(PlanMode::RefreshOnly),
             _ if starts("Do you really want to destroy") => Landmark::Mode(PlanMode::Destroy),
             _ if starts("Planning failed.") => Landmark::PlanningFailed,
-            _ if starts("Apply complete!") || starts("Destroy complete!") => Landmark::Applied,
+            _ if starts("Apply complete!") || starts("Destroy complete!") => Landmark::Applied(applied_counts(text)),
             _ if text.trim_start_matches(['│', ' ']) == "Warning: Resource targeting is in effect" => {
                 Landmark::Targeted
             }
@@ -102,6 +111,13 @@ fn counts(text: &str) -> Option<Counts> {
         }
     }
     Some(Counts { add: add?, change: change?, destroy: destroy? })
+}
+
+/// Reads `Apply complete! Resources: 2 added, 0 changed, 1 destroyed.`
+fn applied_counts(text: &str) -> Counts {
+    let count = |verb| text.split_once(verb).and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    let [add, change, destroy] = [" added", " changed", " destroyed"].map(|verb| count(verb).unwrap_or(0));
+    Counts { add, change, destroy }
 }
 
 /// Reads ``Ran Plan for project: `a` dir: `b` workspace: `c` ``, ``2. dir: `b` …`` or `Plan Result (a)`.

@@ -6,6 +6,7 @@ mod diff;
 mod errors;
 mod excerpt;
 mod landmark;
+mod orchestrators;
 mod paste;
 mod plans;
 mod progress;
@@ -15,7 +16,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use whyplan_model::{DocumentId, DocumentKind, Form, Plan, Span};
+use whyplan_model::{DocumentId, DocumentKind, Form, Outcome, Plan, Span};
 use whyplan_secrets::Intake;
 
 use excerpt::Samples;
@@ -28,20 +29,29 @@ const SHORTEST_SENTENCE: usize = 5;
 
 /// The plans in `text`, in its order. The text becomes a document that their spans point into.
 pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
-    let paste = paste::clean(text);
+    let paste = paste::clean(&paste::thinned(text));
     let document = intake.documents.add(name.to_owned(), DocumentKind::Paste, paste.clone());
     let mut contents = Contents::default();
     for channel in paste::channels(&paste) {
         contents.read(&channel, document, intake);
     }
     let Contents { drafts, samples, said_to_recur } = contents;
-    let mut plans = plans::finish(name, drafts, !samples.is_empty(), &mut intake.warnings);
+    if let Some(note) = orchestrators::missing_run(&paste, drafts.iter().filter(|draft| draft.is_ended).count()) {
+        intake.ledger.add(name, Outcome::Unread, note);
+    }
+    let mut plans = plans::finish(name, drafts, !samples.is_empty(), intake);
     if plans.is_empty() && !samples.is_empty() {
         plans.push(Plan { name: name.to_owned(), form: Form::Sources, ..Plan::default() });
     }
     samples.bind(&mut plans);
     plans.iter_mut().for_each(|plan| plan.said_to_recur = said_to_recur);
     plans
+}
+
+/// Whether a text that nobody chose, and that holds no plan, is at least from Terraform: any program prints errors.
+pub fn shows_terraform(text: &str) -> bool {
+    let signs = ["│ Error: ", "state lock", ": Refreshing state", "the following actions", " the selected providers"];
+    signs.iter().chain(&["\"@module\":\"t", " to destroy", "Planning failed."]).any(|sign| text.contains(sign))
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use whyplan_model::{OutputChange, PlanMode};
 
-use super::diff::{self, Block, Fragment};
+use super::diff::{self, Block, Fragment, Invocations};
 use super::errors::{self, Failure};
 use super::excerpt::Snippet;
 use super::landmark::Landmark;
@@ -17,6 +17,7 @@ pub enum Event {
     Landmark(Landmark),
     Block(Box<Block>),
     Fragment(Fragment),
+    Invocations(Invocations),
     Outputs(Vec<OutputChange>),
     Progress(Progress),
     Failure(Failure),
@@ -65,6 +66,7 @@ fn read(first: &Line, lines: &[Line], may_hold_hcl: bool) -> (Vec<Event>, usize)
         None => Progress::parse(text)
             .map(|progress| (Event::Progress(progress), 1))
             .or_else(|| diff::read_block(lines).map(|(block, used)| (Event::Block(Box::new(block)), used)))
+            .or_else(|| Invocations::read(lines).map(|(actions, used)| (Event::Invocations(actions), used)))
             .or_else(|| Fragment::read(lines).map(|(fragment, used)| (Event::Fragment(fragment), used)))
             .or_else(|| errors::read(lines).map(|(failure, used)| (Event::Failure(failure), used)))
             .or_else(|| {

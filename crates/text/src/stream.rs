@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use whyplan_model::{Action, Address, Counts, Instance, OutputChange, PlanMode, Reason, Replacement, Tool, Value};
+use whyplan_model::{
+    Action, Address, Counts, Instance, OutputChange, PlanMode, Reason, Replacement, Tool, Trigger, Value,
+};
 
 use super::diff::{Block, Kind};
 use super::errors::Failure;
@@ -21,6 +23,7 @@ struct Message {
     terraform: Option<String>,
     tofu: Option<String>,
     change: Option<Change>,
+    invocation: Option<Invocation>,
     changes: Option<Summary>,
     outputs: BTreeMap<String, Output>,
     diagnostic: Option<Diagnostic>,
@@ -33,6 +36,18 @@ struct Change {
     action: String,
     reason: Option<String>,
     importing: Option<Importing>,
+}
+
+#[derive(Deserialize)]
+struct Invocation {
+    action_addr: Resource,
+    lifecycle_trigger: Option<LifecycleTrigger>,
+}
+
+#[derive(Deserialize)]
+struct LifecycleTrigger {
+    triggering_resource: Resource,
+    triggering_event: String,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +66,7 @@ struct Summary {
     add: usize,
     change: usize,
     remove: usize,
+    action_invocation: usize,
     operation: String,
 }
 
@@ -90,6 +106,7 @@ impl Message {
             }
             "change_summary" => return self.changes.map(|summary| summary.events(&self.text)).unwrap_or_default(),
             "planned_change" => self.change.and_then(|change| change.into_block(Kind::Streamed)),
+            "planned_action_invocation" => self.invocation.and_then(Invocation::into_block),
             "resource_drift" => self.change.and_then(|change| change.into_block(Kind::Drift)),
             "outputs" => Some(Event::Outputs(self.outputs.into_iter().filter_map(output).collect())),
             "diagnostic" => self.diagnostic.and_then(Diagnostic::into_event),
@@ -101,11 +118,12 @@ impl Message {
 
 impl Summary {
     fn events(&self, text: &str) -> Vec<Event> {
-        let counts = Landmark::Summary(Counts { add: self.add, change: self.change, destroy: self.remove });
+        let counts = Counts { add: self.add, change: self.change, destroy: self.remove };
+        let summary = Landmark::Summary(counts, self.action_invocation);
         let landmarks = match self.operation.as_str() {
-            _ if text.contains(" complete!") => vec![Landmark::Applied],
-            "destroy" => vec![counts, Landmark::Mode(PlanMode::Destroy)],
-            _ => vec![counts],
+            _ if text.contains(" complete!") => vec![Landmark::Applied(counts)],
+            "destroy" => vec![summary, Landmark::Mode(PlanMode::Destroy)],
+            _ => vec![summary],
         };
         landmarks.into_iter().map(Event::Landmark).collect()
     }
@@ -119,6 +137,17 @@ impl Change {
         instance.tainted = instance.reason == Some(Reason::Tainted);
         instance.importing = self.importing.map(|importing| importing.id.unwrap_or_default().into());
         Some(Event::Block(Box::new(Block::without_values(instance, kind))))
+    }
+}
+
+impl Invocation {
+    fn into_block(self) -> Option<Event> {
+        let mut action = Instance::new(Address::parse(&self.action_addr.addr)?, Action::Invoke);
+        action.triggers.push(match self.lifecycle_trigger {
+            Some(by) => Trigger::on_event(&by.triggering_event, Address::parse(&by.triggering_resource.addr)?),
+            None => Trigger::Command,
+        });
+        Some(Event::Block(Box::new(Block::without_values(action, Kind::Invocation))))
     }
 }
 
@@ -139,7 +168,8 @@ fn output((name, output): (String, Output)) -> Option<OutputChange> {
 
 fn action(name: &str) -> Action {
     match name {
-        "noop" | "move" | "import" => Action::NoOp,
+        // Opening an ephemeral resource changes nothing.
+        "noop" | "move" | "import" | "open" => Action::NoOp,
         "create" => Action::Create,
         "read" => Action::Read,
         "update" => Action::Update,

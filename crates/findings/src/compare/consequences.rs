@@ -1,17 +1,18 @@
 //! Which changes of a plan follow from applying the plan before it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, InstanceId, Value, code, prose};
+use whyplan_model::{Action, Instance, InstanceId, Value, code, prose};
 use whyplan_sort::Sort;
 
 use super::{Consequence, Pair};
+use crate::facts::known;
 use crate::fights::conflicts;
 use crate::rules::stale_attributes;
-use crate::values::{dotted, is_telling, scalar, words, words_in};
+use crate::values::{dotted, elements, is_telling, scalar, words, words_in};
 
 pub(super) fn of(pair: &Pair) -> Vec<Consequence> {
     let mut explained = FxHashSet::default();
-    let mut found = [late_values(pair), stripped(pair), half_replaced(pair)].concat();
+    let mut found = [late_values(pair), stripped(pair), stripped_unseen(pair), half_replaced(pair)].concat();
     found.retain(|consequence| explained.insert(consequence.follows));
     found.order_by_key(|consequence| consequence.follows);
     found
@@ -116,6 +117,32 @@ fn stripped(pair: &Pair) -> Vec<Consequence> {
         }
     }
     found
+}
+
+/// Text lists only what changes, so each plan shows just one side of the fight.
+fn stripped_unseen(pair: &Pair) -> Vec<Consequence> {
+    let mut strippers = FxHashMap::default();
+    for (id, owner) in pair.earlier.plan.changes().filter(|(_, it)| it.action == Action::Update) {
+        let (before, after) = (owner.before.get(), owner.after.get());
+        for (_, fight) in known!(owner.address.type_name(), Fights) {
+            let (old, new) = (before.attribute(fight.inline), after.attribute(fight.inline));
+            let strips = !new.has_unknown() && !elements(old).is_subset(&elements(new));
+            if let Some(link) = scalar(before.attribute(fight.link.1)).filter(|_| strips) {
+                strippers.extend(fight.standalone.iter().map(|&type_name| ((type_name, link), id)));
+            }
+        }
+    }
+    let created = pair.later.plan.changes().filter(|(_, it)| it.action == Action::Create && !strippers.is_empty());
+    let consequence = |(follows, standalone): (InstanceId, &Instance)| {
+        let Value::Map(arguments) = standalone.after.get() else { return None };
+        let mut values = arguments.iter().filter_map(|(_, value)| scalar(value));
+        let applied = *values.find_map(|value| strippers.get(&(standalone.address.type_name(), value)))?;
+        let owner = code(&pair.earlier.plan[applied].address);
+        let why = prose!["Updating ", owner, " removed ", code(&standalone.address), ", so it is created again."];
+        Some(Consequence { applied, follows, why, stale_attribute: None })
+    };
+    let is_unseen = !pair.earlier.plan.capabilities().lists_unchanged;
+    created.filter(|_| is_unseen).filter_map(consequence).collect()
 }
 
 fn half_replaced(pair: &Pair) -> Vec<Consequence> {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-use whyplan_model::{Form, Mode, Plan, Status};
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Form, Mode, Outcome, Plan, Status, code, prose};
 
 use super::object;
 use crate::{Intake, sweep};
@@ -21,13 +21,23 @@ struct Joined {
 
 type Changes = BTreeSet<(String, &'static str)>;
 
-pub fn join(plans: Vec<Plan>, intake: &mut Intake) -> Vec<Plan> {
+pub fn join(plans: Vec<Plan>, other_runs: &FxHashSet<String>, intake: &mut Intake) -> Vec<Plan> {
     let mut joined: Vec<Joined> = Vec::new();
     for plan in plans {
         let (changes, form) = (changes(&plan), (plan.form, plan.name.clone()));
         let first = joined.len().saturating_sub(MOST_COMPARED);
-        match joined[first..].iter_mut().find(|earlier| earlier.is_same(&plan, &changes)) {
+        let may_join = !other_runs.contains(&plan.name);
+        match joined[first..].iter_mut().find(|earlier| may_join && earlier.is_same(&plan, &changes)) {
             Some(earlier) => {
+                // With equal timestamps there is no doubt.
+                if plan.name != earlier.plan.name && (plan.timestamp.is_none() || earlier.plan.timestamp.is_none()) {
+                    let note = prose![
+                        "has the same changes as ",
+                        code(&earlier.plan.name),
+                        ", and is taken for the same plan."
+                    ];
+                    intake.ledger.amend(&plan.name, Outcome::Joined, note);
+                }
                 earlier.forms.push(form);
                 earlier.changes.extend(changes);
                 earlier.plan = merge(std::mem::take(&mut earlier.plan), plan, intake);
@@ -50,6 +60,18 @@ impl Joined {
     /// Two plans of one form with the same changes are a diff that came back, unless something shows a mere copy.
     fn is_same(&self, plan: &Plan, changes: &Changes) -> bool {
         let is_part = |part: &Changes, of: &Changes| !part.is_empty() && part.is_subset(of);
+        let is_blank = |plan: &Plan| plan.status.partial || plan.status.errored;
+        let counts_more = |one: &Plan, other: &Plan| {
+            let counts = other.status.stated_counts.unwrap_or_else(|| other.counts());
+            one.status.stated_counts.is_some_and(|stated| stated.destroy != counts.destroy && !is_blank(other))
+        };
+        // Showing nothing is no likeness, and joining must not lose what a `Plan:` line counts.
+        if changes.is_empty() && is_blank(plan) != is_blank(&self.plan)
+            || counts_more(plan, &self.plan)
+            || counts_more(&self.plan, plan)
+        {
+            return false;
+        }
         let agrees = self.changes == *changes
             || (plan.status.partial && is_part(changes, &self.changes))
             || (self.plan.status.partial && is_part(&self.changes, changes));
@@ -113,6 +135,9 @@ fn merge(earlier: Plan, later: Plan, intake: &mut Intake) -> Plan {
         best.errors = other.errors.clone();
         best.errors.iter_mut().for_each(|error| error.addresses.retain(|address| known.contains(address.as_str())));
     }
+    best.status.errored |= other.status.errored;
+    best.status.stated_counts =
+        best.status.stated_counts.or(other.status.stated_counts.filter(|_| best.status.partial));
     best.status.targeted |= other.status.targeted;
     best.said_to_recur = best.said_to_recur.or(other.said_to_recur);
     best

@@ -1,34 +1,48 @@
-//! Makes one plan of the files that tell of the same one: its several forms, and its state.
+//! Makes one plan of the files that tell of the same one: its several forms, the log of its apply, and its state.
 
+mod applies;
 mod forms;
 mod state;
 
-use whyplan_model::{Form, Instance, Plan, Str, prose};
+use rustc_hash::FxHashSet;
+use whyplan_model::{Form, Instance, Outcome, Plan, Str};
 use whyplan_sort::Sort;
 
 use crate::Intake;
 
-/// The plans, oldest first; or the states, if there is no plan.
-pub fn join(read: Vec<Plan>, intake: &mut Intake) -> Vec<Plan> {
-    let (states, plans): (Vec<_>, Vec<_>) = read.into_iter().partition(|plan| plan.form == Form::State);
-    let (states, mut plans) = (state::without_copies(states, intake), forms::join(plans, intake));
+/// The plans, oldest first; or the states, if there is no plan. `other_runs` names plans that are no form of another.
+pub fn join(read: Vec<Plan>, other_runs: &FxHashSet<String>, is_order_chosen: bool, intake: &mut Intake) -> Vec<Plan> {
+    let (states, mut plans): (Vec<_>, Vec<_>) = read.into_iter().partition(|plan| plan.form == Form::State);
+    let is_sample = |plan: &mut Plan| plan.form == Form::Sources && plan.errors.is_empty();
+    if !plans.iter_mut().all(is_sample) {
+        for sample in plans.extract_if(.., is_sample) {
+            intake.ledger.amend(&sample.name, Outcome::Unused, "has HCL among other words, but no plan.");
+        }
+    }
+    let states = state::without_copies(states, intake);
+    let mut plans = applies::join(forms::join(plans, other_runs, intake), intake);
     if plans.is_empty() {
         return states;
     }
-    order_by_time(&mut plans, intake);
+    // A picker or a shell's `*` gives files in the order of their names, which nobody chose.
+    if !is_order_chosen || plans.is_sorted_by(|a, b| a.name < b.name) {
+        let is_reordered = order_by_time(&mut plans);
+        let note = "The plans are put in the order in which they were made.";
+        intake.warnings.extend((is_reordered && is_order_chosen).then(|| note.into()));
+    }
     states.iter().for_each(|each| state::lend(each, &mut plans, intake));
     plans
 }
 
-/// A picker or a folder gives files in the order of their names, which nobody chose. Any other order is the user's.
-fn order_by_time(plans: &mut [Plan], intake: &mut Intake) {
-    let is_by_name = plans.is_sorted_by(|a, b| a.name < b.name);
+/// Returns whether that changed their order.
+fn order_by_time(plans: &mut [Plan]) -> bool {
     let is_dated = plans.iter().all(|plan| plan.timestamp.is_some());
     let is_one_history = || plans.array_windows().all(|[a, b]| state::share_most(a, b));
-    if is_by_name && is_dated && !plans.is_sorted_by_key(|plan| &plan.timestamp) && is_one_history() {
+    let is_due = is_dated && !plans.is_sorted_by_key(|plan| &plan.timestamp) && is_one_history();
+    if is_due {
         plans.order_by(|a, b| a.timestamp.cmp(&b.timestamp));
-        intake.warnings.push(prose!["The plans are put in the order in which they were made."]);
     }
+    is_due
 }
 
 /// An address, and whether the object is deposed. Not every form gives the key of a deposed object.

@@ -1,7 +1,7 @@
 //! What a state adds to a plan.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Form, Instance, Mode, Plan, Value, code, prose};
+use whyplan_model::{Action, Form, Instance, Mode, Outcome, Plan, Value, code, prose};
 
 use super::{Object, object};
 use crate::{Intake, sweep};
@@ -38,6 +38,11 @@ pub fn lend(state: &Plan, plans: &mut [Plan], intake: &mut Intake) {
         } else {
             "it holds other resources"
         };
+        intake.ledger.amend(
+            &state.name,
+            Outcome::Unused,
+            prose!["is a state, but ", why, " than the plan starts from."],
+        );
         intake.warnings.push(prose![
             "The state ",
             code(&state.name),

@@ -6,6 +6,7 @@ mod dependencies;
 mod faults;
 mod fields;
 mod flat;
+mod invocation;
 mod masks;
 mod naming;
 mod old_state;

@@ -15,6 +15,10 @@ pub struct Outline<'a> {
     /// A plan's `prior_state`, or all of a shown state.
     pub state: ShownState<'a>,
     pub planned_outputs: &'a str,
+    /// The text from `planned_values` on; empty if there is none.
+    from_planned_values: &'a str,
+    /// `resource_changes` is a list, if an empty one.
+    pub lists_changes: bool,
     /// The raw JSON of each top-level member; empty for those above.
     members: FxHashMap<Str, &'a str>,
 }
@@ -43,7 +47,10 @@ impl<'a> Outline<'a> {
         cursor.members(|cursor, key| {
             let raw = self.members.entry(key.into()).or_default();
             match key {
-                "resource_changes" => read_changes(cursor, &mut self.changes, &mut advance),
+                "resource_changes" => {
+                    self.lists_changes = cursor.rest().trim_start().starts_with('[');
+                    read_changes(cursor, &mut self.changes, &mut advance)
+                }
                 "resource_drift" => read_changes(cursor, &mut self.drift, &mut advance),
                 "values" => self.state.read(cursor, &mut advance),
                 "prior_state" => cursor.members(|cursor, key| match key {
@@ -51,10 +58,13 @@ impl<'a> Outline<'a> {
                     _ => cursor.skip(),
                 }),
                 // All else in it repeats `resource_changes`.
-                "planned_values" => cursor.members(|cursor, key| match key {
-                    "outputs" => cursor.raw().map(|outputs| self.planned_outputs = outputs),
-                    _ => cursor.skip(),
-                }),
+                "planned_values" => {
+                    self.from_planned_values = cursor.rest();
+                    cursor.members(|cursor, key| match key {
+                        "outputs" => cursor.raw().map(|outputs| self.planned_outputs = outputs),
+                        _ => cursor.skip(),
+                    })
+                }
                 _ => cursor.raw().map(|value| *raw = value),
             }
         })
@@ -88,6 +98,15 @@ impl<'a> Outline<'a> {
         let members =
             ["format_version", "terraform_version", "resource_changes", "planned_values", "lineage", "applyable"];
         members.iter().any(|name| self.has(name))
+    }
+
+    /// Reads `planned_values` in full, which only a plan that seems to lack changes needs.
+    pub fn planned(&self) -> Parsed<ShownState<'a>> {
+        let mut planned = ShownState::default();
+        if !self.from_planned_values.is_empty() {
+            planned.read(&mut Cursor::new(self.from_planned_values), &mut |_| {})?;
+        }
+        Ok(planned)
     }
 
     pub fn has(&self, name: &str) -> bool {

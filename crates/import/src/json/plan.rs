@@ -12,7 +12,7 @@ use super::dependencies::DependencyLists;
 use super::fields::{items, members, path, text};
 use super::masks::marks_any;
 use super::outline::{OUTLINE_SHARE, Outline};
-use super::{Source, configuration, state_outputs};
+use super::{Source, configuration, invocation, state_outputs};
 use crate::progress::Progress;
 use crate::sweep;
 
@@ -35,6 +35,7 @@ pub fn read(outline: &Outline, source: &Source, secrets: &mut SecretsBuilder, pr
     }
     plan.failed_checks = failed_checks(&outline.value("checks")?);
     plan.status = status(outline, &plan)?;
+    plan.add_invocations(invocation::read_all(outline.raw("action_invocations"), secrets)?);
     Ok(plan)
 }
 
@@ -115,31 +116,33 @@ fn failed_checks(json: &Value) -> Vec<Check> {
 
 fn status(outline: &Outline, plan: &Plan) -> Parsed<Status> {
     let deferred = decode(outline.raw("deferred_changes"))?;
-    let address = |each: &Value| {
-        // An unknown instance key is spelt `[*]`.
-        Address::parse(&text(each.attribute("resource_change"), "address").replace("[*]", ""))
-    };
-    let deferred: Vec<_> = items(&deferred).iter().filter_map(address).collect();
+    let actions = decode(outline.raw("deferred_action_invocations"))?;
+    let changes = items(&deferred).iter().map(|each| each.attribute("resource_change"));
+    let entries = changes.chain(items(&actions).iter().map(|each| each.attribute("action_invocation")));
+    // An unknown instance key is spelt `[*]`.
+    let deferred: Vec<_> = entries.filter_map(|it| Address::parse(&text(it, "address").replace("[*]", ""))).collect();
     let (errored, incomplete) = (outline.raw("errored") == "true", outline.raw("complete") == "false");
     // The file does not record `-target`, but nothing else leaves a plan incomplete without errors or deferrals.
-    let targeted = incomplete && !errored && !outline.has("deferred_changes");
-    Ok(Status { mode: mode(outline, plan), errored, incomplete, targeted, deferred, ..Status::default() })
-}
-
-/// The file does not record the mode, but each leaves a trace that no normal plan does.
-fn mode(outline: &Outline, plan: &Plan) -> PlanMode {
-    let mut managed = plan.instances.iter().filter(|instance| instance.address.mode() == Mode::Managed);
-    if outline.changes.is_empty() {
-        let refreshes = !plan.drift.is_empty() && outline.raw("errored") != "true";
-        return if refreshes { PlanMode::RefreshOnly } else { PlanMode::Normal };
+    let targeted = incomplete && !errored && deferred.is_empty();
+    let mut status = Status { errored, incomplete, targeted, deferred, ..Status::default() };
+    let is_idle =
+        outline.raw("applyable") == "false" || outline.has("action_invocations") || !status.deferred.is_empty();
+    let unlisted = plan.instances.get(outline.changes.len()..).unwrap_or_default().iter();
+    let mut unlisted = unlisted.filter(|instance| instance.address.mode() == Mode::Managed).peekable();
+    if !outline.lists_changes && !errored {
+        // Terraform leaves an empty list out. It is empty if there is no resource, or if none was planned.
+        let is_any_planned =
+            outline.planned()?.resources.iter().any(|it| it.address().is_some_and(|it| it.mode() == Mode::Managed));
+        if !is_any_planned && !plan.drift.is_empty() {
+            status.mode = PlanMode::RefreshOnly;
+        } else {
+            let is_bare = unlisted.peek().is_none() && outline.has("planned_values") && outline.has("configuration");
+            status.partial = outline.raw("applyable") != "false" && (is_any_planned || !(is_idle || is_bare));
+        }
+    } else if outline.raw("complete") == "true" && unlisted.peek().is_some() && !is_idle {
+        // A complete plan lists each object of its state. People filter out those that stay as they are.
+        let planned: FxHashSet<Address> = outline.planned()?.resources.iter().filter_map(|it| it.address()).collect();
+        status.partial = unlisted.any(|instance| !planned.contains(&instance.address));
     }
-    let is_destroyed_though_configured = |instance: &Instance| {
-        let block = plan.config.as_ref().and_then(|config| config.resource(&instance.address));
-        // Before reasons were recorded, a deleted instance of a repeated block may merely have lost its key.
-        let is_single =
-            instance.address.key().is_none() && instance.address.module().iter().all(|step| step.key.is_none());
-        block.is_some_and(|block| block.repeat.is_none()) && is_single && instance.deposed.is_none()
-    };
-    let only_destroys = managed.clone().all(|instance| instance.action == Action::Delete && instance.reason.is_none());
-    if only_destroys && managed.any(is_destroyed_though_configured) { PlanMode::Destroy } else { PlanMode::Normal }
+    Ok(status)
 }

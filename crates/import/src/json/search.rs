@@ -9,8 +9,8 @@ use whyplan_secrets::SecretsBuilder;
 
 use super::outline::{Kind, Outline};
 use super::{Source, faults};
+use crate::fault::Fault;
 use crate::progress::Progress;
-use crate::{Refusal, refusals};
 
 /// Members of which every plan or state has one.
 const TELLTALES: [&str; 5] =
@@ -25,11 +25,11 @@ pub struct Found {
     /// The bytes of the text that they take.
     pub places: Vec<Range<usize>>,
     /// About a plan or state that cannot be read.
-    pub broken: Option<Refusal>,
+    pub broken: Option<Fault>,
     /// The text starts as JSON does.
     pub is_all_json: bool,
     /// What the text seems to be, if all of it is some other JSON.
-    pub foreign: Option<Refusal>,
+    pub foreign: Option<Fault>,
 }
 
 /// `text` is the content of `bytes`.
@@ -37,14 +37,26 @@ pub fn search(name: &str, bytes: &Bytes, text: &str, secrets: &mut SecretsBuilde
     let mut search = Search { name, bytes, text, secrets, progress, found: Found::default() };
     let first = text.len() - text.trim_start().len();
     let is_json = text[first..].starts_with(['{', '[']);
-    if is_json || TELLTALES.iter().any(|member| text.contains(member)) {
+    let may_hold_json = is_json || TELLTALES.iter().any(|member| text.contains(member));
+    if may_hold_json {
         search.run();
     }
     let mut found = Found { is_all_json: is_json && text[first + 1..].trim_start().starts_with('"'), ..search.found };
     if is_json && found.plans.is_empty() && found.broken.is_none() {
-        found.foreign = faults::foreign(name, text);
+        found.foreign = // One line of a stream is a run that was cut.
+            faults::foreign(text).filter(|fault| !fault.is_foreign() || !text.contains("\"@message\""));
+    }
+    if may_hold_json && found.broken.is_none() && found.foreign.is_none() && has_changes_outside(text, &found.places) {
+        found.broken = Some(Fault::HeadlessJson);
     }
     found
+}
+
+/// What is left of a plan that lost its start may hold a whole `prior_state`, which passes for a state.
+fn has_changes_outside(text: &str, places: &[Range<usize>]) -> bool {
+    let starts = [0].into_iter().chain(places.iter().map(|place| place.end));
+    let ends = places.iter().map(|place| place.start).chain([text.len()]);
+    starts.zip(ends).any(|(start, end)| text[start..end].contains("\"resource_changes\":"))
 }
 
 struct Search<'a, 'p> {
@@ -63,7 +75,11 @@ impl Search<'_, '_> {
             match self.attempt(start) {
                 Ok(length) => at = start + length,
                 Err(wasted) => {
-                    let Some(left) = allowance.checked_sub(wasted) else { return };
+                    let Some(left) = allowance.checked_sub(wasted) else {
+                        let may_hold_more = TELLTALES.iter().any(|member| self.text[start..].contains(member));
+                        return self.found.broken =
+                            self.found.broken.take().or(may_hold_more.then_some(Fault::TangledJson));
+                    };
                     allowance = left;
                     at = self.text[start..].find('\n').map_or(self.text.len(), |end| start + end);
                 }
@@ -94,9 +110,9 @@ impl Search<'_, '_> {
         let read = outcome.and_then(|()| self.take(&outline, bytes, place.clone()));
         let Err(fault) = read else { return Ok(place.len()) };
         let is_whole_file = self.text[..start].trim_end().is_empty() && fault == Malformed::TooDeep;
-        if outline.has_telltale() || is_whole_file {
-            let before = &self.text[..start];
-            self.refuse(|name| faults::malformed(name, fault, before, json));
+        let is_next_plan = || !self.found.plans.is_empty() && faults::is_cut(json);
+        if self.found.broken.is_none() && (outline.has_telltale() || is_whole_file || is_next_plan()) {
+            self.found.broken = Some(faults::malformed(fault, &self.text[..start], json));
         }
         // Passing over a value may have run to the end of the text.
         Err(if cursor.has_run_off() { json.len() } else { own_length })
@@ -105,8 +121,8 @@ impl Search<'_, '_> {
     fn take(&mut self, outline: &Outline, bytes: &Bytes, place: Range<usize>) -> Parsed<()> {
         match outline.kind() {
             None => {}
-            Some(Kind::Encrypted) => self.refuse(refusals::encrypted),
-            Some(Kind::Unsupported) => self.refuse(faults::unsupported_state),
+            Some(Kind::Encrypted) => _ = self.found.broken.get_or_insert(Fault::Encrypted),
+            Some(Kind::Unsupported) => _ = self.found.broken.get_or_insert(Fault::StateVersion),
             Some(_) if self.is_echo(&place) => self.found.places.push(place),
             Some(_) => {
                 let plan = super::read(outline, &Source(bytes), self.secrets, self.progress)?;
@@ -117,15 +133,11 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    fn refuse(&mut self, refusal: impl FnOnce(&str) -> Refusal) {
-        self.found.broken.get_or_insert_with(|| refusal(self.name));
-    }
-
-    /// CI wrappers print a command's output again, in a line of their own that starts with `::`.
+    /// CI wrappers print a command's output again, with each `%` escaped.
     fn is_echo(&self, place: &Range<usize>) -> bool {
         let Some(last) = self.found.places.last() else { return false };
-        let line = self.text[last.end..place.start].rsplit('\n').next().unwrap_or_default();
-        line.contains("::") || self.text[last.clone()] == self.text[place.clone()]
+        let (first, again) = (&self.text[last.clone()], &self.text[place.clone()]);
+        first == again || again.contains("%25") && first == again.replace("%25", "%")
     }
 
     /// What stands before `start` in its line, if the object goes on in the next.

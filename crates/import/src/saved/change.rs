@@ -1,6 +1,10 @@
 //! One change of a saved plan, joined with what the states know of its object.
 
-use whyplan_model::{Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, Value};
+use bytes::Bytes;
+use prost::Message;
+use whyplan_model::{
+    Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, Trigger, Value,
+};
 use whyplan_secrets::SecretsBuilder;
 use whyplan_sort::Sort;
 
@@ -58,6 +62,22 @@ pub fn add_values(
         sweep::adopt_marks(instance, object.before.get(), secrets);
     }
     Ok(())
+}
+
+pub fn invocation(encoded: &Bytes, secrets: &mut SecretsBuilder) -> Result<Instance, Damage> {
+    let saved = proto::Invocation::decode(encoded.clone()).map_err(|_| Damage::Changes)?;
+    let address = |text: &str| Address::parse(text).ok_or(Damage::Address);
+    let mut action = Instance::new(address(&saved.address)?, Action::Invoke);
+    action.triggers.push(match saved.trigger {
+        None => Trigger::Command,
+        Some(by) if by.event % 2 == 1 => Trigger::Before(address(&by.resource)?),
+        Some(by) => Trigger::After(address(&by.resource)?),
+    });
+    let mut arguments = saved.arguments.as_ref().map(msgpack::decode).transpose()?.unwrap_or_default();
+    saved.sensitive.iter().for_each(|path| arguments.mark_secret(&msgpack::path(path)));
+    sweep::sides(&action.address, &mut Value::Null, &mut arguments, secrets);
+    action.after = arguments.into();
+    Ok(action)
 }
 
 pub fn output(output: &proto::OutputChange) -> Result<OutputChange, Damage> {

@@ -17,14 +17,14 @@ use whyplan_secrets::SecretsBuilder;
 use whyplan_sort::Sort;
 
 use self::change::Stored;
-use crate::{File, Intake, Refusal, sweep};
+use crate::{File, Intake, sweep};
 
 /// The number that every saved plan since 0.12 gives its format.
 const FORMAT: u64 = 3;
 
 /// What is wrong with a saved plan, as the end of a sentence.
-#[derive(Debug, thiserror::Error)]
-enum Damage {
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Damage {
     #[error("its changes are missing or damaged")]
     Changes,
     #[error("its format is number {0}, and whyplan knows only number {FORMAT}")]
@@ -37,12 +37,16 @@ enum Damage {
     TooDeep,
 }
 
+/// Whether the members of a zip are those of a saved plan, whole or not.
+pub fn is_saved_plan(members: &[File]) -> bool {
+    // The protobuf starts with the number of its format. Any other member of that name is a file like the rest.
+    member(members, "tfplan").is_some_and(|bytes| bytes.starts_with(b"\x08"))
+        || member(members, "tfconfig/modules.json").is_some()
+}
+
 /// Reads the members of a saved plan's zip.
-pub fn read(name: &str, members: Vec<File>, intake: &mut Intake) -> Result<Plan, Refusal> {
-    let mut plan = read_plan(name, &members, intake).map_err(|damage| {
-        let command = code("terraform show -json tfplan > plan.json");
-        Refusal(prose![code(name), format!(" is a saved plan, but {damage}. Make it again, or try "), command, "."])
-    })?;
+pub fn read(name: &str, members: Vec<File>, intake: &mut Intake) -> Result<Plan, Damage> {
+    let mut plan = read_plan(name, &members, intake)?;
     snapshot::attach(&members, &mut plan, intake);
     Ok(plan)
 }
@@ -57,6 +61,10 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     if saved.version != FORMAT {
         return Err(if saved.version == 0 { Damage::Changes } else { Damage::Format(saved.version) });
     }
+    // It is written after the changes, so it shows that they are all there.
+    if saved.terraform_version.is_empty() {
+        return Err(Damage::Changes);
+    }
     let version = Some(saved.terraform_version.as_str().into());
     let tool = Tool { is_opentofu: is_opentofu(&saved, members), version };
     let release = tool.release().unwrap_or_default();
@@ -66,6 +74,11 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     let secrets = &mut intake.secrets;
     let mut plan = Plan { name: name.into(), form: Form::Saved, status: status(&saved, &tool), ..Plan::default() };
     plan.instances = instances(&saved, &states, &tool, secrets)?;
+    let mut invocations = Vec::new();
+    for encoded in saved.invocations.iter().filter(|_| !tool.is_opentofu) {
+        invocations.push(change::invocation(encoded, secrets)?);
+    }
+    plan.add_invocations(invocations);
     plan.drift = if release < (1, 1) { states.drift(&previous) } else { drift(&saved, &states, &tool, secrets)? };
     plan.outputs = saved.output_changes.iter().map(change::output).collect::<Result<_, _>>()?;
     plan.outputs.order_by(|a, b| a.name.cmp(&b.name));
@@ -87,7 +100,8 @@ fn is_opentofu(saved: &proto::Plan, members: &[File]) -> bool {
     let providers = saved.resource_changes.iter().map(|change| &change.provider);
     let mut texts = providers.chain(member(members, ".terraform.lock.hcl"));
     let tool = Tool { is_opentofu: false, version: Some(saved.terraform_version.as_str().into()) };
-    let has_verdict = saved.applyable || saved.complete || saved.errored || !saved.targets.is_empty();
+    let is_idle = saved.resource_changes.iter().all(|each| each.change.action == 0);
+    let has_verdict = saved.errored || (is_idle && !saved.targets.is_empty());
     !saved.applyable
         && !saved.complete
         && (texts.any(|text| memchr::memmem::find(text, b"registry.opentofu.org").is_some())

@@ -44,6 +44,31 @@ pub struct Plan {
     /// [`Deferred`] changes, in Terraform.
     #[prost(bytes = "bytes", repeated, tag = "27")]
     pub deferred: Vec<Bytes>,
+    /// [`Invocation`]s, in Terraform from 1.14.
+    #[prost(bytes = "bytes", repeated, tag = "30")]
+    pub invocations: Vec<Bytes>,
+}
+
+#[derive(Message)]
+pub struct Invocation {
+    #[prost(string, tag = "1")]
+    pub address: String,
+    #[prost(message, optional, tag = "4")]
+    pub arguments: Option<Packed>,
+    #[prost(message, repeated, tag = "5")]
+    pub sensitive: Vec<Path>,
+    /// None for `-invoke`.
+    #[prost(message, optional, tag = "6")]
+    pub trigger: Option<Trigger>,
+}
+
+#[derive(Message)]
+pub struct Trigger {
+    #[prost(string, tag = "1")]
+    pub resource: String,
+    /// Before and after a create, an update and a destroy, from 1 to 6.
+    #[prost(int32, tag = "2")]
+    pub event: i32,
 }
 
 #[derive(Message)]

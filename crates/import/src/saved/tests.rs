@@ -7,6 +7,7 @@ use whyplan_sort::Sort;
 
 use super::{msgpack, proto};
 use crate::archive::{self, Allowance};
+use crate::fault::Fault;
 use crate::{File, Intake, Refusal, load};
 
 const CANARY: &str = "canary-7f3a-not-a-real-secret";
@@ -21,7 +22,7 @@ fn bundle(path: &str) -> Bundle {
 }
 
 fn members(path: &str) -> Vec<File> {
-    archive::unzip(&fixture(path), |_| true, &mut Allowance::default()).unwrap()
+    archive::unzip(&fixture(path), &mut Allowance::default()).unwrap()
 }
 
 /// Reads a saved plan after an edit to its changes.
@@ -31,7 +32,7 @@ fn read_edited(path: &str, edit: impl FnOnce(&mut proto::Plan)) -> Result<Plan, 
     let mut saved = proto::Plan::decode(member.bytes.clone()).unwrap();
     edit(&mut saved);
     member.bytes = saved.encode_to_vec().into();
-    super::read("tfplan", members, &mut Intake::default())
+    super::read("tfplan", members, &mut Intake::default()).map_err(|damage| Fault::SavedPlan(damage).refusal("tfplan"))
 }
 
 /// Without marks and null members, in which the two forms may differ.

@@ -23,6 +23,8 @@ pub struct Folder {
     /// Bytes of configuration.
     pub size: usize,
     pub has_unreadable_file: bool,
+    /// Its files were given one by one, and others may lie beside them.
+    pub may_lack_files: bool,
 }
 
 /// A `.tfvars` file.

@@ -84,7 +84,7 @@ fn add(fit: &mut Fit, call: &str, folder: &Folder, plan: &Plan) -> bool {
         return false;
     }
     fit.size += folder.size + BYTES_OF_A_CALL;
-    if folder.has_unreadable_file || !folder.has_blocks() {
+    if folder.has_unreadable_file || folder.may_lack_files || !folder.has_blocks() {
         fit.incomplete.insert(call.into());
     }
     fit.config.modules.insert(call.into(), folder.module(is_terraform(plan)).clone());

@@ -4,6 +4,7 @@ mod agree;
 mod folder;
 mod instances;
 mod link;
+pub(crate) mod lock;
 mod names;
 mod overrides;
 mod reconcile;
@@ -16,23 +17,34 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Action, Address, DocumentId, DocumentKind, Form, Instance, Plan, Prose, code, prose, qualified};
+use whyplan_model::{
+    Action, Address, DocumentId, DocumentKind, Form, Instance, Outcome, Plan, Prose, Str, code, prose, qualified,
+};
 use whyplan_sort::Sort;
 
 use self::folder::Folder;
 use self::link::Manifest;
 use self::names::Role;
 use self::root::Fit;
-use crate::{File, Intake};
+use crate::{File, Intake, Origin};
 
 pub(crate) use self::link::installed_modules;
+pub(crate) use self::names::is_misnamed_plan;
 
 /// Items that a warning names before it counts the rest.
 const MOST_LISTED: usize = 5;
 
+const SHOWN_COMPANIONS: [&str; 12] =
+    ["json", "yaml", "yml", "toml", "csv", "xml", "sh", "ps1", "py", "js", "sql", "hcl"];
+
 /// Whether a file belongs to a configuration: by the ending of its name, or else by its content.
 pub fn is_source(file: &File) -> bool {
     Role::of(file).is_some()
+}
+
+/// Whether the name alone makes a file part of a configuration.
+pub fn is_source_path(path: &str) -> bool {
+    Role::by_name(&names::normalise(path)).is_some()
 }
 
 /// The source files of one drop.
@@ -42,6 +54,8 @@ pub struct Sources {
     folders: BTreeMap<String, Folder>,
     /// What `init` installed, by the folder of the root module.
     manifests: BTreeMap<String, Manifest>,
+    /// The versions of providers, by the folder of the root module.
+    locks: BTreeMap<String, BTreeMap<Str, Str>>,
     /// What functions may read, by path.
     files: Vec<(String, DocumentId)>,
 }
@@ -49,7 +63,7 @@ pub struct Sources {
 impl Sources {
     /// None if no file holds configuration or variable values. One that does not parse is left out, with a warning.
     pub fn read(mut files: Vec<File>, intake: &mut Intake) -> Option<Sources> {
-        let (mut sources, mut unreadable) = (Sources::default(), Vec::new());
+        let (mut sources, mut unreadable, mut broken) = (Sources::default(), Vec::new(), Vec::new());
         files.order_by(|a, b| a.name.cmp(&b.name));
         let named = files.iter().map(|file| names::normalise(&file.name)).filter(|path| Role::by_name(path).is_some());
         let with_named_files: FxHashSet<String> = named.map(|path| names::split(&path).0.into()).collect();
@@ -64,19 +78,23 @@ impl Sources {
                 Some(Role::Manifest) => {
                     sources.manifests.insert(names::manifest_root(&path).into(), installed_modules(&file.bytes));
                 }
+                Some(Role::Lock) => _ = sources.locks.insert(names::split(&path).0.into(), lock::versions(&file.bytes)),
                 Some(Role::Template) => {
                     let text = String::from_utf8_lossy(&file.bytes).into_owned();
                     sources.files.push((path.clone(), intake.documents.add(path, DocumentKind::Source, text)));
                 }
                 Some(role) => {
                     let folder = sources.folders.entry(names::split(&path).0.into()).or_default();
+                    folder.may_lack_files |= matches!(file.origin, Origin::Named | Origin::Dropped);
                     if let Err(error) = folder.add(&path, role, &file.bytes, intake) {
+                        broken.push(file.name);
                         unreadable.push(prose![code(format!("{path}:{}", error.line)), " (", error.message, ")"]);
                     }
                 }
             }
         }
         if !unreadable.is_empty() {
+            intake.ledger.amend_all(&broken, Outcome::Unused, "has a syntax error.".into());
             let files = Prose::list(unreadable, MOST_LISTED);
             warn(intake, prose!["Left out of the sources, because of a syntax error: ", files, "."]);
         }
@@ -85,15 +103,31 @@ impl Sources {
         (!sources.folders.is_empty()).then_some(sources)
     }
 
+    /// Adds files that `file` and the like read. One that is no script and no data may be a key, so none of it is shown.
+    pub fn with_companions(mut self, companions: Vec<File>, intake: &mut Intake) -> Sources {
+        for file in companions {
+            let (path, text) = (names::normalise(&file.name), String::from_utf8_lossy(&file.bytes).into_owned());
+            let is_shown = SHOWN_COMPANIONS.contains(&crate::paths::ending(&path));
+            let (length, id) = (text.len(), intake.documents.add(path.clone(), DocumentKind::Source, text));
+            if let Some(document) = intake.documents.get_mut(id).filter(|_| !is_shown) {
+                document.secret_ranges.push(0..length);
+            }
+            self.files.push((path, id));
+        }
+        self
+    }
+
     /// Gives the plan the configuration that fits it best. Where the two disagree the plan wins, with a warning.
-    pub fn attach(&self, plan: &mut Plan, intake: &mut Intake) {
+    /// Returns whether any fits.
+    pub fn attach(&self, plan: &mut Plan, intake: &mut Intake) -> bool {
         let is_own = plan.form == Form::Saved && plan.config.is_some();
         let Some(mut fit) = root::best_fit(self, plan) else {
             if self.folders.values().all(|folder| folder.size == 0) {
                 return self.attach_values_alone(plan, intake);
             }
             let outcome = ", so they are not used.";
-            return warn(intake, prose!["The sources have nothing in common with ", code(&plan.name), outcome]);
+            warn(intake, prose!["The sources have nothing in common with ", code(&plan.name), outcome]);
+            return false;
         };
         if !fit.disagreements.is_empty() {
             let places = Prose::list(fit.disagreements.drain(..).map(code), MOST_LISTED);
@@ -105,6 +139,7 @@ impl Sources {
             fit.rivals.clear();
         }
         self.settle(fit, plan, intake);
+        true
     }
 
     /// The configuration as a plan without changes: one instance for each block of each module call.
@@ -137,11 +172,12 @@ impl Sources {
         self.settle(fit, plan, intake);
     }
 
-    fn attach_values_alone(&self, plan: &mut Plan, intake: &mut Intake) {
+    fn attach_values_alone(&self, plan: &mut Plan, intake: &mut Intake) -> bool {
         if let (Some(config), Some(root)) = (plan.config.as_deref(), self.folders.keys().next()) {
             let fit = Fit { root: root.clone(), config: config.clone(), ..Fit::default() };
             self.settle(fit, plan, intake);
         }
+        plan.config.is_some()
     }
 
     fn settle(&self, Fit { root, mut config, is_cut, rivals, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
@@ -152,6 +188,9 @@ impl Sources {
         }
         if is_cut {
             warn(intake, prose!["The modules call each other in a circle, or too often to follow: some are left out."]);
+        }
+        if let Some(versions) = self.locks.get(&root).filter(|_| config.provider_versions.is_empty()) {
+            config.provider_versions = versions.clone();
         }
         config.files.extend(self.files.iter().map(|(path, id)| (names::relative(&root, path), *id)));
         values::apply(&self.folders, &root, &mut config, plan, intake);

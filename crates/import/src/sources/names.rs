@@ -6,13 +6,14 @@ use crate::hcl::{self, Syntax};
 const MANIFEST: &str = ".terraform/modules/modules.json";
 
 /// Files that lie among sources but say nothing of a plan.
-const UNUSED_ENDINGS: [&str; 4] = [".terraform.lock.hcl", ".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"];
+const UNUSED_ENDINGS: [&str; 3] = [".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Configuration(Syntax),
     Values(Syntax),
     Manifest,
+    Lock,
     /// What `file` and `templatefile` may read.
     Template,
     Unused,
@@ -36,6 +37,7 @@ impl Role {
             Some("tf" | "tofu") => Some(Role::Configuration(if is_json { Syntax::Json } else { Syntax::Native })),
             Some("tfvars") => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
             Some("tftpl" | "tpl" | "tmpl") => Some(Role::Template),
+            _ if name == super::lock::NAME => Some(Role::Lock),
             _ if path.ends_with(MANIFEST) => Some(Role::Manifest),
             _ => UNUSED_ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some(Role::Unused),
         }
@@ -43,7 +45,7 @@ impl Role {
 }
 
 /// People do write `-out=plan.tf` and `> plan.tf.json`.
-fn is_misnamed_plan(bytes: &[u8]) -> bool {
+pub fn is_misnamed_plan(bytes: &[u8]) -> bool {
     let holds = |text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
     bytes.starts_with(b"PK\x03\x04")
         || bytes.starts_with(b"tfplan\x02")

@@ -2,10 +2,14 @@ use expect_test::{Expect, expect};
 use serde_json::{Value as Json, json};
 use whyplan_model::{Bundle, ExprKind, Fidelity, Module, Plan, Value};
 
-use crate::{File, load};
+use crate::{File, Origin, load};
 
 fn bundle(files: &[(&str, &str)]) -> Bundle {
-    load(files.iter().map(|(name, text)| File::new(*name, text.to_string())).collect()).unwrap()
+    let file = |&(name, text): &(&str, &str)| {
+        let origin = if super::is_source_path(name) { Origin::Found } else { Origin::Unstated };
+        File { origin, ..File::new(name, text.to_string()) }
+    };
+    load(files.iter().map(file).collect()).unwrap()
 }
 
 fn module<'a>(plan: &'a Plan, call: &str) -> &'a Module {

@@ -17,7 +17,7 @@ fn a_refusal_says_what_the_file_seems_to_be() {
         file("encrypted", json!({"serial": 1, "encrypted_data": "x", "encryption_version": "v0"})),
         File::new("old", &b"tfplan\x02\xff"[..]),
         File::new("picture", &b"\x89PNG\r\n"[..]),
-        File::new("noise", vec![1; 99]),
+        File::new("noise", vec![0xc0; 99]),
         File::new("half.zip", packed[..packed.len() / 2].to_vec()),
         File::new("half.gz", gzip(plan.as_bytes())[..60].to_vec()),
         File::new("notes.zip", zip(&[file("notes", "Buy milk.")])),
@@ -35,10 +35,10 @@ fn a_refusal_says_what_the_file_seems_to_be() {
         encrypted is encrypted by OpenTofu
         old is a saved plan of Terraform 0.11 or older, which only that release can read
         picture seems to be a picture
-        noise is a binary file of a kind that whyplan does not read
+        noise is binary, or text in neither UTF-8 nor UTF-16 with a byte order mark
         half.zip is a zip or a saved plan that is cut off or damaged
         half.gz is a gzip file that is cut off or damaged
-        notes.zip is a zip, but no saved plan, and holds no plan, state or sources
+        notes.zip is an archive, but no saved plan, and holds no plan, state or sources
     "#]]
     .assert_eq(&files.map(first_sentence).concat());
 }

@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod joining;
+mod ledger;
 mod ordinary_files;
 mod plans;
 mod secrets;

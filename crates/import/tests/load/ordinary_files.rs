@@ -1,4 +1,17 @@
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::*;
+
+fn tar(members: &[File]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for member in members {
+        let mut header = tar::Header::new_ustar();
+        header.set_size(member.bytes.len() as u64);
+        archive.append_data(&mut header, &member.name, &member.bytes[..]).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(unit).collect()
@@ -11,8 +24,14 @@ fn saved_otherwise(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("byte order mark", marked.clone().into()),
         ("UTF-16", utf16(&marked.replace('\n', "\r\n"), u16::to_le_bytes)),
         ("UTF-16, big-endian", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(text, u16::to_le_bytes)),
-        ("Windows-1252", text.chars().map(|each| each as u8).collect()),
+        ("CRLF", text.replace('\n', "\r\n").into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("spaces at line ends", text.replace('\n', "  \n").into()),
+        ("tar.gz", gzip(&tar(&[file("./out/plan", text)]))),
+        (
+            "gzip in wrapped base64",
+            STANDARD.encode(gzip(text.as_bytes())).as_bytes().chunks(76).collect::<Vec<_>>().join(&b"\r\n"[..]),
+        ),
         ("no-break spaces", text.replace("  ", "\u{a0}\u{a0}").into()),
         ("gzip", gzip(text.as_bytes())),
         ("zip from a Mac", zip(&[file("plan", text), resource_fork])),
@@ -32,6 +51,41 @@ fn every_way_of_saving_a_file_gives_the_same() {
             assert_eq!(shown(&bundle), expected, "{way}");
         }
     }
+}
+
+#[test]
+fn a_stream_and_sources_are_saved_in_those_ways_too() {
+    let stream = include_str!("../../../../tests/fixtures/versions/terraform-1.15.5/stream.jsonl");
+    let source = "resource \"net\" \"main\" {\n  note = \"café\"\n}\n";
+    for (name, text, ways) in [("input", stream, 11), ("main.tf", source, 4)] {
+        let expected = shown(&load(vec![file(name, text)]).unwrap());
+        for (way, bytes) in saved_otherwise(text).into_iter().take(ways) {
+            let bundle = load(vec![File::new(name, bytes)]).unwrap_or_else(|refusal| panic!("{way}: {refusal}"));
+            assert_eq!(shown(&bundle), expected, "{name}, {way}");
+        }
+    }
+}
+
+#[test]
+fn an_encoding_that_no_mark_names_is_never_misread_in_silence() {
+    let text = SMALL_TEXT.replace("\"a\"", "\"café\"");
+    let source = "resource \"net\" \"main\" {\n  note = \"café\"\n}\n";
+    for (name, text) in [("input", &*small_plan().to_string()), ("input", &text), ("main.tf", source)] {
+        let windows_1252 = text.chars().map(|each| each as u8).collect();
+        for bytes in [windows_1252, utf16(text, u16::to_le_bytes), utf16(text, u16::to_be_bytes)] {
+            let said = load(vec![File::new(name, bytes)]).map_or_else(|refusal| refusal.to_string(), |it| shown(&it));
+            assert!(said.contains("UTF-8"), "{said}");
+        }
+    }
+}
+
+#[test]
+fn a_huge_log_gives_what_its_plan_gives() {
+    let noise = "10:00:00Z compiling a crate that has nothing to do with infrastructure\n".repeat(40_000);
+    let plan: String = SMALL_TEXT.lines().map(|line| format!("10:00:01Z {line}\n")).collect();
+    let bundle = load(vec![file("log", [&*noise, &plan, &noise].concat())]).unwrap();
+    assert_eq!(shown(&bundle), shown(&load(vec![file("log", SMALL_TEXT)]).unwrap()));
+    assert_eq!(bundle.documents.locate(bundle.plans[0].instances[0].span.unwrap()).unwrap(), "log:40003");
 }
 
 #[test]

@@ -103,7 +103,9 @@ fn the_kind_of_plan_is_deduced() {
     };
     assert!(status(json!({"complete": false})).targeted);
     assert!(!status(json!({"complete": false, "errored": true})).targeted);
-    assert_eq!(status(json!({"resource_drift": [entry("a.b", "update", json!({}))]})).mode, PlanMode::RefreshOnly);
+    let drift = [entry("a.b", "update", json!({}))];
+    assert_eq!(status(json!({"resource_drift": drift, "resource_changes": null})).mode, PlanMode::RefreshOnly);
+    assert_eq!(status(json!({"resource_drift": drift})).mode, PlanMode::Normal, "only a filter leaves an empty list");
     let deletion = [entry("a.b", "delete", json!({}))];
     assert_eq!(status(json!({"resource_changes": deletion})).mode, PlanMode::Normal);
     let configuration = json!({"root_module": {"resources": [{"address": "a.b"}]}});

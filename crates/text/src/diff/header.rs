@@ -1,6 +1,6 @@
 //! The lines above a block's attributes.
 
-use whyplan_model::{Action, Address, Instance, Mode, Reason, Replacement};
+use whyplan_model::{Action, Address, Instance, Mode, Reason, Replacement, Trigger};
 
 use super::Kind;
 use super::entry::is_elision;
@@ -54,7 +54,16 @@ impl Header {
         match phrase {
             "has changed" | "has been changed" => (instance.action, kind) = (Action::Update, Kind::Drift),
             "has been deleted" => (instance.action, kind) = (Action::Delete, Kind::Drift),
-            "was deferred" => kind = Kind::Deferred,
+            "was deferred" => {
+                // An unknown instance key is spelt `[*]`.
+                instance.address = Address::parse(&instance.address.as_str().replace("[\"*\"]", ""))?;
+                kind = Kind::Deferred;
+            }
+            "will be invoked" if instance.address.mode() == Mode::Action => {
+                (instance.action, instance.triggers, kind) = (Action::Invoke, vec![Trigger::Command], Kind::Invocation);
+            }
+            // Opening an ephemeral resource changes nothing.
+            _ if instance.address.mode() == Mode::Ephemeral && phrase.starts_with("will be opened") => {}
             _ => match phrase.strip_prefix("has moved to ") {
                 Some(target) => {
                     let (new, _) = take_address(target).filter(|(_, rest)| rest.is_empty())?;
@@ -85,7 +94,8 @@ impl Header {
             let old = note.strip_prefix("because ").filter(|_| reason == Reason::NoMoveTarget).and_then(take_address);
             instance.previous_address = old.map(|(address, _)| address).or(instance.previous_address.take());
         } else {
-            return text.starts_with('#') || note.starts_with("left over") || note.starts_with("config will be");
+            return text.starts_with('#')
+                || ["left over", "config will be", "because "].iter().any(|it| note.starts_with(it));
         }
         true
     }
@@ -112,6 +122,7 @@ fn reason(note: &str) -> Option<Reason> {
         "config will be reloaded to verify a check block" => Reason::CheckNested,
         "because enabled is false" => Reason::Disabled,
         _ if note.starts_with("destroy = false") => Reason::NoResourceConfig,
+        _ if note.starts_with("because lifecycle.destroy = false") => Reason::DestroyFalse,
         _ if note.starts_with("because index ") => Reason::CountIndex,
         _ if note.starts_with("because key ") => Reason::EachKey,
         _ if note.starts_with("because resource ") => Reason::WrongRepetition,
@@ -168,6 +179,7 @@ impl Opener {
             "resource" => Mode::Managed,
             "data" => Mode::Data,
             "ephemeral" => Mode::Ephemeral,
+            "action" => Mode::Action,
             _ => return None,
         };
         let (type_name, rest) = take_string(rest.trim_start())?;

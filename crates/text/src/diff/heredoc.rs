@@ -50,7 +50,7 @@ fn resumes_plan(lines: &[Line]) -> bool {
     let Some(first) = lines.first().filter(|line| !line.is_blank()) else { return false };
     let opens = |line: &Line| Opener::parse(line.trimmed()).is_some() || line.trimmed().starts_with("# (");
     first.is_fence()
-        || matches!(Landmark::parse(first.trimmed()), Some(Landmark::Summary(_) | Landmark::Heading { .. }))
+        || matches!(Landmark::parse(first.trimmed()), Some(Landmark::Summary(..) | Landmark::Heading { .. }))
         || Header::parse(first.trimmed()).is_some() && next_filled(lines, 1).is_some_and(|next| opens(&lines[next]))
 }
 

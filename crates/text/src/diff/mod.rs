@@ -5,6 +5,7 @@ mod entry;
 pub mod flat;
 mod header;
 mod heredoc;
+mod invocations;
 mod token;
 mod tree;
 
@@ -14,6 +15,7 @@ use whyplan_sort::Sort;
 
 pub use entry::is_elision;
 pub use header::{Header, Opener};
+pub use invocations::Invocations;
 pub use token::take_string;
 
 use super::paste::{Line, next_filled};
@@ -45,6 +47,8 @@ pub enum Kind {
     Streamed,
     Drift,
     Deferred,
+    /// An action that runs.
+    Invocation,
 }
 
 impl Block {
@@ -92,6 +96,9 @@ fn under_header(mut header: Header, lines: &[Line]) -> Option<(Block, usize)> {
 
 /// A block with no `#` line is told from HCL, and from a diff of HCL, by what only a plan holds.
 fn headless(opener: &Opener, lines: &[Line]) -> Option<(Block, usize)> {
+    if opener.address.mode() == Mode::Action {
+        return None;
+    }
     let inside = lines.get(1..).filter(|_| !opener.is_closed).unwrap_or_default();
     let start = body::read(&inside[..inside.len().min(LINES_TO_TELL)]);
     let could_be_hcl = matches!(opener.action, None | Some(Action::Create | Action::Delete));
@@ -120,6 +127,7 @@ fn filled(instance: Instance, kind: Kind, body: Body) -> Block {
 fn with_values(mut instance: Instance, before: Value, after: Value, mut forcing: Vec<Path>) -> Instance {
     let (before, after) = match instance.action {
         Action::Create => (Value::Null, after),
+        Action::Invoke => (Value::Null, invocations::arguments(&after)),
         Action::Read if before.is_blank() => (Value::Null, after),
         Action::Delete | Action::Forget => (before, Value::Null),
         _ => (before, after),

@@ -3,12 +3,14 @@
 mod clean;
 mod prefix;
 mod run_on;
+mod thinning;
 mod units;
 
 use std::ops::Range;
 
 pub use clean::clean;
 use prefix::Prefixes;
+pub use thinning::thinned;
 
 /// A line without its quoting and log prefix.
 #[derive(Clone, Copy, Debug)]

@@ -28,7 +28,7 @@ const STEPS: [&str; 13] = [
 /// The lines whose prefixes hold the same names.
 struct Group<'a> {
     names: Vec<&'a str>,
-    /// A path in brackets names a unit even if it is the only one.
+    /// A path in brackets, or any name that Terragrunt puts there, names a unit even if it is the only one.
     path: Option<&'a str>,
     prints_plan: bool,
 }
@@ -45,7 +45,8 @@ impl<'a> Sorter<'a> {
     pub fn note(&mut self, prefix: &'a str, line: &Line) {
         let position = *self.by_names.entry(names(prefix)).or_insert_with_key(|names| {
             let bracketed = prefix.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
-            let path = bracketed.filter(|inside| inside.contains('/')).find(|inside| names.contains(inside));
+            let is_terragrunt = ["STDOUT [", "STDERR ["].iter().any(|level| prefix.contains(level));
+            let path = bracketed.filter(|it| is_terragrunt || it.contains('/')).find(|inside| names.contains(inside));
             self.groups.push(Group { names: names.clone(), path, prints_plan: false });
             self.groups.len() - 1
         });

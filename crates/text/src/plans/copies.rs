@@ -38,7 +38,11 @@ fn copies(drafts: &[Draft]) -> Vec<(usize, usize)> {
                     .is_some_and(|(at, same)| *at == original && (draft.is_quoted || is_same(block, same)))
             };
             let (first, second) = (&drafts[original.min(position)], &drafts[original.max(position)]);
-            (draft.is_quoted || !first.is_applying() && !second.is_rerun) && draft.changes.iter().all(repeats)
+            // A plan that is cut may start as another does.
+            let counts = [first, second].map(|draft| draft.status.stated_counts);
+            let is_counted_otherwise = matches!(counts, [Some(a), Some(b)] if a != b);
+            (draft.is_quoted || !first.is_applying() && !second.is_rerun && !is_counted_otherwise)
+                && draft.changes.iter().all(repeats)
         };
         match original.filter(|&original| is_copy(original)) {
             Some(original) => found.push((position, original)),
@@ -81,7 +85,11 @@ fn absorb(original: &mut Draft, mut copy: Draft) {
     original.failures.append(&mut copy.failures);
     original.refreshes.append(&mut copy.refreshes);
     original.is_applied |= copy.is_applied;
+    original.applied_counts = original.applied_counts.or(copy.applied_counts);
     original.status.stated_counts = original.status.stated_counts.or(copy.status.stated_counts);
+    if original.invocations.is_empty() {
+        original.invocations = copy.invocations;
+    }
     if original.drift.is_empty() {
         original.drift = copy.drift;
     }

@@ -1,7 +1,7 @@
 //! What has been found of one plan so far.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Address, OutputChange, Span, Status, Str, Tool};
+use whyplan_model::{Action, Address, Counts, Instance, OutputChange, Span, Status, Str, Tool};
 
 use crate::diff::{Block, Kind};
 use crate::errors::Failure;
@@ -24,17 +24,27 @@ pub struct Draft {
     /// Its `Plan:` line followed its changes, or it has none.
     pub is_ended: bool,
     pub has_no_changes: bool,
+    /// It says that it changes only outputs.
+    pub has_outputs_only: bool,
     pub changes: Vec<Block>,
+    /// One for each time that an action runs, and how many its `Plan:` line counts.
+    pub invocations: Vec<Instance>,
+    pub stated_invocations: usize,
     pub drift: Vec<Block>,
     pub outputs: Vec<OutputChange>,
     pub refreshes: Vec<(Progress, Span)>,
     /// The log of applying it.
     pub applies: Vec<(Progress, Span)>,
     pub is_applied: bool,
+    /// What the last line of its apply counts.
+    pub applied_counts: Option<Counts>,
     pub failures: Vec<(Failure, Span)>,
     /// The action of each change; a deposed object has its key beside its address.
     actions: FxHashMap<(Address, Option<Str>), Action>,
     blocks: FxHashSet<Str>,
+    /// The blocks of which it destroys something, and how many objects that is.
+    destroyed_blocks: FxHashSet<Str>,
+    destroys: usize,
 }
 
 impl Draft {
@@ -48,6 +58,10 @@ impl Draft {
         let instance = &block.instance;
         self.actions.insert((instance.address.clone(), instance.deposed.clone()), instance.action);
         self.blocks.insert(instance.address.local_block().into());
+        if instance.action.destroys() {
+            self.destroyed_blocks.insert(instance.address.local_block().into());
+            self.destroys += 1;
+        }
         self.is_stream |= block.kind == Kind::Streamed;
         self.changes.push(block);
     }
@@ -59,6 +73,12 @@ impl Draft {
     /// Whether it changes some instance of a block of this name, in any module.
     pub fn lists_block_of(&self, address: &Address) -> bool {
         self.blocks.contains(address.local_block())
+    }
+
+    /// Whether it shows all that it destroys, and nothing of this block is among that.
+    pub fn spares(&self, address: &Address) -> bool {
+        let stated = self.status.stated_counts.map_or(0, |counts| counts.destroy);
+        self.is_ended && stated <= self.destroys && !self.destroyed_blocks.contains(address.local_block())
     }
 
     /// Whether `block` is about an instance that the plan has already dealt with.
@@ -97,7 +117,7 @@ impl Draft {
     /// Whether it says anything of an instance or an output.
     pub fn has_substance(&self) -> bool {
         let names_instance = self.failures.iter().any(|(failure, _)| !failure.addresses.is_empty());
-        !(self.changes.is_empty() && self.drift.is_empty() && self.outputs.is_empty() && self.applies.is_empty())
-            || names_instance
+        let sizes = [self.changes.len(), self.drift.len(), self.outputs.len(), self.applies.len()];
+        names_instance || sizes != [0; 4] || !self.invocations.is_empty() || !self.status.deferred.is_empty()
     }
 }

@@ -1,20 +1,22 @@
 //! Turns drafts into plans, with names and a word on what is missing.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Address, Counts, Drift, Form, Plan, PlanMode, Prose, Str, code, prose};
+use whyplan_model::{Action, Address, Counts, Drift, Form, Plan, PlanMode, Prose, Replacement, Str, code, prose};
+use whyplan_secrets::Intake;
 
-use super::Draft;
 use super::copies::without_copies;
 use super::implied::Roster;
+use super::{Draft, accounting};
 use crate::diff::{Block, Kind};
-use crate::landmark::Section;
 
 /// With `has_sources`, even an error that names no instance is worth a plan.
-pub fn finish(name: &str, mut drafts: Vec<Draft>, has_sources: bool, warnings: &mut Vec<Prose>) -> Vec<Plan> {
+pub fn finish(name: &str, mut drafts: Vec<Draft>, has_sources: bool, intake: &mut Intake) -> Vec<Plan> {
     complete_addresses(&mut drafts);
-    let drafts = worth_showing(without_copies(drafts), has_sources);
+    drafts.iter_mut().for_each(count_by_apply);
+    let (drafts, others) = worth_showing(without_copies(drafts), has_sources);
+    accounting::note_lost_runs(name, &drafts, &others, intake);
     let names = names(name, &drafts);
-    drafts.into_iter().zip(names).map(|(draft, name)| plan(name, draft, warnings)).collect()
+    drafts.into_iter().zip(names).map(|(draft, name)| plan(name, draft, intake)).collect()
 }
 
 /// Gives a block with no `#` line the one full address that the paste has for its name, if there is just one.
@@ -48,18 +50,36 @@ fn complete_addresses(drafts: &mut [Draft]) {
     }
 }
 
-fn worth_showing(mut drafts: Vec<Draft>, has_sources: bool) -> Vec<Draft> {
+/// The apply of a saved plan prints no `Plan:` line. Its stream lists the changes, and its last line counts them.
+fn count_by_apply(draft: &mut Draft) {
+    let Some(applied) = draft.applied_counts.filter(|_| draft.status.stated_counts.is_none()) else { return };
+    let logged = draft.applies.iter().filter(|(step, _)| step.action == Action::Delete && step.done).count();
+    let listed = draft.changes.iter().filter(|block| block.instance.action.destroys()).count();
+    if draft.is_stream || applied.destroy > logged.max(listed) {
+        (draft.status.stated_counts, draft.is_ended) = (Some(applied), true);
+    }
+}
+
+/// Those that are, and the others.
+fn worth_showing(drafts: Vec<Draft>, has_sources: bool) -> (Vec<Draft>, Vec<Draft>) {
     let is_all_there_is = !drafts.iter().any(Draft::has_substance);
-    drafts.retain(|draft| {
+    let shown = drafts.iter().filter(|draft| draft.has_substance());
+    let mut counted: FxHashSet<Counts> = shown.filter_map(|draft| draft.status.stated_counts).collect();
+    let (mut drafts, others): (Vec<_>, Vec<_>) = drafts.into_iter().partition(|draft| {
+        let is_new_destroy = |counts: Counts| counts.destroy > 0 && !draft.is_quoted && counted.insert(counts);
         let is_summary = draft.status.stated_counts.is_some()
             && (is_all_there_is || draft.is_ended && !draft.is_quoted || draft.unit.is_some());
         let is_failed_run = !draft.failures.is_empty() && (draft.status.errored || has_sources && is_all_there_is);
-        draft.has_substance() || draft.has_no_changes || is_failed_run || is_summary
+        draft.has_substance()
+            || draft.has_no_changes
+            || is_failed_run
+            || is_summary
+            || draft.status.stated_counts.is_some_and(is_new_destroy)
     });
     drafts.dedup_by(|next, kept| {
         next.has_no_changes && kept.has_no_changes && next.unit == kept.unit && !next.has_substance()
     });
-    drafts
+    (drafts, others)
 }
 
 /// The paste's name, then the unit and the plan's number in it where they are needed to tell plans apart.
@@ -79,11 +99,10 @@ fn names(paste: &str, drafts: &[Draft]) -> Vec<String> {
     names.collect()
 }
 
-fn plan(name: String, mut draft: Draft, warnings: &mut Vec<Prose>) -> Plan {
-    if is_destroy_plan(&draft) {
-        draft.status.mode = PlanMode::Destroy;
-    }
-    let is_cut = draft.changes.iter().any(|block| block.is_cut || block.kind == Kind::Headless);
+fn plan(name: String, mut draft: Draft, intake: &mut Intake) -> Plan {
+    accounting::note_stray_error(&name, &draft, intake);
+    let is_cut = draft.changes.iter().any(|block| block.is_cut || block.kind == Kind::Headless)
+        || draft.invocations.len() < draft.stated_invocations;
     let (has_heading, has_changes) = (draft.has_heading() || draft.is_stream, !draft.changes.is_empty());
     let mut plan = Plan {
         name,
@@ -96,9 +115,14 @@ fn plan(name: String, mut draft: Draft, warnings: &mut Vec<Prose>) -> Plan {
         unit: draft.unit,
         ..Plan::default()
     };
-    let disagreement = plan.status.stated_counts.filter(|stated| *stated != plan.counts());
-    warnings.extend(disagreement.map(|stated| disagreement_warning(&plan, stated)));
-    let has_end = plan.status.stated_counts.is_some() || draft.is_ended && !has_changes;
+    let kept = old_objects_kept(&mut plan);
+    let disagreement = plan
+        .status
+        .stated_counts
+        .filter(|&stated| Counts { destroy: stated.destroy + kept, ..stated } != plan.counts());
+    intake.warnings.extend(disagreement.map(|stated| disagreement_warning(&plan, stated)));
+    let needs_no_count = draft.has_no_changes || draft.has_outputs_only || plan.status.mode == PlanMode::RefreshOnly;
+    let has_end = plan.status.stated_counts.is_some() || draft.is_ended && !has_changes && needs_no_count;
     plan.status.partial = is_cut || disagreement.is_some() || !has_end;
 
     let mut roster = Roster::default();
@@ -116,21 +140,22 @@ fn plan(name: String, mut draft: Draft, warnings: &mut Vec<Prose>) -> Plan {
     });
     plan.errors = draft.failures.into_iter().map(|(failure, span)| roster.pin(failure, span)).collect();
     plan.instances = roster.instances;
+    plan.add_invocations(draft.invocations);
     plan
 }
 
-/// Plan text does not name the mode. But from 1.1 every other deletion comes with its reason.
-fn is_destroy_plan(draft: &Draft) -> bool {
-    let gives_reasons = draft.tool.as_ref().and_then(|tool| tool.release()).is_none_or(|release| release >= (1, 1));
-    let is_plain_deletion = |block: &Block| {
-        let instance = &block.instance;
-        matches!(block.kind, Kind::Change | Kind::Streamed)
-            && instance.action == Action::Delete
-            && instance.reason.is_none()
-            && instance.deposed.is_none()
-    };
-    let is_whole = (draft.sections.contains(&Section::Legend) || draft.is_stream) && draft.is_ended;
-    gives_reasons && is_whole && draft.changes.len() > 1 && draft.changes.iter().all(is_plain_deletion)
+/// The stream says "replace" also where the old object is left alive, and only its summary shows that.
+/// Marks the replacements if it is so for all, and else returns for how many it is.
+fn old_objects_kept(plan: &mut Plan) -> usize {
+    let Some(stated) = plan.status.stated_counts.filter(|_| plan.form == Form::Stream) else { return 0 };
+    let kept = plan.counts().destroy.saturating_sub(stated.destroy);
+    let replaced: Vec<_> = plan.instances.iter_mut().filter(|instance| instance.action.is_replace()).collect();
+    if kept < replaced.len() {
+        return kept;
+    } else if kept == replaced.len() {
+        replaced.into_iter().for_each(|instance| instance.action = Action::Replace(Replacement::ForgetOld));
+    }
+    0
 }
 
 fn drift(Block { instance, .. }: Block) -> Drift {

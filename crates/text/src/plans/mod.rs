@@ -1,5 +1,6 @@
 //! Sorts what was found into plans.
 
+mod accounting;
 mod copies;
 mod draft;
 mod finish;

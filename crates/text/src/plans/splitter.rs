@@ -1,10 +1,10 @@
 //! Decides where one plan ends and the next begins.
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Action, DocumentId, Mode, PlanMode, Span, Str, Tool};
+use whyplan_model::{Action, Address, Counts, DocumentId, Mode, PlanMode, Span, Str, Tool, Trigger};
 
 use super::Draft;
-use crate::diff::{Block, Kind};
+use crate::diff::{Block, Invocations, Kind};
 use crate::errors::Failure;
 use crate::landmark::Landmark;
 use crate::progress::Progress;
@@ -65,6 +65,7 @@ impl Splitter {
                 block.instance.span = Some(span);
                 self.block(*block, is_quoted, span);
             }
+            Event::Invocations(invocations) => self.invocations(invocations, span),
             Event::Outputs(outputs) if outputs.is_empty() => {}
             Event::Outputs(outputs) => {
                 let is_new = !self.current.outputs.is_empty() || self.current.is_applying();
@@ -85,7 +86,10 @@ impl Splitter {
     pub fn finish(mut self) -> Vec<Draft> {
         if self.current.is_applying() {
             self.take_late_reads();
-        } else if !self.current.has_begun() {
+        } else if self.has_refreshed() {
+            self.start_next();
+        }
+        if !self.current.has_begun() {
             self.current.refreshes.append(&mut self.reads);
         }
         self.start_next();
@@ -100,11 +104,14 @@ impl Splitter {
         self.done.push(draft);
     }
 
+    /// Whether another run has begun since the current plan ended.
+    fn has_refreshed(&self) -> bool {
+        self.current.is_ended && self.reads.iter().any(|(read, _)| read.address.mode() == Mode::Managed)
+    }
+
     /// The plan that an event belongs to, with the lines that led up to the event.
     fn enter(&mut self, is_new: bool, span: Span) -> &mut Draft {
-        let has_refreshed =
-            self.current.is_ended && self.reads.iter().any(|(read, _)| read.address.mode() == Mode::Managed);
-        if is_new || has_refreshed {
+        if is_new || self.has_refreshed() {
             self.start_next();
         }
         let draft = &mut self.current;
@@ -129,6 +136,7 @@ impl Splitter {
             Landmark::Unit(unit) if self.unit.as_ref() == Some(&unit) => {}
             Landmark::Unit(unit) => {
                 self.start_next();
+                self.current.unit = Some(unit.clone());
                 self.unit = Some(unit);
             }
             Landmark::Heading { section, is_opentofu, errored } => {
@@ -141,14 +149,14 @@ impl Splitter {
                     draft.tool = Some(Tool { is_opentofu, version: None });
                 }
             }
-            Landmark::Summary(counts) => {
+            Landmark::Summary(counts, invocations) => {
                 self.accept_bullets();
                 let stated = self.current.status.stated_counts;
                 if is_ended && stated == Some(counts) {
                     return;
                 }
                 let draft = self.enter(is_ended && stated.is_some() || self.current.is_applying(), span);
-                draft.status.stated_counts = Some(counts);
+                (draft.status.stated_counts, draft.stated_invocations) = (Some(counts), invocations);
                 // Some comments put the line above the changes too.
                 draft.is_ended = !draft.changes.is_empty() || draft.has_heading() || draft.is_stream;
             }
@@ -163,12 +171,35 @@ impl Splitter {
             }
             Landmark::Targeted => self.current.status.targeted = true,
             Landmark::PlanningFailed => self.enter(is_ended, span).status.errored = true,
-            Landmark::Applied => {
-                self.take_late_reads();
-                self.reads.clear();
-                self.current.is_applied = has_begun;
-            }
+            Landmark::Applied(counts) => self.applied(counts, span),
+            Landmark::OutputsOnly => self.current.has_outputs_only = true,
             Landmark::Outputs => {}
+        }
+    }
+
+    fn applied(&mut self, counts: Counts, span: Span) {
+        self.take_late_reads();
+        self.reads.clear();
+        let draft = &self.current;
+        let planned =
+            draft.status.stated_counts.or(draft.applied_counts).or(draft.has_no_changes.then(Counts::default));
+        let is_of_another_plan = planned.is_some_and(|planned| counts.destroy > planned.destroy);
+        let is_told = draft.has_begun() || draft.is_stream || counts.destroy > 0;
+        if is_told {
+            let draft = self.enter(is_of_another_plan, span);
+            (draft.is_applied, draft.applied_counts) = (true, Some(counts));
+        }
+    }
+
+    fn invocations(&mut self, Invocations { is_before, actions }: Invocations, span: Span) {
+        let Some(resource) = self.current.changes.last().map(|block| &block.instance.address) else { return };
+        for mut action in actions {
+            let local = &action.address;
+            action.address =
+                Address::new(resource.module().to_vec(), Mode::Action, local.type_name(), local.name(), None);
+            let trigger = if is_before { Trigger::Before } else { Trigger::After };
+            (action.triggers, action.span) = (vec![trigger(resource.clone())], Some(span));
+            self.current.invocations.push(action);
         }
     }
 
@@ -185,6 +216,8 @@ impl Splitter {
             Kind::Drift => {
                 return self.enter(draft.has_begun() && !draft.is_stream || draft.is_ended, span).drift.push(block);
             }
+            // Those of `-invoke` come after the `Plan:` line.
+            Kind::Invocation => return self.enter(false, span).invocations.push(block.instance),
             Kind::Deferred => {
                 let status = &mut self.enter(false, span).status;
                 status.incomplete = true;
@@ -222,7 +255,9 @@ impl Splitter {
         let draft = &self.current;
         let is_foreign = !draft.lists_block_of(&progress.address) && !draft.changes.is_empty() && self.after_words;
         let is_retry = !draft.failures.is_empty() && draft.is_applying() && self.after_words;
-        let is_new = draft.is_applied || is_retry || is_foreign && !draft.is_applying() && !draft.has_heading();
+        let is_unplanned = progress.action == Action::Delete && draft.spares(&progress.address);
+        let is_new =
+            draft.is_applied || is_retry || is_unplanned || is_foreign && !draft.is_applying() && !draft.has_heading();
         if !is_new && draft.has_begun() {
             self.take_late_reads();
         }
