@@ -3,9 +3,10 @@
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 
-use crate::path::is_identifier;
+use serde::{Deserialize, Serialize};
 use whyplan_providers::Type;
 
+use crate::path::is_identifier;
 use crate::{Secrets, Str};
 
 /// A resource instance, such as `module.app["a"].aws_subnet.main[0]`. Compared by its spelling.
@@ -20,20 +21,20 @@ pub struct Address {
     key: Option<Key>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ModuleStep {
     pub name: Str,
     pub key: Option<Key>,
 }
 
 /// An instance's `count` index or `for_each` key.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Key {
     Index(usize),
     Name(Str),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mode {
     Managed,
     Data,

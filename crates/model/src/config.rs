@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Address, DocumentId, Expr, Path, Reference, Span, Str, Value};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Config {
     /// One entry for each module call, named as [`Address::module_call`] spells it; the root is `""`.
     /// Calls of one folder share their module.
+    #[serde(with = "crate::store::shared::map")]
     pub modules: BTreeMap<String, Rc<Module>>,
     /// The `path.module` of each call whose folder is known.
     pub folders: BTreeMap<String, String>,
@@ -19,7 +22,7 @@ pub struct Config {
 }
 
 /// The configuration from before the edits.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Base {
     pub config: Config,
     /// Values of root variables, where the base is an earlier plan.
@@ -33,7 +36,7 @@ impl Config {
 }
 
 /// How much of the real configuration is at hand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Fidelity {
     /// HCL from a paste: parts may be missing, and it was matched to the plan by guesswork.
     Excerpt,
@@ -44,7 +47,7 @@ pub enum Fidelity {
     Source,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
     pub fidelity: Fidelity,
     /// Named as [`Address::local_block`] spells them.
@@ -60,21 +63,21 @@ pub struct Module {
     pub removals: Vec<Removal>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Provider {
     pub body: Body,
     pub span: Option<Span>,
 }
 
 /// A `moved` block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Move {
     pub from: Argument,
     pub to: Argument,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Import {
     pub to: Argument,
     pub id: Option<Argument>,
@@ -83,14 +86,14 @@ pub struct Import {
 }
 
 /// A `removed` block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Removal {
     pub from: Argument,
     pub destroys: bool,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Resource {
     /// Lower than its module's where the block's file is missing, or disagrees with the plan.
     pub fidelity: Fidelity,
@@ -106,9 +109,10 @@ pub struct Resource {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Body {
     pub arguments: BTreeMap<Str, Argument>,
+    #[serde(deserialize_with = "crate::store::nested")]
     pub blocks: Vec<NestedBlock>,
 }
 
@@ -129,7 +133,7 @@ impl Body {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NestedBlock {
     pub name: Str,
     /// For a dynamic block, its `content`.
@@ -138,14 +142,14 @@ pub struct NestedBlock {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dynamic {
     pub for_each: Argument,
     pub iterator: Str,
 }
 
 /// An expression, and where it is written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Argument {
     pub expr: Expr,
     pub span: Option<Span>,
@@ -157,7 +161,7 @@ impl From<Expr> for Argument {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Repeat {
     Count(Argument),
     ForEach(Argument),
@@ -185,7 +189,7 @@ impl Repeat {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lifecycle {
     pub create_before_destroy: bool,
     pub prevent_destroy: bool,
@@ -195,7 +199,7 @@ pub struct Lifecycle {
     pub has_conditions: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Ignored {
     #[default]
     Nothing,
@@ -214,7 +218,7 @@ impl Ignored {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ModuleCall {
     /// May hold a token: mask it before showing it.
     pub source: Str,
@@ -228,7 +232,7 @@ pub struct ModuleCall {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Variable {
     pub default: Option<Argument>,
     /// The line of a `.tfvars` file that gives a root variable its value.
@@ -242,7 +246,7 @@ pub struct Variable {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Output {
     pub value: Argument,
     pub sensitive: bool,

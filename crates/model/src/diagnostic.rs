@@ -1,9 +1,11 @@
 //! What Terraform says beside the changes: errors, and remarks on attributes.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Address, Config, Module, Path, Span, Str, Value};
 
 /// An error from planning or applying. Its texts may quote secrets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub kind: DiagnosticKind,
     pub summary: String,
@@ -15,7 +17,7 @@ pub struct Diagnostic {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum DiagnosticKind {
     /// Terraform names the members in no particular order.
     Cycle,
@@ -59,7 +61,7 @@ pub enum DiagnosticKind {
 }
 
 /// How a provider failed to connect; what points most surely to missing settings comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Outage {
     /// The error says that a setting is unknown.
     UnknownSetting,
@@ -70,7 +72,7 @@ pub enum Outage {
 }
 
 /// The place in the configuration that an error points at.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {
     /// From the root module.
     pub file: String,
@@ -106,7 +108,7 @@ fn path_steps(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What plan text or a log says of one attribute of an instance.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Remark {
     /// It gains or loses its sensitive mark, and nothing says that its value changes.
     Marked {
@@ -119,7 +121,7 @@ pub enum Remark {
 }
 
 /// What the words around a pasted plan say was done before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Background {
     pub upgraded_provider: bool,
     pub imported: bool,

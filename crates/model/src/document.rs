@@ -1,12 +1,15 @@
 //! Source files and pasted texts, kept so that an explanation can point into them.
 
+use std::fmt;
 use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default)]
 pub struct Documents(Vec<Document>);
 
 /// Holds secrets in clear: mask `text` before showing any of it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Document {
     pub name: String,
     pub kind: DocumentKind,
@@ -16,13 +19,13 @@ pub struct Document {
     line_starts: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DocumentKind {
     Source,
     Paste,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DocumentId(pub u32);
 
 /// A range of bytes in a document.
@@ -55,6 +58,12 @@ impl Documents {
     /// Where a span starts, as `main.tf:41`.
     pub fn locate(&self, span: Span) -> Option<String> {
         self.get(span.document).map(|document| format!("{}:{}", document.name, document.line_of(span.start)))
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:?}({} bytes)", self.kind, self.text.len())
     }
 }
 

@@ -1,11 +1,14 @@
 //! Expressions of a configuration, whether parsed from HCL or only listed by plan JSON.
 
+use serde::{Deserialize, Serialize};
+
 use crate::address::take_key;
 use crate::{Key, Path, Span, Step, Str, Value};
 
 /// Two expressions are equal if their syntax trees are, wherever and however they are written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expr {
+    #[serde(deserialize_with = "crate::store::nested")]
     pub kind: ExprKind,
     /// None in plan JSON, and inside a string of `.tf.json`.
     pub span: Option<Span>,
@@ -23,7 +26,7 @@ impl From<ExprKind> for Expr {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExprKind {
     Literal(Value),
     /// A named thing of the enclosing module.
@@ -52,15 +55,15 @@ pub enum ExprKind {
     Elided,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Access {
     Attribute(Str),
     Index(Expr),
     /// `[*]` or `.*`, with the accesses that apply to each element.
-    Splat(Vec<Access>),
+    Splat(#[serde(deserialize_with = "crate::store::nested")] Vec<Access>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ForExpr {
     pub key_name: Option<Str>,
     pub value_name: Str,
@@ -72,7 +75,7 @@ pub struct ForExpr {
     pub condition: Option<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operator {
     Not,
     Negate,
@@ -91,7 +94,7 @@ pub enum Operator {
     Modulo,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Target {
     /// As [`crate::Address::local_block`] spells it.
     Resource(Str),
@@ -131,7 +134,7 @@ impl Target {
 }
 
 /// A target and the literal steps after it. An instance key is the first step: `a.b[0].id` has `[0].id`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reference {
     pub target: Target,
     pub path: Path,

@@ -11,6 +11,7 @@ mod masking;
 mod path;
 mod plan;
 mod prose;
+pub mod store;
 mod value;
 
 pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};

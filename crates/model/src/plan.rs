@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use whyplan_providers::{Attribute, Schemas};
 
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 };
 
 /// Everything read from the files of one drop or one command.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Bundle {
     /// Oldest first, and never empty. A state, or sources alone, are a plan with no changes.
     pub plans: Vec<Plan>,
@@ -30,7 +31,7 @@ impl Bundle {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
     pub name: String,
     pub form: Form,
@@ -43,7 +44,9 @@ pub struct Plan {
     pub outputs: Vec<OutputChange>,
     /// Values of root variables; those left at their default may be absent.
     pub variables: BTreeMap<Str, Value>,
+    #[serde(with = "crate::store::shared::option")]
     pub config: Option<Rc<Config>>,
+    #[serde(with = "crate::store::shared::option")]
     pub base: Option<Rc<Base>>,
     /// The attributes that feed some change, if the plan lists them. An address may lack its instance key.
     pub relevant_attributes: Option<Vec<(Address, Path)>>,
@@ -121,7 +124,7 @@ impl Plan {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Counts {
     pub add: usize,
     pub change: usize,
@@ -143,7 +146,7 @@ pub struct Capabilities {
 }
 
 /// What kind of input a plan was read from, which bounds what it can tell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     #[default]
     Json,
@@ -157,7 +160,7 @@ pub enum Form {
     Sources,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tool {
     pub is_opentofu: bool,
     pub version: Option<Str>,
@@ -171,7 +174,7 @@ impl Tool {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     pub mode: PlanMode,
     /// Planning stopped at an error, so changes may be missing.
@@ -188,7 +191,7 @@ pub struct Status {
     pub deferred: Vec<Address>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PlanMode {
     #[default]
     Normal,
@@ -196,7 +199,7 @@ pub enum PlanMode {
     RefreshOnly,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Instance {
     pub address: Address,
     /// Set on an object left by a failed create-first replacement, which shares its instance's address.
@@ -216,6 +219,7 @@ pub struct Instance {
     pub importing: Option<Str>,
     /// The blocks upstream according to the state, as [`Address::block`] spells them; mostly transitive.
     /// Instances with equal lists share one.
+    #[serde(with = "crate::store::shared::option")]
     pub dependencies: Option<Rc<[Str]>>,
     pub tainted: bool,
     pub create_before_destroy: bool,
@@ -229,7 +233,7 @@ pub struct Instance {
 }
 
 /// Why an action of Terraform 1.14 runs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Trigger {
     /// The plan was made with `-invoke`.
     Command,
@@ -281,7 +285,7 @@ impl Instance {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Action {
     NoOp,
     Read,
@@ -296,7 +300,7 @@ pub enum Action {
     Delete,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Replacement {
     /// The old object is left alive.
     ForgetOld,
@@ -336,7 +340,7 @@ impl Action {
 }
 
 /// Terraform's own `action_reason`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Reason {
     CannotUpdate,
     Tainted,
@@ -404,7 +408,7 @@ impl Reason {
 }
 
 /// A change made outside Terraform, from the last run's state to the refreshed one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Drift {
     pub address: Address,
     pub deleted: bool,
@@ -414,7 +418,7 @@ pub struct Drift {
 }
 
 /// An output of the root module.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OutputChange {
     pub name: Str,
     pub action: Action,
@@ -423,7 +427,7 @@ pub struct OutputChange {
 }
 
 /// `messages` may quote secrets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
     pub address: String,
     pub messages: Vec<String>,

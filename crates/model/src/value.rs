@@ -8,9 +8,9 @@ use whyplan_sort::Sort;
 
 use crate::{Step, Str};
 
-/// Has no `Display` and no `Serialize`, since any string may be an unmarked copy of a secret.
-/// Text for people is made by [`crate::Secrets`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+/// Cannot be printed, since any string or key may be an unmarked copy of a secret: it has no `Display`, its `Debug`
+/// shows only its shape, and it is serialised only through [`crate::store`]. Text for people is made by [`crate::Secrets`].
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub enum Value {
     #[default]
     Null,
@@ -151,6 +151,27 @@ impl Value {
     }
 }
 
+impl fmt::Debug for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Null => out.write_str("Null"),
+            Value::Bool(truth) => write!(out, "Bool({truth})"),
+            Value::Number(_) => out.write_str("Number(..)"),
+            Value::String(_) => out.write_str("String(..)"),
+            Value::List(items) => items.fmt(out),
+            Value::Map(map) => map.fmt(out),
+            Value::Unknown => out.write_str("Unknown"),
+            Value::Secret(_) => out.write_str("Secret(..)"),
+        }
+    }
+}
+
+impl fmt::Debug for Map {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_map().entries(self.values().map(|member| (.., member))).finish()
+    }
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Value {
         Value::String(text.into())
@@ -172,7 +193,7 @@ impl fmt::Debug for Secret {
 }
 
 /// Members sorted by key.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Map(Vec<(Str, Value)>);
 
 impl Map {

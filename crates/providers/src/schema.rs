@@ -20,7 +20,7 @@ pub struct Type<'a> {
     pub is_data: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Attribute {
     /// Terraform's own text hides it.
     pub sensitive: bool,
@@ -34,11 +34,12 @@ pub struct Attribute {
 
 /// A type, or one of its attributes or blocks.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
 pub struct Schema {
-    attribute: Attribute,
+    pub(crate) attribute: Attribute,
     holds_sensitive: bool,
     /// The member without a name stands for all that are not listed, as for the keys of a map of blocks.
-    members: BTreeMap<String, Schema>,
+    pub(crate) members: BTreeMap<String, Schema>,
 }
 
 impl Schemas {

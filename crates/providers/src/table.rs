@@ -32,6 +32,9 @@ const PACKED: [(&str, &[u8]); 10] =
 /// The provider inside Terraform, which cannot be run by itself.
 const BUILT_IN: &str = "data ,output=,triggers_replace^\nremote_state.data ,outputs=\n";
 
+/// No schema in JSON that can be read is nested deeper.
+const DEEPEST: usize = 64;
+
 /// By name, and whether it is a data source.
 type Lines = [FxHashMap<Box<str>, (Box<str>, OnceLock<Schema>)>; 2];
 
@@ -47,10 +50,35 @@ pub fn schema(of: Type) -> Option<&'static Schema> {
     };
     let (line, parsed) = lines[usize::from(of.is_data)].get(name)?;
     Some(parsed.get_or_init(|| {
-        let mut members = members(&mut &**line);
+        let mut members = members(&mut &**line, 0);
         members.entry("id".into()).or_insert_with(|| Schema::new(marked("~"), BTreeMap::new()));
         Schema::new(Attribute::default(), members)
     }))
+}
+
+impl From<String> for Schema {
+    fn from(line: String) -> Schema {
+        Schema::new(Attribute::default(), members(&mut line.as_str(), 0))
+    }
+}
+
+impl From<Schema> for String {
+    fn from(schema: Schema) -> String {
+        let member = |(name, member): (String, Schema)| {
+            let Attribute { sensitive, computed, computed_only, forces_replacement: forces } = member.attribute;
+            let marks = [
+                (sensitive, '!'),
+                (computed, '~'),
+                (computed_only, '='),
+                (forces == Some(true), '^'),
+                (forces.is_none(), '?'),
+            ];
+            let head: String =
+                name.chars().chain(marks.into_iter().filter_map(|(has, mark)| has.then_some(mark))).collect();
+            if member.members.is_empty() { head } else { format!("{head}{{{}}}", String::from(member)) }
+        };
+        schema.members.into_iter().map(member).collect::<Vec<_>>().join(",")
+    }
 }
 
 fn lines(table: &str) -> Lines {
@@ -63,13 +91,13 @@ fn lines(table: &str) -> Lines {
 }
 
 /// Reads up to the end of the line, or past the closing brace.
-fn members(rest: &mut &str) -> BTreeMap<String, Schema> {
+fn members(rest: &mut &str, depth: usize) -> BTreeMap<String, Schema> {
     let mut found = BTreeMap::new();
     loop {
         let (head, after) = rest.split_at(rest.find([',', '{', '}']).unwrap_or(rest.len()));
         let name = head.trim_end_matches(['!', '~', '=', '^', '?']);
         *rest = after;
-        let inner = if take(rest, '{') { members(rest) } else { BTreeMap::new() };
+        let inner = if depth < DEEPEST && take(rest, '{') { members(rest, depth + 1) } else { BTreeMap::new() };
         found.insert(name.into(), Schema::new(marked(&head[name.len()..]), inner));
         if !take(rest, ',') {
             take(rest, '}');

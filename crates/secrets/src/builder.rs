@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use whyplan_model::{SHORTEST_NEEDLE, Secrets, Value, digests};
 
-use crate::{copies, name_means_secret};
+use crate::{copies, looks, name_means_secret};
 
 /// A shorter word or number would turn up inside other texts by chance.
 const SHORTEST_INSIDE: usize = 6;
@@ -14,10 +14,8 @@ const COMMON_WORDS: &[&str] = &[
     "true", "false", "null", "none", "yes", "no", "on", "off", "enabled", "disabled", "default", "auto", "standard",
     "basic", "string", "main", "latest", "all", "allow", "deny", "public", "private", "tcp", "udp", "http", "https",
     "dev", "development", "test", "stage", "staging", "prod", "production", "{}", "[]",
+    "password", "secret", "postgres", "mysql", "redis", "root",
 ];
-
-/// Words that the names of cloud regions are made of.
-const COMPASS: [&str; 5] = ["north", "south", "east", "west", "central"];
 
 #[derive(Default)]
 pub struct SecretsBuilder(FxHashMap<Box<str>, Reach>);
@@ -26,6 +24,8 @@ pub struct SecretsBuilder(FxHashMap<Box<str>, Reach>);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     WholeStrings,
+    /// Inside strings too, but only as it is spelt.
+    Verbatim,
     InsideStrings,
 }
 
@@ -35,6 +35,21 @@ impl SecretsBuilder {
         let is_mixed = !word.chars().all(char::is_alphabetic) && word.chars().any(char::is_alphabetic);
         let stands_out = word.len() >= SHORTEST_INSIDE || (word.len() >= SHORTEST_NEEDLE && is_mixed);
         self.insert(text, if stands_out { Reach::InsideStrings } else { Reach::WholeStrings });
+    }
+
+    /// A text whose decoded or escaped forms hold more than the secret.
+    pub fn add_verbatim(&mut self, text: &str) {
+        self.insert(text, Reach::Verbatim);
+    }
+
+    /// A part of a secret, which may well be an ordinary word.
+    pub fn add_member(&mut self, text: &str) {
+        self.add_content(&text.into(), false);
+    }
+
+    /// Whether a text that may be ordinary can be masked inside others without hitting them by chance.
+    pub(crate) fn stands_out_as_member(text: &str) -> bool {
+        !is_plain_word(text)
     }
 
     pub fn contains(&self, text: &str) -> bool {
@@ -59,7 +74,7 @@ impl SecretsBuilder {
     fn add_content(&mut self, value: &Value, is_surely_secret: bool) {
         match value {
             Value::String(text) | Value::Number(text) if is_surely_secret || !is_plain_word(text) => self.add(text),
-            Value::String(text) if !is_region(text) => self.insert(text, Reach::WholeStrings),
+            Value::String(text) if !looks::like_region(text) => self.insert(text, Reach::WholeStrings),
             Value::List(items) => items.iter().for_each(|item| self.add_content(item, false)),
             Value::Map(map) => map.iter().for_each(|(name, member)| self.add_content(member, name_means_secret(name))),
             Value::Secret(_) if !matches!(value.exposed(), Value::Secret(_)) => self.add_content(value.exposed(), true),
@@ -85,21 +100,15 @@ impl SecretsBuilder {
         let hashes: Vec<Box<str>> =
             inside.clone().flat_map(|(secret, _)| digests::all(secret)).map(Box::from).collect();
         let whole = self.0.keys().cloned().chain(hashes).collect();
-        Secrets::new(whole, inside.flat_map(|(secret, _)| copies::of(secret.trim())))
+        let verbatim = self.0.iter().filter(|(_, reach)| **reach == Reach::Verbatim).map(|(text, _)| text.to_string());
+        Secrets::new(whole, inside.flat_map(|(secret, _)| copies::of(secret.trim())).chain(verbatim))
     }
 }
 
 /// A short word or number, or a region.
 fn is_plain_word(text: &str) -> bool {
     let is_word = text.len() <= 12 && text.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
-    is_word || text.len() < 8 || is_region(text)
-}
-
-fn is_region(text: &str) -> bool {
-    let letters = text.trim_end_matches(|each: char| each.is_ascii_digit() || ('a'..='f').contains(&each));
-    text.len() <= 24
-        && letters.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-        && COMPASS.iter().any(|direction| text.contains(direction))
+    is_word || text.len() < 8 || looks::like_region(text)
 }
 
 #[cfg(test)]

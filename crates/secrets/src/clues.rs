@@ -2,15 +2,38 @@
 
 use std::ops::Range;
 
-use super::names::{STEMS, name_means_secret};
+use super::names::{STEMS, Sense, sense};
 use super::tokens::{PREFIXES, starts_word};
 
 pub enum Clue {
-    /// A name that means a secret.
-    Name(Range<usize>),
+    /// A name that may mean a secret.
+    Name(Range<usize>, Sense),
     /// A credential that is known by its shape.
     Token(Range<usize>),
+    Cue(Cue, usize),
 }
+
+/// Something that a secret may follow, and that is no name.
+#[derive(Clone, Copy)]
+pub enum Cue {
+    /// SQL's `IDENTIFIED BY`.
+    Identified,
+    /// A part of a webhook's URL.
+    Hook,
+    /// What sets one of Terraform's variables in a command.
+    Variable,
+    /// The dash of a flag such as `-p`.
+    Flag,
+}
+
+#[rustfmt::skip]
+const CUES: &[(&str, Cue)] = &[
+    ("IDENTIFIED ", Cue::Identified), ("identified ", Cue::Identified), ("hook", Cue::Hook), ("/bot", Cue::Hook),
+    ("/integration/", Cue::Hook), ("TF_VAR_", Cue::Variable), ("-var", Cue::Variable), ("--user", Cue::Flag),
+];
+
+/// The bit of a short flag, after those of the stems, the prefixes and the cues.
+const SHORT_FLAG: usize = STEMS.len() + PREFIXES.len() + CUES.len();
 
 pub fn clues_in(text: &str) -> impl Iterator<Item = Clue> {
     let (mut names_done, mut tokens_done) = (0, 0);
@@ -18,15 +41,15 @@ pub fn clues_in(text: &str) -> impl Iterator<Item = Clue> {
         let is_new_stem = at >= names_done && is_stem(text, at, found);
         let name = is_new_stem.then(|| name_around(text, at, &mut names_done)).flatten();
         let token = (at >= tokens_done).then(|| token_at(text, at, found, &mut tokens_done)).flatten();
-        name.map(Clue::Name).into_iter().chain(token.map(Clue::Token))
+        name.into_iter().chain(token.map(Clue::Token)).chain(cue_at(text, at, found))
     })
 }
 
 /// The names in `text` that mean a secret.
 pub fn secret_names_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     clues_in(text).filter_map(|clue| match clue {
-        Clue::Name(name) => Some(name),
-        Clue::Token(_) => None,
+        Clue::Name(name, Sense::Secret) => Some(name),
+        _ => None,
     })
 }
 
@@ -44,11 +67,19 @@ fn is_stem(text: &str, at: usize, found: u64) -> bool {
 }
 
 /// `done` moves past what was read, here and below, so that nothing is read again and again.
-fn name_around(text: &str, at: usize, done: &mut usize) -> Option<Range<usize>> {
+fn name_around(text: &str, at: usize, done: &mut usize) -> Option<Clue> {
     let (bytes, in_name) = (text.as_bytes(), |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
     let start = at - bytes[*done..at].iter().rev().take_while(in_name).count();
     *done = at + bytes[at..].iter().take_while(in_name).count();
-    name_means_secret(&text[start..*done]).then_some(start..*done)
+    Some(sense(&text[start..*done])).filter(|&sense| sense != Sense::Plain).map(|sense| Clue::Name(start..*done, sense))
+}
+
+fn cue_at(text: &str, at: usize, found: u64) -> Option<Clue> {
+    if found >> SHORT_FLAG != 0 {
+        return Some(Clue::Cue(Cue::Flag, at + 1));
+    }
+    let mut cues = set_bits(found >> (STEMS.len() + PREFIXES.len())).filter_map(|bit| CUES.get(bit));
+    cues.find(|(start, _)| text[at..].starts_with(start)).map(|&(_, cue)| Clue::Cue(cue, at))
 }
 
 fn token_at(text: &str, at: usize, found: u64, done: &mut usize) -> Option<Range<usize>> {
@@ -67,11 +98,15 @@ fn set_bits(mask: u64) -> impl Iterator<Item = usize> {
     masks.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
-/// For each byte, three masks of the stems and then the prefixes that have it as their first, second and third letter.
+/// For each byte, three masks of the stems, prefixes and cues that have it as their first, second and third letter.
 static LETTERS: [[u64; 4]; 256] = {
     let (mut table, mut bit) = ([[0; 4]; 256], 0);
-    while bit < STEMS.len() + PREFIXES.len() {
-        let word = if bit < STEMS.len() { STEMS[bit] } else { PREFIXES[bit - STEMS.len()].0 };
+    while bit < SHORT_FLAG {
+        let word = match bit.checked_sub(STEMS.len()) {
+            None => STEMS[bit],
+            Some(prefix) if prefix < PREFIXES.len() => PREFIXES[prefix].0,
+            Some(cue) => CUES[cue - PREFIXES.len()].0,
+        };
         let mut position = 0;
         while position < 3 {
             let letter = word.as_bytes()[position];
@@ -82,6 +117,12 @@ static LETTERS: [[u64; 4]; 256] = {
             position += 1;
         }
         bit += 1;
+    }
+    let flag = [(b' ', 0), (b'"', 0), (b'-', 1), (b'p', 2), (b'P', 2), (b'a', 2), (b'u', 2), (b'w', 2)];
+    let mut letter = 0;
+    while letter < flag.len() {
+        table[flag[letter].0 as usize][flag[letter].1] |= 1 << SHORT_FLAG;
+        letter += 1;
     }
     table
 };

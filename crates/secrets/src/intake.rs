@@ -4,7 +4,7 @@ use whyplan_hcl::Literals;
 use whyplan_model::{Bundle, Documents, Ledger, Outcome, Plan, Prose, code, prose};
 use whyplan_providers::Schemas;
 
-use crate::{SecretsBuilder, by_schema, sources, sweep};
+use crate::{SecretsBuilder, by_schema, sources, sweep, withholding};
 
 /// Collects what is not part of any one plan.
 #[derive(Default)]
@@ -26,14 +26,16 @@ impl Intake {
 
     /// Comes last, since a secret of one file may stand unmarked in any other.
     pub fn into_bundle(self, mut plans: Vec<Plan>) -> Bundle {
-        let Intake { mut documents, mut secrets, warnings, mut ledger, schemas, literals } = self;
+        let Intake { mut documents, mut secrets, mut warnings, mut ledger, schemas, literals } = self;
         documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut secrets));
         plans.iter_mut().for_each(|plan| by_schema::mark_plan(plan, &schemas, &mut secrets));
         plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut secrets));
+        plans.iter_mut().for_each(|plan| sources::conceal_feeding(plan, &schemas, &mut documents, &mut secrets));
         plans.iter().for_each(|plan| sweep::counterparts(plan, &mut secrets));
         let secrets = secrets.build();
         sources::conceal_literals(&literals, &secrets, &mut documents);
         plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
+        warnings.extend(plans.iter().filter_map(|plan| withholding::warning(plan, &schemas)));
         let warnings = warnings.iter().map(|warning| secrets.mask_prose(warning)).collect();
         for entry in &mut ledger.entries {
             (entry.name, entry.note) = (secrets.mask(&entry.name).into_owned(), secrets.mask_prose(&entry.note));

@@ -6,11 +6,13 @@ mod clues;
 mod copies;
 mod embedded;
 mod intake;
+mod looks;
 mod names;
 mod naming;
 pub mod sources;
 pub mod sweep;
 mod tokens;
+pub mod withholding;
 
 pub use builder::SecretsBuilder;
 pub use clues::secret_names_in;

@@ -1,35 +1,25 @@
 //! What is secret by its name or its place, though the input does not mark it.
 
-use whyplan_model::{Address, Key, Map, Value};
+use whyplan_model::{Address, Key, Map, Str, Value};
 
-use crate::name_means_secret;
+use crate::names::{Sense, describes, is_secret_under, name_means_secret, sense};
 
-/// Attributes that providers mark as sensitive under a name that does not say so, by a part of their type's name.
-/// Saved plans and states often lack the provider's marks.
+/// Attributes that hold a secret under a name that does not say so, by a part of their type's name.
+/// They are a guess for the providers that no table knows, and add what a schema leaves unmarked.
 const BY_TYPE: &[(&str, &[&str])] = &[
     ("password", &["result", "bcrypt_hash"]),
-    ("random_bytes", &["base64", "hex"]),
     ("sensitive", &["content", "content_base64"]),
     ("secret", &["value", "data", "binary_data", "data_json", "payload", "text", "encrypted_value"]),
     ("token", &["value"]),
     ("api_key", &["value", "key", "key_string"]),
-    ("ssm_parameter", &["value", "values"]),
-    ("automation_certificate", &["base64"]),
-    ("api_management_named_value", &["value"]),
-    ("azurerm_", &["primary_key", "secondary_key", "primary_sql_key", "secondary_sql_key"]),
 ];
 
 /// Every spelling of the value that a `random_*` resource generates.
 const GENERATED: &[&str] = &["result", "id", "hex", "dec", "b64", "b64_std", "b64_url"];
 
-/// Starts of a value that names a secret kept elsewhere.
-const POINTERS: [&str; 5] = ["arn:", "projects/", "/subscriptions/", "@Microsoft.KeyVault(", "{{resolve:"];
-
-/// Last words of a member that describes a secret, in a map of secrets.
-const DESCRIPTIONS: [&str; 9] = ["id", "name", "arn", "type", "version", "path", "ref", "uri", "enabled"];
-
-/// Members that hold the name in a pair such as `{name = "DB_PASSWORD", value = "x"}`.
-const PAIR_NAMES: [&str; 4] = ["name", "key", "Name", "Key"];
+/// Members that hold the name in a pair such as `{name = "DB_PASSWORD", value = "x"}`, in lower case.
+const PAIR_NAMES: [&str; 5] = ["name", "key", "parameterkey", "parameter_name", "optionname"];
+const PAIR_VALUES: [&str; 3] = ["value", "parametervalue", "parameter_value"];
 
 pub fn secret_attributes(type_name: &str) -> impl Iterator<Item = &'static str> {
     BY_TYPE.iter().filter(|(part, _)| type_name.contains(part)).flat_map(|(_, names)| names.iter().copied())
@@ -43,53 +33,71 @@ pub fn secret_attributes_at(address: &Address) -> impl Iterator<Item = &'static 
     };
     let type_name = address.type_name();
     // The provider marks these itself, and their `id` is a constant.
-    let is_unmarked = type_name.starts_with("random_") && secret_attributes(type_name).next().is_none();
+    let is_unmarked = type_name.starts_with("random_") && !matches!(type_name, "random_password" | "random_bytes");
     secret_attributes(type_name).chain(if is_unmarked && is_named() { GENERATED } else { &[] }.iter().copied())
-}
-
-/// Whether `text` is a secret, given that `name` means one.
-pub fn is_secret_under(name: &str, text: &str) -> bool {
-    // Beside the header, `authorization` names a method, such as `AWS_IAM`.
-    let is_method = name.to_ascii_lowercase().ends_with("authorization") && text.len() < 20 && !text.contains(' ');
-    !text.is_empty() && !is_method && !POINTERS.iter().any(|start| text.starts_with(start))
 }
 
 /// Marks what is secret by name in `value`, which itself goes by `name`.
 pub fn mark(name: &str, value: &mut Value) {
-    let is_named = !matches!(value, Value::Null | Value::Bool(_) | Value::Unknown) && name_means_secret(name);
-    mark_below(name, is_named, value);
+    mark_below(name, sense_of(name, value), value);
 }
 
-fn mark_below(name: &str, is_named: bool, value: &mut Value) {
+fn sense_of(name: &str, value: &Value) -> Sense {
+    if matches!(value, Value::Null | Value::Bool(_) | Value::Unknown) { Sense::Plain } else { sense(name) }
+}
+
+fn mark_below(name: &str, named: Sense, value: &mut Value) {
     match value {
-        Value::String(text) | Value::Number(text) if is_named && is_secret_under(name, text) => value.mark_secret(&[]),
+        Value::String(text) | Value::Number(text) if is_secret_under(name, named, text) => value.mark_secret(&[]),
         Value::List(items) => {
+            // In a list of arguments, a flag names the next item.
+            let mut flagged = Sense::Plain;
             for item in items {
+                let flag = item.as_str().filter(|text| text.starts_with('-'));
+                let own = if flag.is_some() { named } else { named.max(flagged) };
+                flagged = flag.filter(|flag| !flag.contains('=')).map_or(Sense::Plain, sense);
                 match item {
                     // A block named `secret` holds settings; at most its `value` is one.
-                    Value::Map(block) => mark_members(block, |member| is_named && member == "value"),
-                    _ => mark_below(name, is_named, item),
+                    Value::Map(block) => {
+                        mark_members(name, block, |member| if member == "value" { named } else { Sense::Plain })
+                    }
+                    _ => mark_below(name, own, item),
                 }
             }
         }
-        Value::Map(map) => mark_members(map, |member| is_named && !describes(member)),
+        Value::Map(map) => {
+            let inherited = if named == Sense::Secret { named } else { Sense::Plain };
+            mark_members(name, map, |member| {
+                if inherited == Sense::Plain || describes(member) { Sense::Plain } else { inherited }
+            });
+        }
         _ => {}
     }
 }
 
-fn mark_members(map: &mut Map, is_secret: impl Fn(&str) -> bool) {
-    let is_secret_pair = (map.get("value").is_some() || map.get("Value").is_some())
-        && PAIR_NAMES.iter().filter_map(|member| map.get(member)?.as_str()).any(name_means_secret);
+fn mark_members(owner: &str, map: &mut Map, inherited: impl Fn(&str) -> Sense) {
+    let is_among = |names: &[&str], member: &str| names.iter().any(|name| name.eq_ignore_ascii_case(member));
+    let has_value = map.iter().any(|(member, _)| is_among(&PAIR_VALUES, member));
+    let is_pair_name = |(member, _): &(&Str, _)| has_value && is_among(&PAIR_NAMES, member);
+    let paired =
+        map.iter().filter(is_pair_name).filter_map(|(_, name)| name.as_str()).map(sense).max().unwrap_or(Sense::Plain);
+    let is_manifest = map.get("kind").and_then(Value::as_str) == Some("Secret");
+    // In `secret_key_ref { secret = "db" }` the secret is elsewhere.
+    let is_pointer = |member: &str| {
+        member == "secret" && (owner.starts_with("secret") || owner.ends_with("_ref") || owner.ends_with("Ref"))
+    };
     for (name, member) in map.iter_mut() {
-        if is_secret(name) || (is_secret_pair && name.eq_ignore_ascii_case("value")) {
-            mark_below(name, true, member);
-        } else {
-            mark(name, member);
+        if is_manifest && matches!(name.as_str(), "data" | "stringData") && !member.is_blank() {
+            if let Value::Map(entries) = member {
+                entries
+                    .iter_mut()
+                    .filter(|(_, entry)| !entry.is_unknown())
+                    .for_each(|(_, entry)| entry.mark_secret(&[]));
+            }
+            continue;
         }
+        let own = sense_of(name, member).min(if is_pointer(name) { Sense::Maybe } else { Sense::Secret });
+        let by_pair = if is_among(&PAIR_VALUES, name) { paired } else { Sense::Plain };
+        mark_below(name, own.max(by_pair).max(inherited(name)), member);
     }
-}
-
-fn describes(member: &str) -> bool {
-    let last_word = member.rsplit(['_', '-']).next().unwrap_or(member);
-    DESCRIPTIONS.iter().any(|word| word.eq_ignore_ascii_case(last_word))
 }

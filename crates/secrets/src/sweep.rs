@@ -2,7 +2,7 @@
 //! change, in one of the states, or altogether.
 
 use whyplan_model::{
-    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Remark, Secrets, Value,
+    Address, Argument, Body, Config, DiagnosticKind, ExprKind, Instance, Module, Plan, Remark, Secrets, Trigger, Value,
     qualified,
 };
 
@@ -49,6 +49,15 @@ pub fn surroundings(plan: &mut Plan, secrets: &mut SecretsBuilder) {
     for (name, value) in &mut plan.variables {
         let is_sensitive = root.and_then(|root| root.variables.get(name)).is_some_and(|variable| variable.sensitive);
         named(name, is_sensitive, value, secrets);
+    }
+    if let Some(base) = &mut plan.base {
+        let base = std::rc::Rc::make_mut(base);
+        let roots = [root, base.config.modules.get("")];
+        for (name, value) in &mut base.variables {
+            let is_sensitive =
+                roots.iter().flatten().filter_map(|root| root.variables.get(name)).any(|it| it.sensitive);
+            named(name, is_sensitive, value, secrets);
+        }
     }
     for output in &mut plan.outputs {
         let is_sensitive = root.and_then(|root| root.outputs.get(&output.name)).is_some_and(|block| block.sensitive);
@@ -155,9 +164,14 @@ pub fn mask_addresses(plan: &mut Plan, secrets: &Secrets) {
     if secrets.is_empty() {
         return;
     }
-    let instances =
-        plan.instances.iter_mut().flat_map(|each| [Some(&mut each.address), each.previous_address.as_mut()]);
-    let addresses = (instances.flatten())
+    let instances = plan.instances.iter_mut().flat_map(|each| {
+        let triggers = each.triggers.iter_mut().filter_map(|trigger| match trigger {
+            Trigger::Before(resource) | Trigger::After(resource) => Some(resource),
+            Trigger::Command => None,
+        });
+        [&mut each.address].into_iter().chain(&mut each.previous_address).chain(triggers)
+    });
+    let addresses = instances
         .chain(plan.drift.iter_mut().map(|drift| &mut drift.address))
         .chain(plan.relevant_attributes.iter_mut().flatten().map(|(address, _)| address))
         .chain(plan.errors.iter_mut().flat_map(|error| &mut error.addresses))
@@ -190,6 +204,18 @@ fn join_sides(before: &mut Value, after: &mut Value, secrets: &mut SecretsBuilde
 fn collect(value: &Value, secrets: &mut SecretsBuilder) {
     secrets.add_marked(value);
     value.each_text(&mut |each| text(each, secrets));
+    commands(value, secrets);
+}
+
+fn commands(value: &Value, secrets: &mut SecretsBuilder) {
+    match value {
+        Value::List(items) => {
+            embedded::command_of(items).iter().for_each(|command| text(command, secrets));
+            items.iter().for_each(|item| commands(item, secrets));
+        }
+        Value::Map(map) => map.values().for_each(|member| commands(member, secrets)),
+        _ => {}
+    }
 }
 
 fn copy_marks(value: &mut Value, other: &Value) {

@@ -27,7 +27,8 @@ pub const PREFIXES: &[(&str, Shape)] = &[
     ("xoxb-", Parts(10)), ("xoxp-", Parts(10)), ("xoxa-", Parts(10)), ("xoxr-", Parts(10)), ("xapp-1-", Parts(10)),
     ("SG.", Run(10)), ("SG.", Parts(40)),
     ("sk_live_", Run(10)), ("sk_test_", Run(10)), ("rk_live_", Run(10)), ("rk_test_", Run(10)), ("whsec_", Run(10)),
-    ("npm_", Run(20)),
+    ("npm_", Run(20)), ("pypi-Ag", Parts(30)), ("hf_", Run(30)), ("hvs.", Parts(20)), ("dop_v1_", Run(20)), ("tskey-", Parts(20)),
+    ("AIza", Parts(30)), ("GOCSPX-", Parts(20)), ("sk-", Parts(32)), ("glsa_", Parts(20)), ("AGE-SECRET-KEY-", Run(20)),
     ("eyJ", Jwt),
     ("Bearer ", Bearer), ("bearer ", Bearer), ("Basic ", Basic),
 ];

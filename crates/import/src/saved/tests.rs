@@ -36,13 +36,14 @@ fn read_edited(path: &str, edit: impl FnOnce(&mut proto::Plan)) -> Result<Plan, 
 }
 
 /// Without marks and null members, in which the two forms may differ.
-fn bare(value: &Value) -> Value {
+fn bare(value: &Value) -> String {
     match value.exposed() {
-        Value::List(items) => Value::List(items.iter().map(bare).collect()),
-        Value::Map(map) => Value::Map(
-            map.iter().filter(|(_, each)| !each.is_null()).map(|(key, each)| (key.clone(), bare(each))).collect(),
-        ),
-        other => other.clone(),
+        Value::List(items) => format!("[{}]", items.iter().map(bare).collect::<Vec<_>>().join(",")),
+        Value::Map(map) => {
+            let members = map.iter().filter(|(_, each)| !each.is_null());
+            format!("{{{}}}", members.map(|(key, each)| format!("{key}:{}", bare(each))).collect::<Vec<_>>().join(","))
+        }
+        other => format!("{other:?}{}", other.as_str().unwrap_or_default()),
     }
 }
 

@@ -19,10 +19,11 @@ pub const MASK: &str = "••••••";
 /// Characters of a string that a sentence shows.
 const LONGEST_SHOWN: usize = 60;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     whole: FxHashSet<Box<str>>,
     inside: Search,
+    hides_all_values: bool,
     /// Numbers the keys that hold a secret, in the order in which they were first masked.
     masked_keys: RefCell<FxHashMap<String, usize>>,
 }
@@ -30,7 +31,23 @@ pub struct Secrets {
 impl Secrets {
     /// Masks a text that is one of `whole`, and each of `inside` wherever it stands.
     pub fn new(whole: FxHashSet<Box<str>>, inside: impl Iterator<Item = String>) -> Secrets {
-        Secrets { whole, inside: Search::new(inside), masked_keys: RefCell::default() }
+        Secrets { whole, inside: Search::new(inside), ..Secrets::default() }
+    }
+
+    /// These secrets, and more.
+    pub fn joined(&self, mut whole: FxHashSet<Box<str>>, inside: impl Iterator<Item = String>) -> Secrets {
+        whole.extend(self.whole.iter().cloned());
+        let inside = Search::new(self.inside.needles().map(String::from).chain(inside));
+        Secrets { whole, inside, hides_all_values: self.hides_all_values, masked_keys: self.masked_keys.clone() }
+    }
+
+    /// From now on [`Secrets::brief`] shows no text, not even one that only the sources hold.
+    pub fn hide_all_values(&mut self) {
+        self.hides_all_values = true;
+    }
+
+    pub fn hides_all_values(&self) -> bool {
+        self.hides_all_values
     }
 
     pub fn is_empty(&self) -> bool {
@@ -87,6 +104,7 @@ impl Secrets {
         match value {
             Value::Null => "null".into(),
             Value::Bool(truth) => truth.to_string(),
+            Value::Number(text) | Value::String(text) if self.hides_all_values && text.len() > 1 => MASK.into(),
             Value::Number(digits) => self.mask(digits).into_owned(),
             Value::String(text) => quoted(&shortened(&self.mask(text))),
             Value::List(items) => format!("[{}]", counted(items.len(), "item")),

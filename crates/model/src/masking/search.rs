@@ -15,7 +15,7 @@ const LONGEST_NEEDLE: usize = 256;
 
 const FILTER_BITS: u32 = 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Search {
     needles: Vec<Box<str>>,
     /// For each needle, the longest other that it starts with.
@@ -37,6 +37,10 @@ impl Search {
             needle.first_chunk().into_iter().for_each(|&start| search.starts[slot(start)] = true);
         }
         search
+    }
+
+    pub fn needles(&self) -> impl Iterator<Item = &str> {
+        self.needles.iter().map(AsRef::as_ref)
     }
 
     /// Where needles are, in order, with those that touch joined.

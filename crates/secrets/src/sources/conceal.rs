@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_hcl::{Block, Body, Literals, text};
 use whyplan_model::{Access, Argument, Documents, Expr, ExprKind, Map, Secrets, Step, Str, Value};
+use whyplan_providers::{Schemas, Type};
 
 use crate::{Intake, SecretsBuilder, naming};
 
 /// Arguments of providers and backends that hold credentials under a name that does not say so.
-const CREDENTIALS: [&str; 5] = ["encryption_key", "http_auth", "key_data", "session_key", "sse_customer_key"];
+const CREDENTIALS: [&str; 3] = ["http_auth", "key_data", "sse_customer_key"];
 
 /// Functions whose arguments name a thing that holds the value, and are not the value.
 const LOCATING_FUNCTIONS: [&str; 6] = ["file", "filebase64", "fileexists", "fileset", "filesha256", "pathexpand"];
@@ -62,7 +63,12 @@ fn block_marks(block: &Block) -> Value {
         "locals" => {
             return Value::Map(outline.iter().map(|(name, each)| (name.clone(), marked(name, each.clone()))).collect());
         }
-        "resource" | "data" | "ephemeral" => naming::secret_attributes(label).collect(),
+        kind @ ("resource" | "data" | "ephemeral") => {
+            let (tables, of) = (Schemas::default(), Type { name: label, is_data: kind == "data" });
+            let is_sensitive = |name: &&str| tables.attribute(of, [*name].into_iter()).is_some_and(|it| it.sensitive);
+            let arguments = block.body.attributes.iter().map(|(name, _)| name.as_str()).filter(is_sensitive);
+            arguments.chain(naming::secret_attributes(label).map(|name| name as &str)).collect()
+        }
         _ => Vec::new(),
     };
     // A `.tfvars` file of 0.11 may write a map as a block, which then gives its name.
@@ -141,8 +147,8 @@ fn argument(argument: &mut Argument, marks: &Value, intake: &mut Intake) {
 }
 
 /// What a literal is, in a place that is being searched.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
     Plain,
     /// Text beside a secret, such as `postgres://`: hidden here, but no secret elsewhere.
     Beside,
@@ -218,7 +224,7 @@ impl Search<'_> {
         };
         match role {
             Role::Secret => self.secrets.add(text),
-            Role::Member => self.secrets.add_marked(&Value::List(vec![text.into()]).into_secret()),
+            Role::Member => self.secrets.add_member(text),
             Role::Plain | Role::Beside => {}
         }
         self.found.insert(text.into());
@@ -237,7 +243,7 @@ impl Search<'_> {
 }
 
 /// The role of a function's argument, given that of its result.
-fn argument_role(function: &str, position: usize, result: Role) -> Role {
+pub fn argument_role(function: &str, position: usize, result: Role) -> Role {
     match (function, position) {
         ("sensitive", _) => Role::Secret,
         ("lookup" | "element", 1) | ("substr" | "slice", 1..) => Role::Plain,

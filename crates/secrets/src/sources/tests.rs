@@ -97,7 +97,7 @@ fn traversals_split_after_their_target() {
             <data.a.b>[0].id
             <var k>.x
             <a.b>[<CountIndex>].id
-            <Environment>
+            <Environment("path.module")>
             Elided
         "#]],
     );
@@ -206,7 +206,7 @@ fn variables_keep_their_defaults_and_know_optional_attributes() {
         "variable a {\n type = map(object({ n = optional(number, 1) }))\n}\nvariable b {\n default {\n k = 1\n }\n}";
     let (module, _) = read(text).unwrap();
     assert!(show(module.variables["a"].constraint.as_ref().unwrap()).contains("optional($"));
-    assert_eq!(show(&module.variables["b"].default.as_ref().unwrap().expr), r#"{"k": "1"}"#);
+    assert_eq!(show(&module.variables["b"].default.as_ref().unwrap().expr), r#"{"k": 1}"#);
 }
 
 #[test]

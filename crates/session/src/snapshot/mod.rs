@@ -1,27 +1,28 @@
 //! The loaded files without their secrets, for the one-file viewer.
 //!
-//! A snapshot is the model, gzipped. Each text in it has passed through [`Writer`], which puts a numbered stand-in in
+//! A snapshot is the model, gzipped. Each text in it has passed through [`StandIns`], which puts a numbered stand-in in
 //! the place of each secret. Equal secrets get equal stand-ins, so explaining the snapshot finds the same causes, and
 //! the stand-ins are the secrets of the bundle that is read back, so they are masked in the same places.
 
-mod codec;
-mod config;
+mod censor;
 mod digests;
-mod plan;
-mod values;
-mod writer;
+mod documents;
 
+use std::cell::RefCell;
 use std::io::{Read, Write};
+use std::rc::Rc;
 
-use codec::{Reader, Stored};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use whyplan_import::{MOST_BYTES, Refusal};
-use whyplan_model::{Bundle, DocumentKind, Documents};
+use whyplan_model::store::{Censor, Censored, Place, Restored};
+use whyplan_model::{Bundle, DocumentKind, Documents, Plan};
 use whyplan_report::Analysis;
-use whyplan_secrets::SecretsBuilder;
-use writer::Writer;
+use whyplan_secrets::{SecretsBuilder, sweep};
+
+use self::censor::StandIns;
+use self::documents::Usage;
 
 const SIGNATURE: &[u8] = b"whyplan snapshot ";
 
@@ -37,20 +38,26 @@ pub fn is_snapshot(bytes: &[u8]) -> bool {
 
 pub fn write(analysis: &Analysis) -> Vec<u8> {
     let bundle = analysis.bundle();
-    let mut out = Writer::new(bundle);
-    out.number(bundle.documents.iter().count());
-    for (id, document) in bundle.documents.iter() {
-        document.name.put(&mut out);
-        (document.kind == DocumentKind::Paste).put(&mut out);
-        out.document(&document.text, analysis.secret_bytes(id));
-    }
-    bundle.plans.put(&mut out);
-    bundle.warnings.put(&mut out);
-    bundle.ledger.put(&mut out);
+    let (mut plans, mut schemas) = (bundle.plans.clone(), bundle.schemas.clone());
+    let types: rustc_hash::FxHashSet<_> =
+        bundle.plans.iter().flat_map(|plan| &plan.instances).map(|it| it.address.type_name()).collect();
+    schemas.retain(|of| types.contains(of.name));
+    let (usage, mut stand_ins) = (Usage::settle(&mut plans, &bundle.documents), StandIns::new(bundle));
+    let documents = bundle.documents.iter().map(|(id, document)| {
+        let Some(omitted) = usage.omissions(id, document) else { return (String::new(), document.kind, String::new()) };
+        let text = stand_ins.document(id, &document.text, analysis.secret_bytes(id), &omitted);
+        (stand_ins.text(Place::Text, &document.name), document.kind, text)
+    });
+    let documents: Vec<_> = documents.collect();
+    let stand_ins = Rc::new(RefCell::new(stand_ins));
+    let model = (&plans, &schemas, &bundle.warnings, &bundle.ledger);
+    let model = postcard::to_allocvec(&Censored(&model, stand_ins.clone()));
+    let head = postcard::to_allocvec(&(stand_ins.borrow().all(), documents));
 
     let mut packed = GzEncoder::new([SIGNATURE, VERSION.as_bytes()].concat(), Compression::default());
     // Writing to memory cannot fail.
-    out.finish().iter().try_for_each(|part| packed.write_all(part)).and_then(|()| packed.finish()).unwrap_or_default()
+    let parts = [head, model].map(Result::unwrap_or_default);
+    parts.iter().try_for_each(|part| packed.write_all(part)).and_then(|()| packed.finish()).unwrap_or_default()
 }
 
 pub fn read(bytes: &[u8]) -> Result<Bundle, Refusal> {
@@ -60,27 +67,18 @@ pub fn read(bytes: &[u8]) -> Result<Bundle, Refusal> {
     let packed = packed.ok_or_else(|| refusal("is from another version of whyplan"))?;
     let mut unpacked = Vec::new();
     let is_whole = GzDecoder::new(packed).take(MOST_BYTES as u64).read_to_end(&mut unpacked).is_ok();
-    is_whole.then(|| bundle(&mut Reader::new(&unpacked))).flatten().ok_or_else(|| refusal("is damaged"))
+    is_whole.then(|| bundle(&unpacked)).flatten().ok_or_else(|| refusal("is damaged"))
 }
 
-fn bundle(from: &mut Reader) -> Option<Bundle> {
-    let mut secrets = SecretsBuilder::default();
-    Vec::<String>::get(from)?.iter().for_each(|stand_in| secrets.add(stand_in));
-    from.secrets = secrets.build();
-    let mut documents = Documents::default();
-    for _ in 0..from.number()? {
-        let name = String::get(from)?;
-        let kind = if bool::get(from)? { DocumentKind::Paste } else { DocumentKind::Source };
-        documents.add(name, kind, String::get(from)?);
-    }
-    let (plans, warnings) = (Vec::get(from).filter(|plans| !plans.is_empty())?, Vec::get(from)?);
-    let ledger = Stored::get(from)?;
-    Some(Bundle {
-        plans,
-        documents,
-        secrets: std::mem::take(&mut from.secrets),
-        schemas: Default::default(),
-        warnings,
-        ledger,
-    })
+fn bundle(bytes: &[u8]) -> Option<Bundle> {
+    type Head = (Vec<String>, Vec<(String, DocumentKind, String)>);
+    let ((stand_ins, texts), rest): (Head, _) = postcard::take_from_bytes(bytes).ok()?;
+    let Restored((mut plans, schemas, warnings, ledger)): Restored<(Vec<Plan>, _, _, _)> =
+        postcard::from_bytes(rest).ok()?;
+    let (mut secrets, mut documents) = (SecretsBuilder::default(), Documents::default());
+    stand_ins.iter().for_each(|stand_in| secrets.add(stand_in));
+    texts.into_iter().for_each(|(name, kind, text)| _ = documents.add(name, kind, text));
+    let secrets = secrets.build();
+    plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
+    (!plans.is_empty()).then_some(Bundle { plans, documents, secrets, schemas, warnings, ledger })
 }

@@ -42,7 +42,8 @@ fn it_holds_no_secret_and_still_points_at_the_same_text() {
         let inspector = ask!(session, Inspector(db));
         (inspector.diff, ask!(session, Excerpt(inspector.declared_at.unwrap())))
     });
-    assert_eq!(copied, excerpt);
+    assert!(copied.lines[0].pieces.is_empty() && !excerpt.lines[0].pieces.is_empty(), "a comment is left out");
+    assert_eq!((copied.name, &copied.lines[1..]), (excerpt.name, &excerpt.lines[1..]));
     assert_eq!((&diff[0].diff, diff[0].reveal), (&Diff::Secret(SecretChange::Differs), None));
 }
 
