@@ -1,15 +1,17 @@
 //! What a rule looks at, and the phrases that every rule needs.
 
+use std::cell::OnceCell;
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{BlockId, Explanation, Switch};
 use whyplan_model::{
-    Bundle, Diagnostic, Form, Instance, InstanceId, Mode, Path, Plan, Prose, Resource, Secrets, Value, code, counted,
-    prose,
+    Address, Bundle, Config, Diagnostic, Documents, Form, Instance, InstanceId, Mode, Path, Plan, Prose, Resource,
+    Secrets, Span, Value, code, counted, prose,
 };
 
 use crate::facts::known;
+use crate::mentions::{Node, NodeKind};
 use crate::{Certainty, Comparison, Finding, Fix, Rule, Severity};
 
 /// Addresses that a sentence names.
@@ -20,10 +22,14 @@ pub struct Context<'a> {
     pub position: usize,
     pub plan: &'a Plan,
     pub explanation: &'a Explanation,
+    pub bundle: &'a Bundle,
+    pub documents: &'a Documents,
     pub secrets: &'a Secrets,
     pub since_last: Option<&'a Comparison>,
     pub until_next: Option<(&'a Comparison, &'a Plan)>,
     errors: FxHashMap<&'a str, Vec<&'a Diagnostic>>,
+    by_address: OnceCell<FxHashMap<Address, InstanceId>>,
+    by_block: OnceCell<FxHashMap<String, BlockId>>,
 }
 
 impl<'a> Context<'a> {
@@ -33,10 +39,14 @@ impl<'a> Context<'a> {
                 position,
                 plan,
                 explanation,
+                bundle,
+                documents: &bundle.documents,
                 secrets: &bundle.secrets,
                 since_last: None,
                 until_next: None,
                 errors: errors_by_address(plan),
+                by_address: OnceCell::new(),
+                by_block: OnceCell::new(),
             })
             .collect();
         for comparison in comparisons {
@@ -57,6 +67,43 @@ impl<'a> Context<'a> {
 
     pub fn resource(&self, id: InstanceId) -> Option<&'a Resource> {
         resource(self.plan, id)
+    }
+
+    pub fn config(&self) -> Option<&'a Config> {
+        self.plan.config.as_deref()
+    }
+
+    /// Where its block is written, or else where a paste shows it.
+    pub fn span_of(&self, id: InstanceId) -> Option<Span> {
+        self.resource(id).and_then(|block| block.span).or(self.plan[id].span)
+    }
+
+    /// Those of a resource; none for any other node.
+    pub fn instances_of(&self, node: &Node) -> &'a [InstanceId] {
+        let graph = &self.explanation.graph;
+        let by_block = self.by_block.get_or_init(|| graph.ids().map(|id| (graph[id].address.clone(), id)).collect());
+        let block = by_block.get(node.to_string().as_str()).filter(|_| node.kind == NodeKind::Resource);
+        block.map_or(&[], |&block| &graph[block].instances)
+    }
+
+    /// One to stand for a resource: the first that changes, if any does.
+    pub fn instance_of(&self, node: &Node) -> Option<InstanceId> {
+        let all = self.instances_of(node);
+        all.iter().find(|&&id| self.plan[id].is_changing()).or(all.first()).copied()
+    }
+
+    /// The instances that an error names. A deposed object shares its address, and gives way to the current one.
+    pub fn named_by(&self, error: &Diagnostic) -> Vec<InstanceId> {
+        let by_address = self.by_address.get_or_init(|| {
+            let (deposed, current): (Vec<_>, Vec<_>) = self.plan.all().partition(|(_, it)| it.deposed.is_some());
+            deposed.into_iter().chain(current).map(|(id, it)| (it.address.clone(), id)).collect()
+        });
+        error.addresses.iter().filter_map(|address| by_address.get(address).copied()).collect()
+    }
+
+    /// The command that made the plan.
+    pub fn program(&self) -> &'static str {
+        if self.plan.tool.as_ref().is_some_and(|tool| tool.is_opentofu) { "tofu" } else { "terraform" }
     }
 
     pub fn errors_of(&self, id: InstanceId) -> &[&'a Diagnostic] {

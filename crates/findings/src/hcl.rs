@@ -139,3 +139,15 @@ pub fn module_instance(address: &str, depth: usize) -> String {
     }
     text
 }
+
+/// One word of a shell's command line.
+pub fn argument(text: &str) -> String {
+    let is_plain = text.chars().all(|each| each.is_ascii_alphanumeric() || "_-./=".contains(each));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', "'\\''")) }
+}
+
+/// `terraform apply -target=a.b`
+pub fn targeted(program: &str, command: &str, targets: Vec<String>) -> String {
+    let options = targets.iter().map(|target| format!(" -target={}", argument(target)));
+    [format!("{program} {command}")].into_iter().chain(options).collect()
+}

@@ -1,15 +1,19 @@
 //! Names the traps in an explained plan, orders its steps, and compares plans.
 
+mod blame;
 mod compare;
 mod context;
 mod fights;
 mod finding;
 mod hcl;
 mod manual;
+mod mentions;
 mod merge;
 mod needs;
 mod order;
 mod rules;
+mod spelling;
+mod trail;
 mod values;
 
 use whyplan_explain::Explanation;

@@ -7,17 +7,25 @@ use whyplan_sort::Sort;
 use crate::context::Context;
 use crate::{Finding, Fix, RuleId, Severity};
 
-/// A finding of the first rule is dropped where the second has found the same instances.
-const GIVES_WAY: &[(RuleId, RuleId)] =
-    &[(RuleId::DriftRevert, RuleId::PerpetualDiff), (RuleId::MissingMoved, RuleId::IndexShift)];
+/// A finding of the first rule is dropped where the second has found the same instances, or explains the same errors.
+const GIVES_WAY: &[(RuleId, RuleId)] = &[
+    (RuleId::DriftRevert, RuleId::PerpetualDiff),
+    (RuleId::MissingMoved, RuleId::IndexShift),
+    (RuleId::AlreadyExists, RuleId::NameClash),
+    (RuleId::AlreadyExists, RuleId::NameReuse),
+    (RuleId::InconsistentResult, RuleId::StaleComputed),
+    (RuleId::InconsistentResult, RuleId::FileChangedDuringApply),
+    (RuleId::NewDefault, RuleId::ImportReplacement),
+];
 
 /// Rules whose fix avoids a destroy, the most telling first.
-const AVOID_A_DESTROY: &[RuleId] = &[RuleId::PhantomReplacement, RuleId::IndexShift, RuleId::MissingMoved];
+const AVOID_A_DESTROY: &[RuleId] =
+    &[RuleId::ImportReplacement, RuleId::PhantomReplacement, RuleId::IndexShift, RuleId::MissingMoved];
 
 /// A needless replacement is as bad as what these find in it.
 const HARMS: &[RuleId] = &[RuleId::NameReuse, RuleId::DataLoss];
 
-/// The worst first.
+/// The worst first; of those that are as bad, first what explains an error.
 pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<Finding> {
     let successful: FxHashSet<_> = findings.iter().filter(|it| !it.is_last_resort).map(|it| it.rule).collect();
     findings.retain(|finding| !(finding.is_last_resort && successful.contains(&finding.rule)));
@@ -34,7 +42,7 @@ pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<F
             _ => {}
         }
     }
-    findings.order_by_key(|finding| (finding.severity, finding.rule));
+    findings.order_by_key(|finding| (finding.severity, finding.errors.is_empty(), finding.rule));
     findings
 }
 
@@ -43,7 +51,10 @@ fn gives_way(finding: &Finding, found: &Found) -> bool {
     rivals.any(|&(_, rival)| {
         let are_all_found =
             |ids: &[InstanceId]| !ids.is_empty() && ids.iter().all(|&id| found.has(rival, finding.plan, id));
-        are_all_found(&finding.subjects) || are_all_found(&finding.related)
+        let is_explained = |&error: &usize| found.errors.contains(&(rival, finding.plan, error));
+        are_all_found(&finding.subjects)
+            || are_all_found(&finding.related)
+            || !finding.errors.is_empty() && finding.errors.iter().all(is_explained)
     })
 }
 
@@ -59,17 +70,25 @@ fn refer_to_better_fix(loss: &mut Finding, found: &Found, context: &Context) {
     }
 }
 
-/// The subjects of each rule in each plan.
-struct Found(FxHashSet<(RuleId, usize, InstanceId)>);
+/// The subjects and the errors of each rule in each plan.
+#[derive(Default)]
+struct Found {
+    subjects: FxHashSet<(RuleId, usize, InstanceId)>,
+    errors: FxHashSet<(RuleId, usize, usize)>,
+}
 
 impl Found {
     fn in_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Found {
-        let subjects = |finding: &'a Finding| finding.subjects.iter().map(move |&id| (finding.rule, finding.plan, id));
-        Found(findings.into_iter().flat_map(subjects).collect())
+        let mut found = Found::default();
+        for &Finding { rule, plan, ref subjects, ref errors, .. } in findings {
+            found.subjects.extend(subjects.iter().map(|&id| (rule, plan, id)));
+            found.errors.extend(errors.iter().map(|&error| (rule, plan, error)));
+        }
+        found
     }
 
     fn has(&self, rule: RuleId, plan: usize, id: InstanceId) -> bool {
-        self.0.contains(&(rule, plan, id))
+        self.subjects.contains(&(rule, plan, id))
     }
 
     /// The subjects of a finding that another rule has found too.

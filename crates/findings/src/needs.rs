@@ -1,10 +1,11 @@
 //! Finds blocks that need a grant or an enabled API, with nothing to order the two.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{BlockGraph, BlockId};
-use whyplan_model::{Action, Address, Expr, ExprKind, InstanceId, Mode, Plan, Target};
+use whyplan_lang::{Env, Evaluator, NoWorld, Patches, Program};
+use whyplan_model::{Action, Address, Documents, InstanceId, Mode, Plan, Str, Target};
 
 use crate::context::{distinct, is_planless, resource};
 use crate::facts::{CallerTie, Fact, Need, Tie, known};
@@ -38,7 +39,14 @@ impl Moment {
 
 pub fn unmet(plan: &Plan, graph: &BlockGraph) -> Vec<Unmet> {
     let moments: &[Moment] = if is_planless(plan) { &[Moment::Someday] } else { &[Moment::Destroy, Moment::Create] };
-    let mut search = Search { plan, graph, moments, relatives: FxHashMap::default(), by_type: OnceCell::new() };
+    let mut search = Search {
+        plan,
+        graph,
+        moments,
+        relatives: FxHashMap::default(),
+        by_type: OnceCell::new(),
+        services: RefCell::default(),
+    };
     let mut found = Vec::new();
     for consumer in graph.ids() {
         let address = search.address(consumer);
@@ -58,6 +66,8 @@ struct Search<'a> {
     /// What is upstream and downstream of each grant.
     relatives: FxHashMap<BlockId, [FxHashSet<BlockId>; 2]>,
     by_type: OnceCell<FxHashMap<&'a str, Vec<BlockId>>>,
+    /// The APIs that each grant enables, where no plan tells.
+    services: RefCell<FxHashMap<BlockId, Vec<Str>>>,
 }
 
 impl<'a> Search<'a> {
@@ -133,8 +143,25 @@ impl<'a> Search<'a> {
             scalar(setting(self.plan, id, "service")) == Some(service)
                 && wanted.zip(project(id)).is_none_or(|(wanted, given)| wanted == given)
         });
-        let repeat = || resource(self.plan, self.first(grant))?.repeat.as_ref();
-        by_value || (is_planless(self.plan) && repeat().is_some_and(|it| lists(&it.argument().expr, service)))
+        by_value
+            || is_planless(self.plan) && {
+                let mut services = self.services.borrow_mut();
+                services.entry(grant).or_insert_with(|| self.configured_services(grant)).iter().any(|it| it == service)
+            }
+    }
+
+    /// The `service` of each instance that the configuration alone gives a block.
+    fn configured_services(&self, grant: BlockId) -> Vec<Str> {
+        let Some((config, block)) = self.plan.config.as_deref().zip(resource(self.plan, self.first(grant))) else {
+            return Vec::new();
+        };
+        let (documents, patches) = (Documents::default(), Patches::default());
+        let program = Program::new(config, &documents, &self.plan.variables, true);
+        let mut evaluator = Evaluator::new(&program, &NoWorld, &patches, 0);
+        let (scope, repeat) = (evaluator.scope_at(self.address(grant).module()), block.repeat.as_ref());
+        let keys = evaluator.expansion(scope, repeat).ok().flatten().unwrap_or_default();
+        let service = |key| evaluator.argument(&block.body, "service", &Env::within(scope, repeat, key))?.to_text();
+        keys.into_iter().filter_map(service).collect()
     }
 
     /// An API is left on by a destroy unless the resource says otherwise.
@@ -168,20 +195,5 @@ impl<'a> Search<'a> {
 
     fn address(&self, block: BlockId) -> &'a Address {
         &self.plan[self.first(block)].address
-    }
-}
-
-/// Whether a list written out in place, perhaps inside `toset`, holds the text.
-fn lists(expr: &Expr, wanted: &str) -> bool {
-    match &expr.kind {
-        ExprKind::Literal(value) => {
-            let mut found = false;
-            value.each_text(&mut |text| found |= text == wanted);
-            found
-        }
-        ExprKind::Tuple(parts) | ExprKind::Call { arguments: parts, .. } => {
-            parts.iter().any(|part| lists(part, wanted))
-        }
-        _ => false,
     }
 }

@@ -1,7 +1,12 @@
 //! The rules, one to a file or folder.
 
+mod already_exists;
 mod data_loss;
+mod dependency_cycle;
 mod drift_revert;
+mod file_changed;
+mod import_replacement;
+mod inconsistent_result;
 mod index_shift;
 mod missing_moved;
 mod missing_order;
@@ -10,8 +15,12 @@ mod name_reuse;
 mod new_default;
 mod perpetual_diff;
 mod phantom_replacement;
+mod provider_config_unknown;
+mod provider_removed;
+mod sensitivity_only;
 mod stale_computed;
 mod still_in_use;
+mod unknown_expansion;
 
 pub(crate) use stale_computed::stale_attributes;
 
@@ -38,6 +47,14 @@ pub struct Rule {
 /// Among findings of one severity, an earlier rule ranks higher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum RuleId {
+    DependencyCycle,
+    UnknownExpansion,
+    ProviderConfigUnknown,
+    ProviderRemoved,
+    FileChangedDuringApply,
+    InconsistentResult,
+    AlreadyExists,
+    ImportReplacement,
     PhantomReplacement,
     NameReuse,
     StaleComputed,
@@ -50,6 +67,7 @@ pub enum RuleId {
     StillInUse,
     NameClash,
     NewDefault,
+    SensitivityOnly,
 }
 
 impl RuleId {
@@ -72,6 +90,14 @@ const _: () = {
 
 /// Every rule, in the order of [`RuleId`].
 pub static RULES: &[Rule] = &[
+    dependency_cycle::RULE,
+    unknown_expansion::RULE,
+    provider_config_unknown::RULE,
+    provider_removed::RULE,
+    file_changed::RULE,
+    inconsistent_result::RULE,
+    already_exists::RULE,
+    import_replacement::RULE,
     phantom_replacement::RULE,
     name_reuse::RULE,
     stale_computed::RULE,
@@ -84,4 +110,5 @@ pub static RULES: &[Rule] = &[
     still_in_use::RULE,
     name_clash::RULE,
     new_default::RULE,
+    sensitivity_only::RULE,
 ];

@@ -2,7 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{Evidence, Reading, readings};
-use whyplan_model::{Action, DiagnosticKind, Form, Instance, InstanceId, Path, Prose, Step, code, prose};
+use whyplan_model::{
+    Action, Diagnostic, DiagnosticKind, Fidelity, Form, Instance, InstanceId, Path, Plan, Prose, Step, Target, code,
+    prose,
+};
 use whyplan_sort::Sort;
 
 use crate::context::{Context, distinct, grouped};
@@ -61,6 +64,22 @@ pub fn stale_attributes(instance: &Instance) -> Vec<Stale> {
     stale.filter(looks_unchanged).collect()
 }
 
+/// Puts first the attributes that the configuration reads. A version is in the id too, so values cannot tell which is used.
+pub fn read_first(plan: &Plan, id: InstanceId, mut stale: Vec<Stale>) -> Vec<Stale> {
+    let address = &plan[id].address;
+    let module = plan.config.as_deref().and_then(|config| config.modules.get(&address.module_call()));
+    // Only a paste leaves the use to be told from values, and it is small.
+    let blocks = module
+        .filter(|it| it.fidelity == Fidelity::Excerpt && stale.len() > 1)
+        .into_iter()
+        .flat_map(|it| it.resources.values());
+    let references = blocks.flat_map(|block| block.body.references());
+    let read: Vec<_> =
+        references.filter(|it| matches!(&it.target, Target::Resource(name) if name == address.local_block())).collect();
+    stale.order_by_key(|stale| !read.iter().any(|reference| reference.path.last_key() == Some(stale.attribute)));
+    stale
+}
+
 /// A use of a stale attribute.
 struct Use {
     updated: InstanceId,
@@ -86,7 +105,7 @@ type Candidates = FxHashMap<InstanceId, Vec<Stale>>;
 fn check(context: &Context) -> Vec<Finding> {
     let any_failed = context.plan.errors.iter().any(|it| matches!(it.kind, DiagnosticKind::InconsistentPlan { .. }));
     let updates = context.changes().filter(|(_, instance)| instance.action == Action::Update);
-    let updates = updates.map(|(id, instance)| (id, stale_attributes(instance)));
+    let updates = updates.map(|(id, instance)| (id, read_first(context.plan, id, stale_attributes(instance))));
     let candidates: Candidates = updates.filter(|(_, stale)| any_failed || !stale.is_empty()).collect();
     let mut uses = shown_by_next_plan(context, &candidates);
     if !candidates.is_empty() {
@@ -221,9 +240,22 @@ fn report(context: &Context, group: &[Use]) -> Finding {
         certainty,
         evidence: prose![fact, proof],
         fix: fix(context, first),
+        errors: refuted(context, group),
         related: users,
         ..context.finding(&RULE, subjects)
     }
+}
+
+/// The errors in which these uses came to light.
+fn refuted(context: &Context, group: &[Use]) -> Vec<usize> {
+    let failed = group.iter().filter(|each| each.proof == Proof::Error).filter_map(|each| each.user);
+    let failed: FxHashSet<_> = failed.map(|user| &context.plan[user].address).collect();
+    let is_of_a_use = |error: &Diagnostic| {
+        matches!(error.kind, DiagnosticKind::InconsistentPlan { .. })
+            && error.addresses.iter().any(|it| failed.contains(it))
+    };
+    let errors = context.plan.errors.iter().enumerate().take_while(|_| !failed.is_empty());
+    errors.filter(|(_, error)| is_of_a_use(error)).map(|(position, _)| position).collect()
 }
 
 fn fix(context: &Context, first: &Use) -> Fix {
@@ -234,6 +266,7 @@ fn fix(context: &Context, first: &Use) -> Fix {
     let address = &context.plan[first.updated].address;
     let (old, new) =
         (format!("{}.{}", address.relative(), first.attribute), format!("{}.{versionless}", address.relative()));
+    let whole = if first.attribute.ends_with("version") { "the whole id that is built with " } else { "" };
     Fix {
         advice: prose![
             "Refer to ",
@@ -241,7 +274,7 @@ fn fix(context: &Context, first: &Use) -> Fix {
             ", if what uses it can follow the latest version. Otherwise ",
             again
         ],
-        hcl: Some(hcl::within(&address.module_call(), &format!("# In place of {old}:\n{new}"))),
+        hcl: Some(hcl::within(&address.module_call(), &format!("# In place of {whole}{old}:\n{new}"))),
         switches: Vec::new(),
     }
 }

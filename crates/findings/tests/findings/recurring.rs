@@ -15,17 +15,18 @@ fn a_value_differs_only_in_case() {
     edited("tier", json!("STANDARD"), json!("Standard")).fires(
         PERPETUAL,
         expect![[r#"
-        The change to example_thing.a keeps coming back (note, likely)
-        example_thing.a will most likely be updated by every apply.
-        The old and new tier differ only in case, which services tend to rewrite.
-        One plan cannot prove it.
-        A plan made after the apply would.
-        Unless you meant this edit, write the value as the provider keeps it, or use ignore_changes.
-        resource "example_thing" "a" {
-          # ...
-          tier = "STANDARD"
-        }
-    "#]],
+            The change to example_thing.a keeps coming back (note, likely)
+            example_thing.a will most likely be updated by every apply.
+            The old and new tier differ only in case, which services tend to rewrite.
+            One plan cannot prove it.
+            A plan made after the apply would.
+            Unless you meant this edit, write the value as the provider keeps it, or try a newer provider.
+            Failing that, use ignore_changes.
+            resource "example_thing" "a" {
+              # ...
+              tier = "STANDARD"
+            }
+        "#]],
     );
 }
 
@@ -56,20 +57,21 @@ fn a_block_that_turns_everything_off_may_never_be_read_back() {
     edited("logging", json!([]), json!([{"enabled": false}])).fires(
         PERPETUAL,
         expect![[r#"
-        The change to example_thing.a may keep coming back (note, possible)
-        example_thing.a may be updated by every apply.
-        The plan only adds logging, as it does when the provider never reads a block back.
-        One plan cannot prove it.
-        A plan made after the apply would.
-        Leave out a block that only restates the defaults.
-        If it still comes back, ignore it and report it to the provider.
-        resource "example_thing" "a" {
-          # ...
-          lifecycle {
-            ignore_changes = [logging]
-          }
-        }
-    "#]],
+            The change to example_thing.a may keep coming back (note, possible)
+            example_thing.a may be updated by every apply.
+            The plan only adds logging, as it does when the provider never reads a block back.
+            One plan cannot prove it.
+            A plan made after the apply would.
+            Try a newer provider, which may read these blocks back.
+            Else leave out a block that only restates the defaults.
+            Failing that, ignore it and report it to the provider.
+            resource "example_thing" "a" {
+              # ...
+              lifecycle {
+                ignore_changes = [logging]
+              }
+            }
+        "#]],
     );
 }
 
@@ -80,19 +82,18 @@ fn a_timestamp_is_new_in_every_run() {
         .fires(
             PERPETUAL,
             expect![[r#"
-            The change to example_thing.a keeps coming back (note, likely)
-            example_thing.a will most likely be updated by every apply.
-            built calls timestamp(), which gives a new value in each run.
-            One plan cannot prove it.
-            A plan made after the apply would.
-            Unless it is meant to run each time, keep the value in a time_static or random_uuid resource, or ignore it.
-            resource "example_thing" "a" {
-              # ...
-              lifecycle {
-                ignore_changes = [built]
-              }
-            }
-        "#]],
+                The change to example_thing.a keeps coming back (note, likely)
+                example_thing.a will most likely be updated by every apply.
+                built calls timestamp(), which gives a new value in each run.
+                One plan cannot prove it.
+                A plan made after the apply would.
+                Unless it is meant to run each time, pass the value in as a variable, or keep it in a time_static resource.
+                Failing that, add built to ignore_changes.
+                resource "time_static" "a" {}
+
+                # In place of timestamp():
+                time_static.a.rfc3339
+            "#]],
         );
 }
 
@@ -140,7 +141,7 @@ Plan: 0 to add, 1 to change, 0 to destroy.
             example_thing.a will most likely be updated by every apply.
             Either the provider does not read size back as written, or something else keeps changing it.
             Two plans make this change, with an apply in between, which may have stopped short of it.
-            Write the value as the provider reads it back, and check that it is not made anew for each run.
+            Write the value as the provider reads it back, check that it is not made anew for each run, and try a newer provider.
             Failing that, use ignore_changes and report it to the provider.
             resource "example_thing" "a" {
               # ...

@@ -9,6 +9,7 @@ use whyplan_findings::Finding;
 use whyplan_model::{Address, Instance, InstanceId, Path};
 
 use super::inert::is_active;
+use super::json_errors::{self, ErrorReport, StopReport};
 use crate::{Analysis, Explained, names};
 
 /// Serializes as the report.
@@ -28,6 +29,7 @@ struct PlanReport<'a> {
     causes: Vec<CauseReport<'a>>,
     changes: Vec<ChangeReport<'a>>,
     edges: Vec<EdgeReport<'a>>,
+    errors: Vec<ErrorReport<'a>>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +76,8 @@ struct FindingReport<'a> {
     addresses: Vec<&'a str>,
     message: String,
     fix: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    path: Vec<StopReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     accepted: Option<String>,
 }
@@ -115,6 +119,7 @@ fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
         causes: causes.collect(),
         changes: listed.map(|(id, instance)| change_report(it, id, instance)).collect(),
         edges: it.explanation.edges.iter().map(|edge| edge_report(it, edge)).collect(),
+        errors: json_errors::errors(it),
     }
 }
 
@@ -141,16 +146,20 @@ fn edge_report<'a>(it: Explained<'a>, edge: &Edge) -> EdgeReport<'a> {
     }
 }
 
-fn finding_report<'a>(it: Explained<'a>, id: usize, finding: &Finding) -> FindingReport<'a> {
+fn finding_report<'a>(it: Explained<'a>, id: usize, finding: &'a Finding) -> FindingReport<'a> {
     let advice = finding.fix.advice.to_string();
     FindingReport {
         rule: finding.rule.name(),
         plan: finding.plan,
         severity: finding.severity.name(),
         certainty: finding.certainty.name(),
-        addresses: addresses(it, &finding.subjects),
+        addresses: addresses(it, &finding.subjects)
+            .into_iter()
+            .chain(finding.blocks.iter().map(String::as_str))
+            .collect(),
         message: finding.message.to_string(),
         fix: finding.fix.hcl.iter().fold(advice, |advice, hcl| format!("{advice}\n\n{hcl}")),
+        path: json_errors::path(it, &finding.path),
         accepted: it.analysis.accepted(id).map(ToString::to_string),
     }
 }

@@ -1,13 +1,17 @@
 //! A change that comes back after every apply.
 
+mod impure;
 mod signs;
+mod stamps;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_explain::Worlds;
 use whyplan_model::{Action, Form, InstanceId, Mode, Path, Prose, code, prose};
 
 use crate::context::{Context, distinct, grouped, is_planless};
 use crate::fights::{Conflict, conflicts};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
+use impure::Impurities;
 use signs::Sign;
 
 pub const RULE: Rule = Rule {
@@ -15,13 +19,14 @@ pub const RULE: Rule = Rule {
     name: "perpetual-diff",
     summary: "A change comes back after every apply.",
     fires_when: "two plans make the same change, or two resources fight over one list. From one plan it is at most \
-        likely: values that are equal but for case, order, white space or JSON form; an attribute or block that the \
-        provider does not read back; `timestamp()` or `uuid()` in an argument; or a report that says that it recurs. \
-        The finding is about the resource where the diff starts.",
-    stays_quiet_when: "the value really differs, the difference is in a tag or a description, or a log prints one plan \
-        twice with no apply in between.",
-    remedy: "Write the value in the form that the provider keeps, or manage a list in one way only. Failing that, use \
-        `ignore_changes` and report it to the provider.",
+        likely: one value in two forms (case, order, white space, JSON, units, addresses, a name and its id, a hash \
+        with a suffix); tags that the service puts on; an attribute or block that the provider does not read back; a \
+        `TF_LOG` warning that the provider stored another value; `timestamp()` or `uuid()` in an argument, also in HCL \
+        with no plan; or a report that says that it recurs. The finding is about the resource where the diff starts.",
+    stays_quiet_when: "the value really differs, the difference is in a tag or a description, the call is on a branch \
+        that is not taken, or a log prints one plan twice with no apply in between.",
+    remedy: "Write the value in the form that the provider keeps, try a newer provider, or manage a list in one way \
+        only. Failing that, use `ignore_changes` and report it to the provider.",
     check,
 };
 
@@ -108,13 +113,28 @@ struct Suspect {
 fn repeats(context: &Context, fighting: &FxHashSet<InstanceId>) -> Vec<Finding> {
     let seen_twice = seen_twice(context);
     let otherwise = if context.plan.said_to_recur.is_some() { Witness::Report } else { Witness::Nobody };
+    let worlds = Worlds::new(context.bundle, context.plan);
+    let mut impurities = Impurities::new(context, &worlds);
+    let unplanned = unplanned(context, &mut impurities, otherwise);
     let suspects = starts(context).filter(|id| !fighting.contains(id)).filter_map(|instance| {
-        let (sign, witness) = (signs::of(context, instance), seen_twice.get(&instance).copied());
+        let (sign, witness) = (signs::of(context, instance, &mut impurities), seen_twice.get(&instance).copied());
         let witness = witness.filter(|&it| it == Witness::Applied || otherwise == Witness::Nobody);
         let is_suspect = sign.is_some() || seen_twice.contains_key(&instance);
         is_suspect.then_some(Suspect { instance, sign, witness: witness.unwrap_or(otherwise) })
     });
-    report_all(context, suspects)
+    let mut seen = FxHashSet::default();
+    report_all(context, suspects.chain(unplanned).filter(|suspect| seen.insert(suspect.instance)))
+}
+
+/// What no plan lists as an update or a replacement, but a log or the HCL alone gives away.
+fn unplanned(context: &Context, impurities: &mut Impurities, witness: Witness) -> Vec<Suspect> {
+    let is_planless = is_planless(context.plan) && context.plan.form != Form::State;
+    let managed = context.plan.all().filter(|(_, it)| it.address.mode() == Mode::Managed);
+    let suspects = managed.filter(|(_, it)| is_planless || !it.remarks.is_empty()).filter_map(|(instance, _)| {
+        let sign = signs::rewritten(context, instance).or_else(|| is_planless.then(|| impurities.sign(instance))?)?;
+        Some(Suspect { instance, sign: Some(sign), witness })
+    });
+    suspects.collect()
 }
 
 /// A report that a plan recurs is about whatever the other checks have found. Failing that, it is about any change.
@@ -182,10 +202,16 @@ fn report(context: &Context, group: &[Suspect]) -> Finding {
         Witness::Replanned => (by_sign, "Two plans make this change. Nothing shows whether the first was applied."),
         Witness::Report => (Certainty::Likely, "The report says that the change comes back."),
         Witness::VagueReport => (Certainty::Possible, "The report says that a change comes back, but not which."),
+        Witness::Nobody if context.plan[*instance].implied || is_planless(context.plan) => {
+            (by_sign, "The input holds no plan of it. One made after an apply would prove it.")
+        }
         Witness::Nobody => (by_sign, "One plan cannot prove it. A plan made after the apply would."),
     };
     let is_replaced = context.plan[*instance].action.is_replace();
+    let is_planned = is_replaced || context.plan[*instance].action == Action::Update;
     let outcome = match (certainty, is_replaced) {
+        (Certainty::Possible, _) if !is_planned => " may be changed by every apply. ",
+        _ if !is_planned => " will most likely be changed by every apply. ",
         (Certainty::Certain, true) => " is replaced by every apply. ",
         (Certainty::Certain, false) => " is updated by every apply. ",
         (Certainty::Likely, true) => " will most likely be replaced by every apply. ",
@@ -229,7 +255,7 @@ fn unexplained(context: &Context, id: InstanceId) -> (Prose, Fix) {
         ],
     };
     let advice = prose![
-        "Write the value as the provider reads it back, and check that it is not made anew for each run. Failing that, use ",
+        "Write the value as the provider reads it back, check that it is not made anew for each run, and try a newer provider. Failing that, use ",
         code("ignore_changes"),
         " and report it to the provider."
     ];

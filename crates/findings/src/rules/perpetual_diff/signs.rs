@@ -2,19 +2,15 @@
 
 use serde_json::Value as Json;
 use whyplan_explain::Leaf;
-use whyplan_model::{Action, Expr, ExprKind, Ignored, InstanceId, Module, Path, Prose, Target, Value, code, prose};
-use whyplan_sort::Sort;
+use whyplan_model::{Action, InstanceId, Path, Prose, Remark, Value, code, prose};
 
+use super::impure::Impurities;
+use super::stamps;
 use crate::context::{Context, distinct};
 use crate::facts::{ReadBack, is_verbatim, known};
-use crate::values::{changes_of, fingerprint, is_label, real_changes};
+use crate::spelling::{Respect, difference};
+use crate::values::{changes_of, fingerprint, is_label};
 use crate::{Certainty, Fix, hcl};
-
-/// Functions whose result differs in each run.
-const IMPURE: &[&str] = &["timestamp", "plantimestamp", "uuid", "bcrypt"];
-
-/// Locals that are followed from one argument. They may form a cycle.
-const MOST_LOCALS: usize = 16;
 
 pub struct Sign {
     pub path: Path,
@@ -24,9 +20,9 @@ pub struct Sign {
     pub certainty: Certainty,
 }
 
-pub fn of(context: &Context, id: InstanceId) -> Option<Sign> {
+pub fn of(context: &Context, id: InstanceId, impurities: &mut Impurities) -> Option<Sign> {
     if is_verbatim(context.plan[id].address.type_name()) {
-        return impure(context, id);
+        return impurities.sign(id);
     }
     let edits = &context.explanation.story(id).edits;
     let instance = &context.plan[id];
@@ -37,8 +33,10 @@ pub fn of(context: &Context, id: InstanceId) -> Option<Sign> {
     });
     let mut differing = edits.iter().map(|edit| (edit.path.clone(), &edit.before, &edit.after)).chain(whole);
     (attributes.iter().find_map(|name| read_back(context, id, name)))
+        .or_else(|| rewritten(context, id))
         .or_else(|| differing.find_map(|(path, old, new)| same_but_for_form(context, id, path, old, new)))
-        .or_else(|| impure(context, id))
+        .or_else(|| impurities.sign(id))
+        .or_else(|| stamps::sign(context, id))
         .or_else(|| unread_blocks(context, id))
 }
 
@@ -83,69 +81,31 @@ fn read_back(context: &Context, id: InstanceId, name: &str) -> Option<Sign> {
 }
 
 fn same_but_for_form(context: &Context, id: InstanceId, path: Path, kept: &Value, new: &Value) -> Option<Sign> {
-    let instance = &context.plan[id];
     let is_secret = matches!(kept, Value::Secret(_)) || matches!(new, Value::Secret(_));
-    let form = difference(kept, new).filter(|&form| !(is_label(&path) || is_secret && form == "case"))?;
-    let lines = hcl::assignment(&path, kept, context.secrets).filter(|_| instance.address.key().is_none());
-    let hcl = lines.map_or_else(
-        || hcl::ignore_changes(&instance.address, [&path], context.secrets),
-        |it| hcl::block(&instance.address, &it),
-    );
+    let respect = difference(kept, new).filter(|&it| !(is_label(&path) || is_secret && it == Respect::Case))?;
+    let fix = as_it_is_kept(context, id, &path, kept, "Unless you meant this edit, write");
+    let why = prose![
+        "The old and new ",
+        context.path(&path),
+        " differ only in ",
+        respect.words(),
+        ", which services tend to rewrite."
+    ];
+    Some(Sign { path, why, fix, certainty: respect.certainty() })
+}
+
+fn as_it_is_kept(context: &Context, id: InstanceId, path: &Path, kept: &Value, verb: &str) -> Fix {
+    let address = &context.plan[id].address;
+    let lines = hcl::assignment(path, kept, context.secrets).filter(|_| address.key().is_none());
+    let hcl =
+        lines.map_or_else(|| hcl::ignore_changes(address, [path], context.secrets), |it| hcl::block(address, &it));
     let advice = prose![
-        "Unless you meant this edit, write the value as the provider keeps it, or use ",
+        verb,
+        " the value as the provider keeps it, or try a newer provider. Failing that, use ",
         code("ignore_changes"),
         "."
     ];
-    let why =
-        prose!["The old and new ", context.path(&path), " differ only in ", form, ", which services tend to rewrite."];
-    Some(Sign { path, why, fix: Fix { advice, hcl: Some(hcl), switches: Vec::new() }, certainty: Certainty::Likely })
-}
-
-/// The respect in which alone two values differ.
-fn difference(old: &Value, new: &Value) -> Option<&'static str> {
-    match (old.exposed(), new.exposed()) {
-        (Value::String(old), Value::String(new)) if old != new && !old.is_empty() => text_difference(old, new),
-        (Value::List(items), Value::List(_))
-            if items.len() > 1 && !new.has_unknown() && !real_changes(old, new).is_empty() =>
-        {
-            (fingerprint(old) == fingerprint(new)).then_some("order")
-        }
-        _ => None,
-    }
-}
-
-fn text_difference(old: &str, new: &str) -> Option<&'static str> {
-    let visible = |text| str::split_whitespace(text);
-    let document = |text: &str| {
-        serde_json::from_str(text).ok().filter(|json: &Json| json.is_object() || json.is_array()).map(canonical)
-    };
-    if old.eq_ignore_ascii_case(new) {
-        Some("case")
-    } else if old.trim_end_matches(['.', '/']) == new.trim_end_matches(['.', '/']) {
-        Some("a last dot or slash")
-    } else if document(old).is_some_and(|old| Some(old) == document(new)) {
-        Some("how the JSON is written")
-    } else {
-        (old.trim() == new.trim() || (!old.contains('\n') && visible(old).eq(visible(new)))).then_some("white space")
-    }
-}
-
-/// Without the order of arrays, arrays of one, and empty members, none of which most services keep.
-fn canonical(json: Json) -> Json {
-    match json {
-        Json::Array(items) => {
-            let mut items: Vec<_> = items.into_iter().map(canonical).collect();
-            items.order_by_cached_key(Json::to_string);
-            if items.len() <= 1 { items.pop().unwrap_or(Json::Null) } else { Json::Array(items) }
-        }
-        Json::Object(members) => {
-            let members = members.into_iter().map(|(key, value)| (key, canonical(value)));
-            let mut kept: Vec<_> = members.filter(|(_, value)| !value.is_null() && value != "").collect();
-            kept.order_by(|a, b| a.0.cmp(&b.0));
-            Json::Object(kept.into_iter().collect())
-        }
-        other => other,
-    }
+    Fix { advice, hcl: Some(hcl), ..Fix::default() }
 }
 
 /// Plan text may hold a `jsonencode` as a structure.
@@ -166,7 +126,11 @@ fn as_json(value: &Value) -> Option<Json> {
 fn only_drops_members(old: &Json, new: &Json) -> bool {
     match (old, new) {
         (Json::Object(old), Json::Object(new)) => {
-            new.iter().all(|(key, new)| new.is_null() || old.get(key).is_some_and(|old| only_drops_members(old, new)))
+            let is_kept = |key: &String| new.get(key).is_some_and(|member| !member.is_null());
+            old.iter().all(|(key, member)| is_kept(key) || is_default(key, member))
+                && new
+                    .iter()
+                    .all(|(key, new)| new.is_null() || old.get(key).is_some_and(|old| only_drops_members(old, new)))
         }
         (Json::Array(old), Json::Array(new)) => {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| only_drops_members(old, new))
@@ -175,52 +139,47 @@ fn only_drops_members(old: &Json, new: &Json) -> bool {
     }
 }
 
-fn impure(context: &Context, id: InstanceId) -> Option<Sign> {
-    let (instance, resource) = (&context.plan[id], context.resource(id)?);
-    let module = context.plan.config.as_deref()?.modules.get(&instance.address.module_call())?;
-    let (path, function) = resource.body.arguments.iter().find_map(|(name, argument)| {
-        let (old, new) = (instance.before.get().attribute(name), instance.after.get().attribute(name));
-        let is_ignored = match &resource.lifecycle.ignore_changes {
-            Ignored::Nothing => false,
-            Ignored::Paths(paths) => paths.iter().any(|path| path.top() == Some(name.as_str())),
-            Ignored::All => true,
-        };
-        if is_ignored || old.same_as(new) {
-            return None;
-        }
-        // An argument may use only a part of a local, and one that is known has not used the call.
-        let mut locals_left = if new.has_unknown() { MOST_LOCALS } else { 0 };
-        Some((Path::attribute(name), impure_call(&argument.expr, module, &mut locals_left)?))
-    })?;
-    let fix = Fix {
-        advice: prose![
-            "Unless it is meant to run each time, keep the value in a ",
-            code("time_static"),
-            " or ",
-            code("random_uuid"),
-            " resource, or ignore it."
-        ],
-        hcl: Some(hcl::ignore_changes(&instance.address, [&path], context.secrets)),
-        switches: Vec::new(),
-    };
-    let why =
-        prose![context.path(&path), " calls ", code(format!("{function}()")), ", which gives a new value in each run."];
-    Some(Sign { path, why, fix, certainty: Certainty::Likely })
+/// Whether a service could have filled in this member. Dropping any other is a real edit.
+fn is_default(key: &str, member: &Json) -> bool {
+    match member {
+        Json::Null | Json::Bool(_) => true,
+        Json::Number(number) => number.as_u64() == Some(0) || key == "hostPort",
+        Json::String(text) => matches!(text.as_str(), "" | "0" | "tcp") || key == "hostPort",
+        Json::Array(items) => items.is_empty(),
+        Json::Object(members) => members.is_empty(),
+    }
 }
 
-fn impure_call<'a>(expr: &'a Expr, module: &'a Module, locals_left: &mut usize) -> Option<&'a str> {
-    match &expr.kind {
-        ExprKind::Call { name, .. } if IMPURE.contains(&name.as_str()) => Some(name),
-        ExprKind::Call { arguments: parts, .. } | ExprKind::Tuple(parts) | ExprKind::Template(parts) => {
-            parts.iter().find_map(|part| impure_call(part, module, locals_left))
-        }
-        ExprKind::Object(members) => members.iter().find_map(|(_, value)| impure_call(value, module, locals_left)),
-        ExprKind::Named(Target::Local(name)) => {
-            *locals_left = locals_left.checked_sub(1)?;
-            impure_call(&module.locals.get(name)?.expr, module, locals_left)
-        }
-        _ => None,
-    }
+/// A log's warning that the apply stored another value than was planned.
+pub fn rewritten(context: &Context, id: InstanceId) -> Option<Sign> {
+    let instance = &context.plan[id];
+    let signs = instance.remarks.iter().filter_map(|remark| {
+        let Remark::Rewritten { path, planned, actual } = remark else { return None };
+        let is_given = context.resource(id).is_some_and(|block| path.top().is_some_and(|top| block.body.sets(top)))
+            || context.explanation.story(id).edits.iter().any(|edit| edit.path.overlaps(path));
+        // What the service computes, such as a time of change, is rewritten too, and comes back in no plan.
+        let is_computed = context.bundle.attribute(&instance.address, path).is_some_and(|it| it.computed_only);
+        let respect = difference(planned, actual);
+        let certainty = match () {
+            () if is_computed => return None,
+            () if is_given || respect.is_some() => Certainty::Likely,
+            () if context.plan.said_to_recur.is_some() && context.resource(id).is_none() => Certainty::Possible,
+            () => return None,
+        };
+        let how = respect.map_or_else(Prose::default, |it| prose![", which differs only in ", it.words()]);
+        let why = prose![
+            "The log shows that ",
+            context.path(path),
+            " was planned as ",
+            context.value(planned),
+            " and stored as ",
+            context.value(actual),
+            how,
+            "."
+        ];
+        Some(Sign { path: path.clone(), why, fix: as_it_is_kept(context, id, path, actual, "Write"), certainty })
+    });
+    signs.min_by_key(|sign| sign.certainty)
 }
 
 /// An update that only adds blocks, one of which turns everything off: services tend to leave those out of a reply.
@@ -239,7 +198,7 @@ fn unread_blocks(context: &Context, id: InstanceId) -> Option<Sign> {
     let paths = distinct(added.iter().map(|leaf| &leaf.path));
     let fix = Fix {
         advice: prose![
-            "Leave out a block that only restates the defaults. If it still comes back, ignore it and report it to the provider."
+            "Try a newer provider, which may read these blocks back. Else leave out a block that only restates the defaults. Failing that, ignore it and report it to the provider."
         ],
         hcl: Some(hcl::ignore_changes(&instance.address, paths.iter().copied(), context.secrets)),
         switches: Vec::new(),

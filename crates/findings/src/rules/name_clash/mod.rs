@@ -1,6 +1,9 @@
 //! A replacement that creates first, under the name that the old object still has.
 
-use whyplan_model::{Action, InstanceId, Replacement, code, prose};
+mod refused;
+
+use rustc_hash::FxHashSet;
+use whyplan_model::{Action, DiagnosticKind, InstanceId, Replacement, code, prose};
 
 use super::name_reuse::keeps_name;
 use crate::context::{Context, grouped};
@@ -12,13 +15,23 @@ pub const RULE: Rule = Rule {
     name: "name-clash",
     summary: "A replacement is created first, under a name that the old object still has.",
     fires_when: "`create_before_destroy` applies to a type whose names must be unique, and the name does not change. \
-        The flag spreads to everything that a resource depends on, so the block may not set it itself.",
+        The flag spreads to everything that a resource depends on, so the block may not set it itself. For any \
+        other type, the error of such a create fires it.",
     stays_quiet_when: "the name changes or is generated, or the new object lives somewhere else.",
     remedy: "Let the provider generate the name from a prefix, or change the name in the same edit.",
     check,
 };
 
 fn check(context: &Context) -> Vec<Finding> {
+    let (mut findings, mut refusals) = (foreseen(context), refused::refusals(context));
+    let explained: FxHashSet<_> = findings.iter().flat_map(|finding| &finding.subjects).copied().collect();
+    refusals.retain(|refusal| !explained.contains(&refusal.instance));
+    findings.extend(refused::findings(context, refusals));
+    findings
+}
+
+/// From the plan alone, for the types whose names are known to be unique.
+fn foreseen(context: &Context) -> Vec<Finding> {
     let created_first = context.changes().filter(|(_, it)| it.action == Action::Replace(Replacement::CreateFirst));
     let clashes = created_first.filter_map(|(id, instance)| {
         let (fact, name) = known!(instance.address.type_name(), UniqueName).next()?;
@@ -30,8 +43,8 @@ fn check(context: &Context) -> Vec<Finding> {
 fn report(context: &Context, group: &[(InstanceId, &Fact, &Name)]) -> Finding {
     let (first, fact, name) = group[0];
     let subjects: Vec<_> = group.iter().map(|&(id, ..)| id).collect();
-    let has_failed =
-        subjects.iter().any(|&id| context.failed_with(id, &["already exists", "alreadyexists", "duplicate"]));
+    let mut errors = subjects.iter().flat_map(|&id| context.errors_of(id));
+    let has_failed = errors.any(|error| error.kind == DiagnosticKind::AlreadyExists);
     let has_prefix = context.plan[first].after.get().attribute("name_prefix").is_unknown();
     let prefix = crate::hcl::literal(context.plan[first].after.get().attribute(name.attribute), context.secrets);
     let line =

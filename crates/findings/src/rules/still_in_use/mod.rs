@@ -1,6 +1,8 @@
 //! Something is destroyed first, while another resource still uses it.
 
-use rustc_hash::FxHashMap;
+mod refused;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::readings;
 use whyplan_model::providers::{IDENTITIES, is_unique_id};
 use whyplan_model::{Action, InstanceId, Replacement, code, prose};
@@ -18,18 +20,31 @@ pub const RULE: Rule = Rule {
     summary: "Something is destroyed first, while another resource still uses it.",
     fires_when: "a security group, target group, certificate, template or the like is destroyed, and a resource that \
         uses it is only updated, or not changed at all. Terraform updates a user after the destroy, so the service \
-        refuses the destroy, often after a long wait.",
+        refuses the destroy, often after a long wait. For any other type, the error of such a destroy fires it.",
     stays_quiet_when: "`create_before_destroy` applies, or the user is destroyed too.",
     remedy: "Set `create_before_destroy`, with a name that changes. To remove it for good, first apply the edit that \
         stops using it.",
     check,
 };
 
-const REFUSALS: &[&str] = &["dependencyviolation", "in use", "inuse", "being used"];
-
 type Doomed = FxHashMap<InstanceId, (&'static Fact, &'static Names)>;
 
 fn check(context: &Context) -> Vec<Finding> {
+    let (mut findings, mut refusals) = (foreseen(context), refused::refusals(context));
+    let errors: FxHashMap<_, _> = refusals.iter().map(|it| (it.instance, it.position)).collect();
+    for finding in findings.iter_mut().filter(|it| it.subjects.iter().any(|id| errors.contains_key(id))) {
+        finding.errors = distinct(finding.subjects.iter().filter_map(|id| errors.get(id).copied()));
+        finding.certainty = Certainty::Certain;
+        finding.evidence = prose!["The input holds the error of the failed destroy."];
+    }
+    let explained: FxHashSet<_> = findings.iter().flat_map(|finding| &finding.subjects).copied().collect();
+    refusals.retain(|refusal| !explained.contains(&refusal.instance));
+    findings.extend(refused::findings(context, refusals));
+    findings
+}
+
+/// From the plan alone, for the types that are known to refuse.
+fn foreseen(context: &Context) -> Vec<Finding> {
     let destroyed_first = context.changes().filter(|(_, instance)| match instance.action {
         Action::Delete => !instance.create_before_destroy,
         action => action == Action::Replace(Replacement::DestroyFirst),
@@ -72,9 +87,7 @@ fn held_by_updates(context: &Context, doomed: &[InstanceId]) -> Vec<(InstanceId,
 fn report(context: &Context, uses: &[(InstanceId, InstanceId)], fact: &Fact) -> Finding {
     let (subjects, users) = (distinct(uses.iter().map(|it| it.0)), distinct(uses.iter().map(|it| it.1)));
     let instance = &context.plan[subjects[0]];
-    let has_failed = subjects.iter().any(|&id| context.failed_with(id, REFUSALS));
     let (certainty, evidence) = match instance.action {
-        _ if has_failed => (Certainty::Certain, prose!["The input holds the error of the failed destroy."]),
         Action::Delete => (
             Certainty::Possible,
             prose![

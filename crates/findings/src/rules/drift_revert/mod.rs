@@ -1,5 +1,7 @@
 //! The plan undoes a change made outside Terraform.
 
+mod upgraded;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{Leaf, Origin, Switch};
 use whyplan_model::{Action, Drift, InstanceId, Path, Prose, Value, code, prose};
@@ -14,11 +16,12 @@ pub const RULE: Rule = Rule {
     name: "drift-revert",
     summary: "The plan undoes a change made outside Terraform.",
     fires_when: "an argument changed since the last run and the plan sets it back, or an object was deleted and the \
-        plan creates it again. Someone, or an autoscaler, may have meant it.",
+        plan creates it again. Someone, or an autoscaler, may have meant it. Also when the version of an engine or a \
+        cluster goes down, as it does after the service has upgraded it.",
     stays_quiet_when: "the plan leaves the drifted value alone, the drift is only null turning into an empty value, the \
-        provider drops the object by design (an expired `time_rotating`, a `local_file`), or `perpetual-diff` \
-        explains it.",
-    remedy: "Adopt the change by writing it into the configuration, or leave the attribute to others with \
+        provider drops the object by design (an expired `time_rotating`, a `local_file`), automatic upgrades are off, \
+        or `perpetual-diff` explains it.",
+    remedy: "Adopt the change by writing it into the configuration. Failing that, leave the attribute to others with \
         `ignore_changes`.",
     check,
 };
@@ -30,6 +33,14 @@ struct Revert<'a> {
 }
 
 fn check(context: &Context) -> Vec<Finding> {
+    let mut findings = recorded(context);
+    let explained: FxHashSet<_> = findings.iter().flat_map(|finding| &finding.subjects).copied().collect();
+    findings.extend(upgraded::findings(context, |id| explained.contains(&id)));
+    findings
+}
+
+/// What the refresh of this very plan found.
+fn recorded(context: &Context) -> Vec<Finding> {
     if context.plan.drift.is_empty() {
         return Vec::new();
     }
@@ -134,6 +145,12 @@ fn changed_back(context: &Context, revert: &Revert, subjects: &[InstanceId]) -> 
 
 fn adoption(context: &Context, revert: &Revert) -> Fix {
     let address = &context.plan[revert.instance].address;
+    let mut edits = context.explanation.story(revert.instance).edits.iter();
+    if let ([leaf], Some(edit)) = (&revert.undone[..], edits.find(|edit| upgraded::is_lowered(address, edit)))
+        && leaf.path == edit.path
+    {
+        return upgraded::fix(context, revert.instance, edit);
+    }
     let adopt = |leaf: &Leaf| hcl::assignment(&leaf.path, leaf.after, context.secrets);
     let paths: Vec<&Path> = revert.undone.iter().map(|leaf| &leaf.path).collect();
     let ignore = hcl::ignore_changes(address, paths, context.secrets);
