@@ -27,6 +27,8 @@ pub struct Cascade {
     pub cards: Vec<Rung>,
     /// The parent of each frame, which must come before it. The cards of a frame must follow each other.
     pub frames: Vec<Option<usize>>,
+    /// Then a source stands level with the frame that it feeds, as it did with the folded card.
+    pub frames_fold: bool,
     pub edges: Vec<Branch>,
 }
 
@@ -102,7 +104,11 @@ pub fn cascade(graph: &Cascade, spacing: Spacing) -> Layout {
     }
     stack.close_frames(0);
     let mut layout = stack.layout;
-    let first_target = |card: usize| outgoing[card].iter().map(|edge| tops[edge.to.card]).reduce(f32::min);
+    let wish = |card: usize, edge: &Branch| match graph.frames_fold {
+        true => tops[edge.to.card],
+        false => layout.cards[edge.to.card].y + edge.to.y - (graph.cards[card].height / 2.0).floor(),
+    };
+    let first_target = |card: usize| outgoing[card].iter().map(|edge| wish(card, edge)).reduce(f32::min);
     let wishes = sources.iter().map(|&card| (card, first_target(card).unwrap_or(layout.size.height))).collect();
     place_aside(graph, spacing.aside, wishes, &mut layout);
 
@@ -114,9 +120,11 @@ pub fn cascade(graph: &Cascade, spacing: Spacing) -> Layout {
         let inside = |y: &f32| (rect.y + 10.0..=rect.bottom() - 10.0).contains(y);
         // A line that leaves at the level of another trunk's branch would seem to be that branch.
         let others = || graph.edges.iter().filter(is_known).filter(|edge| is_aside(edge.from) && !is_own(edge));
-        let is_free = |y: &f32| others().map(level).chain(exits.iter().copied()).all(|at| (at - y).abs() > 4.0);
-        let steps = (0..12).map(|step| rect.y + 24.0 + 5.0 * step as f32).filter(is_free);
-        let exit = outgoing[card].iter().filter(is_own).map(level).chain(steps).find(inside);
+        let clearance =
+            |y: f32| others().map(level).chain(exits.iter().copied()).map(|at| (at - y).abs()).fold(12.0, f32::min);
+        let steps = (0..16).map(|step| rect.y + 14.0 + 4.0 * step as f32).filter(inside);
+        let clearest = steps.max_by_key(|&y| (clearance(y) as i32, -(y - rect.y - rect.height / 2.0).abs() as i32));
+        let exit = outgoing[card].iter().filter(is_own).map(level).find(inside).or(clearest);
         exits.push(exit.unwrap_or(rect.y + rect.height / 2.0));
     }
     let mut returns = Vec::new();

@@ -3,6 +3,7 @@
 mod address;
 mod config;
 mod diagnostic;
+pub mod diff;
 pub mod digests;
 mod document;
 mod expr;

@@ -10,7 +10,17 @@ pub struct DiffEntry {
     pub forces: Forces,
     /// Set if something in it is masked, and the input holds what that is.
     pub reveal: Option<SecretId>,
+    /// It only goes between null and an empty value.
+    pub is_noise: bool,
+    /// [`crate::Question::WholeDiff`] shows more of it.
+    pub is_cut: bool,
     pub diff: Diff,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WholeDiff {
+    pub diff: Vec<DiffEntry>,
+    pub drift: Vec<DiffEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +132,11 @@ pub struct Piece {
 
 /// A masked value in one instance's diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct SecretId(pub u32);
+pub struct SecretId {
+    pub number: u32,
+    /// The whole diff has more of them, and numbers them anew.
+    pub is_in_whole: bool,
+}
 
 /// In clear. Drop it when the selection changes. A side is `None` if it is absent or unknown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -31,6 +31,8 @@ pub struct Inspector {
     pub pasted_at: Option<Place>,
     /// Its block in the sources.
     pub declared_at: Option<Place>,
+    /// If that is someone else's module: its name and version, and where it is called.
+    pub library: Option<Hop>,
 }
 
 /// The ends wrap round.

@@ -19,7 +19,7 @@ pub mod wire;
 pub mod words;
 
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone, number};
-pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine};
+pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine, WholeDiff};
 pub use export::{Export, Format};
 pub use inspector::{
     Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
@@ -52,6 +52,8 @@ pub enum Question {
     /// Words that must all be in an address, in any case.
     Search(String),
     Inspector(ResourceId),
+    /// The inspector's diffs, with what they cut.
+    WholeDiff(ResourceId),
     /// Only on the user's click.
     Reveal(ResourceId, SecretId),
     Excerpt(Place),
@@ -72,6 +74,7 @@ pub enum Response {
     Table(TablePage),
     Search(SearchResults),
     Inspector(Box<Inspector>),
+    WholeDiff(WholeDiff),
     Reveal(Revealed),
     Excerpt(Excerpt),
     WhatIf(WhatIf),

@@ -5,12 +5,13 @@ use whyplan_explain::{BlockId, ChainStep};
 use whyplan_model::{Action, InstanceId, MASK, Mode, counted};
 use whyplan_protocol::{
     Capped, Diff, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
-    Siblings, Step,
+    Siblings, Step, WholeDiff,
 };
 use whyplan_sort::Sort;
 
-use crate::diff::noise::{fold_noise, is_noise};
-use crate::diff::{Differ, Reveal};
+use crate::brevity::Named;
+use crate::diff::{Differ, Extent, Reveal, fold_noise};
+use crate::scene::library_label;
 use crate::stories::sort_by_keys;
 use crate::{Explained, names};
 
@@ -28,6 +29,8 @@ impl<'a> Explained<'a> {
         let findings = self.findings().filter(|(_, finding)| finding.subjects.contains(&id));
         let errors = self.errors().enumerate().filter(|(_, (_, subjects))| subjects.contains(&id));
         let declared = self.plan.config.as_ref().and_then(|config| config.resource(&instance.address));
+        let call = instance.address.module_call();
+        let library = self.explanation.libraries.iter().find(|library| names::is_within(&call, &library.call));
         let flag = |name: &str| format!("-{name}={}", shell_quoted(instance.address.as_str()));
         let persists = !matches!(instance.action, Action::Create | Action::Delete | Action::Forget);
         Inspector {
@@ -38,8 +41,8 @@ impl<'a> Explained<'a> {
             doubts: story.doubts.clone(),
             causes: story.causes.iter().copied().take(MOST_RESOURCES).collect(),
             effects: self.resources(effects, MOST_RESOURCES),
-            diff: self.ranked_diff(id),
-            drift: self.drift_diff(id),
+            diff: self.ranked_diff(id, Extent::default()),
+            drift: self.drift_diff(id, Extent::default()),
             findings: findings.map(|(position, finding)| self.finding(position, finding)).collect(),
             errors: errors.map(|(position, (error, subjects))| self.error(position, error, subjects)).collect(),
             neighbours: self.neighbours(id),
@@ -49,24 +52,36 @@ impl<'a> Explained<'a> {
             }),
             pasted_at: self.place(instance.span),
             declared_at: self.place(declared.and_then(|resource| resource.span)),
+            library: library.map(|it| Hop { name: library_label(it), place: self.place(it.span) }),
         }
+    }
+
+    pub fn whole_diff(self, id: InstanceId) -> WholeDiff {
+        WholeDiff { diff: self.ranked_diff(id, Extent::whole()), drift: self.drift_diff(id, Extent::whole()) }
     }
 
     /// The one answer that holds a secret.
     pub fn reveal(self, id: InstanceId, secret: SecretId) -> Option<Revealed> {
-        self.diff(id, Reveal::Find(secret)).1.revealed().filter(|_| !self.analysis.is_snapshot)
+        let extent = if secret.is_in_whole { Extent::whole() } else { Extent::default() };
+        self.diff_to(extent, id, Reveal::Find(secret)).1.revealed().filter(|_| !self.analysis.is_snapshot)
     }
 
     pub(crate) fn diff(self, id: InstanceId, reveal: Reveal) -> (Vec<DiffEntry>, Differ<'a>) {
+        self.diff_to(Extent::default(), id, reveal)
+    }
+
+    fn diff_to(self, extent: Extent, id: InstanceId, reveal: Reveal) -> (Vec<DiffEntry>, Differ<'a>) {
         let (instance, story) = (&self.plan[id], self.explanation.story(id));
         let strength = if story.forces_inferred { Forces::Likely } else { Forces::Yes };
         let mut differ = Differ::new(self.secrets(), &story.forces, strength, reveal);
+        (differ.extent, differ.is_replaced) = (extent, instance.action.is_replace());
         (differ.attributes(instance.before.get(), instance.after.get()), differ)
     }
 
     /// What forces a replacement comes first, and what the provider merely computes anew last.
-    fn ranked_diff(self, id: InstanceId) -> Vec<DiffEntry> {
-        let mut entries = self.diff(id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer }).0;
+    fn ranked_diff(self, id: InstanceId, extent: Extent) -> Vec<DiffEntry> {
+        let mut entries =
+            self.diff_to(extent, id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer }).0;
         let heads = self.explanation.incoming(id).filter_map(|edge| edge.to_path.first()?.key());
         let fed: FxHashSet<_> = heads.map(ToString::to_string).collect();
         entries.order_by_key(|entry| match entry.diff {
@@ -74,15 +89,16 @@ impl<'a> Explained<'a> {
             Diff::Unknown { .. } if entry.forces == Forces::No && !fed.contains(&entry.name) => 1,
             _ => 0,
         });
-        fold_noise(entries, self.plan[id].action.is_replace())
+        fold_noise(entries)
     }
 
-    fn drift_diff(self, id: InstanceId) -> Vec<DiffEntry> {
+    fn drift_diff(self, id: InstanceId, extent: Extent) -> Vec<DiffEntry> {
         let drift = self.plan.drift.iter().find(|drift| !drift.deleted && drift.address == self.plan[id].address);
         let Some(drift) = drift.filter(|drift| self.what_drifted(drift).is_some()) else { return Vec::new() };
         let mut differ = Differ::new(self.secrets(), &[], Forces::No, Reveal::Never);
+        differ.extent = extent;
         let mut entries = differ.attributes(drift.before.get(), drift.after.get());
-        entries.retain(|entry| !is_noise(entry, false));
+        entries.retain(|entry| !entry.is_noise);
         entries
     }
 
@@ -116,7 +132,8 @@ impl<'a> Explained<'a> {
             }),
             _ => None,
         });
-        shown.collect()
+        let mut named = Named::default();
+        shown.map(|step| Step { text: named.shorten(&step.text), ..step }).collect()
     }
 
     fn step(self, position: usize, step: &ChainStep) -> Step {

@@ -22,6 +22,7 @@ impl Session {
             Question::Table(query) => Response::Table(it.table(&query)),
             Question::Search(text) => Response::Search(it.search(&text)),
             Question::Inspector(resource) => Response::Inspector(Box::new(it.inspect(it.instance(resource)?))),
+            Question::WholeDiff(resource) => Response::WholeDiff(it.whole_diff(it.instance(resource)?)),
             Question::Reveal(resource, secret) => Response::Reveal(it.reveal(it.instance(resource)?, secret)?),
             Question::Excerpt(place) => Response::Excerpt(self.analysis.excerpt(&place)?),
             Question::WhatIf(resource) => Response::WhatIf(it.what_if(it.instance(resource)?)),

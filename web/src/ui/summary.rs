@@ -2,17 +2,22 @@
 
 use whyplan_model::counted;
 use whyplan_protocol::{
-    Capped, Cause, Drift, Finding, Output, Overview, PlanError, PlanTab, Prose, Relocation, Tone, number,
+    Capped, Cause, Drift, Finding, IdleEdit, Output, Overview, PlanError, PlanTab, Prose, Relocation, Tally, Tone,
+    number, words,
 };
 use yew::prelude::*;
 
 use super::icon::{self, icon};
 use super::intake::Picker;
+use super::panel::cause::edit;
 use super::parts::{
     button, capped, code, list_of, paragraph, prose, resource_link, resource_list, symbol, tally, toggle, tone,
 };
 use crate::state::{Event, Spot, Subject};
 use crate::viewer::Viewer;
+
+/// How many more tiles each request shows.
+const STEP: usize = 50;
 
 pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
     let tile = |subject, content| {
@@ -20,22 +25,31 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
         toggle("tile", content, is_chosen, viewer.on(if is_chosen { Event::Deselect } else { Event::Select(subject) }))
     };
     let errors = overview.errors.iter().map(|it| tile(Subject::Error(it.id), error(it)));
-    let causes = overview.causes.items.iter().map(|it| tile(Subject::Cause(it.id), cause(it)));
+    let causes = |are_outside: bool| {
+        let chosen = overview.causes.items.iter().filter(|it| it.outside.is_some() == are_outside);
+        chosen.map(|it| tile(Subject::Cause(it.id), cause(it))).collect::<Vec<_>>()
+    };
     let findings = |are_dangers: bool| {
         let chosen = overview.findings.iter().filter(|it| (it.tone == Tone::Danger) == are_dangers);
         chosen.map(|it| tile(Subject::Finding(it.id), finding(it))).collect::<Vec<_>>()
     };
+    let most_causes: usize = if overview.findings.iter().any(|it| it.tone != Tone::Danger) { 3 } else { 6 };
     html! {
         <section class="summary" aria-label="Summary">
             { plans(viewer, overview) }
+            if let Some(verdict) = &overview.verdict {
+                <p class="verdict" data-tone={tone(verdict.tone)}>{ prose(&verdict.text) }</p>
+            }
             <h1>{ prose(&overview.headline) }</h1>
             if overview.lacks_plan {
                 <div class="actions">{ button("button primary", "Add a plan", Picker::Add.show()) }</div>
             }
-            <Tiles title="Errors" tiles={errors.collect::<Vec<_>>()} more=0 />
+            <Tiles title={words::ERRORS} tiles={errors.collect::<Vec<_>>()} more=0 />
             <Tiles title="Dangers" tiles={findings(true)} more=0 at_first=3 />
-            <Tiles title="Causes" tiles={causes.collect::<Vec<_>>()} more={overview.causes.more} />
-            <Tiles title="Findings" tiles={findings(false)} more=0 />
+            <Tiles title={words::CAUSES} tiles={causes(false)} more={overview.causes.more} at_first={most_causes} />
+            { for overview.minor.iter().map(|line| paragraph("minor muted", line)) }
+            <Tiles title={words::NOT_FROM_THIS_CHANGE} tiles={causes(true)} more=0 at_first=3 />
+            <Tiles title={words::FINDINGS} tiles={findings(false)} more=0 />
             if let Some(harmless) = &overview.harmless {
                 <div class="callout" data-tone={if overview.is_benign { "good" } else { "plain" }}>
                     { overview.is_benign.then(|| icon(icon::CHECK)) }
@@ -43,9 +57,10 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
                 </div>
             }
             { overview.would_help.as_ref().map(would_help) }
-            { folded("Outputs", &overview.outputs, &|it| output(viewer, it)) }
-            { folded("Changed outside Terraform", &overview.drift, &|it| drift(viewer, it)) }
-            { folded("Moved and imported", &overview.relocations, &|it| relocation(viewer, it)) }
+            { folded(words::IDLE_EDITS, &overview.idle_edits, &|it| idle_edit(viewer, it)) }
+            { folded(words::OUTPUTS, &overview.outputs, &|it| output(viewer, it)) }
+            { folded(words::DRIFT, &overview.drift, &|it| drift(viewer, it)) }
+            { folded(words::RELOCATIONS, &overview.relocations, &|it| relocation(viewer, it)) }
         </section>
     }
 }
@@ -94,14 +109,14 @@ struct TilesProps {
 fn Tiles(TilesProps { title, tiles, more, at_first }: &TilesProps) -> Html {
     let limit = use_state(|| *at_first);
     let (shown, hidden) = tiles.split_at(tiles.len().min(*limit));
-    let show_more = Callback::from(move |_| limit.set(*limit + 50));
+    let show_more = Callback::from(move |_| limit.set(*limit + STEP));
     html! {
         if !tiles.is_empty() {
             <section class="section">
                 <h2>{ *title }<span class="count">{ number(tiles.len() + more) }</span></h2>
                 { list_of("tiles", shown.to_vec(), if hidden.is_empty() { *more } else { 0 }) }
                 if !hidden.is_empty() {
-                    { button("button small", format!("Show more {}", title.to_lowercase()), show_more) }
+                    { button("button small", format!("Show {} more", number(hidden.len().min(STEP))), show_more) }
                 }
             </section>
         }
@@ -109,11 +124,22 @@ fn Tiles(TilesProps { title, tiles, more, at_first }: &TilesProps) -> Html {
 }
 
 fn cause(cause: &Cause) -> Html {
+    let total = |tally: &Tally| tally.iter().map(|&(_, count)| count).sum::<usize>();
+    let shared = total(&cause.shared);
     html! {
         <>
             <strong><span class="rank">{ "#" }{ cause.id + 1 }</span>{ prose(&cause.title) }</strong>
-            <span class="subject">{ code(&cause.subject) }</span>
+            <span class="subject">
+                if let Some(reason) = &cause.outside {
+                    { prose(reason) }
+                } else {
+                    { code(cause.places.first().map_or(&cause.subject, |place| &place.label)) }
+                    { " · " }
+                    { &cause.evidence }
+                }
+            </span>
             { tally(&cause.tally) }
+            if shared > 0 { <span class="subject">{ format!("{} alone, {} shared", number(total(&cause.alone)), number(shared)) }</span> }
         </>
     }
 }
@@ -160,6 +186,10 @@ fn output(viewer: &Viewer, output: &Output) -> Html {
             }
         </>
     }
+}
+
+fn idle_edit(viewer: &Viewer, idle: &IdleEdit) -> Html {
+    html! { <>{ paragraph("", &idle.title) }{ edit(viewer, idle.place.as_slice(), &idle.edit) }</> }
 }
 
 fn drift(viewer: &Viewer, drift: &Drift) -> Html {

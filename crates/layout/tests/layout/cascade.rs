@@ -5,7 +5,7 @@ use crate::invariants::{holds, overlap, sample};
 fn chain(length: usize) -> Cascade {
     let cards = (0..length).map(|card| Rung { height: 52.0, frame: None, is_source: card == 0 }).collect();
     let edges = (1..length).map(|card| Branch { from: card - 1, trunk: 0, to: Port { card, y: 26.0 } }).collect();
-    Cascade { cards, frames: Vec::new(), edges }
+    Cascade { cards, frames: Vec::new(), frames_fold: true, edges }
 }
 
 /// Sources, nested frames, fans, and edges that lead back.
@@ -23,6 +23,7 @@ fn random(seed: u64) -> Cascade {
         }
         graph.cards.push(Rung { height: rng.u8(46..120).into(), frame, is_source: card < sources });
     }
+    graph.frames_fold = rng.bool();
     for _ in 0..rng.usize(0..30) {
         let to = Port { card: rng.usize(sources..graph.cards.len()), y: rng.u8(10..36).into() };
         graph.edges.push(Branch { from: rng.usize(..graph.cards.len()), trunk: rng.u8(..3), to });

@@ -1,23 +1,22 @@
-//! Decides how two values differ. Each medium only prints the tree that results.
+//! Masks and spells the tree of how two values differ. Each medium only prints what results.
 
-mod align;
-pub mod noise;
+mod extent;
 mod strings;
 mod text;
 
 use std::borrow::Cow;
 
-use whyplan_model::{MASK, Map, Path, Secret, Secrets, Step, Value, counted, quoted};
+use whyplan_model::diff::{Lists, Noise, Pair};
+use whyplan_model::{MASK, Path, Secret, Secrets, Step, Value, counted, quoted};
 use whyplan_protocol::{Diff, DiffEntry, Forces, Revealed, SecretChange, SecretId, Shape, Sign};
 use whyplan_sort::Sort;
 
+pub use self::extent::Extent;
 use crate::names::{number, shortened};
 
 /// Entries in one tree, of the changed and of the unchanged each.
 const MOST_ENTRIES: usize = 500;
 const LONGEST_VALUE: usize = 300;
-
-static NULL: Value = Value::Null;
 
 /// Compares the attributes of one instance.
 pub struct Differ<'a> {
@@ -25,6 +24,9 @@ pub struct Differ<'a> {
     forces: &'a [Path],
     strength: Forces,
     reveal: Reveal,
+    pub extent: Extent,
+    /// A replacement drops each `false` and `0` that the provider had filled in.
+    pub is_replaced: bool,
     path: Vec<Step>,
     changed: usize,
     unchanged: usize,
@@ -39,16 +41,20 @@ pub enum Reveal {
     Found(Revealed),
 }
 
-/// A member of both sides; an absent one is null.
-struct Pair<'v> {
-    step: Step,
-    before: &'v Value,
-    after: &'v Value,
-}
-
 impl<'a> Differ<'a> {
     pub fn new(secrets: &'a Secrets, forces: &'a [Path], strength: Forces, reveal: Reveal) -> Differ<'a> {
-        Differ { secrets, forces, strength, reveal, path: Vec::new(), changed: 0, unchanged: 0, masked: 0 }
+        Differ {
+            secrets,
+            forces,
+            strength,
+            reveal,
+            extent: Extent::default(),
+            is_replaced: false,
+            path: Vec::new(),
+            changed: 0,
+            unchanged: 0,
+            masked: 0,
+        }
     }
 
     pub fn attributes(&mut self, before: &Value, after: &Value) -> Vec<DiffEntry> {
@@ -88,27 +94,39 @@ impl<'a> Differ<'a> {
         };
         let is_leaf = !matches!(diff, Diff::Nested(Shape::Object | Shape::List, _));
         let forced = self.forces.iter().any(|path| **path == *self.path || (is_leaf && path.starts_with(&self.path)));
+        let is_noise = !forced
+            && matches!(diff, Diff::Value(_))
+            && match (Pair { before, after }).noise() {
+                Some(Noise::Empty) => sign != Sign::Same,
+                Some(Noise::Zero) => sign == Sign::Removed && self.is_replaced,
+                None => false,
+            };
         let reveal = if hides { self.offer(before, after) } else { None };
-        DiffEntry { name, sign, forces: if forced { self.strength } else { Forces::No }, reveal, diff }
+        DiffEntry {
+            name,
+            sign,
+            forces: if forced { self.strength } else { Forces::No },
+            reveal,
+            is_noise,
+            is_cut: self.extent.take_cut(),
+            diff,
+        }
     }
 
     /// None unless the sides are collections of one kind, with something in them.
     fn members(&mut self, sign: Sign, before: &Value, after: &Value) -> Option<(Shape, Vec<DiffEntry>)> {
-        let empty = Map::default();
-        let (shape, pairs) = match (before, after) {
-            (Value::Map(old), Value::Map(new)) => (Shape::Object, by_key(old, new)),
-            (Value::Map(old), Value::Null) => (Shape::Object, by_key(old, &empty)),
-            (Value::Null, Value::Map(new)) => (Shape::Object, by_key(&empty, new)),
-            (Value::List(old), Value::List(new)) => (Shape::List, align::items(old, new)),
-            (Value::List(old), Value::Null) => (Shape::List, align::items(old, &[])),
-            (Value::Null, Value::List(new)) => (Shape::List, align::items(&[], new)),
-            _ => return None,
-        };
-        let (same, mut changed): (Vec<_>, Vec<_>) =
-            pairs.into_iter().partition(|pair| pair.before.same_as(pair.after) && !self.is_forcing(&pair.step));
+        let shape =
+            if [before, after].iter().any(|side| matches!(side, Value::List(_))) { Shape::List } else { Shape::Object };
+        let (mut same, mut changed) = (Vec::new(), Vec::new());
+        Pair { before, after }.each_member(Lists::Aligned, &mut |name, pair| {
+            if shape == Shape::List || !(pair.before.is_null() && pair.after.is_null()) {
+                let step = name.step();
+                if pair.is_same() && !self.is_forcing(&step) { &mut same } else { &mut changed }.push((step, pair));
+            }
+        });
         if shape == Shape::Object {
             // What forces a replacement matters most, and what merely turns unknown least.
-            changed.order_by_cached_key(|pair| (!self.is_forcing(&pair.step), pair.after.is_unknown()));
+            changed.order_by_cached_key(|(step, pair)| (!self.is_forcing(step), pair.after.is_unknown()));
         }
         let mut entries = self.entries(&changed, |differ| &mut differ.changed);
         let unchanged = self.entries(&same, |differ| &mut differ.unchanged);
@@ -122,18 +140,19 @@ impl<'a> Differ<'a> {
         (!entries.is_empty()).then_some((shape, entries))
     }
 
-    fn entries(&mut self, pairs: &[Pair], made: fn(&mut Self) -> &mut usize) -> Vec<DiffEntry> {
+    fn entries(&mut self, pairs: &[(Step, Pair)], made: fn(&mut Self) -> &mut usize) -> Vec<DiffEntry> {
         let mut entries = Vec::new();
-        for pair in pairs {
+        for (step, pair) in pairs {
             // One huge attribute must not crowd out the others.
-            let most = if self.path.is_empty() { 2 * MOST_ENTRIES } else { MOST_ENTRIES };
+            let most = self.extent.most(MOST_ENTRIES) * if self.path.is_empty() { 2 } else { 1 };
             if *made(self) >= most {
-                entries.push(remark(Diff::Omitted(format!("and {} more", number(pairs.len() - entries.len())))));
+                let rest = Diff::Omitted(format!("and {} more", number(pairs.len() - entries.len())));
+                entries.push(DiffEntry { is_cut: !self.extent.is_whole, ..remark(rest) });
                 break;
             }
             *made(self) += 1;
-            let name = self.name(&pair.step);
-            self.path.push(pair.step.clone());
+            let name = self.name(step);
+            self.path.push(step.clone());
             entries.push(self.entry(name, pair.before, pair.after));
             self.path.pop();
         }
@@ -157,12 +176,29 @@ impl<'a> Differ<'a> {
 
     fn spell(&self, value: &Value) -> String {
         match value {
-            Value::String(text) => literal(&self.secrets.mask(text)),
-            Value::Number(digits) => shortened(&self.secrets.mask(digits), LONGEST_VALUE).into_owned(),
+            Value::String(text) => self.literal(&self.secrets.mask(text)),
+            Value::Number(digits) => self.extent.shortened(&self.secrets.mask(digits), LONGEST_VALUE).into_owned(),
             Value::List(items) if items.is_empty() => "[]".into(),
             Value::Map(map) if map.is_empty() => "{}".into(),
+            Value::List(items) if self.extent.is_whole => {
+                format!("[{}]", items.iter().map(|item| self.spell(item)).collect::<Vec<_>>().join(", "))
+            }
+            Value::Map(map) if self.extent.is_whole => {
+                let member = |(key, member): (&whyplan_model::Str, _)| {
+                    format!("{} = {}", quoted(&self.secrets.mask_key(key)), self.spell(member))
+                };
+                format!("{{ {} }}", map.iter().map(member).collect::<Vec<_>>().join(", "))
+            }
+            Value::List(_) | Value::Map(_) => {
+                self.extent.note_cut();
+                self.secrets.brief(value)
+            }
             _ => self.secrets.brief(value),
         }
+    }
+
+    fn literal(&self, masked: &str) -> String {
+        if masked == MASK { MASK.into() } else { quoted(&self.extent.shortened(masked, LONGEST_VALUE)) }
     }
 
     fn offer(&mut self, before: &Value, after: &Value) -> Option<SecretId> {
@@ -172,7 +208,7 @@ impl<'a> Differ<'a> {
         if matches!(self.reveal, Reveal::Never) || !(is_held(before) || is_held(after)) {
             return None;
         }
-        let id = SecretId(self.masked);
+        let id = SecretId { number: self.masked, is_in_whole: self.extent.is_whole };
         self.masked += 1;
         if matches!(self.reveal, Reveal::Find(wanted) if wanted == id) {
             let side = |value: &Value| is_held(value).then(|| in_clear(value));
@@ -182,9 +218,16 @@ impl<'a> Differ<'a> {
     }
 }
 
-fn by_key<'v>(before: &'v Map, after: &'v Map) -> Vec<Pair<'v>> {
-    let present = before.join(after).filter(|(_, before, after)| !(before.is_null() && after.is_null()));
-    present.map(|(key, before, after)| Pair { step: Step::Key(key.clone()), before, after }).collect()
+/// Unless they are all that changes.
+pub fn fold_noise(entries: Vec<DiffEntry>) -> Vec<DiffEntry> {
+    if entries.iter().all(|entry| entry.is_noise || entry.sign == Sign::Same) {
+        return entries;
+    }
+    let (noise, mut rest): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_noise);
+    if !noise.is_empty() {
+        rest.push(remark(Diff::Unchanged { label: counted(noise.len(), "empty attribute"), entries: noise }));
+    }
+    rest
 }
 
 fn sign(before: &Value, after: &Value) -> Sign {
@@ -204,12 +247,16 @@ fn plain(sign: Sign, before: String, after: String) -> Diff {
     }
 }
 
-fn literal(masked: &str) -> String {
-    if masked == MASK { MASK.into() } else { quoted(&shortened(masked, LONGEST_VALUE)) }
-}
-
 fn remark(diff: Diff) -> DiffEntry {
-    DiffEntry { name: String::new(), sign: Sign::Same, forces: Forces::No, reveal: None, diff }
+    DiffEntry {
+        name: String::new(),
+        sign: Sign::Same,
+        forces: Forces::No,
+        reveal: None,
+        is_noise: false,
+        is_cut: false,
+        diff,
+    }
 }
 
 fn secret_change(sign: Sign, before: &Value, after: &Value) -> SecretChange {

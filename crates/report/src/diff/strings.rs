@@ -7,7 +7,7 @@ use whyplan_model::{MASK, Value};
 use whyplan_protocol::{Diff, Shape, Sign};
 use whyplan_secrets::name_means_secret;
 
-use super::{Differ, literal, plain, remark, secret_change, text};
+use super::{Differ, plain, remark, secret_change, text};
 
 /// A changed string with more bytes is diffed inside.
 const LONGEST_WHOLE: usize = 80;
@@ -28,9 +28,9 @@ impl Differ<'_> {
         let has_lines = [&masked_old, &masked_new].iter().any(|side| side.trim_end().contains('\n'));
         let diff = self.json(sign, &masked_old, &masked_new).unwrap_or_else(|| {
             if has_lines || (is_long && sign == Sign::Changed) {
-                Diff::Text(text::lines(&masked_old, &masked_new))
+                Diff::Text(text::lines(&masked_old, &masked_new, &self.extent))
             } else {
-                plain(sign, literal(&masked_old), literal(&masked_new))
+                plain(sign, self.literal(&masked_old), self.literal(&masked_new))
             }
         });
         (diff, hides)

@@ -164,21 +164,6 @@ fn changes_far_apart_in_a_long_text_are_both_found() {
 }
 
 #[test]
-fn runs_cover_both_sides_and_match_only_what_is_equal() {
-    let mut random = fastrand::Rng::with_seed(5);
-    for length in [0, 1, 5, 40, 3000] {
-        let before: Vec<_> = (0..length).map(|_| random.u8(..50)).collect();
-        let after: Vec<_> =
-            before.iter().flat_map(|&item| vec![item; random.choice([0, 1, 1, 1, 1, 2]).unwrap()]).collect();
-        let runs = align::runs(&before, &after);
-        assert!(runs.iter().flat_map(|run| run.before.clone()).eq(0..before.len()));
-        assert!(runs.iter().flat_map(|run| run.after.clone()).eq(0..after.len()));
-        let mut same = runs.into_iter().filter(|run| run.kind == align::RunKind::Same);
-        assert!(same.all(|run| before[run.before] == after[run.after]));
-    }
-}
-
-#[test]
 fn the_pieces_of_a_short_changed_line_spell_that_line() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..2000 {
@@ -188,7 +173,7 @@ fn the_pieces_of_a_short_changed_line_spell_that_line() {
                 .collect::<String>()
         };
         let (old, new) = (line(), line());
-        let spelt: Vec<String> = text::lines(&old, &new)
+        let spelt: Vec<String> = text::lines(&old, &new, &Extent::default())
             .into_iter()
             .map(|line| line.pieces.into_iter().map(|piece| piece.text).collect())
             .collect();
@@ -200,7 +185,10 @@ fn the_pieces_of_a_short_changed_line_spell_that_line() {
 fn empty_values_that_turn_null_are_folded_unless_they_force() {
     let before = json!({ "tags": {}, "note": "", "zone": "", "open": false, "size": 2 });
     let shown = |is_replaced| {
-        let entries = noise::fold_noise(diff(before.clone(), json!({ "size": 3 }), Reveal::Never).0, is_replaced);
+        let (secrets, forces) = (SecretsBuilder::default().build(), [Path::attribute("zone")]);
+        let mut differ = Differ::new(&secrets, &forces, Forces::Yes, Reveal::Never);
+        differ.is_replaced = is_replaced;
+        let entries = fold_noise(differ.attributes(&value(before.clone()), &value(json!({ "size": 3 }))));
         let name = |entry: DiffEntry| if let Diff::Unchanged { label, .. } = entry.diff { label } else { entry.name };
         entries.into_iter().map(name).collect::<Vec<_>>()
     };

@@ -1,10 +1,10 @@
 //! Compares masked texts line by line, and changed lines word by word.
 
 use whyplan_model::counted;
+use whyplan_model::diff::{RunKind, runs};
 use whyplan_protocol::{Piece, Sign, TextLine};
 
-use super::align::{RunKind, runs};
-use crate::names::shortened;
+use super::Extent;
 
 const CONTEXT: usize = 2;
 const MOST_LINES: usize = 200;
@@ -17,25 +17,27 @@ const LONGEST_CONTEXT: usize = 80;
 const MOST_PIECES: usize = 24;
 const LONGEST_BY_WORDS: usize = 20_000;
 
-pub fn lines(before: &str, after: &str) -> Vec<TextLine> {
+pub fn lines(before: &str, after: &str, extent: &Extent) -> Vec<TextLine> {
     let (old, new) = (split(before), split(after));
     let mut lines = Vec::new();
     if old == new {
-        stretch(&mut lines, Sign::Same, &old, Vec::new());
+        stretch(&mut lines, Sign::Same, &old, Vec::new(), extent);
         return lines;
     }
     let runs = runs(&old, &new);
     for (position, run) in runs.iter().enumerate() {
         let (old, new) = (&old[run.before.clone()], &new[run.after.clone()]);
-        if lines.len() >= MOST_LINES || run.kind == RunKind::Unsearched {
+        if lines.len() >= extent.most(MOST_LINES) || (run.kind == RunKind::Unsearched && !extent.is_whole) {
+            extent.note_cut();
             lines.push(remark("more lines, some of which differ"));
             break;
         } else if run.kind == RunKind::Same {
-            context(&mut lines, old, position > 0, position + 1 < runs.len());
+            context(&mut lines, old, position > 0, position + 1 < runs.len(), extent);
         } else {
-            let (old_words, new_words) = old.iter().zip(new).take(LONGEST_STRETCH).map(|(a, b)| words(a, b)).unzip();
-            stretch(&mut lines, Sign::Removed, old, old_words);
-            stretch(&mut lines, Sign::Added, new, new_words);
+            let (old_words, new_words) =
+                old.iter().zip(new).take(extent.most(LONGEST_STRETCH)).map(|(a, b)| words(a, b, extent)).unzip();
+            stretch(&mut lines, Sign::Removed, old, old_words, extent);
+            stretch(&mut lines, Sign::Added, new, new_words, extent);
         }
     }
     lines
@@ -46,23 +48,28 @@ fn split(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
-fn context(lines: &mut Vec<TextLine>, same: &[&str], has_before: bool, has_after: bool) {
-    let (head, tail) = (CONTEXT * usize::from(has_before), CONTEXT * usize::from(has_after));
+fn context(lines: &mut Vec<TextLine>, same: &[&str], has_before: bool, has_after: bool, extent: &Extent) {
+    // Context must not use up the lines of what differs after it.
+    let context = (extent.most(CONTEXT) / 16).max(CONTEXT);
+    let (head, tail) = (context * usize::from(has_before), context * usize::from(has_after));
     if same.len() <= head + tail + 1 {
-        return stretch(lines, Sign::Same, same, Vec::new());
+        return stretch(lines, Sign::Same, same, Vec::new(), extent);
     }
-    stretch(lines, Sign::Same, &same[..head], Vec::new());
+    stretch(lines, Sign::Same, &same[..head], Vec::new(), extent);
+    extent.note_cut();
     lines.push(remark(&counted(same.len() - head - tail, "unchanged line")));
-    stretch(lines, Sign::Same, &same[same.len() - tail..], Vec::new());
+    stretch(lines, Sign::Same, &same[same.len() - tail..], Vec::new(), extent);
 }
 
 /// `compared` holds the first lines, already in pieces.
-fn stretch(lines: &mut Vec<TextLine>, sign: Sign, all: &[&str], compared: Vec<Vec<Piece>>) {
-    let rest = all.iter().take(LONGEST_STRETCH).skip(compared.len());
-    let rest = rest.map(|line| vec![piece(line.trim_end_matches(['\r', '\n']), false, LONGEST_PIECE)]);
+fn stretch(lines: &mut Vec<TextLine>, sign: Sign, all: &[&str], compared: Vec<Vec<Piece>>, extent: &Extent) {
+    let most = extent.most(LONGEST_STRETCH);
+    let rest = all.iter().take(most).skip(compared.len());
+    let rest = rest.map(|line| vec![piece(line.trim_end_matches(['\r', '\n']), false, LONGEST_PIECE, extent)]);
     lines.extend(compared.into_iter().chain(rest).map(|pieces| TextLine { sign, pieces }));
-    if all.len() > LONGEST_STRETCH {
-        lines.push(TextLine { sign, ..remark(&counted(all.len() - LONGEST_STRETCH, "more line")) });
+    if all.len() > most {
+        extent.note_cut();
+        lines.push(TextLine { sign, ..remark(&counted(all.len() - most, "more line")) });
     }
 }
 
@@ -70,8 +77,8 @@ fn remark(text: &str) -> TextLine {
     TextLine { sign: Sign::Same, pieces: vec![Piece { text: format!("… {text}"), marked: false }] }
 }
 
-fn piece(text: &str, marked: bool, most: usize) -> Piece {
-    let text = shortened(text, most);
+fn piece(text: &str, marked: bool, most: usize, extent: &Extent) -> Piece {
+    let text = extent.shortened(text, most);
     let shown = match marked {
         true => text.replace('\r', "␍").replace('\n', "␊"),
         false => text.trim_end_matches(['\r', '\n']).to_owned(),
@@ -80,7 +87,7 @@ fn piece(text: &str, marked: bool, most: usize) -> Piece {
 }
 
 /// Both lines, with what differs marked.
-fn words(old: &str, new: &str) -> (Vec<Piece>, Vec<Piece>) {
+fn words(old: &str, new: &str, extent: &Extent) -> (Vec<Piece>, Vec<Piece>) {
     let (start, end) = common_ends(old, new);
     let (old_middle, new_middle) = (&old[start..old.len() - end], &new[start..new.len() - end]);
     let mut parts = vec![(true, old_middle.to_owned(), new_middle.to_owned())];
@@ -99,7 +106,7 @@ fn words(old: &str, new: &str) -> (Vec<Piece>, Vec<Piece>) {
         let middle = parts.iter().map(|part| (part.0, pick(part).as_str()));
         let all = [(false, &old[..start])].into_iter().chain(middle).chain([(false, &old[old.len() - end..])]);
         let pieces =
-            all.map(|(marked, text)| piece(text, marked, if marked { LONGEST_PIECE } else { LONGEST_CONTEXT }));
+            all.map(|(marked, text)| piece(text, marked, if marked { LONGEST_PIECE } else { LONGEST_CONTEXT }, extent));
         pieces.filter(|piece| !piece.text.is_empty()).collect()
     };
     (side(|part| &part.1), side(|part| &part.2))

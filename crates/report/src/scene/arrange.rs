@@ -62,7 +62,7 @@ impl<'a> Artist<'a> {
         };
         let lines = (f32::from(self.room.height) / LINE) as usize;
         let stories = Folder::new(self.it, self.shown, spec.clone()).by_story(&self.shown.changes).len();
-        let (candidates, tightest) = match self.shown.is_path {
+        let (candidates, tightest) = match self.shown.end.is_some() {
             true => self.for_path(stories, lines),
             false => self.for_plan(stories, lines),
         };
@@ -94,8 +94,8 @@ impl<'a> Artist<'a> {
     /// The most telling first, and what to draw if none fits.
     fn for_plan(&self, stories: usize, lines: usize) -> (Vec<Arrangement>, Arrangement) {
         let most_edits = ((f32::from(self.room.height) / EDIT) as usize).max(2);
-        let groups = |by_cause, own, most, most_edits| Arrangement {
-            form: Form::Groups(Grouping { by_cause, own, most }, Vec::new()),
+        let groups = |own, most, most_edits| Arrangement {
+            form: Form::Groups(Grouping { own, most }, Vec::new()),
             rows: Rows::OWN_END,
             most_edits,
         };
@@ -105,18 +105,18 @@ impl<'a> Artist<'a> {
         let has_modules = calls.next().is_some_and(|first| calls.any(|other| other != first));
         // Where there is no column for the edits, each of them takes the place of a change.
         for most_edits in [most_edits, most_edits.min(3), 2] {
-            let ways = [(true, Own::ByStory), (false, Own::ByStory), (false, Own::ByType), (false, Own::Together)];
-            let ways = ways.into_iter().filter(|&(_, own)| has_modules || own != Own::Together);
-            all.extend(ways.map(|(by_cause, own)| groups(by_cause, own, usize::MAX, most_edits)));
+            let ways = [Own::ByStory, Own::ByType, Own::Together];
+            let ways = ways.into_iter().filter(|&own| has_modules || own != Own::Together);
+            all.extend(ways.map(|own| groups(own, usize::MAX, most_edits)));
         }
         for most in (3..=lines.min(MOST_IN_LAYERS)).rev() {
-            all.extend([most_edits.min(most), 2].map(|most_edits| groups(false, Own::ByType, most, most_edits)));
+            all.extend([most_edits.min(most), 2].map(|most_edits| groups(Own::ByType, most, most_edits)));
         }
         let folds = |it: &Arrangement| {
             self.fold(it, SceneSpec::default()).cards.iter().filter(|it| !it.members.is_empty()).count()
         };
         all.retain(|it| !matches!(it.form, Form::Groups(Grouping { most: usize::MAX, .. }, _)) || folds(it) <= lines);
-        (all, groups(false, Own::ByType, 3, 1))
+        (all, groups(Own::ByType, 3, 1))
     }
 
     fn for_path(&self, stories: usize, lines: usize) -> (Vec<Arrangement>, Arrangement) {
@@ -152,7 +152,7 @@ impl<'a> Artist<'a> {
     fn fold(&self, arrangement: &Arrangement, spec: SceneSpec) -> Folder<'a> {
         let mut folder = Folder::new(self.it, self.shown, spec);
         // A path is one band, whatever its causes.
-        let band = |id| self.it.stories().group_of(id).filter(|_| !self.shown.is_path).map_or(0, |it| it.band + 1);
+        let band = |id| self.it.stories().group_of(id).filter(|_| self.shown.end.is_none()).map_or(0, |it| it.band + 1);
         folder.add_edits(arrangement.most_edits);
         match &arrangement.form {
             Form::Groups(grouping, opened) => folder.add_groups(*grouping, opened),

@@ -10,7 +10,7 @@ use whyplan_protocol::{
 };
 use whyplan_sort::Sort;
 
-use super::edits::{self, starts};
+use super::edits;
 use super::fold::{Held, Holding, partition};
 use super::shown::Shown;
 use crate::Explained;
@@ -73,7 +73,7 @@ impl<'a> Attributes<'a> {
     }
 
     fn add_own(&mut self, it: Explained<'a>, shown: &Shown, id: InstanceId) {
-        for start in starts(it, id).filter(|start| shown.causes[start.cause]) {
+        for start in shown.starts(it, id) {
             start.path.into_iter().for_each(|path| self.add(trimmed(path), Role::Suffers, start.kind));
         }
         let is_told = self.all.values().take(4 * self.rows.most).any(|&(_, kind)| kind == EdgeKind::Replacement);
@@ -147,12 +147,14 @@ impl<'a> Draft<'a> {
         kinds.order_by_cached_key(|kind| (!kind.iter().any(|&id| plan[id].action.destroys()), Reverse(kind.len())));
         let (first, last) = (&plan[members[0]].address, &plan[members[members.len() - 1]].address);
         (card.look, card.unfold, card.rect.height) = (Look::Group, Some(held.key), GROUP_HEIGHT);
-        // Where all are of one type, their names tell more.
+        // Where the title names their type, their names tell more.
         card.caption = match kinds.len() {
-            1 => listed(partition(members, |id| plan[id].address.name()), &|same| {
-                let name = plan[same[0]].address.name();
-                if same.len() > 1 { format!("{name} × {}", number(same.len())) } else { name.into() }
-            }),
+            1 if held.holding == Holding::Instances || !is_telling(first.type_name()) => {
+                listed(partition(members, |id| plan[id].address.name()), &|same| {
+                    let name = plan[same[0]].address.name();
+                    if same.len() > 1 { format!("{name} × {}", number(same.len())) } else { name.into() }
+                })
+            }
             _ => listed(kinds.clone(), &|same| match (same.len(), plan[same[0]].address.type_name()) {
                 (1, type_name) => noun(type_name),
                 (many, type_name) => nouns(many, type_name),
@@ -273,6 +275,11 @@ pub fn library_label(library: &Library) -> String {
     let version = library.version.as_deref().or_else(|| query.split('&').find_map(|it| it.strip_prefix("ref=")));
     let name = path.replace(".git", "").replace("//", "/");
     version.map_or(name.clone(), |version| format!("{name} {version}"))
+}
+
+/// Of `terraform_data` and its like, only the names say anything.
+fn is_telling(type_name: &str) -> bool {
+    noun(type_name) != type_name.replace('_', " ")
 }
 
 fn listed(parts: Vec<Vec<InstanceId>>, word: &dyn Fn(&[InstanceId]) -> String) -> String {

@@ -39,8 +39,8 @@ impl Folder<'_> {
     pub fn add_edits(&mut self, most: usize) {
         let mut has_start = vec![false; self.shown.causes.len()];
         let members = self.shown.changes.iter().chain(&self.shown.quiet);
-        members.flat_map(|&id| starts(self.it, id)).for_each(|start| has_start[start.cause] = true);
-        let causes: Vec<_> = (0..has_start.len()).filter(|&at| has_start[at] && self.shown.causes[at]).collect();
+        members.flat_map(|&id| self.shown.starts(self.it, id)).for_each(|start| has_start[start.cause] = true);
+        let causes: Vec<_> = (0..has_start.len()).filter(|&at| has_start[at]).collect();
         let mut band_of = vec![0; has_start.len()];
         for (position, band) in self.it.stories().bands.iter().enumerate() {
             band.causes.iter().for_each(|&cause| band_of[cause] = position);

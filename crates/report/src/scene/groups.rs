@@ -14,8 +14,6 @@ use crate::names::{self, Pattern};
 /// How the changes of one module share cards.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Grouping {
-    /// A module has a card for each set of like causes.
-    pub by_cause: bool,
     pub own: Own,
     /// Beyond so many cards, the least harmful are pooled.
     pub most: usize,
@@ -30,7 +28,7 @@ pub enum Own {
 }
 
 /// What a module opens into.
-const INSIDE: Grouping = Grouping { by_cause: false, own: Own::ByStory, most: 32 };
+const INSIDE: Grouping = Grouping { own: Own::ByStory, most: 32 };
 
 impl Folder<'_> {
     /// `opened` are the modules that are open until the user folds them.
@@ -39,27 +37,25 @@ impl Folder<'_> {
     }
 
     fn add_level(&mut self, key: FoldKey, members: &[InstanceId], depth: usize, how: Grouping, opened: &[FoldKey]) {
-        let (plan, stories) = (self.it.plan, self.it.stories());
+        let plan = self.it.plan;
         let call =
             |id: InstanceId| plan[id].address.module().get(depth).filter(|_| depth < DEEPEST_MODULE).map(|it| &it.name);
-        let band = |id| stories.group_of(id).map(|group| group.band);
-        let cause = |id| band(id).filter(|_| how.by_cause);
         let (inner, own): (Vec<_>, Vec<_>) = members.iter().partition(|&&id| call(id).is_some());
         // One card would say nothing, so a module that holds everything is open, and is grouped as its parent would be.
         let is_wrapper = own.is_empty() && inner.iter().all(|&id| call(id) == call(inner[0]));
-        let mut parts = partition(&inner, |id| (call(id), cause(id).filter(|_| !is_wrapper)));
+        let mut parts = partition(&inner, call);
         parts.extend(match how.own {
             Own::ByStory => self.by_story(&own),
-            Own::ByType => partition(&own, |id| (plan[id].address.type_name(), cause(id))),
-            Own::Together => partition(&own, cause),
+            Own::ByType => partition(&own, |id| plan[id].address.type_name()),
+            Own::Together => partition(&own, |_| ()),
         });
         for part in self.in_order(self.pooled(parts, how.most)) {
             let first = part[0];
             if call(first).is_none() || part.iter().any(|&id| call(id) != call(first)) {
-                self.add_part(part, band(first).unwrap_or(0));
+                self.add_part(part, 0);
                 continue;
             }
-            let key = key_of((key, call(first), cause(first).filter(|_| !is_wrapper)));
+            let key = key_of((key, call(first)));
             if !self.is_open(key, is_wrapper || opened.contains(&key), &part) {
                 self.push(key, part, 0, Holding::Module(depth));
                 continue;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use whyplan_explain::BlockId;
 use whyplan_model::InstanceId;
-use whyplan_protocol::{EdgeKind, Focus, Highlight, Look, Switch, View};
+use whyplan_protocol::{Focus, Highlight, Look, Switch, View};
 
 use super::Drawing;
 use super::wires::cards_of;
@@ -21,7 +21,9 @@ impl Drawing {
             Focus::Finding(wanted) => {
                 let (_, finding) = it.findings().find(|(position, _)| position == wanted)?;
                 let edges = finding.edges.iter().filter_map(|&edge| it.explanation.edges.get(edge));
-                let ends = edges.flat_map(|edge| [edge.from, edge.to]);
+                let ends = edges
+                    .flat_map(|edge| [edge.from, edge.to])
+                    .chain(finding.path.iter().filter_map(|stop| stop.instance));
                 let all: Vec<_> = finding.subjects.iter().chain(&finding.related).copied().chain(ends).collect();
                 self.light(it, finding.subjects.first(), &[&all], &|_| true)
             }
@@ -83,10 +85,9 @@ impl Drawing {
             set.iter().for_each(|id| in_sets[id.index()] |= 1 << bit);
             cards_of(&self.card_of, *set).into_iter().for_each(|card| card_in_sets[card] |= 1 << bit);
         }
-        let joins_cards = |edge: &whyplan_protocol::Edge| {
-            matches!(edge.kind, EdgeKind::Dependency | EdgeKind::Cycle)
-                && card_in_sets[edge.from] & card_in_sets[edge.to] != 0
-        };
+        // An edge that leads to no change stands for no link of the explanation.
+        let joins_cards =
+            |edge: &whyplan_protocol::Edge| edge.count == 0 && card_in_sets[edge.from] & card_in_sets[edge.to] != 0;
         let mut lit: Vec<_> = self.scene.edges.iter().map(joins_cards).collect();
         for &(edge, wire) in &self.carried {
             let edge = &it.explanation.edges[edge];

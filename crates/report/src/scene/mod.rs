@@ -13,6 +13,7 @@ mod shown;
 
 mod wires;
 
+pub use cards::library_label;
 use cards::{Attributes, Draft};
 pub use fit::pill_width;
 use fold::{Folder, Held, Holding};
@@ -48,7 +49,8 @@ struct Sketch<'a> {
 impl Explained<'_> {
     pub fn first_view(self) -> View {
         let has_cycle = self.plan.errors.iter().any(|error| error.kind == DiagnosticKind::Cycle);
-        if has_cycle || self.plan.changes().next().is_some() { View::Causes } else { View::AllResources }
+        let has_path = self.findings().any(|(_, finding)| !finding.links().is_empty());
+        if has_cycle || has_path || self.plan.changes().next().is_some() { View::Causes } else { View::AllResources }
     }
 
     pub fn draw(self, spec: SceneSpec) -> Drawing {
@@ -63,7 +65,7 @@ impl Explained<'_> {
         };
         let scene = &mut drawing.scene;
         scene.empty = scene.cards.is_empty().then(|| self.headline());
-        (scene.spec.show, scene.is_path, scene.lenses) = (None, shown.is_path, shown.lenses);
+        (scene.spec.show, scene.is_path, scene.lenses) = (None, shown.end.is_some(), shown.lenses);
         drawing
     }
 }
@@ -94,8 +96,9 @@ impl<'a> Sketch<'a> {
         if folded.spec.view == View::AllResources {
             wires.add_dependencies(it, &card_of, &links, &drafts);
         }
+        wires.add_error_paths(it, &card_of, &links);
         wires.add_cycles(it, &card_of);
-        let started = wires.add_starts(it, held, &card_of, &drafts);
+        let started = wires.add_starts(it, shown, held, &card_of, &drafts);
         let carried = links.iter().map(|link| (link.edge, wires.add_link(it, link, &drafts))).collect();
         Sketch { folded, drafts, wires, card_of, carried, started }
     }

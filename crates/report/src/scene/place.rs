@@ -82,6 +82,7 @@ impl Sketch<'_> {
             });
         }
         graph.frames = self.folded.frames.iter().map(|frame| frame.parent).collect();
+        graph.frames_fold = self.folded.frames.iter().all(|frame| frame.fold.is_some());
         let spacing = spacing.unwrap_or_else(|| layout::Spacing::fitting(&graph, self.folded.spec.room.width.into()));
         let widths = layout::cascade(&graph, spacing).cards;
         for ((card, rung), placed) in self.edits().zip(&mut graph.cards).zip(widths) {
@@ -126,7 +127,8 @@ impl Sketch<'_> {
         let mut ports: Vec<_> = wires.iter().map(|(wire, _)| port(wire.to)).collect();
         let card = |wire: usize| wires[wire].0.to.0;
         let mut counted: Vec<_> = (0..wires.len()).filter(|&at| self.counts_edges_into(card(at))).collect();
-        counted.order_by_key(|&at| (card(at), Reverse(wires[at].0.from.0), wires[at].0.kind));
+        let edit = |from: usize| (self.drafts[from].card.look == Look::Edit).then_some(from);
+        counted.order_by_key(|&at| (card(at), edit(wires[at].0.from.0), Reverse(wires[at].0.from.0), wires[at].0.kind));
         for arriving in counted.chunk_by(|&a, &b| card(a) == card(b)) {
             let height = &mut self.drafts[card(arriving[0])].card.rect.height;
             let spread = (arriving.len() - 1) as f32 * (BADGE_HEIGHT + 1.0);

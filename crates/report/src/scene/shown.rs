@@ -1,10 +1,11 @@
 //! Which changes, edges and causes a scene shows: all, those of a lens, or the path to one change.
 
-use whyplan_explain::{Edge, EdgeKind, changed_leaves};
-use whyplan_model::{Action, InstanceId};
+use rustc_hash::FxHashSet;
+use whyplan_explain::{Edge, EdgeKind};
+use whyplan_model::{InstanceId, Path};
 use whyplan_protocol::{Lens, SceneSpec, View};
-use whyplan_sort::Sort;
 
+use super::edits::{Start, starts};
 use crate::Explained;
 
 pub struct Shown {
@@ -16,7 +17,8 @@ pub struct Shown {
     /// For each of the explanation's edges, and for each of its causes.
     pub edges: Vec<bool>,
     pub causes: Vec<bool>,
-    pub is_path: bool,
+    /// The change that a path leads to.
+    pub end: Option<InstanceId>,
     pub lenses: Vec<Lens>,
 }
 
@@ -35,7 +37,7 @@ impl Shown {
             is_quiet: quiet(it),
             edges: vec![true; explanation.edges.len()],
             causes: vec![true; explanation.causes.len()],
-            is_path: false,
+            end: None,
             lenses: Vec::new(),
         };
         if spec.view == View::AllResources {
@@ -80,17 +82,27 @@ impl Shown {
         let steps = it.explanation.order.iter().copied().filter(|id| is_in[id.index()]).collect();
         self.causes.fill(false);
         it.explanation.story(end).causes.iter().for_each(|&cause| self.causes[cause] = true);
-        (self.changes, self.is_path) = (steps, true);
+        (self.changes, self.end) = (steps, Some(end));
+    }
+
+    /// Where causes start at an instance. On the way to another, a replacement passes on only what forces it, and
+    /// what the next one reads.
+    pub fn starts<'a>(&self, it: Explained<'a>, id: InstanceId) -> impl Iterator<Item = Start<'a>> {
+        let is_passed = self.end.is_some_and(|end| end != id) && it.plan[id].action.is_replace();
+        let onward = move || it.explanation.story(id).outgoing.iter().filter(|&&edge| self.edges[edge]);
+        let is_read = move |path: &Path| onward().any(|&edge| it.explanation.edges[edge].from_path.overlaps(path));
+        starts(it, id).filter(move |start| {
+            self.causes[start.cause] && (!is_passed || start.forces() || start.path.is_none_or(is_read))
+        })
     }
 }
 
-/// Instances that an error names, though the plan does not change them.
+/// Instances that an error names or passes through, though the plan does not change them.
 fn named_by_errors(it: Explained) -> Vec<InstanceId> {
-    let mut named: Vec<_> = it.errors().flat_map(|(_, subjects)| subjects).copied().collect();
-    named.retain(|&id| !it.plan[id].is_changing());
-    named.order();
-    named.dedup();
-    named
+    let stops = it.findings().flat_map(|(_, finding)| &finding.path).filter_map(|stop| stop.instance);
+    let mut seen = FxHashSet::default();
+    let named = stops.chain(it.errors().flat_map(|(_, subjects)| subjects).copied());
+    named.filter(|&id| !it.plan[id].is_changing() && seen.insert(id)).collect()
 }
 
 /// Updates that nobody need look at: nothing is said of them, and nothing louder follows from them.
@@ -102,18 +114,9 @@ fn quiet(it: Explained) -> Vec<bool> {
     for &id in it.explanation.order.iter().rev() {
         is_quiet[id.index()] = !is_named[id.index()]
             && it.explanation.outgoing(id).all(|edge| !edge.causal || is_quiet[edge.to.index()])
-            && changes_only_tags(it, id);
+            && it.minor(id).is_some();
     }
     is_quiet
-}
-
-pub fn changes_only_tags(it: Explained, id: InstanceId) -> bool {
-    let instance = &it.plan[id];
-    instance.action == Action::Update && {
-        let mut leaves = changed_leaves(instance.before.get(), instance.after.get());
-        leaves.retain(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
-        !leaves.is_empty() && leaves.iter().all(|leaf| matches!(leaf.path.top(), Some("tags" | "tags_all" | "labels")))
-    }
 }
 
 /// Each replacement, and the chain that forces it.

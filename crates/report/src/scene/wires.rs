@@ -7,8 +7,8 @@ use whyplan_protocol::EdgeKind;
 use whyplan_sort::Sort;
 
 use super::cards::Draft;
-use super::edits::starts;
 use super::fold::{Held, Holding};
+use super::shown::Shown;
 use crate::{Explained, names};
 
 /// A card, and a row of it.
@@ -65,6 +65,7 @@ impl Wires {
     pub fn add_starts(
         &mut self,
         it: Explained,
+        shown: &Shown,
         held: &[Held],
         card_of: &[Option<u32>],
         drafts: &[Draft],
@@ -78,8 +79,8 @@ impl Wires {
         let mut started = Vec::new();
         for (id, _) in it.plan.changes() {
             let Some(card) = card_of[id.index()].map(|card| card as usize) else { continue };
-            let forced: FxHashSet<_> = starts(it, id).filter(|start| start.forces()).map(|it| it.cause).collect();
-            for start in starts(it, id) {
+            let forced: FxHashSet<_> = shown.starts(it, id).filter(|start| start.forces()).map(|it| it.cause).collect();
+            for start in shown.starts(it, id) {
                 let to = (card, start.path.and_then(|path| drafts[card].row_of(path)));
                 // Where no row tells them apart, the edge that forces speaks for the milder ones.
                 let is_told = to.1.is_none() && !start.forces() && forced.contains(&start.cause);
@@ -112,10 +113,28 @@ impl Wires {
         }
     }
 
-    /// By the dependencies where those close the circle, and else in the order that the error lists.
+    /// The way by which each error comes about, between cards that no link joins already.
+    pub fn add_error_paths(&mut self, it: Explained, card_of: &[Option<u32>], links: &[Link]) {
+        let linked: FxHashSet<_> = links.iter().map(|link| (link.from, link.to)).collect();
+        let card = |id: InstanceId| card_of[id.index()].map(|card| card as usize);
+        for (_, finding) in it.findings() {
+            let kind = if finding.is_loop { EdgeKind::Cycle } else { EdgeKind::Unknown };
+            for (from, to) in finding.links().into_iter().filter_map(|(from, to)| card(from).zip(card(to))) {
+                if finding.is_loop || (from != to && !linked.contains(&(from, to))) {
+                    self.add_plain(from, to, kind, false);
+                }
+            }
+        }
+    }
+
+    /// For cycles whose way no finding knows: by the dependencies where those close the circle, and else in the order
+    /// that the error lists.
     pub fn add_cycles(&mut self, it: Explained, card_of: &[Option<u32>]) {
         let graph = &it.explanation.graph;
-        for (_, members) in it.errors().filter(|(error, _)| error.kind == DiagnosticKind::Cycle) {
+        let followed = it.findings().filter(|(_, finding)| !finding.links().is_empty());
+        let followed: FxHashSet<_> = followed.flat_map(|(_, finding)| &finding.errors).collect();
+        let others = it.errors().enumerate().filter(|(position, _)| !followed.contains(position));
+        for (_, (_, members)) in others.filter(|(_, (error, _))| error.kind == DiagnosticKind::Cycle) {
             let card = |id: InstanceId| card_of[id.index()].map(|card| card as usize);
             let by_block: FxHashMap<_, _> =
                 members.iter().filter_map(|&id| Some((graph.block_of(id), card(id)?))).collect();

@@ -38,6 +38,6 @@ fn step(viewer: &Viewer, step: &Step, probe: Option<Probe>) -> Html {
     }
 }
 
-fn hop(viewer: &Viewer, hop: &Hop) -> Html {
+pub fn hop(viewer: &Viewer, hop: &Hop) -> Html {
     html! { <li>{ code(&hop.name) }{ " " }{ hop.place.as_ref().map(|it| place_link(viewer, it)) }</li> }
 }

@@ -6,21 +6,60 @@ use yew::prelude::*;
 use crate::ui::parts::{button, pieces, truth, unanswered};
 use crate::viewer::{Answer, use_answer};
 
-pub fn diff(id: ResourceId, all: &[DiffEntry]) -> Html {
-    // The key makes another instance start folded and masked. Keys count only within a list.
-    let keyed = [html! { <div key={id.0} class="block diff">{ entries(id, all) }</div> }];
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Plan,
+    Drift,
+}
+
+pub fn diff(id: ResourceId, side: Side, all: &[DiffEntry]) -> Html {
+    // The key makes another instance start brief, folded and masked. Keys count only within a list.
+    let keyed = [html! { <DiffView key={id.0} {id} {side} brief={all.to_vec()} /> }];
     html! { <div>{ for keyed }</div> }
 }
 
-fn entries(id: ResourceId, all: &[DiffEntry]) -> Html {
-    all.iter().map(|it| entry(id, it)).collect()
+#[derive(PartialEq, Properties)]
+struct DiffProps {
+    id: ResourceId,
+    side: Side,
+    brief: Vec<DiffEntry>,
+}
+
+/// What each entry needs of the diff that it is in.
+#[derive(Clone, PartialEq)]
+struct Owner {
+    id: ResourceId,
+    show_all: Callback<MouseEvent>,
+}
+
+#[component]
+fn DiffView(&DiffProps { id, side, ref brief }: &DiffProps) -> Html {
+    let (is_whole, node) = (use_state(|| false), use_node_ref());
+    let answer = use_answer(is_whole.then_some(Question::WholeDiff(id)));
+    let all = match answer.as_ref().map(Answer::response) {
+        Some(Response::WholeDiff(whole)) if side == Side::Plan => &whole.diff,
+        Some(Response::WholeDiff(whole)) => &whole.drift,
+        _ => brief,
+    };
+    let block = node.clone();
+    let show_all = Callback::from(move |_| {
+        is_whole.set(true);
+        // The button is about to go, and would take the focus with it.
+        let _ = block.cast::<web_sys::HtmlElement>().map(|block| block.focus());
+    });
+    html! { <div ref={node} class="block diff" tabindex="-1">{ entries(&Owner { id, show_all }, all) }</div> }
+}
+
+fn entries(owner: &Owner, all: &[DiffEntry]) -> Html {
+    all.iter().map(|it| entry(owner, it)).collect()
 }
 
 fn sign(sign: Sign) -> Html {
     html! { <span class="sign" data-sign={sign.symbol().to_string()}>{ sign.symbol() }</span> }
 }
 
-fn entry(id: ResourceId, entry: &DiffEntry) -> Html {
+fn entry(owner: &Owner, entry: &DiffEntry) -> Html {
+    let show_all = entry.is_cut.then(|| html! { <>{ " " }{ button("place", "show all", owner.show_all.clone()) }</> });
     let span = |class: &'static str, text: &str| html! { <span {class}>{ text }</span> };
     let arrow = |before: &str| html! { <>{ span("before", before) }{ span("arrow", " → ") }</> };
     let (value, below) = match &entry.diff {
@@ -31,13 +70,13 @@ fn entry(id: ResourceId, entry: &DiffEntry) -> Html {
         }
         Diff::Secret(change) => (span("value", change.label()), None),
         Diff::Nested(shape, inner) => {
-            (span("muted", if *shape == Shape::Json { "JSON" } else { "" }), Some(entries(id, inner)))
+            (span("muted", if *shape == Shape::Json { "JSON" } else { "" }), Some(entries(owner, inner)))
         }
         Diff::Text(lines) => (Html::default(), Some(lines.iter().map(text_line).collect())),
         Diff::Unchanged { label, entries } => {
-            return html! { <Unchanged {id} label={label.clone()} entries={entries.clone()} /> };
+            return html! { <Unchanged owner={owner.clone()} label={label.clone()} entries={entries.clone()} /> };
         }
-        Diff::Omitted(text) => return html! { <div class="entry muted">{ text }</div> },
+        Diff::Omitted(text) => return html! { <div class="entry muted">{ text }{ show_all }</div> },
     };
     let forces = entry.forces.label();
     html! {
@@ -48,14 +87,15 @@ fn entry(id: ResourceId, entry: &DiffEntry) -> Html {
                 { span("muted", if below.is_some() { " " } else { " = " }) }
                 { value }
                 if let Some(label) = forces { { " " }{ span("forces", label) } }
-                if let Some(secret) = entry.reveal { { " " }<Reveal {id} {secret} /> }
+                if let Some(secret) = entry.reveal { { " " }<Reveal id={owner.id} {secret} /> }
+                { show_all.clone().filter(|_| below.is_none()) }
             </div>
-            if let Some(below) = below { <div class="nested">{ below }</div> }
+            if let Some(below) = below { <div class="nested">{ below }{ show_all }</div> }
         </div>
     }
 }
 
-fn text_line(line: &TextLine) -> Html {
+pub fn text_line(line: &TextLine) -> Html {
     html! {
         <div class="entry text" data-sign={line.sign.symbol().to_string()}>
             { sign(line.sign) }
@@ -66,7 +106,7 @@ fn text_line(line: &TextLine) -> Html {
 
 #[derive(PartialEq, Properties)]
 struct UnchangedProps {
-    id: ResourceId,
+    owner: Owner,
     label: String,
     entries: Vec<DiffEntry>,
 }
@@ -85,7 +125,7 @@ fn Unchanged(props: &UnchangedProps) -> Html {
             >
                 { &props.label }
             </button>
-            if open { { entries(props.id, &props.entries) } }
+            if open { { entries(&props.owner, &props.entries) } }
         </>
     }
 }

@@ -17,6 +17,7 @@ pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
             </span>
             <h2>{ prose(&finding.title) }</h2>
             { paragraph("", &finding.message) }
+            { super::cause::edit(viewer, finding.place.as_slice(), &[]) }
             { section("Fix", fix(&finding.fix)) }
             if !finding.evidence.is_empty() {
                 { section("Evidence", list_of("bullets", finding.evidence.iter().map(prose).collect(), 0)) }
@@ -43,7 +44,7 @@ fn fix(fix: &Fix) -> Html {
             { paragraph("", &fix.advice) }
             if let Some(code) = &fix.code {
                 <pre class="block fix" tabindex="0">{ for code.lines().map(patch_line) }</pre>
-                <div class="actions">{ copy_button("Copy the fix", "Copy the fix", code) }</div>
+                <div class="actions">{ copy_button("Copy the fix", "Copy the fix", code) }{ fix.patch.as_ref().map(|patch| copy_button("Copy as a patch", "Copy as a patch for git apply", patch)) }</div>
             }
         </>
     }

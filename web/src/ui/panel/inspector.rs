@@ -4,7 +4,7 @@ use whyplan_protocol::{Capped, Inspector, Question, Resource, ResourceId, Respon
 use yew::prelude::*;
 
 use super::chain::chain;
-use super::diff::diff;
+use super::diff::{Side, diff};
 use super::finding::{brief, error_brief};
 use super::probe::probe_toggle;
 use crate::state::{Event, Probe, Subject};
@@ -43,8 +43,8 @@ pub fn InspectorView(&InspectorProps { id, probe }: &InspectorProps) -> Html {
     };
     let values = html! {
         <>
-            if !it.diff.is_empty() { { section(changes, diff(id, &it.diff)) } }
-            if !it.drift.is_empty() { { section("Changed outside Terraform", diff(id, &it.drift)) } }
+            if !it.diff.is_empty() { { section(changes, diff(id, Side::Plan, &it.diff)) } }
+            if !it.drift.is_empty() { { section("Changed outside Terraform", diff(id, Side::Drift, &it.drift)) } }
         </>
     };
     let surroundings = html! {
@@ -73,6 +73,12 @@ fn heading(viewer: &Viewer, inspector: &Inspector) -> Html {
                 { inspector.siblings.map(|it| siblings(viewer, it)) }
             </div>
             <h2>{ code(&resource.address) }</h2>
+            if let Some(library) = &inspector.library {
+                <p class="muted">
+                    { "Inside " }{ code(&library.name) }
+                    if let Some(place) = &library.place { { ", called at " }{ place_link(viewer, place) } }
+                </p>
+            }
             { for places }
             <div class="actions">
                 { copy_button("Address", "Copy the address", &resource.address) }

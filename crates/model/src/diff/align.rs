@@ -6,9 +6,6 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::{DiffOp, DiffTag};
-use whyplan_model::{Step, Value};
-
-use super::{NULL, Pair};
 
 /// Items of each side that are searched for matches at a time. What is the same between windows costs none.
 const WINDOW: usize = 1000;
@@ -95,16 +92,22 @@ fn operations<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     capture.into_inner().into_inner().into_ops()
 }
 
-/// An item is named by its new position, or if it is removed by its old one.
-pub(super) fn items<'v>(before: &'v [Value], after: &'v [Value]) -> Vec<Pair<'v>> {
-    let mut pairs = Vec::new();
-    for run in runs(before, after) {
-        let (old, new) = (&before[run.before.clone()], &after[run.after.clone()]);
-        for offset in 0..old.len().max(new.len()) {
-            let start = if offset < new.len() { run.after.start } else { run.before.start };
-            let (before, after) = (old.get(offset).unwrap_or(&NULL), new.get(offset).unwrap_or(&NULL));
-            pairs.push(Pair { step: Step::Index(start + offset), before, after });
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_cover_both_sides_and_match_only_what_is_equal() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for length in [0, 1, 5, 40, 3000] {
+            let before: Vec<_> = (0..length).map(|_| random.u8(..50)).collect();
+            let after: Vec<_> =
+                before.iter().flat_map(|&item| vec![item; random.choice([0, 1, 1, 1, 1, 2]).unwrap()]).collect();
+            let runs = runs(&before, &after);
+            assert!(runs.iter().flat_map(|run| run.before.clone()).eq(0..before.len()));
+            assert!(runs.iter().flat_map(|run| run.after.clone()).eq(0..after.len()));
+            let mut same = runs.into_iter().filter(|run| run.kind == RunKind::Same);
+            assert!(same.all(|run| before[run.before] == after[run.after]));
         }
     }
-    pairs
 }
