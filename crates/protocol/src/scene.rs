@@ -205,8 +205,8 @@ pub struct Edge {
     pub bounds: Rect,
     /// How many changes it leads to.
     pub count: usize,
-    /// Where to write the count, on an edge that leads to a group.
-    pub badge: Option<Rect>,
+    /// On an edge that leads to a group: where to write a count, and that of all the edges that it has joined by then.
+    pub badge: Option<(Rect, usize)>,
 }
 
 /// What the user chose.

@@ -188,7 +188,9 @@ fn pill(x: f32, y: f32, text: &str, colour: &str) -> String {
 }
 
 fn badge(edge: &Edge) -> String {
-    edge.badge.map(|rect| labelled(rect, &number(edge.count), palette::of_edge(edge.kind).colour)).unwrap_or_default()
+    edge.badge
+        .map(|(rect, count)| labelled(rect, &number(count), palette::of_edge(edge.kind).colour))
+        .unwrap_or_default()
 }
 
 fn labelled(Rect { x, y, width, height }: Rect, text: &str, colour: &str) -> String {

@@ -19,6 +19,10 @@ const MOST_IN_LAYERS: usize = 24;
 /// The least that a card takes in a cascade, and about what an edit takes.
 const LINE: f32 = HEADER_HEIGHT + 11.0;
 const EDIT: f32 = 100.0;
+/// In less room a scene would say too little: it is better panned.
+const NARROWEST: u16 = 300;
+const LOWEST_PLAN: u16 = 440;
+const LOWEST_PATH: u16 = 260;
 /// Modules that are tried for whether they fit when open.
 const MOST_OPENED: usize = 6;
 
@@ -42,7 +46,9 @@ struct Arrangement {
 }
 
 pub fn draw_causes(it: Explained, shown: &Shown, spec: SceneSpec) -> Drawing {
-    let artist = Artist { it, shown, room: spec.room };
+    let least_height = if shown.end.is_some() { LOWEST_PATH } else { LOWEST_PLAN };
+    let room = Room { width: spec.room.width.max(NARROWEST), height: spec.room.height.max(least_height) };
+    let artist = Artist { it, shown, room };
     let folded = SceneSpec { toggled: Vec::new(), show: None, ..spec.clone() };
     let (arrangement, spacing, drawing) = artist.choose(&folded);
     if spec == folded { drawing } else { artist.draw(&arrangement, spec, spacing).1 }
@@ -94,29 +100,27 @@ impl<'a> Artist<'a> {
     /// The most telling first, and what to draw if none fits.
     fn for_plan(&self, stories: usize, lines: usize) -> (Vec<Arrangement>, Arrangement) {
         let most_edits = ((f32::from(self.room.height) / EDIT) as usize).max(2);
-        let groups = |own, most, most_edits| Arrangement {
+        let groups = |own, most, rows, most_edits| Arrangement {
             form: Form::Groups(Grouping { own, most }, Vec::new()),
-            rows: Rows::OWN_END,
+            rows,
             most_edits,
         };
         let mut all = self.story_by_story(stories, lines, most_edits);
         let mut calls =
             self.shown.changes.iter().filter_map(|&id| Some(&self.it.plan[id].address.module().first()?.name));
         let has_modules = calls.next().is_some_and(|first| calls.any(|other| other != first));
+        let cards =
+            |own| self.fold(&groups(own, usize::MAX, Rows::ONE, 1), SceneSpec::default()).cards.len().saturating_sub(1);
+        let mut ways = vec![Own::ByStory, Own::ByType, Own::Together];
+        ways.retain(|&own| (has_modules || own != Own::Together) && cards(own) <= lines);
         // Where there is no column for the edits, each of them takes the place of a change.
-        for most_edits in [most_edits, most_edits.min(3), 2] {
-            let ways = [Own::ByStory, Own::ByType, Own::Together];
-            let ways = ways.into_iter().filter(|&own| has_modules || own != Own::Together);
-            all.extend(ways.map(|own| groups(own, usize::MAX, most_edits)));
+        for (rows, most_edits) in [(Rows::OWN_END, most_edits), (Rows::ONE, most_edits), (Rows::ONE, 2)] {
+            all.extend(ways.iter().map(|&own| groups(own, usize::MAX, rows, most_edits)));
         }
         for most in (3..=lines.min(MOST_IN_LAYERS)).rev() {
-            all.extend([most_edits.min(most), 2].map(|most_edits| groups(Own::ByType, most, most_edits)));
+            all.extend([most_edits.min(most), 2].map(|most_edits| groups(Own::ByType, most, Rows::ONE, most_edits)));
         }
-        let folds = |it: &Arrangement| {
-            self.fold(it, SceneSpec::default()).cards.iter().filter(|it| !it.members.is_empty()).count()
-        };
-        all.retain(|it| !matches!(it.form, Form::Groups(Grouping { most: usize::MAX, .. }, _)) || folds(it) <= lines);
-        (all, groups(Own::ByType, 3, 1))
+        (all, groups(Own::ByType, 3, Rows::ONE, 1))
     }
 
     fn for_path(&self, stories: usize, lines: usize) -> (Vec<Arrangement>, Arrangement) {
@@ -145,7 +149,7 @@ impl<'a> Artist<'a> {
         if matches!(arrangement.form, Form::Layers) {
             return (None, sketch.in_layers());
         }
-        let (spacing, drawing) = sketch.in_cascade(spacing);
+        let (spacing, drawing) = sketch.in_cascade(spacing, self.room.width.into());
         (Some(spacing), drawing)
     }
 

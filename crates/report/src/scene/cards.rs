@@ -178,6 +178,18 @@ impl<'a> Draft<'a> {
             card.title = format!("{} in the root module", counted(members.len(), "resource"));
         } else {
             card.title = counted(members.len(), if held.parent.is_some() { "resource" } else { "other resource" });
+            let call =
+                |id: InstanceId| plan[id].address.module().get(self.modules.len()).map(|step| step.name.as_str());
+            let modules = partition(members, call);
+            if modules.len() > 1 {
+                card.caption = format!(
+                    "in {}",
+                    listed(modules, &|same| call(same[0])
+                        .or(self.modules.last().map(String::as_str))
+                        .unwrap_or("root")
+                        .into())
+                );
+            }
         }
     }
 

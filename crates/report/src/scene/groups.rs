@@ -27,6 +27,9 @@ pub enum Own {
     Together,
 }
 
+/// A finding, or the start of a chain, keeps a card in sight as surely as so many destroyed resources do.
+const NOTABLE: usize = 8;
+
 /// What a module opens into.
 const INSIDE: Grouping = Grouping { own: Own::ByStory, most: 32 };
 
@@ -83,7 +86,8 @@ impl Folder<'_> {
             explanation.story(id).origin.is_some() && explanation.outgoing(id).any(|edge| edge.causal)
         };
         parts.order_by_cached_key(|part| {
-            Reverse((part.iter().any(|id| named.contains(id)), part.iter().any(sets_off), destroyed(part), part.len()))
+            let notable = [part.iter().any(|id| named.contains(id)), part.iter().any(sets_off)];
+            Reverse((destroyed(part) + NOTABLE * notable.into_iter().filter(|&it| it).count(), part.len()))
         });
         let is_mixed =
             |rest: &[Vec<InstanceId>]| rest.iter().any(|it| (destroyed(it) > 0) != (destroyed(&rest[0]) > 0));

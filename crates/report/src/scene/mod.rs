@@ -41,6 +41,8 @@ struct Sketch<'a> {
     folded: Folder<'a>,
     drafts: Vec<Draft<'a>>,
     wires: Wires,
+    /// Height is short, so edges of one kind join before they reach a group, and share a count.
+    is_dense: bool,
     card_of: Vec<Option<u32>>,
     carried: Vec<(usize, usize)>,
     started: Vec<(usize, InstanceId, usize)>,
@@ -100,7 +102,7 @@ impl<'a> Sketch<'a> {
         wires.add_cycles(it, &card_of);
         let started = wires.add_starts(it, shown, held, &card_of, &drafts);
         let carried = links.iter().map(|link| (link.edge, wires.add_link(it, link, &drafts))).collect();
-        Sketch { folded, drafts, wires, card_of, carried, started }
+        Sketch { folded, drafts, wires, is_dense: rows == cards::Rows::ONE, card_of, carried, started }
     }
 
     /// Each edge into a group has a line of its own, for its count.

@@ -9,7 +9,7 @@ use whyplan_sort::Sort;
 
 use super::cards::{Draft, library, module_label};
 use super::fit::{self, SMALL, characters};
-use super::fold::Opened;
+use super::fold::{Opened, partition};
 use super::resources::module_key;
 use super::wires::{End, Wire};
 use super::{Drawing, Sketch};
@@ -18,8 +18,8 @@ const LABEL_HEIGHT: f32 = 14.0;
 /// A generous average, for the label of a frame.
 const LABEL_CHARACTER: f32 = 6.8;
 const LONGEST_LABEL: usize = 32;
-/// Between the edges that arrive at a group: each has room for its count.
-const BADGE_HEIGHT: f32 = 15.0;
+const BETWEEN_LINES: f32 = 16.0;
+const BADGE_HEIGHT: f32 = 14.0;
 const ARROWHEAD: f32 = 10.0;
 
 impl Sketch<'_> {
@@ -54,7 +54,7 @@ impl Sketch<'_> {
         self.finish(layout::layout(&graph), frames, true)
     }
 
-    pub fn in_cascade(mut self, spacing: Option<layout::Spacing>) -> (layout::Spacing, Drawing) {
+    pub fn in_cascade(mut self, spacing: Option<layout::Spacing>, width: f32) -> (layout::Spacing, Drawing) {
         let (it, ports) = (self.folded.it, self.arrivals());
         let mut graph = layout::Cascade::default();
         for ((wire, load), to) in self.wires.all.iter().zip(ports) {
@@ -83,7 +83,7 @@ impl Sketch<'_> {
         }
         graph.frames = self.folded.frames.iter().map(|frame| frame.parent).collect();
         graph.frames_fold = self.folded.frames.iter().all(|frame| frame.fold.is_some());
-        let spacing = spacing.unwrap_or_else(|| layout::Spacing::fitting(&graph, self.folded.spec.room.width.into()));
+        let spacing = spacing.unwrap_or_else(|| layout::Spacing::fitting(&graph, width));
         let widths = layout::cascade(&graph, spacing).cards;
         for ((card, rung), placed) in self.edits().zip(&mut graph.cards).zip(widths) {
             card.rect.width = placed.width;
@@ -121,20 +121,28 @@ impl Sketch<'_> {
         bands.iter().map(|band| used.partition_point(|other| other < band)).collect()
     }
 
-    /// Where each wire ends. A group grows until each has a line of its own: the nearest source takes the top one.
-    fn arrivals(&mut self) -> Vec<layout::Port> {
-        let wires = &self.wires.all;
-        let mut ports: Vec<_> = wires.iter().map(|(wire, _)| port(wire.to)).collect();
-        let card = |wire: usize| wires[wire].0.to.0;
-        let mut counted: Vec<_> = (0..wires.len()).filter(|&at| self.counts_edges_into(card(at))).collect();
+    /// The wires that end at groups, line by line from the top: the nearest source comes first, and the edits last.
+    fn lines(&self) -> Vec<Vec<usize>> {
+        let wire = |at: usize| self.wires.all[at].0;
+        let mut counted: Vec<_> =
+            (0..self.wires.all.len()).filter(|&at| self.counts_edges_into(wire(at).to.0)).collect();
         let edit = |from: usize| (self.drafts[from].card.look == Look::Edit).then_some(from);
-        counted.order_by_key(|&at| (card(at), edit(wires[at].0.from.0), Reverse(wires[at].0.from.0), wires[at].0.kind));
-        for arriving in counted.chunk_by(|&a, &b| card(a) == card(b)) {
-            let height = &mut self.drafts[card(arriving[0])].card.rect.height;
-            let spread = (arriving.len() - 1) as f32 * (BADGE_HEIGHT + 1.0);
+        counted.order_by_key(|&at| (wire(at).to.0, edit(wire(at).from.0), Reverse(wire(at).from.0), wire(at).kind));
+        let leads_back = |at| wire(at).from.0 > wire(at).to.0;
+        partition(&counted, |at| (wire(at).to.0, wire(at).kind, leads_back(at), (!self.is_dense).then_some(at)))
+    }
+
+    /// Where each wire ends. A group grows until each line has room for its count.
+    fn arrivals(&mut self) -> Vec<layout::Port> {
+        let mut ports: Vec<_> = self.wires.all.iter().map(|(wire, _)| port(wire.to)).collect();
+        let card = |line: &Vec<usize>| self.wires.all[line[0]].0.to.0;
+        for lines in self.lines().chunk_by(|a, b| card(a) == card(b)) {
+            let height = &mut self.drafts[card(&lines[0])].card.rect.height;
+            let spread = (lines.len() - 1) as f32 * BETWEEN_LINES;
             *height = height.max(spread + 20.0);
-            for (line, &wire) in arriving.iter().enumerate() {
-                ports[wire].y = ((*height - spread) / 2.0).floor() + line as f32 * (BADGE_HEIGHT + 1.0);
+            for (position, line) in lines.iter().enumerate() {
+                let y = ((*height - spread) / 2.0).floor() + position as f32 * BETWEEN_LINES;
+                line.iter().for_each(|&wire| ports[wire].y = y);
             }
         }
         ports
@@ -142,9 +150,13 @@ impl Sketch<'_> {
 
     fn finish(self, placed: layout::Layout, frames: Vec<Frame>, has_badges: bool) -> Drawing {
         let attribute = |(card, row): End| row.map(|row| self.drafts[card].card.rows[row].path.clone());
-        let edges = self.wires.all.iter().zip(&placed.edges).map(|((wire, load), route)| {
+        let mut counts = vec![0; placed.edges.len()];
+        for line in self.lines().into_iter().filter(|_| has_badges) {
+            let count = self.wires.count_reached(&line);
+            line.into_iter().for_each(|wire| counts[wire] = count);
+        }
+        let edges = self.wires.all.iter().zip(&placed.edges).zip(counts).map(|(((wire, load), route), count)| {
             let source = load.source.as_ref().filter(|_| self.drafts[wire.from.0].card.look == Look::Instances);
-            let is_counted = has_badges && load.count > 0 && self.counts_edges_into(wire.to.0);
             Edge {
                 from: wire.from.0,
                 to: wire.to.0,
@@ -156,8 +168,8 @@ impl Sketch<'_> {
                 inferred: load.is_inferred,
                 path: route.svg_path(),
                 bounds: rect(route.bounds()),
-                count: load.count,
-                badge: is_counted.then(|| badge(route.end(), placed.cards[wire.to.0], load.count)),
+                count: load.reached.len(),
+                badge: (count > 0).then(|| (badge(route.end(), placed.cards[wire.to.0], count), count)),
             }
         });
         let edges: Vec<_> = edges.collect();
@@ -189,7 +201,7 @@ impl Sketch<'_> {
 fn badge(end: layout::Point, card: layout::Rect, count: usize) -> Rect {
     let width = (number(count).len() as f32 * 6.5 + 8.0).round();
     let x = if end.x > card.x { end.x + ARROWHEAD } else { end.x - ARROWHEAD - width };
-    Rect { x, y: end.y - 7.0, width, height: BADGE_HEIGHT - 1.0 }
+    Rect { x, y: end.y - 7.0, width, height: BADGE_HEIGHT }
 }
 
 fn port((card, row): End) -> layout::Port {

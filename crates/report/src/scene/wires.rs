@@ -25,7 +25,6 @@ pub struct Wire {
 pub struct Wires {
     pub all: Vec<(Wire, Load)>,
     positions: FxHashMap<Wire, usize>,
-    reached: FxHashSet<(usize, InstanceId)>,
 }
 
 /// What a wire carries.
@@ -33,8 +32,8 @@ pub struct Wires {
 pub struct Load {
     /// Whether any of its links is.
     pub is_inferred: bool,
-    /// How many changes it leads to.
-    pub count: usize,
+    /// The changes that it leads to.
+    pub reached: FxHashSet<InstanceId>,
     /// The attribute that all its links leave from, if there is one.
     pub source: Option<Path>,
 }
@@ -54,7 +53,7 @@ impl Wires {
         let to = (link.to, drafts[link.to].row_of(&edge.to_path));
         let position = self.add(Wire { from, to, kind: names::edge_kind(edge.kind) }, !edge.evidence.is_proven());
         let load = &mut self.all[position].1;
-        if load.count == 0 {
+        if load.reached.is_empty() {
             load.source = Some(edge.from_path.clone());
         }
         load.source.take_if(|source| *source != edge.from_path);
@@ -93,8 +92,13 @@ impl Wires {
         started
     }
 
+    /// How many changes these wires lead to, between them.
+    pub fn count_reached(&self, positions: &[usize]) -> usize {
+        positions.iter().flat_map(|&at| &self.all[at].1.reached).collect::<FxHashSet<_>>().len()
+    }
+
     fn reach(&mut self, position: usize, id: InstanceId) -> usize {
-        self.all[position].1.count += usize::from(self.reached.insert((position, id)));
+        self.all[position].1.reached.insert(id);
         position
     }
 

@@ -15,8 +15,6 @@ const MARGIN_X: f32 = 20.0;
 const MARGIN_Y: f32 = 14.0;
 /// How much of the scene stays on the screen, however far it is dragged.
 const TETHER: f32 = 68.0;
-/// In less, a scene would say too little: it is better panned.
-const LEAST_ROOM: Room = Room { width: 300, height: 400 };
 
 /// As in graph.css. A canvas so narrow is a phone's, whose lower part may be off the screen.
 const NARROW: f32 = 520.0;
@@ -42,7 +40,7 @@ impl Screen {
 
     pub fn for_scene(self) -> Room {
         let (width, height) = self.room();
-        Room { width: (width as u16).max(LEAST_ROOM.width), height: (height as u16).max(LEAST_ROOM.height) }
+        Room { width: width as u16, height: height as u16 }
     }
 
     fn room(self) -> (f32, f32) {

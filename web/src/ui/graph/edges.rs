@@ -68,9 +68,9 @@ fn edge(scene: &Scene, position: usize, edge: &Edge, emphasis: &'static str) -> 
 /// How many changes each edge into a group leads to.
 pub fn badges(scene: &Scene, lighting: Lighting, area: Rect) -> Html {
     let badge = |(position, edge): (usize, &Edge)| {
-        let style = placed(edge.badge.filter(|&rect| overlaps(area, rect))?);
+        let (rect, count) = edge.badge.filter(|&(rect, _)| overlaps(area, rect))?;
         let class = classes!("badge", (!lighting.has_edge(position)).then_some("dim"));
-        Some(html! { <span {class} {style} data-kind={edge.kind.name()}>{ number(edge.count) }</span> })
+        Some(html! { <span {class} style={placed(rect)} data-kind={edge.kind.name()}>{ number(count) }</span> })
     };
     html! { <div aria-hidden="true">{ for scene.edges.iter().enumerate().filter_map(badge) }</div> }
 }
