@@ -5,7 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, InstanceId, Path, Prose, Span, Str, Value};
 
-use crate::BlockGraph;
+use crate::doubt::Doubt;
+use crate::edits::What;
+use crate::{BlockGraph, Hop};
 
 pub struct Explanation {
     pub edges: Vec<Edge>,
@@ -19,6 +21,8 @@ pub struct Explanation {
     pub outputs: Vec<OutputStory>,
     /// The outermost calls of other people's modules.
     pub libraries: Vec<Library>,
+    /// About the plan as a whole.
+    pub warnings: Vec<Prose>,
     /// What could affect what, whether or not it does.
     pub graph: BlockGraph,
     /// The changes, each after all that have an edge to it.
@@ -106,38 +110,6 @@ impl Evidence {
     }
 }
 
-/// A named value that a change passes through.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Hop {
-    pub kind: HopKind,
-    /// With its module call, but no instance keys: `local.cfg`, `module.app.var.vpc_id`, `module.app.id`.
-    pub name: Str,
-    pub span: Option<Span>,
-}
-
-impl Hop {
-    /// Whether its value can change with no edit of the configuration.
-    pub fn is_outside(&self) -> bool {
-        matches!(self.kind, HopKind::Lookup | HopKind::File)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum HopKind {
-    RootVariable,
-    Local,
-    /// A local whose expression the input omits.
-    HiddenLocal,
-    Input,
-    Output,
-    /// `depends_on` on a module call.
-    ModuleDependsOn,
-    /// An attribute of a data source that was read during the plan.
-    Lookup,
-    /// A function that reads a file.
-    File,
-}
-
 /// Why one instance changes.
 #[derive(Clone, Debug, Default)]
 pub struct Story {
@@ -150,10 +122,10 @@ pub struct Story {
     pub causes: Vec<usize>,
     /// Set if a chain begins here.
     pub origin: Option<Origin>,
-    /// The arguments that change with nothing upstream to explain it.
+    /// The leaves that an edit changes. One with two causes stands here twice.
     pub edits: Vec<Edit>,
-    /// For an instance that comes or goes, what its `count` or `for_each` reads.
-    pub settings: Vec<Setting>,
+    /// For an instance that comes or goes, the way from the edit to its `count` or `for_each`.
+    pub route: Rc<[Hop]>,
     /// The position in [`Explanation::causes`] of its origin, unless that lies in its edits.
     pub event: Option<usize>,
     /// The attributes that force the replacement.
@@ -162,6 +134,12 @@ pub struct Story {
     pub forces_inferred: bool,
     /// What the input cannot settle, and which input would.
     pub doubts: Vec<Prose>,
+    /// `doubts`, before they have words.
+    pub(crate) unsettled: Vec<Doubt>,
+    /// Causes that begin here besides `event`, such as an edit of `depends_on`.
+    pub(crate) further_causes: Vec<usize>,
+    /// Those of `causes` that force its replacement.
+    pub(crate) forcing_causes: Vec<usize>,
 }
 
 /// Why a chain begins at an instance.
@@ -195,35 +173,10 @@ pub struct Edit {
     pub after: Value,
     pub forces: bool,
     pub span: Option<Span>,
-    /// The variables and locals that could have brought it about, the likeliest first.
-    pub settings: Vec<Setting>,
+    /// The variables, locals and inputs from the edit to the argument.
+    pub route: Rc<[Hop]>,
     /// A position in [`Explanation::causes`].
     pub cause: usize,
-}
-
-/// A variable, local, module input, data source or file from which a value comes.
-#[derive(Clone, Debug)]
-pub struct Setting {
-    pub hop: Hop,
-    /// From the setting to the argument.
-    pub route: Rc<[Hop]>,
-    pub role: Role,
-    /// What it is now, if known.
-    pub value: Option<Value>,
-    /// `value` is all of the setting, rather than one entry of it.
-    pub is_whole: bool,
-    /// The argument is nothing but this setting, so its old value was the setting's too.
-    pub bare: bool,
-}
-
-/// How a setting bears on a change, the most telling first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// Its value is in the new value, and was not in the old.
-    Shows,
-    Read,
-    /// It is a condition or an index.
-    Chooses,
 }
 
 /// One edit or event, as far as can be told, and all that follows from it.
@@ -234,7 +187,7 @@ pub struct Cause {
     pub title: Prose,
     /// A sentence or two.
     pub detail: Prose,
-    /// Where several roots are taken to change through one variable or local. That is always an inference.
+    /// The variable, local or argument of a call that was edited.
     pub setting: Option<Hop>,
     pub roots: Vec<InstanceId>,
     /// The roots and everything they cause, in order.
@@ -252,6 +205,7 @@ pub struct Cause {
     pub rivals: Vec<Rival>,
     /// Set if the sources from before show that no edit explains it.
     pub outside: Option<Outside>,
+    pub(crate) what: What,
 }
 
 /// What a cause does to one change.
@@ -373,6 +327,16 @@ pub struct Touched {
     pub kind: EdgeKind,
     /// Only if the provider also replaces something in between.
     pub conditional: bool,
+}
+
+/// What becomes of the changes that lead back to what is switched off, each in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Without {
+    pub gone: Vec<InstanceId>,
+    /// Replacements that turn into updates.
+    pub updated: Vec<InstanceId>,
+    /// Something else causes them too.
+    pub stays: Vec<InstanceId>,
 }
 
 /// What to switch off, to see which changes go.

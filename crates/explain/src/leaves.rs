@@ -13,31 +13,31 @@ pub struct Leaf<'a> {
 
 /// What can be told about a new value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Novelty {
+pub(crate) enum NewValue {
     Known,
     Unknown,
     /// Plan text prints a sensitive value alike whether or not it is known.
     Withheld,
 }
 
-impl Novelty {
-    pub fn of(after: &Value) -> Novelty {
+impl NewValue {
+    pub fn of(after: &Value) -> NewValue {
         match after {
-            Value::Secret(Secret::Withheld(_)) => Novelty::Withheld,
-            _ if after.has_unknown() => Novelty::Unknown,
-            _ => Novelty::Known,
+            Value::Secret(Secret::Withheld(_)) => NewValue::Withheld,
+            _ if after.has_unknown() => NewValue::Unknown,
+            _ => NewValue::Known,
         }
     }
 
     /// Whatever is computed from an unknown value is unknown too.
-    pub fn can_come_from(self, upstream: Novelty) -> bool {
-        !(self == Novelty::Known && upstream == Novelty::Unknown)
+    pub fn can_come_from(self, upstream: NewValue) -> bool {
+        !(self == NewValue::Known && upstream == NewValue::Unknown)
     }
 }
 
 impl Leaf<'_> {
-    pub(crate) fn novelty(&self) -> Novelty {
-        Novelty::of(self.after)
+    pub(crate) fn new_value(&self) -> NewValue {
+        NewValue::of(self.after)
     }
 
     /// Null on one side and a zero value on the other, which providers store alike.

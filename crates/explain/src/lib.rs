@@ -1,28 +1,40 @@
 //! Finds why each resource in a plan changes. It knows the model, and nothing of file formats or drawing.
 
-mod causes;
+mod case;
+mod doubt;
+mod edits;
 mod explanation;
-mod flow;
 mod graph;
+mod infer;
+mod inquiry;
+mod inventory;
 mod leaves;
-mod link;
+mod links;
 mod order;
+mod origins;
+mod outputs;
+mod own_edits;
+mod prove;
+mod ranking;
 mod readings;
+mod reads;
 mod roots;
-mod scopes;
 mod tell;
+mod upstream;
 mod what_if;
 mod words;
 mod worlds;
 
+pub use whyplan_lang::{Hop, HopKind};
 use whyplan_model::{Bundle, Plan};
 
 pub use explanation::{
-    Cause, ChainStep, Edge, EdgeKind, Edit, Effect, Evidence, Explanation, Hop, HopKind, IdleEdit, Library, Origin,
-    OutputStory, Outside, Proof, Reading, Rival, Role, Setting, Story, Switch, Touched, WhatIf,
+    Cause, ChainStep, Edge, EdgeKind, Edit, Effect, Evidence, Explanation, IdleEdit, Library, Origin, OutputStory,
+    Outside, Proof, Reading, Rival, Story, Switch, Touched, WhatIf, Without,
 };
 pub use graph::{Block, BlockGraph, BlockId};
 pub use leaves::{Leaf, changed_leaves};
+pub use prove::{Reproduction, reproduction};
 pub use readings::readings;
 pub use roots::without;
 pub use tell::{chain, headline, why};
@@ -32,25 +44,46 @@ pub use worlds::{Side, Worlds};
 
 /// Explains one of the bundle's plans.
 pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
-    let scopes = scopes::Scopes::new(plan);
-    let graph = BlockGraph::new(plan, &scopes);
-    let link::Links { mut edges, mut stories, outputs } = link::link(plan, scopes, &graph);
-    let order = order::arrange(plan, &mut edges, &mut stories);
+    let inventory = inventory::Inventory::new(plan);
+    let graph = BlockGraph::new(plan, &inventory);
+    let (links::Links { edges, mut stories }, named, outputs) = investigate(bundle, plan, &inventory, &graph);
+    let order = order::arrange(plan, &edges, &mut stories);
     let recomputed = roots::recomputed_on_update(plan, &edges, &stories);
+    let (edits::Named { causes, idle, warnings, .. }, libraries) = (named, edits::libraries(bundle, plan));
     let mut explanation = Explanation {
         edges,
         stories,
-        causes: Vec::new(),
+        causes,
         idle_edits: Vec::new(),
-        libraries: Vec::new(),
         outputs,
+        libraries,
+        warnings,
         graph,
         order,
         recomputed,
     };
-    causes::group(plan, &mut explanation);
     roots::propagate(plan, &mut explanation);
-    causes::rank(plan, &mut explanation);
-    tell::word(bundle, plan, &mut explanation);
+    ranking::rank(plan, &mut explanation);
+    tell::word(bundle, plan, &mut explanation, idle);
     explanation
+}
+
+/// All that needs the configuration evaluated: the edges, and the causes at which they begin.
+fn investigate(
+    bundle: &Bundle,
+    plan: &Plan,
+    inventory: &inventory::Inventory,
+    graph: &BlockGraph,
+) -> (links::Links, edits::Named, Vec<OutputStory>) {
+    let (worlds, leaves) = (Worlds::new(bundle, plan), case::all_leaves(plan));
+    let case = case::Case::new(bundle, plan, inventory, graph, &leaves);
+    let mut reader = reads::Reader::new(&worlds);
+    let (mut links, may_hide_edit) = links::link_values(&case, &mut reader);
+    let mut named = edits::name(&case, &worlds, &mut reader, &mut links, may_hide_edit);
+    links::link_waits(&case, &mut reader, &mut links);
+    order::break_cycles(&mut links.edges, plan.instances.len());
+    origins::name_origins(&case, &mut links);
+    edits::add_events(&case, &mut links, &mut named);
+    let outputs = plan.outputs.iter().map(|output| outputs::link_output(&case, &mut reader, output)).collect();
+    (links, named, outputs)
 }

@@ -5,33 +5,31 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use whyplan_model::{InstanceId, Plan};
 use whyplan_sort::Sort;
 
-use crate::{Edge, Origin, Story};
+use crate::{Edge, Story};
 
-/// Gives each story its edges, and returns the changes, each after all that have an edge to it.
-pub fn arrange(plan: &Plan, edges: &mut Vec<Edge>, stories: &mut [Story]) -> Vec<InstanceId> {
+/// Also sorts the edges, and drops all but the best of those between the same two attributes.
+pub fn break_cycles(edges: &mut Vec<Edge>, instances: usize) {
     edges.retain(|edge| edge.from != edge.to);
     edges.order_by(|a, b| {
         (a.to, a.from, &a.to_path, &a.from_path, a.evidence).cmp(&(b.to, b.from, &b.to_path, &b.from_path, b.evidence))
     });
     edges.dedup_by(|a, b| (a.to, a.from) == (b.to, b.from) && a.to_path == b.to_path && a.from_path == b.from_path);
-    let order = loop {
-        let components = components(stories.len(), edges);
-        if components.len() == stories.len() {
-            break components.into_iter().rev().map(|nodes| InstanceId(nodes[0].index() as u32));
+    loop {
+        let components = components(instances, edges);
+        if components.len() == instances {
+            return;
         }
-        break_cycles(&components, edges, stories.len());
-    };
+        drop_weakest(&components, edges, instances);
+    }
+}
+
+/// Gives each story its edges, and returns the changes, each after all that have an edge to it.
+pub fn arrange(plan: &Plan, edges: &[Edge], stories: &mut [Story]) -> Vec<InstanceId> {
     for (position, edge) in edges.iter().enumerate() {
         stories[edge.to.index()].incoming.push(position);
         stories[edge.from.index()].outgoing.push(position);
     }
-    for (id, _) in plan.changes() {
-        let story = &mut stories[id.index()];
-        if story.origin.is_none() && !story.incoming.iter().any(|&edge| edges[edge].causal) {
-            story.origin = Some(Origin::Unsettled);
-            story.doubts.push("The evidence points both ways between this change and another.".into());
-        }
-    }
+    let order = components(stories.len(), edges).into_iter().rev().map(|nodes| InstanceId(nodes[0].index() as u32));
     order.filter(|&id| plan[id].is_changing()).collect()
 }
 
@@ -44,7 +42,7 @@ fn components(count: usize, edges: &[Edge]) -> Vec<Vec<NodeIndex>> {
 }
 
 /// Only inference makes cycles. Each loses its weakest edges: those that point backwards, if any do.
-fn break_cycles(components: &[Vec<NodeIndex>], edges: &mut Vec<Edge>, count: usize) {
+fn drop_weakest(components: &[Vec<NodeIndex>], edges: &mut Vec<Edge>, count: usize) {
     let mut component_of = vec![0; count];
     for (component, nodes) in components.iter().enumerate() {
         nodes.iter().for_each(|node| component_of[node.index()] = component);

@@ -1,22 +1,25 @@
 //! Who reads which attribute of an instance, whether or not either changes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Fidelity, InstanceId, Path, Plan, Resource, Step, Value};
+use whyplan_lang::Evaluator;
+use whyplan_model::{Bundle, Fidelity, InstanceId, Path, Plan, Resource, Step, Value};
 use whyplan_sort::Sort;
 
-use crate::flow::{Flow, Source};
+use crate::case::site;
 use crate::graph::BlockId;
-use crate::link::{Matcher, is_distinctive};
-use crate::scopes::Scopes;
+use crate::infer::{Matcher, is_distinctive};
+use crate::inventory::Inventory;
+use crate::reads::{Read, reads_of};
 use crate::words::is_identity;
-use crate::{Evidence, Explanation, Reading};
+use crate::{Evidence, Explanation, Reading, Side, Worlds};
 
 /// Instances of one block that a reader is taken to read when nothing tells which.
 const MOST_UNCONFIRMED: usize = 8;
 
 /// Who reads these instances.
-pub fn readings(plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Vec<Reading> {
-    let mut finder = Finder::new(plan, explanation);
+pub fn readings(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Vec<Reading> {
+    let worlds = Worlds::new(bundle, plan);
+    let mut finder = Finder::new(plan, explanation, &worlds);
     let wanted: FxHashSet<_> = of.iter().copied().collect();
     let mut found: Vec<_> =
         finder.readers(of).into_iter().flat_map(|block| finder.of_block(block, &|id| wanted.contains(&id))).collect();
@@ -27,14 +30,21 @@ pub fn readings(plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Ve
 pub(crate) struct Finder<'p> {
     plan: &'p Plan,
     explanation: &'p Explanation,
-    pub flow: Flow<'p>,
+    pub evaluator: Evaluator<'p>,
+    pub inventory: Inventory<'p>,
     /// For each block, the attributes of its instances that could be recognised elsewhere.
     marks: FxHashMap<BlockId, (Vec<(InstanceId, Path)>, Matcher<'p>)>,
 }
 
 impl<'p> Finder<'p> {
-    pub fn new(plan: &'p Plan, explanation: &'p Explanation) -> Finder<'p> {
-        Finder { plan, explanation, flow: Flow::new(plan, Scopes::new(plan)), marks: FxHashMap::default() }
+    pub fn new(plan: &'p Plan, explanation: &'p Explanation, worlds: &'p Worlds<'p>) -> Finder<'p> {
+        Finder {
+            plan,
+            explanation,
+            evaluator: worlds.evaluator(Side::New),
+            inventory: Inventory::new(plan),
+            marks: FxHashMap::default(),
+        }
     }
 
     /// The blocks that could read these instances.
@@ -49,7 +59,7 @@ impl<'p> Finder<'p> {
         let graph = &self.explanation.graph;
         let block = &graph[reader];
         let needs = block.needs.iter().copied();
-        match (self.flow.scopes.resource(block.instances[0]).map(|it| it.fidelity), &block.recorded) {
+        match (self.inventory.resource(block.instances[0]).map(|it| it.fidelity), &block.recorded) {
             (Some(Fidelity::Source), _) => Box::new(needs),
             (_, Some(recorded)) => Box::new(needs.chain(recorded.iter().copied())),
             (Some(Fidelity::References), None) => Box::new(needs),
@@ -60,7 +70,7 @@ impl<'p> Finder<'p> {
     /// What the instances of a block read of those that are `wanted`.
     pub fn of_block(&mut self, block: BlockId, wanted: &dyn Fn(InstanceId) -> bool) -> Vec<Reading> {
         let (graph, mut found) = (&self.explanation.graph, Vec::new());
-        let resource = self.flow.scopes.resource(graph[block].instances[0]);
+        let resource = self.inventory.resource(graph[block].instances[0]);
         let mut suspects: Vec<_> =
             self.possible_sources(block).filter(|&it| graph[it].instances.iter().any(|&id| wanted(id))).collect();
         suspects.order();
@@ -101,12 +111,15 @@ impl<'p> Finder<'p> {
         let names = resource.body.arguments.keys().chain(resource.body.blocks.iter().map(|block| &block.name));
         for name in names.collect::<std::collections::BTreeSet<_>>() {
             let to_path = Path::attribute(name);
-            let mut env = self.flow.env_of(to);
-            let feed = self.flow.feed(&resource.body, &[name], &mut env);
-            let reach = self.flow.reach_all(&feed.values, wanted);
+            let env = site(&mut self.evaluator, &self.plan[to].address).map(|(_, env)| env);
+            let value = env.and_then(|env| self.evaluator.argument(&resource.body, name, &env));
+            let reach = reads_of(value.as_slice(), wanted);
             hides |= !reach.hidden.is_empty();
-            let read = reach.sources.into_iter().filter(|it| !it.membership && !it.trail.steering);
-            for Source { instance: from, path: from_path, trail, .. } in
+            let read = reach
+                .reads
+                .into_iter()
+                .filter(|it| !it.is_membership && !it.trail.steering && !it.trail.hops().any(|hop| hop.is_outside()));
+            for Read { instance: from, path: from_path, trail, .. } in
                 read.filter(|_| !resource.lifecycle.ignore_changes.covers(&to_path))
             {
                 let is_sure = !trail.loose && !from_path.is_empty();
@@ -115,7 +128,7 @@ impl<'p> Finder<'p> {
                 } else {
                     Evidence::Reference
                 };
-                let reading = Reading { from, from_path, to, to_path: to_path.clone(), evidence, span: feed.span };
+                let reading = Reading { from, from_path, to, to_path: to_path.clone(), evidence, span: trail.span };
                 if reading.from_path.is_empty() || trail.loose && resource.fidelity == Fidelity::References {
                     vague.push(reading)
                 } else {

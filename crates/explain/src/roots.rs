@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, InstanceId, Path, Plan, Str, Value};
+use whyplan_providers::is_label;
 use whyplan_sort::Sort;
 
-use crate::{Edge, EdgeKind, Edit, Explanation, Story, Switch};
+use crate::doubt::Doubt;
+use crate::{Edge, EdgeKind, Edit, Explanation, Story, Switch, Without};
 
 /// A longer list of roots is cut, since a long chain of edits would make them quadratic in number.
 const MOST_ROOTS: usize = 256;
@@ -16,15 +18,47 @@ pub(crate) struct Feeders<'e> {
     /// Positions in [`Explanation::edges`].
     pub edges: Vec<usize>,
     pub edits: Vec<&'e Edit>,
-    /// See [`crate::Story::event`].
-    pub event: Option<usize>,
+    /// The causes that begin at the instance as a whole. See [`crate::Story::event`].
+    pub events: Vec<usize>,
 }
 
 impl Explanation {
     /// With an empty path, what makes the instance change at all.
     pub(crate) fn feeders(&self, plan: &Plan, id: InstanceId, path: &Path) -> Feeders<'_> {
+        let all = || self.select(id, &|_| true, &|_| true, true);
+        if path.is_empty() || !matches!(plan[id].action, Action::Update | Action::Replace(_)) {
+            return all();
+        }
+        let argument = self.select(id, &|edge| edge.to_path.overlaps(path), &|edit| edit.path.overlaps(path), false);
+        // A computed attribute of a new object is new only because of what forced the replacement,
+        // unless an update alone would have computed it anew too. No label makes one new.
+        let recomputed = self.recomputed.get(plan[id].address.type_name());
+        let is_renewed = plan[id].action.is_replace()
+            && !recomputed.is_some_and(|names| names.iter().any(|name| path.top() == Some(name)));
+        let matters = |fed: &Path| !fed.top().is_some_and(is_label) || path.top().is_some_and(is_label);
+        let computed = || match is_renewed {
+            true => self.forcers(id),
+            false => self.select(id, &|edge| matters(&edge.to_path), &|edit| matters(&edit.path), true),
+        };
+        Some(argument).filter(Feeders::is_any).or_else(|| Some(computed()).filter(Feeders::is_any)).unwrap_or_else(all)
+    }
+
+    /// What forces a replacement; everything, where the input does not tell.
+    fn forcers(&self, id: InstanceId) -> Feeders<'_> {
+        let forcing = |edge: &Edge| matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger);
+        let found = Some(self.select(id, &forcing, &|edit| edit.forces, true)).filter(Feeders::is_any);
+        found.unwrap_or_else(|| self.select(id, &|_| true, &|_| true, true))
+    }
+
+    fn select(
+        &self,
+        id: InstanceId,
+        edge: &dyn Fn(&Edge) -> bool,
+        edit: &dyn Fn(&Edit) -> bool,
+        with_events: bool,
+    ) -> Feeders<'_> {
         let story = self.story(id);
-        let select = |edge: &dyn Fn(&Edge) -> bool, edit: &dyn Fn(&Edit) -> bool, event| Feeders {
+        Feeders {
             edges: story
                 .incoming
                 .iter()
@@ -32,22 +66,8 @@ impl Explanation {
                 .filter(|&at| self.edges[at].causal && edge(&self.edges[at]))
                 .collect(),
             edits: story.edits.iter().filter(|each| edit(each)).collect(),
-            event,
-        };
-        let all = || select(&|_| true, &|_| true, story.event);
-        if path.is_empty() || !matches!(plan[id].action, Action::Update | Action::Replace(_)) {
-            return all();
+            events: story.event.iter().chain(&story.further_causes).copied().filter(|_| with_events).collect(),
         }
-        let argument = select(&|edge| edge.to_path.overlaps(path), &|edit| edit.path.overlaps(path), None);
-        // A computed attribute of a new object is new only because of what forced the replacement,
-        // unless an update alone would have computed it anew too.
-        let recomputed = self.recomputed.get(plan[id].address.type_name());
-        let is_renewed = plan[id].action.is_replace()
-            && !recomputed.is_some_and(|names| names.iter().any(|name| path.top() == Some(name)));
-        let forcing = |edge: &Edge| matches!(edge.kind, EdgeKind::Replacement | EdgeKind::Trigger);
-        let computed = || is_renewed.then(|| select(&forcing, &|edit| edit.forces, story.event));
-        let is_any = |feeders: &Feeders| !feeders.edges.is_empty() || feeders.own_causes().next().is_some();
-        Some(argument).filter(is_any).or_else(|| computed().filter(is_any)).unwrap_or_else(all)
     }
 }
 
@@ -66,7 +86,11 @@ pub(crate) fn recomputed_on_update(plan: &Plan, edges: &[Edge], stories: &[Story
 
 impl Feeders<'_> {
     pub fn own_causes(&self) -> impl Iterator<Item = usize> {
-        self.edits.iter().map(|edit| edit.cause).chain(self.event)
+        self.edits.iter().map(|edit| edit.cause).chain(self.events.iter().copied())
+    }
+
+    fn is_any(&self) -> bool {
+        !self.edges.is_empty() || self.own_causes().next().is_some()
     }
 }
 
@@ -77,13 +101,15 @@ type Seeds = Rc<[(InstanceId, usize)]>;
 pub(crate) fn propagate(plan: &Plan, explanation: &mut Explanation) {
     let mut carried: FxHashMap<(InstanceId, &Path), Seeds> = FxHashMap::default();
     let mut of_edge: Vec<Seeds> = vec![Seeds::default(); explanation.edges.len()];
-    let seeds_at = |of_edge: &[Seeds], id: InstanceId, path: &Path| {
-        let feeders = explanation.feeders(plan, id, path);
+    let seeds_of = |of_edge: &[Seeds], id: InstanceId, feeders: Feeders| {
         union(feeders.edges.iter().map(|&at| &of_edge[at]).collect(), feeders.own_causes().map(|cause| (id, cause)))
     };
+    let seeds_at =
+        |of_edge: &[Seeds], id: InstanceId, path: &Path| seeds_of(of_edge, id, explanation.feeders(plan, id, path));
     let mut of_change = Vec::with_capacity(explanation.order.len());
     for &id in &explanation.order {
-        of_change.push((id, seeds_at(&of_edge, id, &Path::default())));
+        let forcing = plan[id].action.is_replace().then(|| seeds_of(&of_edge, id, explanation.forcers(id)));
+        of_change.push((id, seeds_at(&of_edge, id, &Path::default()), forcing.unwrap_or_default()));
         for &at in &explanation.story(id).outgoing {
             let path = &explanation.edges[at].from_path;
             of_edge[at] = carried.entry((id, path)).or_insert_with(|| seeds_at(&of_edge, id, path)).clone();
@@ -96,14 +122,12 @@ pub(crate) fn propagate(plan: &Plan, explanation: &mut Explanation) {
     let of_outputs: Vec<_> = explanation.outputs.iter().map(|output| of_output(&output.sources)).collect();
 
     explanation.outputs.iter_mut().zip(of_outputs).for_each(|(output, roots)| output.roots = roots);
-    for (id, seeds) in of_change {
+    for (id, seeds, forcing) in of_change {
         let story = &mut explanation.stories[id.index()];
         story.roots = roots(&seeds).into();
-        story.causes = seeds.iter().map(|&(_, cause)| cause).collect();
-        story.causes.order();
-        story.causes.dedup();
+        (story.causes, story.forcing_causes) = (causes(&seeds), causes(&forcing));
         if seeds.len() >= MOST_ROOTS {
-            story.doubts.push(format!("It has more roots than the {MOST_ROOTS} that are listed.").into());
+            story.unsettled.push(Doubt::MoreRoots(MOST_ROOTS));
         }
     }
 }
@@ -124,12 +148,19 @@ fn union(mut inherited: Vec<&Seeds>, own: impl IntoIterator<Item = (InstanceId, 
     seeds.into()
 }
 
+fn causes(seeds: &Seeds) -> Vec<usize> {
+    let mut causes: Vec<_> = seeds.iter().map(|&(_, cause)| cause).collect();
+    causes.order();
+    causes.dedup();
+    causes
+}
+
 fn roots(seeds: &Seeds) -> Vec<InstanceId> {
     seeds.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0).collect()
 }
 
-/// The changes that would go if these causes and edges were not there.
-pub fn without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Vec<InstanceId> {
+/// What would become of the plan if these causes and edges were not there.
+pub fn without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Without {
     let (mut cause_is_on, mut edge_is_on) = (vec![true; explanation.causes.len()], vec![true; explanation.edges.len()]);
     for switch in off {
         let flag = match *switch {
@@ -138,21 +169,28 @@ pub fn without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Vec<In
         };
         flag.into_iter().for_each(|flag| *flag = false);
     }
-    let mut gone = Vec::new();
+    let (mut without, mut is_touched) = (Without::default(), vec![false; plan.instances.len()]);
     for &id in &explanation.order {
-        let differs = |edge_is_on: &[bool], path: &Path| {
-            let feeders = explanation.feeders(plan, id, path);
+        let is_on = |edge_is_on: &[bool], feeders: &Feeders| {
             feeders.edges.iter().any(|&at| edge_is_on[at]) || feeders.own_causes().any(|cause| cause_is_on[cause])
         };
-        if !differs(&edge_is_on, &Path::default()) {
-            gone.push(id);
+        let all = explanation.feeders(plan, id, &Path::default());
+        is_touched[id.index()] = all.own_causes().any(|cause| !cause_is_on[cause])
+            || all.edges.iter().any(|&at| !edge_is_on[at] || is_touched[explanation.edges[at].from.index()]);
+        if !is_on(&edge_is_on, &all) {
+            without.gone.push(id);
+        } else if plan[id].action.is_replace() && !is_on(&edge_is_on, &explanation.forcers(id)) {
+            without.updated.push(id);
+        } else if is_touched[id.index()] {
+            without.stays.push(id);
         }
         let mut known: FxHashMap<&Path, bool> = FxHashMap::default();
         for &at in &explanation.story(id).outgoing {
             let path = &explanation.edges[at].from_path;
-            edge_is_on[at] &= *known.entry(path).or_insert_with(|| differs(&edge_is_on, path));
+            edge_is_on[at] &=
+                *known.entry(path).or_insert_with(|| is_on(&edge_is_on, &explanation.feeders(plan, id, path)));
         }
     }
-    gone.order();
-    gone
+    [&mut without.gone, &mut without.updated, &mut without.stays].into_iter().for_each(|ids| ids.order());
+    without
 }

@@ -3,15 +3,18 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Fidelity, InstanceId, Mode, Path, Plan, Prose, code, counted, prose};
+use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Prose, code, counted, prose};
 
+use crate::case::site;
 use crate::graph::BlockId;
 use crate::readings::Finder;
+use crate::reads::reads_of;
 use crate::words::is_identity;
-use crate::{EdgeKind, Evidence, Explanation, Reading, Touched, WhatIf};
+use crate::{EdgeKind, Evidence, Explanation, Reading, Touched, WhatIf, Worlds};
 
-pub fn what_if(plan: &Plan, explanation: &Explanation, replaced: InstanceId) -> WhatIf {
-    let mut spread = Spread::new(plan, explanation, replaced);
+pub fn what_if(bundle: &Bundle, plan: &Plan, explanation: &Explanation, replaced: InstanceId) -> WhatIf {
+    let worlds = Worlds::new(bundle, plan);
+    let mut spread = Spread::new(plan, explanation, &worlds, replaced);
     let mut touched = Vec::new();
     // An instance is met at most twice: perhaps first as merely possible, then as certain.
     let mut met: FxHashMap<InstanceId, bool> = FxHashMap::from_iter([(replaced, false)]);
@@ -45,8 +48,8 @@ struct Spread<'p> {
 }
 
 impl<'p> Spread<'p> {
-    fn new(plan: &'p Plan, explanation: &'p Explanation, replaced: InstanceId) -> Spread<'p> {
-        let (finder, graph) = (Finder::new(plan, explanation), &explanation.graph);
+    fn new(plan: &'p Plan, explanation: &'p Explanation, worlds: &'p Worlds<'p>, replaced: InstanceId) -> Spread<'p> {
+        let (finder, graph) = (Finder::new(plan, explanation, worlds), &explanation.graph);
         let mut readers: FxHashMap<BlockId, Vec<BlockId>> = FxHashMap::default();
         for reader in graph.ids() {
             finder.possible_sources(reader).for_each(|source| readers.entry(source).or_default().push(reader));
@@ -84,7 +87,7 @@ impl<'p> Spread<'p> {
     /// An attribute that the configuration sets stays known through a replacement.
     fn kind_of(&self, reading: &Reading) -> Option<EdgeKind> {
         let is_data = |id: InstanceId| self.plan[id].address.mode() == Mode::Data;
-        let turns_unknown = match (self.finder.flow.scopes.resource(reading.from), reading.from_path.top()) {
+        let turns_unknown = match (self.finder.inventory.resource(reading.from), reading.from_path.top()) {
             (_, None) => true,
             (Some(resource), Some(name)) => !resource.body.sets(name),
             (None, Some(name)) => {
@@ -97,12 +100,12 @@ impl<'p> Spread<'p> {
 
     /// A data source waits for any resource that it names, and a trigger fires whatever is read.
     fn add_waits_and_triggers(&mut self, to: InstanceId, effects: &mut Vec<(EdgeKind, Reading)>) {
-        let (flow, graph) = (&mut self.finder.flow, &self.explanation.graph);
-        let Some(resource) = flow.scopes.resource(to) else { return };
+        let (evaluator, graph) = (&mut self.finder.evaluator, &self.explanation.graph);
+        let Some((resource, env)) = site(evaluator, &self.plan[to].address) else { return };
         let is_downstream = |id: InstanceId| self.downstream.contains(&graph.block_of(id));
         for trigger in &resource.lifecycle.replace_triggered_by {
-            let target = flow.eval(&trigger.expr, &mut flow.env_of(to));
-            for source in flow.reach_all(&[target], &is_downstream).sources {
+            let target = evaluator.evaluate(&trigger.expr, &env).ok();
+            for source in reads_of(target.as_slice(), &is_downstream).reads {
                 let (from, to_path) = (source.instance, Path::attribute("replace_triggered_by"));
                 effects.push((
                     EdgeKind::Trigger,
@@ -120,7 +123,7 @@ impl<'p> Spread<'p> {
         if self.plan[to].address.mode() != Mode::Data {
             return;
         }
-        let scopes = &flow.scopes;
+        let scopes = &self.finder.inventory;
         let of_modules = scopes
             .lineage(scopes.of(to))
             .filter_map(|it| Some((scopes[it].parent?, scopes[it].call?.depends_on.iter())));
@@ -165,7 +168,7 @@ impl<'p> Spread<'p> {
         let mut caveats = vec![Prose::from(
             "Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.",
         )];
-        caveats.extend(match self.finder.flow.scopes.resource(replaced).map(|resource| resource.fidelity) {
+        caveats.extend(match self.finder.inventory.resource(replaced).map(|resource| resource.fidelity) {
             Some(Fidelity::Source) => None,
             Some(Fidelity::References) => Some(prose![
                 "Plan JSON omits locals, dynamic blocks and ", code("replace_triggered_by"), ", so some readers may be missed. Drop the saved plan or the .tf files to see them."

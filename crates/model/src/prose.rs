@@ -53,6 +53,10 @@ impl Prose {
         self.0.is_empty()
     }
 
+    pub fn join(items: impl IntoIterator<Item = Prose>, separator: &str) -> Prose {
+        items.into_iter().reduce(|all, next| prose![all, separator, next]).unwrap_or_default()
+    }
+
     /// `a, b and c`, or `a, b and 5 more` when there are more than `most`.
     pub fn list(items: impl IntoIterator<Item = Prose>, most: usize) -> Prose {
         let mut items = items.into_iter();

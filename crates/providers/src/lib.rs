@@ -2,11 +2,13 @@
 
 mod certainty;
 pub mod facts;
+mod inherited;
 mod names;
 mod printed;
 mod schema;
 mod table;
 
 pub use certainty::Certainty;
+pub use inherited::{Inherited, inherited};
 pub use names::{IDENTITIES, is_identity, is_label, is_unique_id};
 pub use schema::{Attribute, Schema, Schemas, Type};

@@ -140,7 +140,8 @@ impl<'a> Explained<'a> {
 
     pub(crate) fn replacing(self, id: InstanceId) -> Rc<WhatIf> {
         let known = self.derived().what_if.take().filter(|(last, _)| *last == id).map(|(_, found)| found);
-        let found = known.unwrap_or_else(|| Rc::new(whyplan_explain::what_if(self.plan, self.explanation, id)));
+        let found =
+            known.unwrap_or_else(|| Rc::new(whyplan_explain::what_if(self.bundle(), self.plan, self.explanation, id)));
         self.derived().what_if.set(Some((id, found.clone())));
         found
     }

@@ -70,7 +70,7 @@ impl Explained<'_> {
         }
         let on_lines = (0..edges.len()).filter(|&edge| !lines.is_empty() && lines.contains(&line(&edges[edge])));
         off.extend(on_lines.map(whyplan_explain::Switch::Edge));
-        let gone: FxHashSet<_> = whyplan_explain::without(self.plan, self.explanation, &off).into_iter().collect();
+        let gone: FxHashSet<_> = whyplan_explain::without(self.plan, self.explanation, &off).gone.into_iter().collect();
         Some(self.plan.changes().map(|(id, _)| id).partition(|id| gone.contains(id)))
     }
 }

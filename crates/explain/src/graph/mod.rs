@@ -6,11 +6,11 @@ mod recorded;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Fidelity, Form, InstanceId, Plan};
+use whyplan_model::{Fidelity, InstanceId, Plan};
 
 pub(crate) use declared::Resolver;
 
-use crate::scopes::Scopes;
+use crate::inventory::Inventory;
 
 /// A position in [`BlockGraph::blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -46,29 +46,31 @@ pub struct Block {
 }
 
 impl BlockGraph {
-    pub(crate) fn new(plan: &Plan, scopes: &Scopes) -> BlockGraph {
-        let mut graph = BlockGraph::without_edges(plan, scopes);
+    pub(crate) fn new(plan: &Plan, inventory: &Inventory) -> BlockGraph {
+        let mut graph = BlockGraph::without_edges(plan, inventory);
         let declared = declared::needs(plan, &graph);
         graph.blocks.iter_mut().zip(declared).for_each(|(block, needs)| block.needs = needs);
-        recorded::add(plan, scopes, &mut graph);
+        recorded::add(plan, inventory, &mut graph);
         for id in graph.ids() {
             for need in graph[id].needs.clone() {
                 graph.blocks[need.index()].needed_by.push(id);
             }
         }
+        let can = plan.capabilities();
         graph.is_complete = graph.blocks.iter().all(|block| {
-            let in_source = scopes.resource(block.instances[0]).is_some_and(|each| each.fidelity == Fidelity::Source);
-            let in_state = block.recorded.is_some() || plan.form == Form::State;
-            in_source || in_state || plan[block.instances[0]].action.destroys() && plan.form != Form::Text
+            let in_source =
+                inventory.resource(block.instances[0]).is_some_and(|each| each.fidelity == Fidelity::Source);
+            let in_state = block.recorded.is_some() || !can.is_plan && can.lists_instances;
+            in_source || in_state || plan[block.instances[0]].action.destroys() && can.lists_unchanged
         });
         graph
     }
 
-    fn without_edges(plan: &Plan, scopes: &Scopes) -> BlockGraph {
+    fn without_edges(plan: &Plan, inventory: &Inventory) -> BlockGraph {
         let mut graph = BlockGraph::default();
         let mut ids: FxHashMap<(&str, &str), BlockId> = FxHashMap::default();
         for (id, instance) in plan.all() {
-            let name = (scopes[scopes.of(id)].call_path.as_str(), instance.address.local_block());
+            let name = (inventory[inventory.of(id)].call_path.as_str(), instance.address.local_block());
             let block = *ids.entry(name).or_insert_with(|| {
                 graph.blocks.push(Block { address: instance.address.block(), ..Block::default() });
                 BlockId(graph.blocks.len() as u32 - 1)

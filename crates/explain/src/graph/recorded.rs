@@ -8,15 +8,15 @@ use whyplan_model::{Fidelity, Plan, Str};
 use whyplan_sort::Sort;
 
 use super::{BlockGraph, BlockId};
-use crate::scopes::Scopes;
+use crate::inventory::Inventory;
 
-pub fn add(plan: &Plan, scopes: &Scopes, graph: &mut BlockGraph) {
+pub fn add(plan: &Plan, inventory: &Inventory, graph: &mut BlockGraph) {
     let by_address: FxHashMap<&str, BlockId> = graph.ids().map(|id| (graph[id].address.as_str(), id)).collect();
     let recorded: Vec<_> = graph.ids().map(|id| recorded_of(plan, graph, id, &by_address)).collect();
     graph.blocks.iter_mut().zip(recorded).for_each(|(block, recorded)| block.recorded = recorded);
 
     let in_source =
-        |id: BlockId| scopes.resource(graph[id].instances[0]).is_some_and(|it| it.fidelity == Fidelity::Source);
+        |id: BlockId| inventory.resource(graph[id].instances[0]).is_some_and(|it| it.fidelity == Fidelity::Source);
     let hidden: Vec<_> =
         graph.ids().map(|id| if in_source(id) { Vec::new() } else { hidden_needs(graph, id) }).collect();
     for (block, hidden) in graph.blocks.iter_mut().zip(hidden) {

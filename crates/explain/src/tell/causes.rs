@@ -1,66 +1,74 @@
 //! Titles and summaries for causes.
 
-use whyplan_model::{Action, InstanceId, Key, Prose, Reason, Value, code, counted, prose};
+use whyplan_model::{Action, InstanceId, Key, Prose, Reason, code, counted, prose};
 use whyplan_sort::Sort;
 
-use super::Teller;
+use super::{Teller, fate};
+use crate::edits::What;
 use crate::words::is_generic;
-use crate::{Cause, Edit, Hop, Origin, Role, noun, nouns};
+use crate::{Cause, Edit, Origin, Proof, noun, nouns};
 
 impl<'a> Teller<'a> {
     /// A cause's title and detail.
     pub(super) fn cause(self, at: usize) -> (Prose, Prose) {
         let cause = &self.explanation.causes[at];
         let edits_of = |id: InstanceId| self.explanation.story(id).edits.iter().filter(move |edit| edit.cause == at);
-        let edited = cause.roots.iter().copied().find(|&id| edits_of(id).next().is_some());
-        let first = edited.unwrap_or(cause.roots[0]);
+        let is_forcing = |id: &&InstanceId| edits_of(**id).any(|edit| edit.forces);
+        let edited = cause
+            .roots
+            .iter()
+            .find(is_forcing)
+            .or_else(|| cause.roots.iter().find(|&&id| edits_of(id).next().is_some()));
+        let first = *edited.unwrap_or(&cause.roots[0]);
         let mut edits: Vec<&Edit> = edits_of(first).collect();
         edits.order_by_key(|edit| !edit.forces);
-        if let Some(hop) = &cause.setting {
-            let all: Vec<_> = cause.roots.iter().flat_map(|&id| edits_of(id)).collect();
-            return self.through_setting(cause, hop, &all);
+        let story = self.explanation.story(first);
+        let mut detail = match story.origin.filter(|_| story.event == Some(at)) {
+            _ if !edits.is_empty() => self.edits(first, &edits),
+            Some(origin) => self.event(first, origin),
+            None => self.further_cause(first, cause),
+        };
+        match cause.roots.len() - 1 {
+            0 => {}
+            1 => detail.push(" It reaches 1 more resource directly."),
+            more => detail.push(format!(" It reaches {} directly.", counted(more, "more resource"))),
         }
-        let mut detail = if edits.is_empty() { self.event(first, cause.origin) } else { self.edits(first, &edits) };
-        if let Some(&old) = cause.roots.iter().find(|&&id| self.plan[id].reason == Some(Reason::WrongRepetition)) {
-            return (
-                prose!["The instances of ", code(self.plan[old].address.local_block()), " are keyed anew"],
-                self.event(old, Origin::Removed),
-            );
-        }
-        let dropped = cause.roots.iter().find(|&&id| edited.is_some() && self.plan[id].action == Action::Delete);
-        if let Some(&dropped) = dropped {
-            detail.push(prose![" ", self.event(dropped, Origin::Removed)]);
-            return (prose!["The list behind ", self.subject(cause), " got shorter"], detail);
-        }
-        if cause.roots.len() > 1 {
-            detail.push(format!(
-                " {} more {} alike.",
-                cause.roots.len() - 1,
-                if cause.roots.len() == 2 { "starts" } else { "start" }
-            ));
-        }
-        if let Some(doubt) = self.explanation.story(first).doubts.first() {
+        if let Some(doubt) = story.doubts.first().filter(|_| cause.evidence == Proof::Inferred) {
             detail.push(prose![" ", doubt.clone()]);
         }
-        let is_varied =
-            |&id: &InstanceId| edits_of(id).any(|other| edits.iter().take(32).all(|edit| edit.path != other.path));
-        if cause.origin == Origin::Edited && cause.roots.iter().skip(1).any(is_varied) {
-            return (prose!["Like edits changed ", self.subject(cause)], detail);
+        if let Some(library) = self.explanation.libraries.iter().find(|it| cause.names.first() == Some(&it.call))
+            && matches!(cause.what, What::InsideLibrary)
+        {
+            detail.push(prose![" No argument of ", code(&library.call), " is seen to bring this about."]);
         }
-        (self.title(cause, &edits), detail)
+        let title = self.edit_title(&cause.what, &cause.names, cause.evidence != Proof::Inferred);
+        (title.unwrap_or_else(|| self.title(cause, &edits)), detail)
+    }
+
+    /// For a cause that is neither in an instance's arguments nor its origin.
+    pub(super) fn further_cause(self, id: InstanceId, cause: &Cause) -> Prose {
+        let name = code(cause.names.first().map_or("", String::as_str));
+        prose![self.address(id), " ", fate(self.plan[id].action), " because of the edit of ", name, "."]
     }
 
     fn title(self, cause: &Cause, edits: &[&Edit]) -> Prose {
         let (is_one, subject) = (cause.roots.len() == 1, self.subject(cause));
         let (is, was) = if is_one { (" is", " was") } else { (" are", " were") };
-        let is_doubtful = !self.explanation.story(cause.roots[0]).doubts.is_empty()
-            && edits.iter().all(|edit| !edit.forces && edit.before.is_blank());
+        let first = &self.plan[cause.roots[0]];
+        if let Some(old) =
+            cause.roots.iter().map(|&id| &self.plan[id]).find(|it| it.reason == Some(Reason::WrongRepetition))
+        {
+            return prose![code(old.address.block()), " now has another kind of key"];
+        }
+        let is_gone = |&id: &InstanceId| self.plan[id].action == Action::Delete;
         let attributes = Prose::list(edits.iter().map(|edit| self.path(&edit.path)), 2);
         match cause.origin {
-            Origin::Edited if is_doubtful => prose![attributes, " may have changed on ", subject],
+            Origin::Edited if cause.roots.iter().any(is_gone) => {
+                prose!["A list or a flag behind ", subject, " changed"]
+            }
             Origin::Edited => prose![attributes, " changed on ", subject],
             Origin::Drifted => prose![attributes, " changed outside Terraform on ", subject],
-            Origin::Vanished if is_generic(self.plan[cause.roots[0]].address.type_name()) => {
+            Origin::Vanished if is_generic(first.address.type_name()) => {
                 capitalised(prose![subject, " went out of date"])
             }
             Origin::Vanished => capitalised(prose![subject, was, " deleted outside Terraform"]),
@@ -69,10 +77,15 @@ impl<'a> Teller<'a> {
             Origin::DestroyPlan => "This is a destroy plan".into(),
             Origin::Forgotten => capitalised(prose![subject, is, " no longer managed"]),
             Origin::Tainted => capitalised(prose![subject, is, " tainted"]),
+            Origin::Requested if first.action == Action::Invoke => {
+                prose![code("-invoke"), " names ", code(&first.address)]
+            }
             Origin::Requested => prose![code("-replace"), " names ", subject],
             Origin::Deposed => "A failed replacement left old objects behind".into(),
             Origin::Checked => prose!["A ", code("check"), " block reads again"],
-            Origin::Unsettled => prose!["Something not shown here sets off ", subject],
+            Origin::Unsettled => {
+                prose!["This input does not show why ", subject, if is_one { " changes" } else { " change" }]
+            }
         }
     }
 
@@ -88,8 +101,8 @@ impl<'a> Teller<'a> {
             let name = &first.relative()[first.local_block().len() - first.name().len()..];
             let data = if first.mode() == whyplan_model::Mode::Data { " lookup" } else { "" };
             let label = match first.module().last() {
-                Some(step) if first.name() == "this" && matches!(first.key(), None | Some(Key::Index(0))) => {
-                    prose!["of ", code(format!("module.{}", step.name))]
+                Some(_) if first.name() == "this" && matches!(first.key(), None | Some(Key::Index(0))) => {
+                    prose!["of ", code(first.module_text())]
                 }
                 _ => code(name),
             };
@@ -103,26 +116,6 @@ impl<'a> Teller<'a> {
             counted(cause.roots.len(), "resource")
         };
         prose![many, place.map_or(prose![], |name| prose![" in ", code(format!("module.{name}"))])]
-    }
-
-    /// No input records a setting's old value, or whether it or the expression was edited.
-    fn through_setting(self, cause: &Cause, hop: &Hop, edits: &[&Edit]) -> (Prose, Prose) {
-        let readings: Vec<_> =
-            edits.iter().filter_map(|edit| Some((*edit, edit.settings.iter().find(|it| it.hop == *hop)?))).collect();
-        let value = readings.first().and_then(|(_, setting)| setting.value.as_ref());
-        let is_whole = readings.iter().all(|(_, it)| it.value.as_ref() == value && it.is_whole);
-        let mut detail = prose!["These ", counted(cause.changes.len(), "change"), " enter through ", code(&hop.name)];
-        if let Some(value) = value.filter(|value| is_whole && !matches!(value, Value::Secret(_))) {
-            detail.push(prose![", now ", self.value(value)]);
-            if let Some((edit, _)) =
-                readings.iter().find(|(edit, setting)| setting.bare && edit.before.as_str().is_some())
-            {
-                detail.push(prose![" and before ", self.value(&edit.before)]);
-            }
-        }
-        detail.push(". This is inferred: a plan does not record what was edited.");
-        let shows = readings.iter().any(|(_, setting)| setting.role == Role::Shows);
-        (prose![code(&hop.name), if shows { " changed" } else { " probably changed" }], detail)
     }
 }
 

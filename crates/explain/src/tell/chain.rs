@@ -47,7 +47,7 @@ pub fn chain(bundle: &Bundle, plan: &Plan, explanation: &Explanation, id: Instan
 pub fn why(bundle: &Bundle, plan: &Plan, explanation: &Explanation, id: InstanceId) -> Prose {
     let teller = Teller { bundle, plan, explanation };
     let feeders = explanation.feeders(plan, id, &Path::default());
-    let is_own_first = feeders.event.is_some() || feeders.edits.iter().any(|edit| edit.forces);
+    let is_own_first = !feeders.events.is_empty() || feeders.edits.iter().any(|edit| edit.forces);
     let upstream = teller
         .branches(&feeders)
         .first()
@@ -66,21 +66,27 @@ impl ChainStep {
 impl Teller<'_> {
     fn own_steps(self, id: InstanceId, feeders: &Feeders) -> Vec<ChainStep> {
         let story = self.explanation.story(id);
-        let route =
-            |setting: &crate::Setting| [setting.hop.clone()].into_iter().chain(setting.route.iter().cloned()).collect();
-        let event = story.origin.filter(|_| feeders.event.is_some()).map(|origin| ChainStep {
-            route: story.settings.first().map(route).unwrap_or_default(),
-            span: self.plan.config.as_ref().and_then(|config| config.resource(&self.plan[id].address)?.span),
-            ..ChainStep::about(id, self.event(id, origin))
+        let event = story.origin.filter(|_| story.event.is_some_and(|it| feeders.events.contains(&it))).map(|origin| {
+            ChainStep {
+                route: story.route.clone(),
+                span: self.plan.config.as_ref().and_then(|config| config.resource(&self.plan[id].address)?.span),
+                ..ChainStep::about(id, self.event(id, origin))
+            }
         });
         let edits = feeders.edits.iter().max_by_key(|edit| (edit.forces, Reverse(&edit.path))).map(|main| ChainStep {
             inferred: (story.forces_inferred && main.forces)
                 .then(|| "Inferred: this input does not say what forces the replacement.".into()),
-            route: self.telling_setting(main).map(route).unwrap_or_default(),
+            route: main.route.clone(),
             span: main.span,
             ..ChainStep::about(id, self.edits(id, &feeders.edits))
         });
-        event.into_iter().chain(edits).collect()
+        let further =
+            feeders.events.iter().filter(|&&it| Some(it) != story.event).map(|&it| &self.explanation.causes[it]);
+        let further = further.map(|cause| ChainStep {
+            span: cause.at.first().copied(),
+            ..ChainStep::about(id, self.further_cause(id, cause))
+        });
+        event.into_iter().chain(edits).chain(further).collect()
     }
 
     fn edge_step(self, at: usize, alike: usize) -> ChainStep {

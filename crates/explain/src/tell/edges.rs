@@ -1,7 +1,8 @@
 //! Sentences for edges.
 
-use whyplan_model::{Action, Fidelity, Form, Prose, code, prose};
+use whyplan_model::{Action, Prose, code, prose};
 
+use super::doubts::advice;
 use super::{Teller, fate};
 use crate::leaves::exposed_at;
 use crate::{Edge, EdgeKind, Evidence, HopKind};
@@ -14,6 +15,9 @@ impl Teller<'_> {
         let upstream = prose![from.clone(), more.clone(), " ", fate(self.plan[edge.from].action)];
         let is_repeat = matches!(edge.to_path.top(), Some("count" | "for_each")) && edge.from_path.is_empty();
         match edge.kind {
+            EdgeKind::Trigger if self.plan[edge.to].action == Action::Invoke => {
+                prose![upstream, ", which invokes ", to, "."]
+            }
             EdgeKind::Trigger => prose![upstream, ", and ", to, " has it in ", argument, ", so it is replaced."],
             EdgeKind::Deferral if edge.from_path.is_empty() => {
                 prose![
@@ -80,25 +84,12 @@ impl Teller<'_> {
             }
             (Evidence::Hint, _) => "Inferred from names and from what else changes.",
         };
-        let fidelity = self
-            .plan
-            .config
-            .as_ref()
-            .and_then(|config| config.resource(&self.plan[edge.to].address))
-            .map(|it| it.fidelity);
-        let hidden = edge.route.iter().rev().find(|hop| hop.kind == HopKind::HiddenLocal);
-        let help = match (hidden, self.plan.form) {
-            (_, Form::Text | Form::Stream) if fidelity != Some(Fidelity::Source) => {
-                " Drop the saved plan to prove it.".into()
-            }
-            (Some(hop), _) => prose![
-                " Plan JSON hides what ",
-                code(&hop.name),
-                " reads: drop the saved plan or the .tf files to follow it."
-            ],
-            _ if fidelity == Some(Fidelity::Source) => prose![],
-            _ => " Drop the saved plan or the .tf files to prove it.".into(),
-        };
-        Some(prose![grounds, help])
+        let hidden = edge
+            .route
+            .iter()
+            .rev()
+            .find(|hop| hop.kind == HopKind::HiddenLocal && self.plan.capabilities().lists_unchanged);
+        let why = hidden.map_or(prose![], |hop| prose![" This input hides what ", code(&hop.name), " reads."]);
+        Some(prose![grounds, why, advice(self.plan, "prove")])
     }
 }

@@ -2,14 +2,18 @@
 
 mod causes;
 mod chain;
+mod doubts;
 mod edges;
+mod edits;
 mod origins;
 
-use whyplan_model::{Action, Bundle, Form, InstanceId, Path, Plan, Prose, Replacement, code, counted, prose};
+use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, code, counted, prose};
 
 pub use chain::{chain, why};
+pub(crate) use doubts::misfit;
 
-use crate::{Explanation, Origin};
+use crate::edits::Draft;
+use crate::{Explanation, IdleEdit, Origin};
 
 /// What sentences are made from.
 #[derive(Clone, Copy)]
@@ -47,13 +51,17 @@ fn without_changes(plan: &Plan) -> String {
     let resources = counted(plan.instances.len(), "resource");
     let bookkeeping =
         plan.instances.iter().filter(|it| it.previous_address.is_some() || it.importing.is_some()).count();
-    match plan.form {
+    let can = plan.capabilities();
+    match (can.is_plan, can.lists_instances) {
         _ if !plan.errors.is_empty() => {
             format!("No planned change is shown, only {}.", counted(plan.errors.len(), "error"))
         }
-        Form::State => format!("A state of {resources}. Add a plan to see why they change."),
-        Form::Sources => format!("A configuration of {resources}. Add a plan to see why they change."),
+        (false, true) => format!("A state of {resources}. Add a plan to see why they change."),
+        (false, false) => format!("A configuration of {resources}. Add a plan to see why they change."),
         _ if plan.status.errored || plan.status.partial => "No change is shown, but the plan is not complete.".into(),
+        _ if !plan.status.deferred.is_empty() => {
+            format!("Nothing changes yet: {} put off to a later plan.", counted(plan.status.deferred.len(), "change"))
+        }
         _ if bookkeeping > 0 => {
             format!("Nothing changes but the state: {} moved or imported.", counted(bookkeeping, "resource"))
         }
@@ -67,13 +75,23 @@ fn without_changes(plan: &Plan) -> String {
     }
 }
 
-/// Gives causes and outputs their words.
-pub(crate) fn word(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) {
+/// Gives doubts, causes, outputs and the edits that change nothing their words.
+pub(crate) fn word(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation, idle: Vec<Draft>) {
+    for (id, _) in plan.changes() {
+        let teller = Teller { bundle, plan, explanation };
+        let doubts = explanation.story(id).unsettled.iter().map(|doubt| teller.doubt(id, doubt)).collect();
+        explanation.stories[id.index()].doubts = doubts;
+    }
     let teller = Teller { bundle, plan, explanation };
+    let idle_edit = |Draft { what, mut names, at, was, .. }| {
+        Some(IdleEdit { title: teller.edit_title(&what, &names, true)?, name: names.swap_remove(0), at, was })
+    };
+    let idle_edits = idle.into_iter().filter_map(idle_edit).collect();
     let causes: Vec<_> = (0..explanation.causes.len()).map(|at| teller.cause(at)).collect();
     let outputs: Vec<_> = (0..plan.outputs.len()).map(|at| teller.output(at)).collect();
     explanation.causes.iter_mut().zip(causes).for_each(|(cause, words)| (cause.title, cause.detail) = words);
     explanation.outputs.iter_mut().zip(outputs).for_each(|(output, why)| output.why = why);
+    explanation.idle_edits = idle_edits;
 }
 
 impl Teller<'_> {

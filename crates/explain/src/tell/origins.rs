@@ -3,8 +3,9 @@
 use whyplan_model::{Action, InstanceId, Prose, Reason, Value, code, prose};
 
 use super::{Teller, fate};
+use crate::edits::What;
 use crate::words::is_generic;
-use crate::{Edit, Origin, Role, Setting};
+use crate::{Edit, Hop, Origin, Proof};
 
 impl Teller<'_> {
     /// Terraform's own reason for a change, as a sentence.
@@ -32,6 +33,9 @@ impl Teller<'_> {
                 code("taint"),
                 "."
             ],
+            Origin::Requested if instance.action == Action::Invoke => {
+                prose![address, " is invoked, because ", code("-invoke"), " asked for it."]
+            }
             Origin::Requested => prose![address, " is replaced, because ", code("-replace"), " asked for it."],
             Origin::Deposed => prose![
                 "An old object of ",
@@ -58,21 +62,20 @@ impl Teller<'_> {
         }
     }
 
-    pub(super) fn why_added(self, id: InstanceId) -> Prose {
-        match (self.explanation.story(id).settings.first(), self.plan[id].address.key()) {
-            (Some(setting), _) => prose![code(&setting.hop.name), " now gives it an instance"],
-            _ => "it is in the configuration but not yet in the state".into(),
-        }
+    /// The edited name that an instance's `count` or `for_each` reads.
+    fn decider(self, id: InstanceId) -> Option<Prose> {
+        let cause = &self.explanation.causes[self.explanation.story(id).event?];
+        cause.setting.as_ref().filter(|_| cause.rivals.is_empty()).map(|hop| code(&hop.name))
     }
 
-    pub(super) fn why_removed(self, id: InstanceId) -> Prose {
-        let instance = &self.plan[id];
-        let through = self
-            .explanation
-            .story(id)
-            .settings
-            .first()
-            .map_or(prose![], |it| prose![", which reads ", code(&it.hop.name)]);
+    fn why_added(self, id: InstanceId) -> Prose {
+        let plain = || "it is in the configuration but not yet in the state".into();
+        self.decider(id).map_or_else(plain, |name| prose![name, " now gives it an instance"])
+    }
+
+    fn why_removed(self, id: InstanceId) -> Prose {
+        let (instance, through) =
+            (&self.plan[id], self.decider(id).map_or(prose![], |name| prose![", which follows ", name]));
         match instance.reason {
             Some(Reason::NoResourceConfig) => "its block is gone from the configuration".into(),
             Some(Reason::NoModule) => prose![code(instance.address.module_text()), " is gone from the configuration"],
@@ -90,14 +93,15 @@ impl Teller<'_> {
     /// Why an instance's own arguments change it, as a sentence or two.
     pub(super) fn edits(self, id: InstanceId, edits: &[&Edit]) -> Prose {
         let (instance, story) = (&self.plan[id], self.explanation.story(id));
-        let (forcing, others): (Vec<&Edit>, Vec<&Edit>) = edits.iter().partition(|edit| edit.forces);
+        let distinct = edits.chunk_by(|a, b| a.path == b.path).map(|same| same[0]);
+        let (forcing, others): (Vec<&Edit>, Vec<&Edit>) = distinct.partition(|edit| edit.forces);
         let list = |edits: &[&Edit]| Prose::list(edits.iter().map(|edit| self.edit(edit)), 3);
         let main = if forcing.is_empty() { &others } else { &forcing };
         let mut text = match (&forcing[..], instance.action) {
             ([], Action::Update) if story.incoming.is_empty() => {
                 prose![self.address(id), " is updated, because ", list(&others), "."]
             }
-            ([], _) => prose![self.address(id), " has an edit of its own: ", list(&others), "."],
+            ([], _) => prose![self.address(id), " is also edited: ", list(&others), "."],
             ([only], _) if only.after.is_unknown() => {
                 prose![self.address(id), " is replaced, because ", self.edit(only), ", and cannot change in place."]
             }
@@ -111,35 +115,23 @@ impl Teller<'_> {
         }
         if story.origin == Some(Origin::Drifted) {
             text.push(" That undoes a change made outside Terraform.");
-        } else if let Some((edit, setting)) = main.iter().find_map(|edit| Some((edit, self.telling_setting(edit)?))) {
+        } else if let Some((edit, hop)) = main.iter().find_map(|edit| Some((edit, self.edited_name(edit)?))) {
             let subject = if edits.len() > 1 { self.path(&edit.path) } else { "The value".into() };
-            let relation = match setting.role {
-                Role::Shows => " comes from ",
-                Role::Read => " reads ",
-                Role::Chooses => " depends on ",
-            };
-            let end = if setting.hop.is_outside() { ", which can give a new result without any edit." } else { "." };
-            text.push(prose![" ", subject, relation, self.setting(setting), end]);
+            let is_sure = self.explanation.causes[edit.cause].evidence != Proof::Inferred;
+            let end = if hop.is_outside() { ", which can give a new result without any edit." } else { "." };
+            text.push(prose![
+                " ",
+                subject,
+                if is_sure { " comes from " } else { " probably comes from " },
+                code(&hop.name),
+                end
+            ]);
         }
         text
     }
 
-    /// The setting that the edit's cause is named after, or one that plainly shows in the new value.
-    pub(super) fn telling_setting(self, edit: &Edit) -> Option<&Setting> {
-        let named = self.explanation.causes.get(edit.cause).and_then(|cause| cause.setting.as_ref());
-        let shared = edit.settings.iter().find(|setting| Some(&setting.hop) == named);
-        shared.or_else(|| {
-            edit.settings
-                .first()
-                .filter(|setting| setting.role == Role::Shows && setting.value.is_some() || setting.hop.is_outside())
-        })
-    }
-
-    fn setting(self, setting: &Setting) -> Prose {
-        match setting.value.as_ref().filter(|it| setting.is_whole && !setting.bare && !matches!(it, Value::Secret(_))) {
-            Some(value) => prose![code(&setting.hop.name), ", now ", self.value(value)],
-            None => code(&setting.hop.name),
-        }
+    fn edited_name(&self, edit: &Edit) -> Option<&Hop> {
+        self.explanation.causes.get(edit.cause)?.setting.as_ref()
     }
 
     /// `` `size` changes from `"a"` to `"b"` ``.
@@ -151,13 +143,19 @@ impl Teller<'_> {
             _ => matches!(value, Value::Null | Value::Bool(_) | Value::Number(_)),
         };
         match (&edit.before, &edit.after) {
+            (_, new)
+                if new.has_unknown()
+                    && self.explanation.causes.get(edit.cause).is_some_and(|it| !matches!(it.what, What::Unnamed)) =>
+            {
+                prose![path, " changes in a part that is known"]
+            }
             (_, new) if new.is_unknown() => {
                 prose![path, " is computed anew in every plan, by a function such as ", code("timestamp()")]
             }
             (Value::List(old), Value::List(new)) if new.len() > old.len() => {
                 prose![path, " gains ", whyplan_model::counted(new.len() - old.len(), "item")]
             }
-            (Value::List(old), Value::List(new)) => {
+            (Value::List(old), Value::List(new)) if new.len() < old.len() => {
                 prose![path, " loses ", whyplan_model::counted(old.len() - new.len(), "item")]
             }
             (_, Value::Null) => prose![path, " is removed"],

@@ -35,11 +35,11 @@ const REGION_CHANGES: &str = r#"
 fn roots_that_read_one_changed_variable_are_one_cause() {
     expect![[r#"
         3 changes come from 3 causes.
-        var.region changed [2]
-          These 2 changes enter through var.region, now "north-2" and before "north-1". This is inferred: a plan does not record what was edited.
-        name changed on the queue q [1]
+        var.region: north-1 → north-2 [2]
+          x_disk.d is replaced, because label changes from "shop-north-1" to "shop-north-2", which cannot be done in place. The value comes from var.region. It reaches 1 more resource directly.
+        x_queue.q.name: "-work" → "-jobs" [1]
           x_queue.q is updated, because name changes from "shop-work" to "shop-jobs".
-        name changed on the topic t [1]
+        x_topic.t.name: "-mail" → "-news" [1]
           x_topic.t is updated, because name changes from "shop-mail" to "shop-news".
     "#]].assert_eq(&listed(&with_sources(REGION, REGION_CHANGES)));
 }
@@ -57,8 +57,8 @@ fn readers_of_a_hidden_local_are_one_cause_only_if_they_change_alike() {
         ~ x_topic.c | name = "prod-old" -> "prod-new""#;
     expect![[r#"
         3 changes come from 2 causes.
-        local.env probably changed [2]
-          These 2 changes enter through local.env. This is inferred: a plan does not record what was edited.
+        local.env: test-a → prod-a [2]
+          x_queue.a is updated, because name changes from "test-a" to "prod-a". The value probably comes from local.env. It reaches 1 more resource directly.
         name changed on the topic c [1]
           x_topic.c is updated, because name changes from "prod-old" to "prod-new".
     "#]]
@@ -73,8 +73,8 @@ fn a_sliding_list_is_one_cause() {
         -   x_repo.r[3] delete_because_count_index | name = "d""#;
     expect![[r#"
         3 changes come from 1 cause.
-        The list behind 3 repos got shorter [3]
-          x_repo.r[1] is replaced, because name changes from "b" to "c", which cannot be done in place. x_repo.r[3] is destroyed, because its index is now beyond count.
+        A list or a flag behind 3 repos changed [3]
+          x_repo.r[1] is replaced, because name changes from "b" to "c", which cannot be done in place. It reaches 2 more resources directly.
     "#]].assert_eq(&listed(&as_text(sketch)));
 }
 
@@ -87,8 +87,8 @@ fn without_a_configuration_one_renaming_is_still_one_cause() {
         ~ x_disk.d | count = 1 -> 2"#;
     expect![[r#"
         4 changes come from 3 causes.
-        Like edits changed 2 resources [2]
-          x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". 1 more starts alike.
+        shop → store and the like [2]
+          x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". It reaches 1 more resource directly.
         size changed on the queue c [1]
           x_queue.c is updated, because size changes from 1 to 2.
         count changed on the disk d [1]
@@ -129,17 +129,19 @@ fn terraforms_own_reasons_are_told() {
         },
     ];
     expect![[r#"
-        8 changes come from 6 causes.
-        2 policies were removed [2]
-          x_policy.a is destroyed, because its block is gone from the configuration. 1 more starts alike.
+        8 changes come from 7 causes.
         The vm sick is tainted [1]
           x_vm.sick is replaced, because it is tainted: its creation failed, or someone ran taint.
         -replace names the vm asked [1]
           x_vm.asked is replaced, because -replace asked for it.
+        x_policy.a was removed [1]
+          x_policy.a is destroyed, because its block is gone from the configuration.
+        x_policy.b was removed [1]
+          x_policy.b is destroyed, because its block is gone from the configuration.
         port changed outside Terraform on the wall opened [1]
           x_wall.opened is updated, because port changes from 8443 to 443. That undoes a change made outside Terraform.
         2 resources in module.new are new [2]
-          module.new.x_vm.a is created, because it is in the configuration but not yet in the state. 1 more starts alike.
+          module.new.x_vm.a is created, because it is in the configuration but not yet in the state. It reaches 1 more resource directly.
         The file lost was deleted outside Terraform [1]
           x_file.lost was deleted outside Terraform, so it is created again.
     "#]].assert_eq(&listed(&bundle));
@@ -164,8 +166,8 @@ fn a_flag_that_the_caller_sets_is_preferred_to_a_modules_defaults() {
         ~ module.net.x_route.r | name = "zone-a" -> "shared""#;
     expect![[r#"
         2 changes come from 1 cause.
-        module.net.var.single probably changed [2]
-          These 2 changes enter through module.net.var.single, now true. This is inferred: a plan does not record what was edited.
+        module.net.var.single: false → true [2]
+          module.net.x_route.r is updated, because name changes from "zone-a" to "shared". The value comes from module.net.var.single. It reaches 1 more resource directly.
     "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
 }
 
@@ -187,15 +189,13 @@ fn a_lookup_or_a_file_is_named_rather_than_a_variable_that_does_not_show() {
         ~   x_disk.d | size = 20 -> 40
         ~   x_pool.p | size = 3 -> 7"#;
     expect![[r#"
-        5 changes come from 4 causes.
-        data.x_image.latest.id changed [2]
-          These 2 changes enter through data.x_image.latest.id. This is inferred: a plan does not record what was edited.
-        script changed on the job j [1]
-          x_job.j is updated, because script changes from "0cc175b9" to "92eb5ffe". The value reads filemd5(), which can give a new result without any edit.
-        size changed on the disk d [1]
-          x_disk.d is updated, because size changes from 20 to 40.
-        size changed on the pool p [1]
-          x_pool.p is updated, because size changes from 3 to 7.
+        5 changes come from 3 causes.
+        data.x_image.latest probably gives a new result [2]
+          x_vm.a is replaced, because image changes from "y-img-0001" to "y-img-0002", which cannot be done in place. The value probably comes from data.x_image.latest, which can give a new result without any edit. It reaches 1 more resource directly.
+        var.n changed [2]
+          x_disk.d is updated, because size changes from 20 to 40. The value probably comes from var.n. It reaches 1 more resource directly.
+        run.sh probably gives a new result [1]
+          x_job.j is updated, because script changes from "0cc175b9" to "92eb5ffe". The value probably comes from run.sh, which can give a new result without any edit.
     "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
 }
 
@@ -206,8 +206,8 @@ fn adding_for_each_is_one_cause() {
         + x_vm.v["a"] | id = ?"#;
     expect![[r#"
         2 changes come from 1 cause.
-        The instances of x_vm.v are keyed anew [2]
-          x_vm.v is destroyed, because its block gained, lost or swapped count or for_each.
+        x_vm.v now has another kind of key [2]
+          x_vm.v is destroyed, because its block gained, lost or swapped count or for_each. It reaches 1 more resource directly.
     "#]]
     .assert_eq(&listed(&as_text(sketch)));
 }

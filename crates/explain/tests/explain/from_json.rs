@@ -196,7 +196,7 @@ fn a_computed_attribute_that_forces_too_is_no_dynamic_block() {
 }
 
 #[test]
-fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_a_doubtful_edit() {
+fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_no_cause() {
     let hcl = r#"
         variable "v6" {}
         resource "x_net" "n" { cidr = "b" }
@@ -208,12 +208,12 @@ fn an_argument_left_null_takes_no_edge_and_a_stored_zero_is_a_doubtful_edit() {
     let sketch = r#"
         -/+ x_net.n | cidr = "a" -> "b"! | id = "net-00000001" -> ? | v6 = "" -> ?
         -/+ x_rule.r | net = "net-00000001" -> ?! | v6 = "" -> ? | port = 0 -> -1"#;
-    assert_eq!(explained(&as_json(hcl, sketch)).causes[1].title.to_string(), "port may have changed on the rule r");
+    assert_eq!(explained(&as_json(hcl, sketch)).causes.len(), 1);
     expect![[r#"
         x_net.n: itself
-        x_rule.r: x_net.n, itself
+        x_rule.r: x_net.n
           x_net.n id > net (replacement, Proven)
-          ? This may be no edit: a provider can store a value in another form, which shows only in a replacement.
+          ? Some of its arguments differ only as a provider may store them, so they are not counted as edits.
     "#]]
     .assert_eq(&told(&as_json(hcl, sketch)));
 }

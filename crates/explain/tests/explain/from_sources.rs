@@ -217,7 +217,7 @@ fn a_collection_changes_with_its_members() {
         x_route.r["c"]: x_net.n["c"]
           x_net.n["c"] > for_each (value, Proven)
         x_peer.all: x_net.n["b"], x_net.n["c"]
-          x_net.n["b"] id > nets (value, Reference)
+          x_net.n["b"] id > nets (value, Proven)
           x_net.n["c"] id > nets (unknown, Proven)
     "#]]
     .assert_eq(&told(&with_sources(hcl, sketch)));

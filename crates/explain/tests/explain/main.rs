@@ -6,6 +6,7 @@ mod from_json;
 mod from_sources;
 mod from_values;
 mod properties;
+mod replay;
 mod sentences;
 mod sketch;
 mod what_if;

@@ -30,7 +30,7 @@ const STATE: &str = r#"
 
 fn replacing(bundle: &Bundle, address: &str) -> String {
     let plan = &bundle.plans[0];
-    let answer = what_if(plan, &explained(bundle), id(bundle, address));
+    let answer = what_if(bundle, plan, &explained(bundle), id(bundle, address));
     let touched = answer.touched.iter().map(|it| {
         let (reading, maybe) = (&it.reading, if it.conditional { ", conditional" } else { "" });
         format!(

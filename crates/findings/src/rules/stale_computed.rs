@@ -111,7 +111,7 @@ fn check(context: &Context) -> Vec<Finding> {
     if !candidates.is_empty() {
         let mut ids: Vec<_> = candidates.keys().copied().collect();
         ids.order();
-        let readings = readings(context.plan, context.explanation, &ids);
+        let readings = readings(context.bundle, context.plan, context.explanation, &ids);
         uses.extend(
             readings.iter().filter_map(|reading| by_reference(context, reading, candidates.get(&reading.from)?)),
         );

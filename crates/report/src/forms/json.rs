@@ -9,6 +9,7 @@ use whyplan_findings::Finding;
 use whyplan_model::{Address, Instance, InstanceId, Path};
 
 use super::inert::is_active;
+use super::json_causes::{self, CauseReport, IdleEditReport};
 use super::json_errors::{self, ErrorReport, StopReport};
 use crate::{Analysis, Explained, names};
 
@@ -27,6 +28,8 @@ struct PlanReport<'a> {
     headline: String,
     summary: Summary,
     causes: Vec<CauseReport<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    idle_edits: Vec<IdleEditReport>,
     changes: Vec<ChangeReport<'a>>,
     edges: Vec<EdgeReport<'a>>,
     errors: Vec<ErrorReport<'a>>,
@@ -38,13 +41,6 @@ struct Summary {
     change: usize,
     destroy: usize,
     resources: usize,
-}
-
-#[derive(Serialize)]
-struct CauseReport<'a> {
-    title: String,
-    roots: Vec<&'a str>,
-    changes: usize,
 }
 
 #[derive(Serialize)]
@@ -106,17 +102,14 @@ pub fn json(analysis: &Analysis) -> String {
 fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
     let counts = it.plan.counts();
     let resources = it.resource_count();
-    let causes = it.explanation.causes.iter().map(|cause| CauseReport {
-        title: cause.title.to_string(),
-        roots: addresses(it, &cause.roots),
-        changes: cause.changes.len(),
-    });
+    let causes = it.explanation.causes.iter().map(|each| json_causes::cause(it, each));
     let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance));
     PlanReport {
         name: it.name(),
         headline: it.headline().to_string(),
         summary: Summary { add: counts.add, change: counts.change, destroy: counts.destroy, resources },
         causes: causes.collect(),
+        idle_edits: it.explanation.idle_edits.iter().map(|edit| json_causes::idle_edit(it, edit)).collect(),
         changes: listed.map(|(id, instance)| change_report(it, id, instance)).collect(),
         edges: it.explanation.edges.iter().map(|edge| edge_report(it, edge)).collect(),
         errors: json_errors::errors(it),

@@ -5,6 +5,7 @@ pub(crate) mod diff_lines;
 mod document;
 mod inert;
 mod json;
+mod json_causes;
 mod json_errors;
 mod markdown;
 mod markup;

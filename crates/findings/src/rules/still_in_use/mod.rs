@@ -56,7 +56,9 @@ fn foreseen(context: &Context) -> Vec<Finding> {
     }
     let mut ids: Vec<_> = doomed.keys().copied().collect();
     ids.order();
-    let referred = readings(context.plan, context.explanation, &ids).into_iter().filter(|it| !it.from_path.is_empty());
+    let referred = readings(context.bundle, context.plan, context.explanation, &ids)
+        .into_iter()
+        .filter(|it| !it.from_path.is_empty());
     // An update may have only just taken up the reference, so its old value has to show the use.
     let unchanged = referred.filter(|it| it.evidence.is_proven() && !context.plan[it.to].is_changing());
     let mut uses: Vec<_> = unchanged.map(|it| (it.from, it.to)).chain(held_by_updates(context, &ids)).collect();

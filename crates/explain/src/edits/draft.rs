@@ -1,0 +1,117 @@
+//! A cause while it is being put together, before it has words.
+
+use std::rc::Rc;
+
+use whyplan_model::{InstanceId, Path, Span, Str, Value};
+
+use crate::{Cause, Hop, Origin, Outside, Proof, Rival};
+
+#[derive(Clone)]
+pub(crate) struct Draft {
+    pub what: What,
+    pub names: Vec<String>,
+    pub at: Vec<Span>,
+    pub was: Vec<Span>,
+    pub evidence: Proof,
+    pub rivals: Vec<Rival>,
+    pub outside: Option<Outside>,
+    /// The variable, local or argument of a call that was edited.
+    pub hop: Option<Hop>,
+    /// Its symptoms, each with the route from the edit to it.
+    pub members: Vec<(usize, Rc<[Hop]>)>,
+}
+
+/// What happened.
+#[derive(Clone, Debug)]
+pub(crate) enum What {
+    /// Parts of the first name changed in these ways.
+    Altered(Vec<Alteration>),
+    /// The first name probably changed, but it is not known from what.
+    Suspected,
+    /// The same words turn into the same, wherever they are written.
+    Substituted { old: Value, new: Value },
+    /// Only the changes themselves can be told.
+    Unnamed,
+    /// A module call has another version or source, or its vendored copy another content.
+    Upgraded { versions: Option<(Str, Str)> },
+    /// Something inside someone else's module changes, and nothing that it is given is seen to.
+    InsideLibrary,
+    /// The second name became the first.
+    Renamed,
+    /// The named blocks and calls are new, or gone.
+    Blocks { are_added: bool },
+    /// The named data source or file gives another result.
+    Reread,
+    /// Terraform states the reason.
+    Event(Origin),
+}
+
+/// One difference inside a variable, local or argument.
+#[derive(Clone, Debug)]
+pub(crate) struct Alteration {
+    pub path: Path,
+    /// None where it is not written, and unknown where it is no constant.
+    pub old: Option<Value>,
+    pub new: Option<Value>,
+    /// It is an item that the list at `path` gains or loses.
+    pub is_item: bool,
+}
+
+impl Draft {
+    pub fn new(what: What, names: Vec<String>, evidence: Proof) -> Draft {
+        let (at, was, rivals, members) = Default::default();
+        Draft { what, names, at, was, evidence, rivals, outside: None, hop: None, members }
+    }
+
+    pub fn with_members(self, symptoms: impl IntoIterator<Item = usize>) -> Draft {
+        Draft { members: symptoms.into_iter().map(|symptom| (symptom, Rc::default())).collect(), ..self }
+    }
+
+    /// Joins another edit of the same name.
+    pub fn absorb(&mut self, other: Draft) {
+        if let (What::Altered(mine), What::Altered(theirs)) = (&mut self.what, other.what) {
+            mine.extend(theirs);
+        }
+        self.evidence = self.evidence.max(other.evidence);
+        self.members.extend(other.members);
+        self.at.extend(other.at);
+        self.was.extend(other.was);
+        self.rivals.extend(other.rivals);
+    }
+
+    /// The old and new values that it would tell.
+    pub fn values(&mut self) -> Vec<&mut Value> {
+        match &mut self.what {
+            What::Altered(all) => all.iter_mut().flat_map(|it| it.old.iter_mut().chain(&mut it.new)).collect(),
+            What::Substituted { old, new } => vec![old, new],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Hides its values, which show in a secret or were worked out from one.
+    pub fn conceal(&mut self) {
+        self.values().into_iter().filter(|value| !value.is_unknown()).for_each(|value| value.mark_secret(&[]));
+    }
+
+    pub fn into_cause(self, origin: Origin, roots: Vec<InstanceId>) -> Cause {
+        let Draft { what, names, mut at, was, evidence, rivals, outside, hop, .. } = self;
+        at.dedup();
+        let (title, detail, changes, effects) = Default::default();
+        Cause {
+            origin,
+            title,
+            detail,
+            setting: hop,
+            roots,
+            changes,
+            effects,
+            names,
+            at,
+            was,
+            evidence,
+            rivals,
+            outside,
+            what,
+        }
+    }
+}

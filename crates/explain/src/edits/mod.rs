@@ -1,0 +1,75 @@
+//! Names the edits behind a plan: what someone changed, where, and from what to what.
+//!
+//! The edges leave some changes unexplained: the *symptoms*. The sources from before prove which edit is behind each.
+//! Without them an old value is worked out and replayed. What is left is grouped by inference.
+
+mod alignment;
+mod base;
+mod blocks;
+mod draft;
+mod events;
+mod inferred;
+mod libraries;
+mod likeness;
+mod probe;
+mod replay;
+mod suspects;
+mod symptoms;
+mod syntax;
+mod written;
+
+use whyplan_model::{InstanceId, Prose};
+
+pub(crate) use base::Misfit;
+pub(crate) use draft::{Alteration, Draft, What};
+pub(crate) use events::add_events;
+pub(crate) use libraries::libraries;
+
+use self::suspects::Suspects;
+use self::symptoms::Symptoms;
+use crate::case::Case;
+use crate::leaves::Leaf;
+use crate::links::Links;
+use crate::reads::Reader;
+use crate::{Cause, Worlds};
+
+#[derive(Default)]
+pub(crate) struct Named {
+    pub causes: Vec<Cause>,
+    /// Edits that the sources from before show, and that account for no symptom.
+    pub idle: Vec<Draft>,
+    /// The sources from before were compared.
+    pub has_base: bool,
+    pub warnings: Vec<Prose>,
+}
+
+/// Gives every edit of a story, and every instance that comes or goes by itself, its causes.
+pub(crate) fn name<'p>(
+    case: &Case<'p>,
+    worlds: &'p Worlds<'p>,
+    reader: &mut Reader<'p>,
+    links: &mut Links,
+    may_hide_edit: Vec<(InstanceId, &'p Leaf<'p>)>,
+) -> Named {
+    let (mut symptoms, mut named) = (Symptoms::take(case, links, may_hide_edit), Named::default());
+    events::explain_drift(case, &mut symptoms);
+    if let Some(base) = &case.plan.base {
+        match base::explain(case, worlds, base, &mut symptoms) {
+            Ok(idle) => (named.idle, named.has_base) = (idle, true),
+            Err(misfit) => named.warnings.push(crate::tell::misfit(case.plan, misfit)),
+        }
+    }
+    let proven = symptoms.drafts.len();
+    if symptoms.has_open() {
+        let mut suspects = Suspects::new(case, &worlds.program, reader, &symptoms);
+        events::explain_outside(case, &mut suspects, &mut symptoms);
+        replay::explain(case, worlds, &mut suspects, &mut symptoms);
+        blocks::explain(case, &mut symptoms);
+        inferred::explain(case, &mut suspects, reader, &mut symptoms);
+    }
+    if named.has_base {
+        base::set_apart(case, &mut symptoms, proven);
+    }
+    named.causes = symptoms.finish(case, links);
+    named
+}

@@ -1,0 +1,100 @@
+//! One evaluation of some configuration, asked what it would have made of a symptom.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_lang::{Data, Evaluator, Fault, ScopeId, Val};
+use whyplan_model::{Address, Fidelity, Key, Path, Repeat, Value};
+
+use crate::prove::Settings;
+
+pub(super) type Keys = Option<Rc<FxHashSet<Option<Key>>>>;
+
+pub(super) struct Probe<'c> {
+    pub evaluator: Evaluator<'c>,
+    settings: Settings,
+    expansions: FxHashMap<(ScopeId, usize), Keys>,
+}
+
+impl<'c> Probe<'c> {
+    pub fn new(evaluator: Evaluator<'c>) -> Probe<'c> {
+        Probe { evaluator, settings: Settings::default(), expansions: FxHashMap::default() }
+    }
+
+    /// See [`Settings::at`].
+    pub fn leaf(&mut self, address: &Address, stored: &Value, path: &Path) -> Option<Val> {
+        self.settings.at(&mut self.evaluator, address, stored, path)
+    }
+
+    /// None if they are unknown.
+    pub fn keys(&mut self, scope: ScopeId, repeat: Option<&'c Repeat>) -> Keys {
+        let slot = (scope, repeat.map_or(0, |repeat| std::ptr::from_ref(repeat).addr()));
+        let expand = || Some(Rc::new(self.evaluator.expansion(scope, repeat).ok()??.into_iter().collect()));
+        self.expansions.entry(slot).or_insert_with(expand).clone()
+    }
+
+    /// Whether the configuration makes this instance. None if that cannot be told.
+    pub fn exists(&mut self, address: &Address) -> Option<bool> {
+        let mut is_known = true;
+        for level in levels(&mut self.evaluator, address) {
+            match level {
+                Level::Missing => return Some(false),
+                Level::Unseen => return None,
+                Level::Block(scope, repeat, key) => match self.keys(scope, repeat) {
+                    Some(keys) if !keys.contains(&key.cloned()) => return Some(false),
+                    keys => is_known &= keys.is_some(),
+                },
+            }
+        }
+        is_known.then_some(true)
+    }
+}
+
+enum Level<'c, 'a> {
+    Block(ScopeId, Option<&'c Repeat>, Option<&'a Key>),
+    /// The module has no such call or block.
+    Missing,
+    /// The module is not at hand.
+    Unseen,
+}
+
+/// The module calls on the way to an instance, then its own block.
+fn levels<'c, 'a>(evaluator: &mut Evaluator<'c>, address: &'a Address) -> Vec<Level<'c, 'a>> {
+    let steps = address.module();
+    let level = |depth: usize| {
+        let scope = evaluator.scope_at(&steps[..depth]);
+        let Some(module) = evaluator.scope(scope).module else { return Level::Unseen };
+        let found = match steps.get(depth) {
+            Some(step) => module.calls.get(&step.name).map(|call| (&call.repeat, step.key.as_ref())),
+            None => module.resources.get(address.local_block()).map(|block| (&block.repeat, address.key())),
+        };
+        let absent = if module.fidelity == Fidelity::Excerpt { Level::Unseen } else { Level::Missing };
+        found.map_or(absent, |(repeat, key)| Level::Block(scope, repeat.as_ref(), key))
+    };
+    (0..=steps.len()).map(level).collect()
+}
+
+/// What decides whether an instance exists: of each `count` and `for_each` on the way, the keys but not the values.
+pub(super) fn deciders(evaluator: &mut Evaluator, address: &Address) -> Vec<Val> {
+    let mut found = Vec::new();
+    for level in levels(evaluator, address) {
+        let Level::Block(scope, Some(repeat), key) = level else { continue };
+        let over = evaluator.repeated_over(scope, repeat).unwrap_or_else(Fault::into_unknown);
+        if let (Data::Set(_, items), Some(Key::Name(name))) = (over.data(), key) {
+            found.extend(
+                items.binary_search_by(|it| it.order(&Val::string(name.clone()))).ok().and_then(|at| over.item(at)),
+            );
+        }
+        found.push(if over.peek_items().is_some() || over.peek_members().is_some() { over.outline() } else { over });
+    }
+    found
+}
+
+/// Whether two evaluations of a leaf cannot be told apart.
+pub(super) fn are_alike(one: Option<&Val>, other: Option<&Val>) -> bool {
+    let plain = |value: Option<&Val>| {
+        value.map(|it| it.unveiled().unwrap_or_else(|| it.clone()).to_plain()).unwrap_or_default()
+    };
+    let (one, other) = (plain(one), plain(other));
+    one == other || one.same_as(&other)
+}

@@ -1,0 +1,349 @@
+//! Works out what an edited value was, and checks it: with the old value, the configuration must give the old state.
+
+mod guesses;
+mod witnesses;
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_lang::{Agreement, ExprKey, Patch, Patches, Val, agreement};
+use whyplan_model::{Action, InstanceId};
+use whyplan_sort::Sort;
+
+use self::guesses::Guess;
+use self::witnesses::Witnesses;
+use super::blocks::new_container;
+use super::libraries::{is_within, library_around};
+use super::probe::{Probe, are_alike};
+use super::suspects::Suspects;
+use super::symptoms::{Symptoms, Weight};
+use super::syntax::Comparison;
+use super::written::Owner;
+use super::{Draft, What};
+use crate::case::{Case, site};
+use crate::{Proof, Rival, Side, Worlds};
+
+/// Steps of evaluation that all replays of one plan may take.
+const BASE_STEPS: usize = 3_000_000;
+const STEPS_PER_INSTANCE: usize = 300;
+/// Symptoms in one attribute of one block that may each fail to give a guess that replays.
+const MOST_FAILURES: usize = 3;
+
+/// What a guess makes of a symptom, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Restored,
+    /// The deleted instance is back, but not with all its old values.
+    Exists,
+    /// The value changes, but not to the old one.
+    Moved,
+    Untouched,
+}
+
+/// A guess that brings some symptoms back, and breaks nothing.
+struct Replay {
+    guess: Guess,
+    fits: Vec<(usize, Fit)>,
+}
+
+/// A replay, and the other places whose old value would do as well.
+type Chosen = (Replay, Vec<ExprKey>);
+
+struct Search<'s, 'p> {
+    case: &'s Case<'p>,
+    worlds: &'p Worlds<'p>,
+    suspects: &'s Suspects<'p>,
+    symptoms: &'s Symptoms,
+    witnesses: Witnesses<'p>,
+    /// The guesses that were taken in the first round.
+    taken: Patches,
+    /// Each symptom's value on the old side with those.
+    current: FxHashMap<usize, Option<Val>>,
+    steps_left: usize,
+}
+
+pub(super) fn explain<'p>(
+    case: &Case<'p>,
+    worlds: &'p Worlds<'p>,
+    suspects: &mut Suspects<'p>,
+    symptoms: &mut Symptoms,
+) {
+    let is_evaluated = |&at: &usize| case.has_source(symptoms[at].id) && !suspects.of[at].suspects.is_empty();
+    let open: Vec<_> = symptoms.open().into_iter().filter(is_evaluated).collect();
+    if !case.plan.capabilities().lists_variables || open.iter().all(|&at| symptoms[at].weight == Weight::MaybeSpelling)
+    {
+        return;
+    }
+    let witnesses = Witnesses::new(case, worlds, suspects);
+    let steps_left = BASE_STEPS + STEPS_PER_INSTANCE * case.plan.instances.len();
+    let (taken, current) = Default::default();
+    let mut search = Search { case, worlds, suspects, symptoms, witnesses, taken, current, steps_left };
+    let mut chosen = search.round(&open, &FxHashSet::default(), Owner::OwnModule);
+    // A leaf with two edits in it comes back only with both.
+    let restored = |chosen: &[Chosen]| -> FxHashSet<usize> {
+        chosen.iter().flat_map(|(it, _)| &it.fits).filter(|(_, fit)| *fit <= Fit::Exists).map(|(at, _)| *at).collect()
+    };
+    let mut done = restored(&chosen);
+    search.taken.extend(chosen.iter().map(|(replay, _)| (replay.guess.key, replay.guess.patch.clone())));
+    if !chosen.is_empty() {
+        done.extend(search.restored_by_all(&open, &done));
+        let more = search.round(&open, &done, Owner::OwnModule);
+        done.extend(restored(&more));
+        chosen.extend(more);
+    }
+    let of_defaults = search.round(&open, &done, Owner::LibraryDefault);
+    let drafts = search.drafts(chosen, of_defaults, &done);
+    drafts.into_iter().for_each(|draft| symptoms.add(draft));
+}
+
+impl<'p> Search<'_, 'p> {
+    /// The fewest guesses that bring back what is not `done`, each with the places that would do as well.
+    fn round(&mut self, open: &[usize], done: &FxHashSet<usize>, farthest: Owner) -> Vec<Chosen> {
+        let open: Vec<_> = open.iter().copied().filter(|at| !done.contains(at)).collect();
+        self.current = self.with_probe(&self.taken.clone(), |this, probe| {
+            open.iter().map(|&at| (at, this.value(probe, at))).collect()
+        });
+        let (mut replays, mut covered, mut tried) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        let mut failures: FxHashMap<_, usize> = FxHashMap::default();
+        for &seed in &open {
+            let symptom = &self.symptoms[seed];
+            let kind = (self.case.graph.block_of(symptom.id), symptom.edit.as_ref().and_then(|edit| edit.path.top()));
+            if covered.contains(&seed)
+                || !self.may_seed(seed)
+                || failures.get(&kind) >= Some(&MOST_FAILURES)
+                || self.steps_left == 0
+            {
+                continue;
+            }
+            let is_wanted =
+                |owner: Owner| if farthest == Owner::LibraryDefault { owner == farthest } else { owner <= farthest };
+            for guess in self.guesses(seed, &is_wanted) {
+                let is_taken = guess.is_scalar && self.taken.contains_key(&guess.key);
+                if self.steps_left > 0
+                    && !is_taken
+                    && !tried.contains(&guess.identity)
+                    && let Some(fits) = self.test(&guess, seed, &mut tried)
+                {
+                    covered.extend(fits.iter().filter(|(_, fit)| *fit <= Fit::Exists).map(|(at, _)| *at));
+                    replays.push(Replay { guess, fits });
+                }
+            }
+            *failures.entry(kind).or_default() += usize::from(!covered.contains(&seed));
+        }
+        self.fewest(replays)
+    }
+
+    fn may_seed(&self, at: usize) -> bool {
+        let (symptom, current) = (&self.symptoms[at], self.current[&at].as_ref());
+        match (symptom.weight, &symptom.edit) {
+            (Weight::Beside, Some(edit)) => {
+                current.is_some_and(|value| agreement(value, &edit.before) == Agreement::Differs)
+            }
+            (weight, _) => weight == Weight::Sure,
+        }
+    }
+
+    /// None unless the guess brings the seed back, and leaves alone all that did not change.
+    fn test(&mut self, guess: &Guess, seed: usize, tried: &mut FxHashSet<(ExprKey, u64)>) -> Option<Vec<(usize, Fit)>> {
+        let mut patches = self.taken.clone();
+        patches.insert(guess.key, guess.patch.clone());
+        self.with_probe(&patches, |this, probe| {
+            if this.fit(probe, seed) > Fit::Exists {
+                return None;
+            }
+            tried.insert(guess.identity);
+            if this.witnesses.contradict(this.case, probe, &this.suspects.written, guess) {
+                return None;
+            }
+            let holder = this.suspects.written.place(guess.key)?.holder;
+            let touched = if guess.is_scalar {
+                this.suspects.by_key.get(&guess.key)
+            } else {
+                this.suspects.by_holder.get(&holder)
+            };
+            let fits = touched?.iter().filter(|at| this.current.contains_key(at)).map(|&at| (at, this.fit(probe, at)));
+            Some(fits.filter(|(_, fit)| *fit != Fit::Untouched).collect())
+        })
+    }
+
+    fn restored_by_all(&mut self, open: &[usize], done: &FxHashSet<usize>) -> Vec<usize> {
+        let rest = open.iter().copied().filter(|at| !done.contains(at));
+        self.with_probe(&self.taken.clone(), |this, probe| {
+            rest.filter(|&at| this.fit(probe, at) <= Fit::Exists).collect()
+        })
+    }
+
+    fn with_probe<T>(&mut self, patches: &Patches, work: impl FnOnce(&Self, &mut Probe) -> T) -> T {
+        let mut probe = Probe::new(self.worlds.evaluator_of(&self.worlds.program, Side::Old, patches));
+        let result = work(self, &mut probe);
+        self.steps_left = self.steps_left.saturating_sub(probe.evaluator.steps_taken() + patches.len() + 50);
+        result
+    }
+
+    fn value(&self, probe: &mut Probe, at: usize) -> Option<Val> {
+        let instance = &self.case.plan[self.symptoms[at].id];
+        probe.leaf(&instance.address, instance.before.get(), &self.symptoms[at].edit.as_ref()?.path)
+    }
+
+    fn fit(&self, probe: &mut Probe, at: usize) -> Fit {
+        let (symptom, value) = (&self.symptoms[at], self.value(probe, at));
+        let Some(edit) = &symptom.edit else { return self.fit_of_instance(probe, symptom.id) };
+        let null = Val::null(whyplan_lang::Type::Any);
+        match agreement(value.as_ref().unwrap_or(&null), &edit.before) {
+            _ if are_alike(value.as_ref(), self.current[&at].as_ref()) => Fit::Untouched,
+            Agreement::Same | Agreement::Normalised => Fit::Restored,
+            _ => Fit::Moved,
+        }
+    }
+
+    fn fit_of_instance(&self, probe: &mut Probe, id: InstanceId) -> Fit {
+        let instance = &self.case.plan[id];
+        match (probe.exists(&instance.address), instance.action) {
+            (Some(false), Action::Create) => Fit::Restored,
+            (Some(true), Action::Delete) => {
+                let block = site(&mut probe.evaluator, &instance.address)
+                    .map(|(it, env)| probe.evaluator.arguments(&it.body, &env));
+                if block.is_some_and(|it| agreement(&it, instance.before.get()) != Agreement::Differs) {
+                    Fit::Restored
+                } else {
+                    Fit::Exists
+                }
+            }
+            _ => Fit::Untouched,
+        }
+    }
+
+    /// Takes the replay that brings back most, again and again.
+    fn fewest(&self, replays: Vec<Replay>) -> Vec<Chosen> {
+        let points = |replay: &Replay, covered: &FxHashSet<usize>| -> usize {
+            let of = |&(at, fit): &(usize, Fit)| match (fit, self.symptoms[at].weight) {
+                (Fit::Restored, Weight::Sure) => 4,
+                (Fit::Exists, _) => 3,
+                (Fit::Restored, Weight::Beside) => 1,
+                _ => 0,
+            };
+            replay.fits.iter().filter(|(at, _)| !covered.contains(at)).map(of).sum()
+        };
+        let (mut ranked, mut covered) = (replays, FxHashSet::default());
+        ranked.order_by_cached_key(|it| {
+            (Reverse(points(it, &covered)), self.suspects.owner(it.guess.key), it.guess.has_stand_in)
+        });
+        let (mut chosen, mut first_for): (Vec<Chosen>, FxHashMap<usize, usize>) = Default::default();
+        for replay in ranked {
+            let restored = || replay.fits.iter().filter(|(_, fit)| *fit <= Fit::Exists).map(|(at, _)| *at);
+            if points(&replay, &covered) > 0 {
+                covered.extend(restored());
+                restored().for_each(|at| _ = first_for.entry(at).or_insert(chosen.len()));
+                chosen.push((replay, Vec::new()));
+            } else if let Some((winner, rivals)) =
+                restored().find_map(|at| first_for.get(&at)).map(|&at| &mut chosen[at])
+            {
+                let holder = |it: &Replay| self.suspects.written.place(it.guess.key).map(|place| place.holder);
+                let none = FxHashSet::default();
+                if points(winner, &none) == points(&replay, &none) && holder(winner) != holder(&replay) {
+                    rivals.push(replay.guess.key);
+                }
+            }
+        }
+        chosen
+    }
+
+    /// Where a library changes in ways that nothing given to it explains, a flag that merely could have is no cause.
+    fn drafts(&self, chosen: Vec<Chosen>, of_defaults: Vec<Chosen>, done: &FxHashSet<usize>) -> Vec<Draft> {
+        let (plan, config) = (self.case.plan, self.worlds.program.config);
+        let library =
+            |at: usize| library_around(config, &plan[self.symptoms[at].id].address.module_call()).map(str::to_owned);
+        let touched: FxHashSet<_> = chosen.iter().flat_map(|(it, _)| &it.fits).map(|(at, _)| *at).collect();
+        let mut left: FxHashMap<String, FxHashSet<usize>> = FxHashMap::default();
+        for at in self.symptoms.open_and_sure().into_iter().filter(|at| !touched.contains(at) && !done.contains(at)) {
+            library(at).into_iter().for_each(|call| _ = left.entry(call).or_default().insert(at));
+        }
+        let mut drafts = Vec::new();
+        for (replay, _) in of_defaults {
+            let call = replay.fits.first().and_then(|(at, _)| library(*at)).unwrap_or_default();
+            if left.get(&call).is_some_and(|all| {
+                replay.fits.iter().filter(|(at, fit)| *fit <= Fit::Exists && all.contains(at)).count() == all.len()
+            }) {
+                left.remove(&call);
+                let mut draft = Draft { evidence: Proof::Inferred, ..self.draft(&replay, &[], done) };
+                let place = super::libraries::call_at(config, &call).and_then(|it| it.span);
+                draft.at = place.into_iter().collect();
+                draft.rivals.push(Rival { name: call, at: place });
+                drafts.push(draft);
+            }
+        }
+        for (replay, rivals) in chosen {
+            let is_in_changed_library =
+                |(at, _): &(usize, Fit)| library(*at).is_some_and(|call| left.contains_key(&call));
+            if replay.guess.is_shown || !replay.fits.iter().all(is_in_changed_library) {
+                drafts.push(self.draft(&replay, &rivals, done));
+            }
+        }
+        drafts
+    }
+
+    fn draft(&self, Replay { guess, fits }: &Replay, rivals: &[ExprKey], done: &FxHashSet<usize>) -> Draft {
+        let (written, plan) = (&self.suspects.written, self.case.plan);
+        let near = fits.first().map(|(at, _)| plan[self.symptoms[*at].id].address.module_call()).unwrap_or_default();
+        let name = |key| written.holder(key).map(|holder| written.name(holder, &near));
+        let place = written.place(guess.key);
+        let mut comparison = Comparison::default();
+        let old = if let Patch::Replace(old) = &guess.patch { Some(old.into()) } else { None };
+        comparison.entries(&written.path(guess.key), old, place.and_then(|it| it.expr).map(Into::into));
+        let mut alterations: Vec<_> = comparison.changes.iter().map(|change| change.alteration()).collect();
+        alterations
+            .iter_mut()
+            .filter(|_| guess.has_stand_in)
+            .for_each(|it| it.old = it.old.take().map(|_| whyplan_model::Value::Unknown));
+        let is_whole = |&(at, fit): &(usize, Fit)| match fit {
+            Fit::Moved => done.contains(&at) || self.symptoms[at].weight != Weight::Sure,
+            fit => fit == Fit::Restored,
+        };
+        // A block that is all new may as well have been added.
+        let may_be_added = fits.iter().all(|(at, _)| {
+            self.symptoms[*at].edit.is_none() && new_container(self.case, self.symptoms[*at].id).is_some()
+        });
+        let is_replayed = rivals.is_empty() && !guess.has_stand_in && !may_be_added && fits.iter().all(is_whole);
+        let what = if alterations.is_empty() { What::Suspected } else { What::Altered(alterations) };
+        let mut draft = Draft::new(
+            what,
+            name(guess.key).into_iter().collect(),
+            if is_replayed { Proof::Replayed } else { Proof::Inferred },
+        );
+        let added = comparison.changes.iter().filter(|it| it.old.is_none() && !guess.is_scalar).filter_map(|it| it.new);
+        draft.at =
+            added.filter_map(|it| super::syntax::entry_span(it.key, it.value)).filter(|_| old.is_some()).collect();
+        if draft.at.is_empty() {
+            draft.at.extend(place.and_then(|it| it.span).or_else(|| written.holder(guess.key)?.span));
+        }
+        draft.hop = written.holder(guess.key).and_then(|holder| written.hop(holder, &near, draft.at.first().copied()));
+        for &rival in rivals {
+            let fresh = name(rival).filter(|name| !draft.names.contains(name));
+            draft
+                .rivals
+                .extend(fresh.clone().map(|name| Rival { name, at: written.place(rival).and_then(|it| it.span) }));
+            draft.names.extend(fresh);
+        }
+        let counts = |(at, fit): &&(usize, Fit)| {
+            *fit <= Fit::Exists || done.contains(at) || self.symptoms[*at].weight == Weight::Sure
+        };
+        draft.members =
+            fits.iter().filter(counts).map(|&(at, _)| (at, self.suspects.route(self.case, at, guess.key))).collect();
+        if written.holder(guess.key).is_some_and(|it| it.owner == Owner::RootVariable) && self.is_sensitive(&draft) {
+            draft.conceal();
+        }
+        draft
+    }
+
+    fn is_sensitive(&self, draft: &Draft) -> bool {
+        let root = self.worlds.program.config.modules.get("");
+        let name = draft.names.first().and_then(|name| name.strip_prefix("var."));
+        root.zip(name).and_then(|(root, name)| root.variables.get(name)).is_some_and(|variable| variable.sensitive)
+    }
+
+    /// Whether a place lies in the new call or block itself, and so was written with it.
+    fn is_part_of(&self, key: ExprKey, container: &str) -> bool {
+        let written = &self.suspects.written;
+        written.holder(key).is_some_and(|holder| is_within(&written.name(holder, container), container))
+    }
+}

@@ -1,0 +1,54 @@
+//! Finds the changes that a changed output reads.
+
+use whyplan_lang::{Env, Fault, ScopeId};
+use whyplan_model::{Action, OutputChange};
+use whyplan_sort::Sort;
+
+use crate::case::Case;
+use crate::infer::is_distinctive;
+use crate::leaves::NewValue;
+use crate::reads::Reader;
+use crate::upstream::Lead;
+use crate::{Evidence, OutputStory};
+
+const MOST_SOURCES: usize = 50;
+
+/// Without roots and sentences.
+pub(crate) fn link_output<'p>(case: &Case<'p>, reader: &mut Reader<'p>, output: &OutputChange) -> OutputStory {
+    let mut story = OutputStory::default();
+    if matches!(output.action, Action::NoOp | Action::Delete) || output.before.same_as(&output.after) {
+        return story;
+    }
+    let declared = reader.new.scope(ScopeId::ROOT).module.and_then(|module| module.outputs.get(&output.name));
+    let value = declared
+        .map(|it| reader.new.evaluate(&it.value.expr, &Env::of(ScopeId::ROOT)).unwrap_or_else(Fault::into_unknown));
+    let upstream = value.map(|value| reader.upstream(case, &[value]));
+    let new_value = NewValue::of(&output.after);
+    let fits = |lead: &Lead| new_value.can_come_from(lead.candidate.new_value);
+    let leads = || upstream.iter().flat_map(|it| &it.reached).flat_map(|group| group.leads()).filter(fits);
+    let source = |lead: Lead, evidence| (lead.candidate.instance, lead.candidate.leaf.path.clone(), evidence);
+    story
+        .sources
+        .extend(leads().filter(|it| it.is_certain()).take(MOST_SOURCES).map(|it| source(it, Evidence::Proven)));
+    if story.sources.is_empty() {
+        let reached = upstream.as_ref().filter(|it| it.hidden.is_empty()).map(|it| it.reached.clone());
+        for group in reached.unwrap_or_else(|| vec![case.all_changes()]) {
+            output.before.each_text(&mut |text| {
+                let hits = group.pool.matcher(case.plan).find_closest(text);
+                let makers = hits
+                    .iter()
+                    .filter(|hit| is_distinctive(hit.held.original))
+                    .map(|hit| group.lead(hit.held.holders[0]));
+                story.sources.extend(makers.filter(fits).map(|lead| source(lead, Evidence::MatchingValue)));
+            });
+        }
+    }
+    if story.sources.is_empty() && new_value == NewValue::Unknown {
+        let unknown = leads().filter(|lead| lead.candidate.new_value == NewValue::Unknown).take(20 * MOST_SOURCES);
+        story.sources.extend(unknown.map(|lead| (lead.candidate.instance, Default::default(), Evidence::Reference)));
+    }
+    story.sources.order();
+    story.sources.dedup();
+    story.sources.truncate(MOST_SOURCES);
+    story
+}

@@ -1,0 +1,50 @@
+//! Links a replacement to what set off its `replace_triggered_by`, and an action to what invokes it.
+
+use rustc_hash::FxHashMap;
+use whyplan_model::{Action, InstanceId, Plan};
+
+use crate::case::{Case, site};
+use crate::leaves::exposed_at;
+use crate::reads::{Reader, reads_of};
+use crate::{Edge, EdgeKind, Evidence};
+
+pub const TRIGGER_ARGUMENT: &str = "replace_triggered_by";
+
+/// Only an update or a replacement fires a trigger.
+pub fn fires_triggers(action: Action) -> bool {
+    matches!(action, Action::Update | Action::Replace(_))
+}
+
+pub fn link_trigger<'p>(case: &Case<'p>, reader: &mut Reader<'p>, id: InstanceId) -> Vec<Edge> {
+    let (plan, mut edges) = (case.plan, Vec::new());
+    let Some((resource, env)) = site(&mut reader.new, &plan[id].address) else { return edges };
+    for trigger in &resource.lifecycle.replace_triggered_by {
+        let target = reader.new.evaluate(&trigger.expr, &env).unwrap_or_else(whyplan_lang::Fault::into_unknown);
+        if !case.afford(target.width()) && target.width() > 1 {
+            continue;
+        }
+        for read in reads_of(&[target], &|each| fires_triggers(plan[each].action)).reads {
+            let [before, after] =
+                [&plan[read.instance].before, &plan[read.instance].after].map(|it| exposed_at(it.get(), &read.path));
+            if !read.trail.steering && (read.path.is_empty() || !before.same_as(after)) {
+                let evidence = if read.trail.loose { Evidence::Reference } else { Evidence::Proven };
+                let edge = Edge::from_change(read.instance, id, TRIGGER_ARGUMENT, EdgeKind::Trigger, evidence);
+                edges.push(Edge { from_path: read.path, span: trigger.expr.span.or(trigger.span), ..edge });
+            }
+        }
+    }
+    edges
+}
+
+/// The plan itself says which change invokes an action.
+pub fn link_actions(plan: &Plan) -> Vec<Edge> {
+    let invoked =
+        plan.changes().flat_map(|(id, it)| it.triggers.iter().filter_map(move |each| Some((each.resource()?, id))));
+    let invoked: Vec<_> = invoked.collect();
+    let changes = plan.changes().take_while(|_| !invoked.is_empty()).filter(|(_, it)| it.deposed.is_none());
+    let ids: FxHashMap<_, _> = changes.map(|(id, instance)| (&instance.address, id)).collect();
+    let edge = |(from, to)| {
+        Some(Edge::from_change(*ids.get(from)?, to, "action_trigger", EdgeKind::Trigger, Evidence::Proven))
+    };
+    invoked.into_iter().filter_map(edge).collect()
+}

@@ -1,0 +1,114 @@
+//! Titles and summaries for edits.
+
+use whyplan_model::{Path, Prose, Step, Value, code, counted, prose};
+
+use super::Teller;
+use crate::edits::{Alteration, What};
+
+impl Teller<'_> {
+    /// None if only the changes themselves can be told. With `is_sure`, the edit is not merely the likeliest.
+    pub(super) fn edit_title(self, what: &What, names: &[String], is_sure: bool) -> Option<Prose> {
+        let named = |at: usize| code(self.bundle.secrets.mask(names.get(at).map_or("", String::as_str)));
+        let all = |most| Prose::list((0..names.len()).map(named), most);
+        let probably = if is_sure { "" } else { " probably" };
+        Some(match what {
+            What::Altered(alterations) => self.alterations(&names[0], alterations),
+            What::Suspected if names.len() > 1 => {
+                prose!["One of these changed: ", Prose::join((0..names.len()).map(named), ", ")]
+            }
+            What::Suspected => prose![named(0), probably, " changed"],
+            What::Substituted { old, new } => prose![self.plain(old), " → ", self.plain(new), " and the like"],
+            What::Upgraded { versions: Some((old, new)) } => {
+                prose![
+                    named(0),
+                    ": version ",
+                    self.plain(&old.as_str().into()),
+                    " → ",
+                    self.plain(&new.as_str().into())
+                ]
+            }
+            What::Upgraded { versions: None } => {
+                prose![all(2), if names.len() == 1 { " has" } else { " have" }, " new source code"]
+            }
+            What::InsideLibrary => prose!["Something changed in ", named(0), ": its version, or an argument"],
+            What::Renamed => prose![named(1), " was", probably, " renamed to ", named(0)],
+            What::Blocks { are_added: true } => prose![all(2), if names.len() == 1 { " is" } else { " are" }, " new"],
+            What::Blocks { are_added: false } => {
+                prose![all(2), if names.len() == 1 { " was" } else { " were" }, " removed"]
+            }
+            What::Reread => prose![named(0), " probably gives a new result"],
+            What::Unnamed | What::Event(_) => return None,
+        })
+    }
+
+    /// `var.environment: staging → stg`, `var.azs loses eu-west-1b`.
+    fn alterations(self, name: &str, all: &[Alteration]) -> Prose {
+        let place = |path: &[Step]| {
+            let whole: Path = [Step::Key(name.into())].into_iter().chain(path.iter().cloned()).collect();
+            self.path(&whole)
+        };
+        // What comes or goes is told as an entry of what holds it.
+        let holder = |it: &'_ Alteration| {
+            if it.is_item || it.old.is_some() == it.new.is_some() {
+                it.path.len()
+            } else {
+                it.path.len().saturating_sub(1)
+            }
+        };
+        let entry = |it: &Alteration| match (it.is_item, it.path.last(), it.new.as_ref().or(it.old.as_ref())) {
+            (false, Some(Step::Key(key)), _) => code(self.bundle.secrets.mask_key(key)),
+            (_, _, Some(value)) if is_short(value) => self.plain(value),
+            _ => "an item".into(),
+        };
+        let first = &all[0];
+        let is_one_place = all
+            .iter()
+            .all(|it| it.old.is_some() != it.new.is_some() && it.path[..holder(it)] == first.path[..holder(first)]);
+        match (all, &first.old, &first.new) {
+            ([_], Some(old), Some(new)) if is_short(old) && is_short(new) => {
+                prose![place(&first.path), ": ", self.plain(old), " → ", self.plain(new)]
+            }
+            ([only], None, Some(new)) if only.path.is_empty() && !only.is_item => {
+                prose![
+                    place(&[]),
+                    if is_short(new) { prose![" is now set to ", self.plain(new)] } else { " is now set".into() }
+                ]
+            }
+            ([only], _, None) if only.path.is_empty() && !only.is_item => prose![place(&[]), " is no longer set"],
+            _ if is_one_place => {
+                let side = |verb: &str, is_added: bool| {
+                    let mut entries: Vec<_> = all.iter().filter(|it| it.new.is_some() == is_added).map(entry).collect();
+                    let count = entries.len();
+                    entries.dedup();
+                    (count > 0).then(|| {
+                        prose![
+                            verb,
+                            if entries.len() < count { counted(count, "item").into() } else { Prose::list(entries, 2) }
+                        ]
+                    })
+                };
+                prose![
+                    place(&first.path[..holder(first)]),
+                    Prose::join(side(" gains ", true).into_iter().chain(side(" loses ", false)), " and")
+                ]
+            }
+            _ => prose![place(&crate::leaves::common_path(all.iter().map(|it| &it.path))), " changed"],
+        }
+    }
+
+    /// Without quotes, where it reads as well without.
+    fn plain(self, value: &Value) -> Prose {
+        let brief = self.bundle.secrets.brief(value);
+        let inside = brief.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+        code(inside.filter(|it| it.starts_with(char::is_alphanumeric) && !it.contains([' ', '\\'])).unwrap_or(&brief))
+    }
+}
+
+/// Whether it can stand in a title.
+fn is_short(value: &Value) -> bool {
+    match value {
+        Value::String(text) => !text.contains('\n'),
+        Value::Null | Value::Bool(_) | Value::Number(_) => true,
+        _ => false,
+    }
+}
