@@ -122,6 +122,7 @@ pub enum Remark {
 
 /// What the words around a pasted plan say was done before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Background {
     pub upgraded_provider: bool,
     pub imported: bool,

@@ -175,6 +175,7 @@ impl Tool {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Status {
     pub mode: PlanMode,
     /// Planning stopped at an error, so changes may be missing.

@@ -45,12 +45,12 @@ fn module(config: &Config, call_path: &str, disguise: &mut Disguise) -> Json {
     json
 }
 
-struct Scope<'a, 'b> {
+struct Scope<'a> {
     module: &'a Module,
-    disguise: &'a mut Disguise<'b>,
+    disguise: &'a mut Disguise,
 }
 
-impl Scope<'_, '_> {
+impl Scope<'_> {
     fn resource(&mut self, block: &str, resource: &Resource) -> Option<Json> {
         let address = self.disguise.address(&Address::parse(block)?);
         let mut entry = json!({

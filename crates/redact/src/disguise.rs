@@ -2,22 +2,36 @@
 
 use std::collections::BTreeSet;
 
+use base64::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 use whyplan_model::digests::common;
+use whyplan_model::store::Carried;
 use whyplan_model::{Address, Key, ModuleStep, Plan, Secret, Secrets, Step, Str, Value};
 
-use crate::digests;
 use crate::names::{self, Remaining};
 use crate::stand_ins::StandIns;
+use crate::{digests, vocabulary};
 
 /// Longer secrets are keys and documents, which are not made from another secret and a few words.
 const LONGEST_COMPOSED: usize = 200;
 
-pub struct Disguise<'a> {
-    secrets: &'a Secrets,
+/// Fewer bytes would decode to text by chance.
+const SHORTEST_ENCODED: usize = 12;
+
+#[derive(Default)]
+pub struct Disguise {
+    secrets: Secrets,
     stand_ins: StandIns,
+    /// Of attributes and outputs. A key or a text that spells one stays, or an expression could not find it.
     schema_names: FxHashSet<Str>,
+    /// Of maps. A text that spells one is written as the key is.
+    keys: FxHashSet<Str>,
+    /// The words of the names that remain. They stay in keys, where they hint at what a value was read from.
+    name_words: FxHashSet<String>,
+    settings: FxHashSet<&'static str>,
+    prefixes: Vec<&'static str>,
+    error_words: FxHashSet<&'static str>,
     pub remaining: Remaining,
 }
 
@@ -36,10 +50,18 @@ enum Place {
     UnderMark,
 }
 
-impl<'a> Disguise<'a> {
-    pub fn new(plan: &Plan, secrets: &'a Secrets) -> Disguise<'a> {
-        let (stand_ins, schema_names) = (StandIns::new(), names::of_schemas(plan));
-        let mut disguise = Disguise { secrets, stand_ins, schema_names, remaining: Remaining::default() };
+impl Disguise {
+    pub fn new(plan: &Plan, secrets: &Secrets) -> Disguise {
+        let mut disguise = Disguise {
+            secrets: secrets.clone(),
+            schema_names: names::of_schemas(plan),
+            keys: names::keys(plan),
+            name_words: names::words(plan),
+            settings: vocabulary::of_settings(),
+            prefixes: vocabulary::of_prefixes(),
+            error_words: vocabulary::of_errors(),
+            ..Disguise::default()
+        };
         for value in digests::hashed_values(plan) {
             for (digest, stand_in) in common(value).into_iter().zip(common(&disguise.text(value))) {
                 disguise.stand_ins.pin(digest, stand_in);
@@ -49,17 +71,69 @@ impl<'a> Disguise<'a> {
     }
 
     pub fn text(&mut self, text: &str) -> String {
+        if self.secrets.ranges(text).is_empty() {
+            if self.schema_names.contains(text) {
+                return self.attribute_name(text);
+            } else if self.settings.contains(text) {
+                return keep(text, &mut self.remaining.settings);
+            } else if self.keys.contains(text) {
+                return self.key(text);
+            } else if let Some(decoded) = decoded(text) {
+                return BASE64_STANDARD
+                    .encode(self.around_secrets(&decoded, |disguise, plain| disguise.stand_ins.text(plain)));
+            } else if let Some(&prefix) = self.prefixes.iter().find(|prefix| text.starts_with(**prefix)) {
+                return keep(prefix, &mut self.remaining.settings) + &self.stand_ins.text(&text[prefix.len()..]);
+            }
+        }
+        self.around_secrets(text, |disguise, plain| disguise.stand_ins.text(plain))
+    }
+
+    fn key(&mut self, key: &str) -> String {
+        let mut piece = |piece: &str| {
+            let word = piece.trim_end_matches('_');
+            if self.name_words.contains(names::singular(word)) { piece.into() } else { self.stand_ins.text(piece) }
+        };
+        key.split_inclusive('_').map(&mut piece).collect()
+    }
+
+    pub fn number(&mut self, digits: &str) -> String {
+        if self.secrets.ranges(digits).is_empty() { self.stand_ins.number(digits) } else { self.text(digits) }
+    }
+
+    /// Keeps Terraform's own words, and the names that remain anyway. Write it after them.
+    pub fn message(&mut self, message: &str) -> String {
+        self.around_secrets(message, |disguise, plain| {
+            let (mut disguised, mut follows_owner) = (String::new(), false);
+            for piece in plain.split_inclusive(|each: char| !each.is_alphanumeric() && !"_-".contains(each)) {
+                let word = piece.trim_end_matches(|each: char| !each.is_alphanumeric() && !"_-".contains(each));
+                let Remaining { types, blocks, attributes, .. } = &disguise.remaining;
+                let is_kept = disguise.error_words.contains(word.to_lowercase().as_str()) || types.contains(word);
+                let is_member = disguised.ends_with('.') && (blocks.contains(word) || attributes.contains(word));
+                let owns = piece.ends_with('.')
+                    && (["module", "var", "local", "output"].contains(&word) || types.contains(word));
+                if follows_owner && !word.is_empty() {
+                    disguise.block_name(word);
+                }
+                disguised +=
+                    &if is_kept || is_member || follows_owner { piece.into() } else { disguise.stand_ins.text(piece) };
+                follows_owner = owns;
+            }
+            disguised
+        })
+    }
+
+    fn around_secrets(&mut self, text: &str, plain: fn(&mut Disguise, &str) -> String) -> String {
         let (mut disguised, mut done) = (String::new(), 0);
         for range in self.secrets.ranges(text) {
-            disguised += &self.stand_ins.text(&text[done..range.start]);
+            disguised += &plain(self, &text[done..range.start]);
             done = range.end;
             disguised += &self.secret(&text[range]);
         }
-        disguised + &self.stand_ins.text(&text[done..])
+        disguised + &plain(self, &text[done..])
     }
 
     /// A secret that holds another keeps that one's stand-in, since it shows where the value comes from.
-    fn secret(&mut self, secret: &str) -> String {
+    pub fn secret(&mut self, secret: &str) -> String {
         let mut stand_in = self.stand_ins.secret(secret);
         let (second, last) = (secret.ceil_char_boundary(1), secret.floor_char_boundary(secret.len().saturating_sub(1)));
         // Without one end it no longer matches as a whole, and what it holds is found.
@@ -72,6 +146,10 @@ impl<'a> Disguise<'a> {
     }
 
     pub fn block_name(&mut self, name: &str) -> String {
+        if name.is_empty() || name.contains('.') {
+            // Its parts are listed where they are declared.
+            return name.into();
+        }
         keep(name, &mut self.remaining.blocks)
     }
 
@@ -79,10 +157,8 @@ impl<'a> Disguise<'a> {
         keep(name, &mut self.remaining.attributes)
     }
 
-    /// A key below the top of a resource, which may be an attribute's name or the user's data.
-    fn inner_key(&mut self, key: &str) -> String {
-        let is_name = self.schema_names.contains(key) && self.secrets.ranges(key).is_empty();
-        if is_name { self.attribute_name(key) } else { self.text(key) }
+    pub fn type_name(&mut self, name: &str) -> String {
+        keep(name, &mut self.remaining.types)
     }
 
     pub fn instance_key(&mut self, key: &Key) -> Key {
@@ -98,7 +174,7 @@ impl<'a> Disguise<'a> {
             key: step.key.as_ref().map(|key| self.instance_key(key)),
         };
         let module = address.module().iter().map(step).collect();
-        let (type_name, name) = (keep(address.type_name(), &mut self.remaining.types), self.block_name(address.name()));
+        let (type_name, name) = (self.type_name(address.type_name()), self.block_name(address.name()));
         Address::new(module, address.mode(), &type_name, &name, address.key().map(|key| self.instance_key(key)))
     }
 
@@ -121,7 +197,7 @@ impl<'a> Disguise<'a> {
     }
 
     pub fn steps(&mut self, steps: &[Step]) -> Vec<Step> {
-        let step = |step: &Step| step.key().map_or_else(|| step.clone(), |key| Step::Key(self.inner_key(key).into()));
+        let step = |step: &Step| step.key().map_or_else(|| step.clone(), |key| Step::Key(self.text(key).into()));
         steps.iter().map(step).collect()
     }
 
@@ -141,12 +217,12 @@ impl<'a> Disguise<'a> {
             Value::Secret(secret) => {
                 let written = match secret {
                     Secret::Held(inner) => self.write(inner, Place::UnderMark),
-                    Secret::Withheld(side) => Written::plain(self.stand_ins.secret(&format!("\0{side}")).into()),
+                    Secret::Withheld(side) => Written::plain(format!("{}{side}", Carried::WITHHELD).into()),
                 };
                 Written { sensitive: true.into(), ..written }
             }
             Value::Bool(truth) if place == Place::UnderMark => {
-                Written::plain(self.stand_ins.secret(&truth.to_string()).into())
+                Written::plain(self.stand_ins.secret(&format!("\0{truth}")).into())
             }
             Value::Bool(truth) => Written::plain((*truth).into()),
             Value::String(text) | Value::Number(text) if place == Place::UnderMark => {
@@ -159,11 +235,18 @@ impl<'a> Disguise<'a> {
             Value::String(text) | Value::Number(text) => Written::plain(self.text(text).into()),
             Value::List(items) => Written::list(items.iter().map(|item| self.write(item, below))),
             Value::Map(map) => Written::object(map.iter().map(|(key, member)| {
-                let key = if place == Place::Resource { self.attribute_name(key) } else { self.inner_key(key) };
+                let key = if place == Place::Resource { self.attribute_name(key) } else { self.text(key) };
                 (key, self.write(member, below))
             })),
         }
     }
+}
+
+/// The text inside base64, such as `user_data`, whose stand-in must hold the stand-ins of what it holds.
+fn decoded(text: &str) -> Option<String> {
+    let decoded =
+        String::from_utf8(BASE64_STANDARD.decode(text).ok().filter(|bytes| bytes.len() >= SHORTEST_ENCODED)?).ok()?;
+    decoded.chars().all(|each| !each.is_control() || each.is_whitespace()).then_some(decoded)
 }
 
 fn keep(name: &str, kept: &mut BTreeSet<String>) -> String {

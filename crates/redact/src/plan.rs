@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
-use whyplan_model::{Action, Address, Check, Drift, Instance, Key, Mode, Plan, Replacement, Step, Value};
+use whyplan_model::{Action, Address, Check, Drift, Instance, Key, Mode, Plan, Replacement, Step, Trigger, Value};
 
 use crate::configuration;
 use crate::disguise::{Disguise, Written};
 
-/// Entries become text one by one, since a tree of a whole large plan would take gigabytes.
-pub fn write(plan: &Plan, disguise: &mut Disguise) -> String {
-    let listed = |instance: &&Instance| instance.is_changing() || instance.address.mode() == Mode::Managed;
+/// Its members. Entries become text one by one, since a tree of a whole large plan would take gigabytes.
+pub fn write(plan: &Plan, disguise: &mut Disguise) -> Vec<String> {
+    let listed =
+        |it: &&Instance| it.action != Action::Invoke && (it.is_changing() || it.address.mode() == Mode::Managed);
     let changes = lines(plan.instances.iter().filter(listed).map(|instance| resource_change(instance, disguise)));
     let drift = lines(plan.drift.iter().map(|drift| drifted(drift, disguise)));
     let state = prior_state(plan, disguise);
@@ -21,7 +22,7 @@ pub fn write(plan: &Plan, disguise: &mut Disguise) -> String {
     ];
     let small = small_members(plan, disguise).into_iter().filter(|(_, value)| !value.is_null());
     members.splice(0..0, small.map(|(name, value)| format!(r#""{name}":{value}"#)));
-    format!("{{\n{}\n}}\n", members.join(",\n"))
+    members
 }
 
 fn lines(entries: impl Iterator<Item = impl ToString>) -> String {
@@ -48,6 +49,7 @@ fn small_members(plan: &Plan, disguise: &mut Disguise) -> Vec<(&'static str, Jso
     let deferred: Vec<Json> = (plan.status.deferred.iter())
         .map(|address| json!({"reason": "unknown", "resource_change": naming(&disguise.address(address))}))
         .collect();
+    let invocations: Vec<Json> = plan.instances.iter().flat_map(|it| invocations(it, disguise)).collect();
     vec![
         ("format_version", "1.2".into()),
         ("terraform_version", version.into()),
@@ -57,9 +59,31 @@ fn small_members(plan: &Plan, disguise: &mut Disguise) -> Vec<(&'static str, Jso
         ("output_changes", outputs),
         ("relevant_attributes", relevant.into()),
         ("deferred_changes", (!deferred.is_empty()).then_some(deferred).into()),
+        ("action_invocations", (!invocations.is_empty()).then_some(invocations).into()),
         ("checks", plan.failed_checks.iter().map(|check| failed_check(check, disguise)).collect()),
         ("configuration", plan.config.as_ref().map(|config| configuration::write(config, disguise)).into()),
     ]
+}
+
+fn invocations(action: &Instance, disguise: &mut Disguise) -> Vec<Json> {
+    let invocation = |trigger: &Trigger| {
+        let Written { known, unknown, sensitive } = disguise.resource(action.after.get());
+        let address = disguise.address(&action.address);
+        let mut entry = json!({
+            "address": address.as_str(), "config_values": known, "config_unknown": unknown, "config_sensitive": sensitive,
+        });
+        match trigger.resource() {
+            Some(resource) => {
+                let event = if matches!(trigger, Trigger::Before(_)) { "BeforeUpdate" } else { "AfterUpdate" };
+                let resource = disguise.address(resource);
+                entry["lifecycle_action_trigger"] =
+                    json!({"triggering_resource_address": resource.as_str(), "action_trigger_event": event});
+            }
+            None => entry["invoke_action_trigger"] = json!({}),
+        }
+        entry
+    };
+    action.triggers.iter().map(invocation).collect()
 }
 
 fn failed_check(check: &Check, disguise: &mut Disguise) -> Json {

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// They keep JSON inside strings valid, and say no more than a boolean does.
 const KEPT_WORDS: [&str; 3] = ["true", "false", "null"];
 
-/// Escapes of JSON inside strings, whose letters are no part of the next word.
-const ESCAPES: [&str; 7] = ["\\\\", "\\n", "\\r", "\\t", "\\u003c", "\\u003e", "\\u0026"];
+/// Escapes of JSON inside strings and verbs of `format`, whose letters are no part of the next word.
+const ESCAPES: [&str; 13] =
+    ["\\\\", "\\n", "\\r", "\\t", "\\u003c", "\\u003e", "\\u0026", "%s", "%d", "%v", "%q", "%02d", "%03d"];
 
 /// Tries at one length. Short words can use up all stand-ins of their shape.
 const TRIES: usize = 24;
@@ -20,8 +21,8 @@ pub struct StandIns {
     random: fastrand::Rng,
 }
 
-impl StandIns {
-    pub fn new() -> StandIns {
+impl Default for StandIns {
+    fn default() -> StandIns {
         let taken = KEPT_WORDS.map(String::from).into_iter().collect();
         StandIns {
             words: FxHashMap::default(),
@@ -30,7 +31,9 @@ impl StandIns {
             random: fastrand::Rng::with_seed(1),
         }
     }
+}
 
+impl StandIns {
     /// Keeps nothing of the secret, not even its length.
     pub fn secret(&mut self, secret: &str) -> String {
         if secret.is_empty() {
@@ -119,7 +122,7 @@ mod tests {
 
     #[test]
     fn keeps_containment_case_and_shape() {
-        let mut stand_ins = StandIns::new();
+        let mut stand_ins = StandIns::default();
         let id = stand_ins.text("vpc-0a1b2c3d");
         assert!(id.len() == 12 && !id.contains("0a1b2c3d") && id[4..].bytes().all(|byte| byte.is_ascii_hexdigit()));
         assert_eq!(stand_ins.text("VPC-0A1B2C3D"), id.to_uppercase());
@@ -129,7 +132,7 @@ mod tests {
 
     #[test]
     fn different_words_stay_different_when_a_shape_runs_out() {
-        let mut stand_ins = StandIns::new();
+        let mut stand_ins = StandIns::default();
         let words: Vec<String> =
             (0..1000).map(|number| number.to_string()).chain(('a'..='я').map(String::from)).collect();
         let distinct: FxHashSet<String> = words.iter().map(|word| stand_ins.text(word)).collect();

@@ -98,3 +98,42 @@ fn a_digest_and_a_secret_still_show_what_they_are_made_from() {
     assert!(text("id") != "net-1" && text("digest") == digest(text("id")));
     assert!(!text("url").contains("canary") && text("url") != text("token") && text("url").contains(text("token")));
 }
+
+const CUT_AND_FAILED: &str = r#"Terraform will perform the following actions:
+
+  # aws_iam_role.ci will be created
+  + resource "aws_iam_role" "ci" {
+      + name = "berlin-ci"
+    }
+
+Plan: 2 to add, 0 to change, 0 to destroy.
+
+Error: creating IAM Role (berlin-ci): EntityAlreadyExists: Role with name berlin-ci already exists.
+
+  with aws_iam_role.ci,
+  on acme.tf line 1, in resource "aws_iam_role" "ci":
+   1: resource "aws_iam_role" "ci" {
+"#;
+
+const SOURCES: &str = r#"locals { name = format("%s-ci", "berlin") } # canary-2
+resource "aws_iam_role" "ci" {
+  name = local.name
+  lifecycle { prevent_destroy = true }
+}
+"#;
+
+fn assert_carries_all(plan: &whyplan_model::Plan) {
+    assert!(plan.status.partial && !plan.capabilities().lists_unchanged);
+    assert_eq!(plan.errors[0].addresses, [plan.instances[0].address.clone()]);
+    assert!(plan.errors[0].summary.ends_with("already exists."), "{}", plan.errors[0].summary);
+    let root = &plan.config.as_ref().unwrap().modules[""];
+    assert!(root.resources["aws_iam_role.ci"].lifecycle.prevent_destroy);
+    assert_eq!(root.locals["name"].expr.parts().len(), 2);
+}
+
+#[test]
+fn errors_partiality_and_the_sources_are_carried_without_their_values() {
+    let redacted = redact(&load(vec![File::new("log", CUT_AND_FAILED), File::new("acme.tf", SOURCES)]).unwrap(), 0);
+    PRIVATE.iter().for_each(|private| assert!(!redacted.json.contains(private), "{private} in {}", redacted.json));
+    assert_carries_all(&read_back(&redacted).plans[0]);
+}

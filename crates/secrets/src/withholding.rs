@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Address, Bundle, Form, Plan, Prose, Secrets, Value, code, prose};
+use whyplan_model::{Address, Bundle, Form, Plan, Prose, Value, code, prose};
 use whyplan_providers::Schemas;
 
 use crate::SecretsBuilder;
@@ -57,8 +57,12 @@ pub(crate) fn warning(plan: &Plan, schemas: &Schemas) -> Option<Prose> {
     })
 }
 
-/// The secrets of a bundle and the values that no mark and no table vouches for. None if there are no such values.
-pub fn with_unvouched(bundle: &Bundle) -> Option<Secrets> {
+pub fn has_unvouched(bundle: &Bundle) -> bool {
+    bundle.plans.iter().any(|plan| warning(plan, &bundle.schemas).is_some())
+}
+
+/// The bundle, in which the values that no mark and no table vouches for are secrets. None if there are no such values.
+pub fn without_unvouched(bundle: &Bundle) -> Option<Bundle> {
     fn add_new<'a>(value: &'a Value, known: &Value, texts: &mut FxHashSet<&'a str>) {
         match value {
             Value::String(text) | Value::Number(text) if value != known => _ = texts.insert(text),
@@ -74,11 +78,11 @@ pub fn with_unvouched(bundle: &Bundle) -> Option<Secrets> {
     for plan in &bundle.plans {
         each_unvouched(plan, &bundle.schemas, &mut |_, value, known| add_new(value, known, &mut texts));
     }
-    (!texts.is_empty()).then(|| masking(texts, &bundle.secrets))
+    (!texts.is_empty()).then(|| masking(texts, bundle))
 }
 
-/// The secrets of a bundle and every value of its plans.
-pub fn with_all_values(bundle: &Bundle) -> Secrets {
+/// The bundle, in which every value is a secret, and so is the text of every file.
+pub fn without_values(bundle: &Bundle) -> Bundle {
     let mut texts = FxHashSet::default();
     for plan in &bundle.plans {
         let instances = plan.instances.iter().flat_map(|it| [&it.before, &it.after].into_iter().chain(&it.last_read));
@@ -90,14 +94,18 @@ pub fn with_all_values(bundle: &Bundle) -> Secrets {
         texts.extend(plan.failed_checks.iter().flat_map(|check| &check.messages).map(String::as_str));
         texts.extend(plan.errors.iter().flat_map(|error| error.detail.split('"').skip(1).step_by(2)));
     }
-    let mut secrets = masking(texts, &bundle.secrets);
-    secrets.hide_all_values();
-    secrets
+    let mut bare = masking(texts, bundle);
+    bare.secrets.hide_all_values();
+    for (id, document) in bundle.documents.iter() {
+        bare.documents.get_mut(id).into_iter().for_each(|bare| bare.secret_ranges.push(0..document.text.len()));
+    }
+    bare
 }
 
 /// Booleans and lone digits stay, since a story cannot be told without them.
-fn masking(mut texts: FxHashSet<&str>, secrets: &Secrets) -> Secrets {
+fn masking(mut texts: FxHashSet<&str>, bundle: &Bundle) -> Bundle {
     texts.retain(|text| !matches!(*text, "" | "true" | "false") && !matches!(text.as_bytes(), [b'0'..=b'9']));
     let inside = texts.iter().filter(|text| SecretsBuilder::stands_out_as_member(text)).map(ToString::to_string);
-    secrets.joined(texts.iter().map(|&text| text.into()).collect(), inside)
+    let secrets = bundle.secrets.joined(texts.iter().map(|&text| text.into()).collect(), inside);
+    Bundle { secrets, ..bundle.clone() }
 }

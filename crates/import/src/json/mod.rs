@@ -1,5 +1,6 @@
 //! The JSON forms: plans, and states raw and shown.
 
+mod carried;
 mod change;
 mod configuration;
 mod dependencies;
@@ -18,6 +19,7 @@ mod shown_state;
 
 use bytes::Bytes;
 use whyplan_json::{Cursor, Parsed, decode};
+use whyplan_model::store::Carried;
 use whyplan_model::{Action, Form, Instance, LazyValue, OutputChange, Plan, Value};
 use whyplan_secrets::SecretsBuilder;
 
@@ -40,7 +42,9 @@ fn read(outline: &Outline, source: &Source, secrets: &mut SecretsBuilder, progre
         kind => Plan { form: Form::State, ..state(outline, kind, source, secrets)? },
     };
     let timestamp = outline.value("timestamp")?.as_str().map(Into::into);
-    Ok(Plan { tool: Some(outline.tool()?), timestamp, ..plan })
+    let mut plan = Plan { tool: Some(outline.tool()?), timestamp, ..plan };
+    carried::restore(outline.raw(Carried::MEMBER), &mut plan)?;
+    Ok(plan)
 }
 
 fn state(outline: &Outline, kind: Option<Kind>, source: &Source, secrets: &mut SecretsBuilder) -> Parsed<Plan> {

@@ -3,6 +3,7 @@
 //! A field that is added to the model is stored, and censored, with nothing more to do. Outside [`Censored`], a value,
 //! an address or a span refuses to be serialised.
 
+mod carried;
 mod filter;
 pub(crate) mod shared;
 mod values;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+pub use self::carried::{Carried, CarriedSources};
 use crate::Span;
 
 /// Above what the readers of plans and sources let through.
@@ -34,8 +36,20 @@ pub enum Place {
     SecretKey,
     /// Under a mark.
     Secret,
+    /// What Terraform or a provider said.
+    Message,
     /// Anything else.
     Text,
+}
+
+/// Which values an export shows. What whyplan knows to be a secret is masked in any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Values {
+    /// Not those of a type whose sensitive attributes neither the plan nor a table tells.
+    #[default]
+    Vouched,
+    All,
+    None,
 }
 
 pub trait Censor {
@@ -108,6 +122,7 @@ fn place(owner: &str, field: &str, is_key: bool) -> Place {
         | ("ForExpr" | "Dynamic", _) => Place::Word,
         ("Part", "Words") | ("Config", "provider_versions") | ("Schemas", _) => Place::Word,
         ("Body", "arguments") | ("NestedBlock", "name") | ("Remark", "attribute") => Place::Attribute,
+        ("Diagnostic", "summary" | "detail") | ("DiagnosticKind", "provider") => Place::Message,
         ("Step", "Key") | ("Access", "Attribute") => Place::Key,
         _ => Place::Text,
     }

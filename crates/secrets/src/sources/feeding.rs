@@ -1,6 +1,6 @@
 //! Conceals what feeds a hidden value, unless the plan shows the same text in clear.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,7 +72,7 @@ impl Concealer<'_> {
         &mut self,
         reached: &Reached,
         plan: &Plan,
-        variables: &mut std::collections::BTreeMap<Str, Value>,
+        variables: &mut BTreeMap<Str, Value>,
         owner: &mut Rc<T>,
         config_of: fn(&mut T) -> &mut Config,
     ) {
@@ -86,6 +86,9 @@ impl Concealer<'_> {
         reached.literals.iter().for_each(|source| note(&source.text, source.role));
         for (name, within, role) in &reached.variables {
             variables.get(name).into_iter().for_each(|value| each_within(value, within, *role, &mut note));
+        }
+        if reached.is_cut {
+            inside_hidden(variables, plan).iter().for_each(|text| note(text, Role::Member));
         }
         drop_shown(&mut roles, plan);
         for (text, &role) in &roles {
@@ -160,6 +163,24 @@ impl Concealer<'_> {
             }
         }
     }
+}
+
+/// The texts of the variables that a hidden value holds.
+fn inside_hidden(variables: &BTreeMap<Str, Value>, plan: &Plan) -> FxHashSet<String> {
+    fn each_hidden(value: &Value, visit: &mut dyn FnMut(&str)) {
+        match value {
+            Value::Secret(_) => value.each_text(&mut |text| visit(text)),
+            Value::List(items) => items.iter().for_each(|item| each_hidden(item, visit)),
+            Value::Map(map) => map.values().for_each(|member| each_hidden(member, visit)),
+            _ => {}
+        }
+    }
+    let (mut texts, mut found) = (Vec::new(), FxHashSet::default());
+    variables.values().for_each(|value| value.each_text(&mut |text| texts.push(text.to_owned())));
+    let search = Secrets::new(FxHashSet::default(), texts.into_iter());
+    let mut visit = |text: &str| found.extend(search.ranges(text).into_iter().map(|range| text[range].to_owned()));
+    plan.changes().for_each(|(_, change)| each_hidden(change.after.get(), &mut visit));
+    found
 }
 
 /// Forgets the texts that the plan prints anyway. One that looks made up stays: its copies are Terraform's own leaks.

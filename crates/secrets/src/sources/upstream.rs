@@ -49,6 +49,8 @@ pub struct Reached {
     /// Root variables, and which parts of them.
     pub variables: Vec<(Str, Within, Role)>,
     pub files: Vec<(Str, Role)>,
+    /// The way went through a local that the input lacks, as plan JSON lacks them all.
+    pub is_cut: bool,
 }
 
 /// What `each`, and the names of `for` and `dynamic`, stand for.
@@ -235,6 +237,7 @@ impl<'a> Walk<'a> {
         let Some(module) = self.config.modules.get(&*scope.call) else { return };
         let outside = Scope { call: scope.call.clone(), repeat: None, bound: Vec::new() };
         match target {
+            Target::Local(name) if !module.locals.contains_key(name) => self.reached.is_cut = true,
             Target::Local(name) => {
                 module.locals.get(name).into_iter().for_each(|it| self.push(&outside, &it.expr, within.clone(), role))
             }

@@ -29,8 +29,9 @@ impl Censor for StandIns {
             Place::Name | Place::Type | Place::Word | Place::Attribute => text.into(),
             Place::Key if self.names.contains(text) => text.into(),
             Place::Secret | Place::SecretKey => self.stand_in(text),
+            Place::Text | Place::Number if self.secrets.hides_all_values() && text.len() > 1 => self.stand_in(text),
             _ if self.digests.contains(text) => self.stand_in(text),
-            Place::Key | Place::Number | Place::Text => {
+            Place::Key | Place::Number | Place::Message | Place::Text => {
                 let (mut hidden, mut done) = (String::new(), 0);
                 for range in self.secrets.ranges(text) {
                     hidden.extend([&text[done..range.start], &self.stand_in(&text[range.clone()])]);

@@ -1,6 +1,7 @@
 //! The session as the page uses it.
 
 mod exports;
+mod hidden;
 mod loading;
 mod opening;
 mod panels;
