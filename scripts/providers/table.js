@@ -1,8 +1,9 @@
 // Writes surveys as the table that crates/providers/src/table.rs reads, which describes the format.
+import { amended } from "./amendments.js";
 
 /** @typedef {import("./schema.js").Member} Member */
 /** @typedef {import("./survey.js").Survey} Survey */
-/** @typedef {import("./survey.js").Type} Type */
+/** @typedef {import("./survey.js").Type & { name?: string }} Type */
 /** @typedef {"^" | "?" | ""} Forcing */
 /** @typedef {{ marks: string, members?: Entries }} Entry */
 /** @typedef {Map<string, Entry>} Entries The entry without a name stands for all that are not listed. */
@@ -59,9 +60,10 @@ function entries(members, type, above = [], inherited = "") {
   /** @param {Member} member */
   const entry = (member) => {
     const path = [...above, member.name];
+    const dotted = path.join(".");
     const isInert = !member.settable || member.name === "timeouts" || member.name.endsWith("_wo");
     const isUntried = member.members && above.length === (type.levels ?? 0);
-    const forces = isInert ? "" : inherited || (isUntried ? "?" : forcing(type, path.join("."), member));
+    const forces = isInert ? "" : inherited || (isUntried ? "?" : amended(type.name ?? "", dotted, forcing(type, dotted, member)));
     const marks = (isHidden(member) ? "!" : "") + (!member.computed ? "" : member.settable ? "~" : "=") + forces;
     if (!member.members) return { marks };
     if (isInert || isUntried) return nested(member, marks, sensitiveEntries(member.members, marks.replace("!", "")));
@@ -151,7 +153,7 @@ function spell(members) {
 export function table(newest, older) {
   /** @type {Map<string, Entries>} */
   const rows = new Map();
-  for (const [name, type] of Object.entries(newest.resources)) rows.set(name, entries(type.members, type));
+  for (const [name, type] of Object.entries(newest.resources)) rows.set(name, entries(type.members, { ...type, name }));
   for (const [name, { members }] of Object.entries(newest.data)) rows.set(`${name}.data`, dataEntries(members));
   for (const { resources, data } of older) {
     for (const [name, { members }] of Object.entries(resources)) {

@@ -56,9 +56,9 @@ fn exports_show_the_values_that_terraform_shows_and_no_others() {
 
 #[test]
 fn an_html_file_holds_no_unused_file_and_no_comment() {
-    let change = json!({"actions": ["update"], "before": {"size": "small"}, "after": {"size": "large"}});
+    let plan = "  # acme_vm.a will be updated in-place\n  ~ resource \"acme_vm\" \"a\" {\n      ~ size = \"small\" -> \"large\"\n    }\n";
     let session = open([
-        plans::plan([plans::instance("acme_vm.a", change)], json!({})),
+        file("plan.txt", plan),
         file(
             "src/main.tf",
             "variable size {}\nresource acme_vm a {\n  size = var.size # canary1\n  /* canary2 */\n}\n",
