@@ -27,7 +27,8 @@ Examples:
   whyplan explain plan.json .                  plan JSON, with the sources in this folder
   whyplan explain before.json after.json       two plans, compared
   whyplan explain tfplan --format markdown >> \"$GITHUB_STEP_SUMMARY\"
-  whyplan explain tfplan --fail-on data-loss,replace
+  whyplan explain tfplan --base origin/main --fail-on danger,unexplained
+  whyplan explain tfplan --format patch | git apply
 
 Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given no whole plan.";
 
@@ -49,8 +50,9 @@ pub enum Command {
         /// The form of the report
         #[arg(short, long, value_enum, default_value_t = Form::Text)]
         format: Form,
-        /// Exit with status 1 if one of these rules fires, or the plan holds one of these actions
-        #[arg(long, value_name = "RULE_OR_ACTION,...", value_delimiter = ',')]
+        /// Exit with status 1 on a finding of such a severity or rule, on such an action, or on a change that is
+        /// not from this change (unexplained)
+        #[arg(long, value_name = "WHAT,...", value_delimiter = ',')]
         #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
         fail_on: Vec<String>,
         /// List the findings of a rule as accepted, and let them pass --fail-on; with an address, only those about it
@@ -96,6 +98,7 @@ pub enum Form {
     Mermaid,
     Github,
     Sarif,
+    Patch,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -63,6 +63,7 @@ fn report(session: &Session, form: Form, inputs: &[PathBuf], is_coloured: bool) 
         Form::Svg => export(session, Format::Svg),
         Form::Mermaid => export(session, Format::Mermaid),
         Form::Github => Ok(whyplan_report::github(analysis, &locate)),
+        Form::Patch => Ok(whyplan_report::patch(analysis, &locate)),
         Form::Sarif => Ok(whyplan_report::sarif(analysis, &locate)),
     }
 }
@@ -70,7 +71,7 @@ fn report(session: &Session, form: Form, inputs: &[PathBuf], is_coloured: bool) 
 fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
     let matches = gate::matches(analysis, fail_on);
     if matches.is_empty() {
-        return gate::blind_spot(analysis).map_or(Ok(ExitCode::SUCCESS), Err);
+        return gate::blind_spot(analysis, fail_on).map_or(Ok(ExitCode::SUCCESS), Err);
     }
     matches.iter().for_each(|line| complain(line));
     Ok(ExitCode::from(MATCHED))

@@ -6,8 +6,8 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::{BlockId, Explanation, Switch};
 use whyplan_model::{
-    Address, Bundle, Config, Diagnostic, Documents, Form, Instance, InstanceId, Mode, Path, Plan, Prose, Resource,
-    Secrets, Span, Value, code, counted, prose,
+    Action, Address, Bundle, Config, Diagnostic, Documents, Form, Instance, InstanceId, Mode, Path, Plan, Prose,
+    Replacement, Resource, Secrets, Span, Value, code, counted, prose,
 };
 
 use crate::facts::known;
@@ -137,6 +137,7 @@ impl<'a> Context<'a> {
             related: Vec::new(),
             edges: Vec::new(),
             fix: Fix::default(),
+            patch: Vec::new(),
             is_last_resort: false,
         }
     }
@@ -146,6 +147,14 @@ impl<'a> Context<'a> {
         let destroyed = ids.iter().map(|&id| &self.plan[id]).filter(|instance| instance.action.destroys());
         let mut stores = destroyed.flat_map(|instance| known!(instance.address.type_name(), HoldsData));
         if stores.any(|(fact, _)| fact.certainty != Certainty::Possible) { Severity::Danger } else { Severity::Warning }
+    }
+
+    /// An apply that stops half way is a danger if it has destroyed something by then.
+    pub fn severity_of_failure(&self, certainty: Certainty) -> Severity {
+        let destroys_early =
+            |it: &Instance| it.action.destroys() && it.action != Action::Replace(Replacement::CreateFirst);
+        let is_grave = certainty != Certainty::Possible && self.plan.instances.iter().any(destroys_early);
+        if is_grave { Severity::Danger } else { Severity::Warning }
     }
 
     /// The causes of these instances' changes, to switch off.
@@ -163,14 +172,18 @@ impl<'a> Context<'a> {
         self.of_one_block(ids).unwrap_or_else(|| self.at_most(ids, MOST_NAMED))
     }
 
-    /// `a`, `5 subnets` or `a and 4 more`. A title has no room for modules, which its message names.
+    /// `a`, `5 subnets` or `a and 4 more`. A title leaves modules to its message, unless the name says nothing.
     pub fn first_of(&self, ids: &[InstanceId]) -> Prose {
         let addresses = || ids.iter().map(|&id| &self.plan[id].address);
         match addresses().next().map(|first| first.type_name()) {
             Some(kind) if ids.len() > 1 && addresses().all(|it| it.type_name() == kind) => {
                 whyplan_explain::nouns(ids.len(), kind).into()
             }
-            _ => Prose::list(addresses().map(|address| code(address.relative())), 1),
+            _ => Prose::list(
+                addresses()
+                    .map(|address| code(if address.name() == "this" { address.as_str() } else { address.relative() })),
+                1,
+            ),
         }
     }
 

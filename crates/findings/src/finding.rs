@@ -35,6 +35,8 @@ pub struct Finding {
     /// Positions in [`whyplan_explain::Explanation::edges`] to light up.
     pub edges: Vec<usize>,
     pub fix: Fix,
+    /// The fix as edits of the sources. Empty unless they are at hand, and all of it can be made there.
+    pub patch: Vec<crate::Splice>,
     /// Kept only if its rule finds nothing better in any plan.
     pub(crate) is_last_resort: bool,
 }
@@ -73,9 +75,9 @@ pub struct Fix {
 /// The worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
-    /// Data is lost, or the apply stops half way with something destroyed.
+    /// Data or an address is lost, a service goes down, or the apply stops half way with something destroyed.
     Danger,
-    /// Needless work, an outage, or an apply that has to be run again.
+    /// Needless work, a lesser loss or gap, or an apply that has to be run again.
     Warning,
     /// Noise in the plan, or a trap that this plan does not spring.
     Note,

@@ -114,22 +114,6 @@ pub fn reference(reference: &Reference, secrets: &Secrets) -> Option<String> {
     Some(secrets.path(&whole))
 }
 
-/// An address with another instance key on its resource, or on its module at `depth`. No key may be secret.
-pub fn rekeyed(address: &Address, depth: Option<usize>, key: &str, secrets: &Secrets) -> String {
-    let mut module = address.module().to_vec();
-    let key = Some(whyplan_model::Key::Name(key.into()));
-    let own_key = match depth.and_then(|depth| module.get_mut(depth)) {
-        Some(step) => {
-            step.key = key;
-            address.key().cloned()
-        }
-        None => key,
-    };
-    let mut rekeyed = Address::new(module, address.mode(), address.type_name(), address.name(), own_key);
-    rekeyed.mask_keys(secrets);
-    rekeyed.to_string()
-}
-
 /// The address of the module instance at `depth`.
 pub fn module_instance(address: &str, depth: usize) -> String {
     let mut text = String::new();

@@ -5,6 +5,7 @@ mod compare;
 mod context;
 mod fights;
 mod finding;
+mod fitting;
 mod hcl;
 mod manual;
 mod mentions;
@@ -23,6 +24,7 @@ use whyplan_model::providers::facts;
 
 pub use compare::{Comparison, Consequence, Recurring, compare};
 pub use finding::{Finding, Fix, Severity, Stop};
+pub use fitting::Splice;
 pub use manual::manual;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use rules::{RULES, Rule, RuleId};
@@ -34,5 +36,7 @@ pub fn find(bundle: &Bundle, explanations: &[Explanation]) -> Vec<Finding> {
     let comparisons = compare(bundle, explanations);
     let contexts = Context::all(bundle, explanations, &comparisons);
     let found = RULES.iter().flat_map(|rule| contexts.iter().flat_map(rule.check));
-    merge::merge_and_rank(found.collect(), &contexts)
+    let mut findings = merge::merge_and_rank(found.collect(), &contexts);
+    findings.iter_mut().for_each(|finding| fitting::fit(&contexts[finding.plan], finding));
+    findings
 }

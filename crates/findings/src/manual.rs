@@ -21,8 +21,8 @@ finding. A harmless plan has none. To fail a CI job on some of them:
 
 | Severity | Meaning |
 |---|---|
-| danger | Data is lost, or the apply stops half way with something destroyed. |
-| warning | Needless work, an outage, or an apply that has to be run again. |
+| danger | Data or an address is lost, a service goes down, or the apply stops half way with something destroyed. |
+| warning | Needless work, a lesser loss or gap, or an apply that has to be run again. |
 | note | Noise in the plan, or a trap that this plan does not spring. |
 ";
 
@@ -59,7 +59,10 @@ fn heading(fact: &Fact) -> &'static str {
     match fact.kind {
         Kind::HoldsData(_) => "Holds data",
         Kind::ReservesName(_) => "Keeps a deleted name",
-        Kind::UniqueName(_) => "Has a unique name",
+        Kind::UniqueName(_) | Kind::UniqueRange(_) => "Must be unique",
+        Kind::TakesPrefix(_) => "Takes a prefix for its name",
+        Kind::Serves(_) => "Carries traffic",
+        Kind::Refuses(_) => "Refuses an update",
         Kind::MintsVersion(_) => "Mints a version on update",
         Kind::Needs(_) => "Needs a grant or an API",
         Kind::Fights(_) => "Fights with standalone resources",
@@ -75,6 +78,11 @@ fn heading(fact: &Fact) -> &'static str {
 fn statement(fact: &Fact) -> String {
     match &fact.kind {
         Kind::HoldsData(_) => format!("Destroying it loses {}", fact.reason),
+        Kind::Serves(service) => {
+            let address = service.address.map(|(address, _)| format!(", and loses its {address}")).unwrap_or_default();
+            format!("Destroying it stops {}{address}", fact.reason)
+        }
+        Kind::Refuses(refusal) => format!("`{}`: {}", refusal.attribute, fact.reason),
         Kind::Fights(fight) => format!("`{}`: {}", fight.inline, fact.reason),
         Kind::NewDefault(default) => format!("`{}`: {}", default.attribute, fact.reason),
         Kind::Needs(facts::Need { tie: facts::Tie::Api(service), .. }) => format!("Needs `{service}`"),

@@ -23,7 +23,7 @@ const AVOID_A_DESTROY: &[RuleId] =
     &[RuleId::ImportReplacement, RuleId::PhantomReplacement, RuleId::IndexShift, RuleId::MissingMoved];
 
 /// A needless replacement is as bad as what these find in it.
-const HARMS: &[RuleId] = &[RuleId::NameReuse, RuleId::DataLoss];
+const HARMS: &[RuleId] = &[RuleId::NameReuse, RuleId::DataLoss, RuleId::Outage];
 
 /// The worst first; of those that are as bad, first what explains an error.
 pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<Finding> {
@@ -38,7 +38,7 @@ pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<F
         let is_harmful = |finding: &Finding| HARMS.iter().any(|&harm| !dangers.shared(harm, finding).is_empty());
         match finding.rule {
             RuleId::PhantomReplacement if is_harmful(finding) => finding.severity = Severity::Danger,
-            RuleId::DataLoss => refer_to_better_fix(finding, &found, &contexts[finding.plan]),
+            RuleId::DataLoss | RuleId::Outage => refer_to_better_fix(finding, &found, &contexts[finding.plan]),
             _ => {}
         }
     }
@@ -63,7 +63,8 @@ fn refer_to_better_fix(loss: &mut Finding, found: &Found, context: &Context) {
     let Some((rule, spared)) = avoidable.find(|(_, spared)| !spared.is_empty()) else { return };
     let see = prose!["the ", code(rule.name()), " finding first. "];
     if spared.len() == loss.subjects.len() {
-        loss.fix = Fix { advice: prose!["See ", see, "If it must go, back it up first."], ..Fix::default() };
+        let otherwise = if loss.rule == RuleId::Outage { "move its traffic" } else { "back it up" };
+        loss.fix = Fix { advice: prose!["See ", see, "If it must go, ", otherwise, " first."], ..Fix::default() };
     } else {
         let rest = std::mem::take(&mut loss.fix.advice);
         loss.fix.advice = prose!["For ", context.names(&spared), ", see ", see, rest];

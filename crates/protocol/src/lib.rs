@@ -24,7 +24,9 @@ pub use export::{Export, Format};
 pub use inspector::{
     Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
 };
-pub use overview::{Banner, Cause, Drift, Finding, Fix, IdleEdit, Output, Overview, PlanError, PlanTab, Relocation};
+pub use overview::{
+    Banner, Cause, Drift, Finding, Fix, IdleEdit, Output, Overview, PlanError, PlanTab, Relocation, Stop,
+};
 pub use scene::{
     CAPTION_HEIGHT, CARD_WIDTH, Card, Edge, Focus, FoldKey, Frame, HEADER_HEIGHT, Highlight, LINE_HEIGHT, Lens, Look,
     Picture, ROW_HEIGHT, Rect, Room, Row, Scene, SceneSpec, View,

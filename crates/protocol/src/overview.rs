@@ -134,6 +134,22 @@ pub struct Finding {
     pub place: Option<Place>,
     /// Its tone is then that of a note, and its first evidence says who accepted it and why.
     pub is_accepted: bool,
+    /// How an error comes about, from its cause on.
+    pub path: Vec<Stop>,
+    /// What else it is about: module calls, providers, and blocks of which the plan has no instance.
+    pub blocks: Vec<String>,
+}
+
+/// A resource, local, input, output, module call or provider on the path of an error.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    pub name: String,
+    /// Goes on from the name.
+    pub text: Prose,
+    pub place: Option<Place>,
+    pub resource: Option<Resource>,
+    /// The fix is made here.
+    pub is_fix: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

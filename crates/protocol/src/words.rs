@@ -10,3 +10,4 @@ pub const DRIFT: &str = "Changed outside Terraform";
 pub const RELOCATIONS: &str = "Moved and imported";
 pub const FIX: &str = "Fix";
 pub const EVIDENCE: &str = "Evidence";
+pub const FIX_HERE: &str = "fix here";

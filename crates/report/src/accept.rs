@@ -54,8 +54,10 @@ impl Analysis {
             let covering = |scope: &str| {
                 [Some(finding.plan), None].iter().find_map(|&plan| by_scope.get(&(finding.rule, plan, scope)).copied())
             };
-            let of_subjects =
-                finding.subjects.iter().map(|&id| scopes(&it.plan[id].address).iter().find_map(|it| covering(it)));
+            let about = finding.subjects.iter().map(|&id| scopes(&spellings(&it.plan[id].address)));
+            let about = about.chain(finding.blocks.iter().map(|block| scopes(std::slice::from_ref(block))));
+            let about = about.chain((finding.subjects.is_empty() && finding.blocks.is_empty()).then(|| scopes(&[])));
+            let of_subjects = about.map(|scopes| scopes.iter().find_map(|scope| covering(scope)));
             let all: Vec<_> = of_subjects.collect::<Option<_>>()?;
             Some(match &all.first()?.comment {
                 Some((_, span, reason)) => {
@@ -68,9 +70,13 @@ impl Analysis {
     }
 }
 
-/// Every scope that covers an address, the narrowest first.
-fn scopes(address: &Address) -> Vec<String> {
-    let spellings = [address.to_string(), qualified(&address.module_call(), address.relative()), address.block()];
+/// With all its keys, with only its own, and with none.
+fn spellings(address: &Address) -> [String; 3] {
+    [address.to_string(), qualified(&address.module_call(), address.relative()), address.block()]
+}
+
+/// Every scope that covers something of these names, the narrowest first.
+fn scopes(spellings: &[String]) -> Vec<String> {
     let starts = |text: &String| -> Vec<String> {
         let ends = text.match_indices(['.', '[']).map(|(at, _)| at).chain([text.len()]);
         ends.rev().map(|end| text[..end].to_owned()).collect()

@@ -1,8 +1,8 @@
 //! A cause as every medium tells it: the edit, its evidence, and what it does.
 
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
-use whyplan_explain::{Outside, Proof};
-use whyplan_model::{InstanceId, Prose, Span, counted};
+use whyplan_explain::{Origin, Outside, Proof};
+use whyplan_model::{Instance, InstanceId, Prose, Span, counted};
 use whyplan_protocol::{Action, Capped, Cause, Hop, IdleEdit, Piece, Sign, Tally, TextLine, number};
 
 use crate::brevity::Named;
@@ -52,6 +52,14 @@ impl<'a> Explained<'a> {
             place: self.place(edit.at.first().copied()),
             edit: self.edit_lines(&edit.was, &edit.at),
         })
+    }
+
+    /// The changes to which something other than an edit leads, or nothing that the input shows.
+    pub fn not_from_this_change(self) -> impl Iterator<Item = &'a Instance> {
+        let causes = self.explanation.causes.iter();
+        let apart = causes
+            .filter(move |it| it.outside.is_some() || (it.origin == Origin::Unsettled && self.plan.base.is_some()));
+        apart.flat_map(|cause| &cause.changes).map(move |&id| &self.plan[id])
     }
 
     pub(crate) fn edit_span(self, cause: &whyplan_explain::Cause) -> Option<Span> {

@@ -2,12 +2,13 @@
 
 use whyplan_findings::Severity;
 use whyplan_model::{Prose, Span, counted, prose};
-use whyplan_protocol::{Banner, Finding, Fix, Tone};
+use whyplan_protocol::{Banner, Finding, Fix, Stop, Tone};
 
 use crate::brevity::Named;
 use crate::{Analysis, Explained, names};
 
 const MOST_RESOURCES: usize = 20;
+const MOST_STOPS: usize = 60;
 
 impl Explained<'_> {
     pub(crate) fn finding(self, id: usize, finding: &whyplan_findings::Finding) -> Finding {
@@ -23,15 +24,29 @@ impl Explained<'_> {
             message,
             confidence: if accepted.is_some() { "accepted" } else { finding.certainty.name() }.into(),
             evidence: evidence.filter(|evidence| !evidence.is_empty()).collect(),
-            fix: Fix { advice: named.shorten(&finding.fix.advice), code: finding.fix.hcl.clone(), patch: None },
+            fix: Fix {
+                advice: named.shorten(&finding.fix.advice),
+                code: finding.fix.hcl.clone(),
+                patch: self.analysis.patch_of(&finding.patch),
+            },
             resources: self.resources(finding.subjects.iter().copied(), MOST_RESOURCES),
             place: self.place(self.finding_span(finding)),
+            path: finding.path.iter().take(MOST_STOPS).map(|stop| self.stop(stop)).collect(),
+            blocks: finding.blocks.clone(),
             is_accepted: accepted.is_some(),
         }
     }
 
-    /// The edit that brings it about, or else the block that it is about.
+    fn stop(self, stop: &whyplan_findings::Stop) -> Stop {
+        let (place, resource) = (self.place(stop.span), stop.instance.map(|id| self.resource(id)));
+        Stop { name: stop.name.clone(), text: stop.text.clone(), place, resource, is_fix: stop.is_fix }
+    }
+
+    /// Where an error is mended, the edit that brings it about, or else the block that it is about.
     pub(crate) fn finding_span(self, finding: &whyplan_findings::Finding) -> Option<Span> {
+        if let Some(span) = finding.path.iter().filter(|stop| stop.is_fix).find_map(|stop| stop.span) {
+            return Some(span);
+        }
         let subject = *finding.subjects.first()?;
         let declared = || self.plan.config.as_ref()?.resource(&self.plan[subject].address)?.span;
         let edited = self.main_cause(subject).and_then(|cause| self.edit_span(cause));

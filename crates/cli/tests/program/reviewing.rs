@@ -114,3 +114,60 @@ fn completions_know_the_flags_and_the_rules() {
         assert!(script.contains("fail-on") && script.contains("data-loss"), "{shell}");
     }
 }
+
+#[test]
+fn git_applies_the_patch_whatever_the_line_ends() {
+    for line_end in ["\n", "\r\n"] {
+        let patch = explain("patch", &DATABASE.trim_end().replace('\n', line_end), &["--format", "patch"]).stdout;
+        let top = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("patch");
+        assert!(Command::new("git").args(["init", "-q"]).current_dir(&top).status().unwrap().success());
+        let applied = run(
+            Command::new("git").args(["-c", "core.autocrlf=false", "apply"]).current_dir(top.join("a, b")),
+            patch.as_bytes(),
+        );
+        assert_eq!(applied.status, 0, "{}{patch}", applied.stderr);
+        let guarded = DATABASE.replace("\n}\n", "\n\n  lifecycle {\n    prevent_destroy = true\n  }\n}");
+        assert_eq!(fs::read_to_string(top.join("a, b/main.tf")).unwrap(), guarded.replace('\n', line_end));
+    }
+}
+
+#[test]
+fn no_patch_shows_a_secret_as_context() {
+    let with_password =
+        |between| DATABASE.replace("\n}", &format!("\n  password = \"canary-in-context\"\n{between}}}"));
+    for (source, has_patch) in [(with_password(""), false), (with_password("  port = 1\n"), true)] {
+        let patch = explain("secret-patch", &source, &["--format", "patch"]).stdout;
+        assert_eq!((patch.contains("prevent_destroy"), patch.contains("canary")), (has_patch, false), "{patch}");
+        assert!(!explain("secret-patch", &source, &[]).stdout.contains("canary"));
+    }
+}
+
+#[test]
+fn the_gate_takes_a_severity_and_lets_what_is_accepted_pass() {
+    let status = |arguments: &[&str]| explain("severity", DATABASE, arguments).status;
+    assert_eq!(["danger", "warning", "note"].map(|severity| status(&["--fail-on", severity])), [1; 3]);
+    assert_eq!(status(&["--fail-on", "note,data-loss", "--accept", "data-loss"]), 0);
+    assert_eq!(status(&["--fail-on", "replace", "--accept", "data-loss"]), 1);
+    let protected = replacing(&["aws_db_instance.main"])
+        .replace(r#""db_name":"shop""#, r#""db_name":"shop","deletion_protection":true"#);
+    let status = |severity| whyplan(&["explain", "-", "--fail-on", severity], &protected).status;
+    assert_eq!(["danger", "warning"].map(status), [0, 1]);
+}
+
+#[test]
+fn unexplained_needs_the_sources_from_before_and_matches_what_they_do_not_explain() {
+    let ran = explain("unexplained", DATABASE, &["--fail-on", "unexplained"]);
+    assert!(ran.status == 2 && ran.stderr.contains("--base"), "{}", ran.stderr);
+    let against = |before: &str| {
+        let base = folder("unexplained-base", &[("main.tf", before)]);
+        explain("unexplained", DATABASE, &["--fail-on", "unexplained", "--base", base.to_str().unwrap()])
+    };
+    let (edited, unapplied) = (against(&DATABASE.replace("store", "shop")), against(DATABASE));
+    assert!(
+        edited.status == 0 && edited.stdout.contains("-   db_name = \"shop\"\n"),
+        "{}{}",
+        edited.stdout,
+        edited.stderr
+    );
+    assert!(unapplied.status == 1 && unapplied.stdout.contains("\nNot from this change\n1. "), "{}", unapplied.stdout);
+}

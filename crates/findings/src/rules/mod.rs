@@ -13,10 +13,12 @@ mod missing_order;
 mod name_clash;
 mod name_reuse;
 mod new_default;
+mod outage;
 mod perpetual_diff;
 mod phantom_replacement;
 mod provider_config_unknown;
 mod provider_removed;
+mod refused_update;
 mod sensitivity_only;
 mod stale_computed;
 mod still_in_use;
@@ -64,6 +66,8 @@ pub enum RuleId {
     IndexShift,
     MissingMoved,
     DataLoss,
+    Outage,
+    RefusedUpdate,
     StillInUse,
     NameClash,
     NewDefault,
@@ -107,6 +111,8 @@ pub static RULES: &[Rule] = &[
     index_shift::RULE,
     missing_moved::RULE,
     data_loss::RULE,
+    outage::RULE,
+    refused_update::RULE,
     still_in_use::RULE,
     name_clash::RULE,
     new_default::RULE,

@@ -60,10 +60,16 @@ fn check(context: &Context) -> Vec<Finding> {
 /// Whether a replacement has the name and the place of what it replaces.
 pub fn keeps_name(context: &Context, id: InstanceId, name: &Name) -> bool {
     let instance = &context.plan[id];
-    let sides = |attribute| (dotted(instance.before.get(), attribute), dotted(instance.after.get(), attribute));
-    let (old, new) = sides(name.attribute);
+    let (old, new) = (dotted(instance.before.get(), name.attribute), dotted(instance.after.get(), name.attribute));
     // Plan text hides what does not change, but for `name`.
     let is_hidden = context.plan.form == Form::Text && name.attribute != "name" && !instance.after.get().is_null();
+    old.same_as(new) && (is_hidden || !new.is_blank()) && stays_in_place(context, id, name)
+}
+
+/// Whether the new object is made where the old one's name counts.
+pub fn stays_in_place(context: &Context, id: InstanceId, name: &Name) -> bool {
+    let instance = &context.plan[id];
+    let sides = |attribute| (dotted(instance.before.get(), attribute), dotted(instance.after.get(), attribute));
     let stays_put = |&part: &&'static str| match sides(part) {
         (_, new) if new.is_unknown() => !context.explanation.incoming(id).any(|edge| {
             let from = &context.plan[edge.from];
@@ -73,7 +79,7 @@ pub fn keeps_name(context: &Context, id: InstanceId, name: &Name) -> bool {
         }),
         (old, new) => old.is_null() || old.same_as(new),
     };
-    old.same_as(new) && (is_hidden || !new.is_blank()) && name.scope.iter().all(stays_put)
+    name.scope.iter().all(stays_put)
 }
 
 fn report(context: &Context, group: &[Reuse]) -> Finding {
@@ -101,7 +107,12 @@ fn report(context: &Context, group: &[Reuse]) -> Finding {
         hcl::string(&format!("{name}-2"), context.secrets).filter(|_| context.secrets.ranges(name).is_empty())
     });
     let address = &context.plan[group[0].created].address;
-    let line = new_name.filter(|_| address.key().is_none()).map(|name| format!("{attribute} = {name}"));
+    let argument = context.resource(group[0].created).and_then(|it| it.body.arguments.get(attribute));
+    let line = match argument.filter(|argument| argument.expr.as_literal().is_none()) {
+        Some(argument) => suffixed(context, argument),
+        None => new_name.filter(|_| address.key().is_none()),
+    };
+    let line = line.map(|name| format!("{attribute} = {name}"));
     let free_it = reservation.freed_by.map_or_else(Prose::default, |(flag, value)| {
         prose![" Or first apply ", code(format!("{flag} = {value}")), " on its own, which gives up recovery."]
     });
@@ -147,4 +158,13 @@ fn lock(context: &Context, id: InstanceId, reservation: &Reservation) -> Option<
         }
     };
     (before(holder, flag) == Some("true")).then_some((flag, holder))
+}
+
+/// Another name, from the same expression.
+fn suffixed(context: &Context, name: &whyplan_model::Argument) -> Option<String> {
+    let written = crate::fitting::written(context, name.span?).filter(|text| !text.contains('\n'))?;
+    Some(match (&name.expr.kind, written.strip_suffix('"')) {
+        (whyplan_model::ExprKind::Template(_), Some(open)) => format!("{open}-2\""),
+        _ => format!("\"${{{written}}}-2\""),
+    })
 }

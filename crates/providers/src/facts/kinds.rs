@@ -9,6 +9,12 @@ pub enum Kind {
     ReservesName(Reservation),
     /// Two objects cannot have the same value of this attribute, so neither can an old and a new one.
     UniqueName(Name),
+    /// Nor can their address ranges in this attribute overlap.
+    UniqueRange(Name),
+    /// Its name can be generated from a prefix, which is safe up to this length.
+    TakesPrefix(usize),
+    Serves(super::Service),
+    Refuses(super::Refusal),
     MintsVersion(Minting),
     Needs(Need),
     Fights(Fight),

@@ -5,6 +5,9 @@ mod azure;
 mod google;
 mod kinds;
 mod kubernetes;
+mod refusals;
+mod traffic;
+mod unique;
 mod utility;
 
 use std::sync::LazyLock;
@@ -12,6 +15,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub use kinds::*;
+pub use refusals::{Refusal, Refused};
+pub use traffic::Service;
 
 use crate::Certainty;
 
@@ -44,7 +49,18 @@ impl Fact {
 const OWN_PAGE: &str = "the page of each type";
 
 pub fn all() -> impl Iterator<Item = &'static Fact> {
-    [aws::FACTS, azure::FACTS, google::FACTS, kubernetes::FACTS, utility::FACTS].into_iter().flatten()
+    [
+        aws::FACTS,
+        azure::FACTS,
+        google::FACTS,
+        kubernetes::FACTS,
+        utility::FACTS,
+        refusals::FACTS,
+        traffic::FACTS,
+        unique::FACTS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub fn about(type_name: &str) -> &'static [&'static Fact] {
@@ -54,6 +70,13 @@ pub fn about(type_name: &str) -> &'static [&'static Fact] {
         by_type
     });
     BY_TYPE.get(type_name).map_or(&[], Vec::as_slice)
+}
+
+/// The first fact of a kind about a type itself, or else about how its name ends (`*_vpc`) or starts (`google_*`).
+pub fn closest<T>(type_name: &str, of_kind: impl Fn(&'static Kind) -> Option<T>) -> Option<(&'static Fact, T)> {
+    let (provider, rest) = type_name.split_once('_').unwrap_or_default();
+    let names = [type_name.to_owned(), format!("*_{rest}"), format!("{provider}_*")];
+    names.iter().flat_map(|name| about(name)).find_map(|&fact| Some((fact, of_kind(&fact.kind)?)))
 }
 
 /// The facts of one kind about a type, each with what that kind holds: `known!(type_name, InUse)`.

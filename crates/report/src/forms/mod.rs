@@ -15,8 +15,9 @@ mod svg;
 mod terminal;
 mod text;
 
-pub use annotations::{github, sarif};
+pub use annotations::{Locate, github, sarif};
 pub use inert::inert;
+pub(crate) use inert::is_active;
 pub use json::{Report, json, report};
 pub use markdown::markdown;
 pub use mermaid::mermaid;

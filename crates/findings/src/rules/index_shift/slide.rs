@@ -42,6 +42,21 @@ impl Slide {
         let calls: Vec<_> = address.module()[..=depth].iter().map(|step| format!("module.{}", step.name)).collect();
         calls.join(".")
     }
+
+    /// The call of the module in which that block is written.
+    pub fn container(&self, plan: &Plan) -> String {
+        let steps = plan[self.members[0].id].address.module();
+        let calls = steps[..self.depth.unwrap_or(steps.len())].iter().map(|step| format!("module.{}", step.name));
+        calls.collect::<Vec<_>>().join(".")
+    }
+
+    /// The address of its members, up to their index.
+    pub fn name(&self, plan: &Plan) -> String {
+        let address = plan[self.members[0].id].address.as_str();
+        let indexed =
+            self.depth.map_or_else(|| address.to_owned(), |depth| crate::hcl::module_instance(address, depth));
+        indexed.rsplit_once('[').map_or(indexed.as_str(), |(name, _)| name).to_owned()
+    }
 }
 
 pub fn in_block(context: &Context, instances: &[InstanceId]) -> Vec<Slide> {
@@ -64,10 +79,8 @@ pub fn in_block(context: &Context, instances: &[InstanceId]) -> Vec<Slide> {
 
 fn gets_known_values(context: &Context, id: InstanceId) -> bool {
     let instance = &context.plan[id];
-    let is_known = |path: &Path| !instance.after.get().at(path).is_unknown();
-    (instance.action == Action::Update || instance.action.is_replace())
-        && (!context.explanation.story(id).edits.is_empty()
-            || context.explanation.incoming(id).any(|it| is_known(&it.to_path)))
+    let is_rewritten = instance.action == Action::Update || instance.action.is_replace();
+    is_rewritten && changes_of(instance).iter().any(|leaf| !leaf.after.has_unknown() && !leaf.after.is_blank())
 }
 
 fn index_at(address: &Address, depth: Option<usize>) -> Option<usize> {

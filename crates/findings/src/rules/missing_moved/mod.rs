@@ -1,6 +1,7 @@
 //! A destroy and a create that are the same object.
 
 mod likeness;
+mod modules;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::Switch;
@@ -46,11 +47,8 @@ fn check(context: &Context) -> Vec<Finding> {
     });
     let groups = grouped(all, |twins| {
         let (old, new) = (&context.plan[twins.old].address, &context.plan[twins.new].address);
-        let is_module_move = old.relative() == new.relative();
-        (
-            is_module_move.then(|| (old.module_call(), new.module_call())),
-            (!is_module_move).then(|| (old.block(), new.block())),
-        )
+        modules::renamed(old, new)
+            .map_or_else(|| (old.block(), new.block()), |(old, new)| (modules::call(old), modules::call(new)))
     });
     groups.iter().map(|group| report(context, group)).collect()
 }
@@ -151,7 +149,14 @@ fn report(context: &Context, group: &[Twins]) -> Finding {
             ]
         }
     };
-    let address = |id: InstanceId| context.plan[id].address.as_str();
+    let pairs: Vec<_> = group.iter().map(|it| (&context.plan[it.old].address, &context.plan[it.new].address)).collect();
+    let whole_modules = modules::whole_moves(context.plan, &pairs);
+    let title = match whole_modules.as_deref() {
+        Some([(old, _)]) => code(old),
+        _ => context.first_of(&subjects),
+    };
+    let moves =
+        whole_modules.unwrap_or_else(|| pairs.iter().map(|(old, new)| (old.to_string(), new.to_string())).collect());
     let is_old_release =
         context.plan.tool.as_ref().and_then(|tool| tool.release()).is_some_and(|release| release < (1, 1));
     let advice = match is_old_release {
@@ -168,7 +173,7 @@ fn report(context: &Context, group: &[Twins]) -> Finding {
         Vec::new()
     };
     Finding {
-        title: prose![context.first_of(&subjects), " moved without a ", code("moved"), " block"],
+        title: prose![title, " moved without a ", code("moved"), " block"],
         message: prose![
             context.name(*old),
             " is destroyed and ",
@@ -180,11 +185,7 @@ fn report(context: &Context, group: &[Twins]) -> Finding {
         certainty: if group.iter().any(is_sure) { Certainty::Likely } else { Certainty::Possible },
         evidence,
         severity: context.severity_of(&subjects),
-        fix: Fix {
-            advice,
-            hcl: hcl::joined(group.iter().map(|it| hcl::moved(address(it.old), address(it.new)))),
-            switches,
-        },
+        fix: Fix { advice, hcl: hcl::joined(moves.iter().map(|(old, new)| hcl::moved(old, new))), switches },
         related,
         ..context.finding(&RULE, subjects)
     }

@@ -1,7 +1,7 @@
 //! What follows the opening: each error, finding and cause in full, then the rest of the plan.
 
 use whyplan_model::{Prose, code, prose};
-use whyplan_protocol::{Capped, Cause, Finding, Overview, PlanError, Sign, TextLine, number, words};
+use whyplan_protocol::{Capped, Cause, Finding, Overview, PlanError, Sign, Stop, TextLine, number, words};
 use whyplan_sort::Sort;
 
 use super::opening::{self, at};
@@ -62,11 +62,28 @@ fn error(error: &PlanError) -> Section {
 fn finding(finding: &Finding) -> Section {
     let labelled = |label: &str, text: &Prose| Line::labelled(Label::Plain(format!("{label}:")), text.clone());
     let evidence = finding.evidence.iter().map(|text| labelled(words::EVIDENCE, text));
-    let lines = [Line::plain(finding.message.clone())].into_iter().chain(evidence);
-    let mut blocks: Vec<_> = lines.chain([labelled(words::FIX, &finding.fix.advice)]).map(Block::Paragraph).collect();
+    let stop = |(position, stop): (usize, &Stop)| Line {
+        label: Some(Label::Plain(format!("{}.", position + 1))),
+        text: prose![code(&stop.name), " ", stop.text.clone(), at(&stop.place)],
+        aside: if stop.is_fix { words::FIX_HERE } else { "" }.into(),
+        ..Line::default()
+    };
+    let mut blocks = vec![Block::Paragraph(Line::plain(finding.message.clone()))];
+    blocks.extend(
+        (!finding.path.is_empty()).then(|| Block::List("", finding.path.iter().enumerate().map(stop).collect())),
+    );
+    blocks.extend(evidence.chain([labelled(words::FIX, &finding.fix.advice)]).map(Block::Paragraph));
     if let Some(fix) = finding.fix.patch.as_ref().or(finding.fix.code.as_ref()) {
         let language = if fix.lines().any(|line| line.starts_with(['+', '-'])) { "diff" } else { "hcl" };
         blocks.push(Block::Code(Code { lines: fix.lines().map(|line| (None, line.to_owned())).collect(), language }));
+    }
+    if finding.fix.patch.is_some() {
+        blocks.push(Block::Paragraph(Line::plain(prose![
+            code("--format patch"),
+            " prints this for ",
+            code("git apply"),
+            "."
+        ])));
     }
     let aside = prose![code(&finding.rule), ", ", finding.confidence.as_str()];
     let title = Line { label: opening::finding(finding).label, aside, ..Line::strong(finding.title.clone()) };

@@ -1,0 +1,148 @@
+//! Outages, updates that are refused, and clashes of old and new.
+
+use expect_test::expect;
+use serde_json::{Value, json};
+use whyplan_findings::{Certainty, RuleId};
+
+use crate::case::{Case, Plan};
+
+fn count(case: Case, rule: RuleId) -> usize {
+    case.findings().iter().filter(|finding| finding.rule == rule).count()
+}
+
+#[test]
+fn a_replaced_zone_loses_its_name_servers() {
+    let old = json!({"name": "a.example", "name_servers": ["ns-1", "ns-2"]});
+    let plan = Plan::new().replace("aws_route53_zone.main", old, json!({"name!": "b.example", "name_servers": "?"}));
+    plan.case().fires("outage", expect![[""]]);
+}
+
+#[test]
+fn what_a_network_takes_with_it_shares_its_finding() {
+    let case = || {
+        (Plan::new().replace(
+            "aws_vpc.main",
+            json!({"id": "vpc-1", "cidr_block": "a"}),
+            json!({"cidr_block!": "b", "id": "?"}),
+        ))
+        .replace("aws_subnet.a", json!({"id": "s-1", "vpc_id": "vpc-1"}), json!({"vpc_id!": "?", "id": "?"}))
+        .replace("aws_nat_gateway.a", json!({"subnet_id": "s-1"}), json!({"subnet_id!": "?"}))
+        .source(
+            r#"resource "aws_vpc" "main" { cidr_block = "b" }
+                resource "aws_subnet" "a" { vpc_id = aws_vpc.main.id }
+                resource "aws_nat_gateway" "a" { subnet_id = aws_subnet.a.id }"#,
+        )
+    };
+    assert_eq!(count(case(), RuleId::Outage), 1);
+    case().fires("outage", expect![[""]]);
+}
+
+#[test]
+fn created_first_there_is_no_gap_and_with_the_same_address_no_finding() {
+    let balancer = json!({"name": "a", "dns_name": "a.elb.example"});
+    Plan::new()
+        .create_first("aws_lb.web", balancer, json!({"name!": "b", "dns_name": "?"}))
+        .case()
+        .fires("outage", expect![[""]]);
+    let zone = json!({"name": "a", "delegation_set_id": "N1", "name_servers": ["ns-1"]});
+    let plan = Plan::new().create_first("aws_route53_zone.main", zone, json!({"name!": "b", "name_servers": "?"}));
+    plan.update("aws_lb.web", json!({"idle_timeout": 1}), json!({"idle_timeout": 2})).case().stays_quiet("outage");
+}
+
+#[test]
+fn a_type_of_another_provider_goes_by_its_name() {
+    let deleted = |address| Plan::new().delete(address, json!({"id": "1"})).case();
+    let found = deleted("somecloud_load_balancer.web").findings();
+    assert_eq!((found[0].rule, found[0].certainty), (RuleId::Outage, Certainty::Possible));
+    deleted("somecloud_load_balancer_target.web").stays_quiet("outage");
+    Plan::new().delete("kubernetes_service.a", json!({"spec": [{"type": "ClusterIP"}]})).case().stays_quiet("outage");
+}
+
+fn is_refused(type_name: &str, old: Value, edit: Value) -> bool {
+    count(Plan::new().update(&format!("{type_name}.main"), old, edit).case(), RuleId::RefusedUpdate) > 0
+}
+
+#[test]
+fn each_engine_has_its_own_idea_of_a_major_version() {
+    let upgrade = |(engine, old, new): (&str, &str, &str)| {
+        is_refused("aws_db_instance", json!({"engine": engine, "engine_version": old}), json!({"engine_version": new}))
+    };
+    let major = [
+        ("postgres", "15.7", "16"),
+        ("postgres", "9.5.2", "9.6.1"),
+        ("mysql", "8.0.36", "8.4"),
+        ("mariadb", "10.5", "10.6"),
+    ];
+    let minor = [
+        ("postgres", "15.7", "15.10"),
+        ("postgres", "15.7", "15"),
+        ("mysql", "8.0.35", "8.0.36"),
+        ("postgres", "15.7", "?"),
+    ];
+    assert_eq!((major.map(upgrade), minor.map(upgrade)), ([true; 4], [false; 4]));
+    let allowed = json!({"engine_version": "16.3", "allow_major_version_upgrade": true});
+    assert!(!is_refused("aws_db_instance", json!({"engine_version": "15.7"}), allowed));
+}
+
+#[test]
+fn a_disk_only_grows_and_a_cluster_takes_one_step() {
+    let resized = |size| is_refused("aws_ebs_volume", json!({"size": 100}), json!({"size": size}));
+    let upgraded = |version| is_refused("aws_eks_cluster", json!({"version": "1.29"}), json!({"version": version}));
+    assert_eq!(([20, 200].map(resized), ["1.31", "1.30"].map(upgraded)), ([true, false], [true, false]));
+    let replaced = Plan::new().replace("google_compute_disk.main", json!({"size": 100}), json!({"size!": 20}));
+    replaced.case().stays_quiet("refused-update");
+}
+
+#[test]
+fn the_flag_for_a_major_version_is_set_at_the_call() {
+    (Plan::new().update(
+        "module.db.aws_db_instance.this",
+        json!({"engine_version": "15.7"}),
+        json!({"engine_version": "16.3"}),
+    ))
+    .source(r#"module "db" { source = "./db" }"#)
+    .file(
+        "db/main.tf",
+        r#"variable "allow_major" { default = false }
+            resource "aws_db_instance" "this" {
+              engine_version              = "16.3"
+              allow_major_version_upgrade = var.allow_major
+            }"#,
+    )
+    .fires("refused-update", expect![[""]]);
+}
+
+fn subnet(edit: Value) -> Case {
+    let old = json!({"id": "s-1", "vpc_id": "vpc-1", "cidr_block": "10.0.1.0/24", "availability_zone": "a"});
+    (Plan::new().create_first("aws_subnet.app", old, edit).keep("aws_autoscaling_group.app", json!({}))).source(
+        r#"resource "aws_subnet" "app" {}
+        resource "aws_autoscaling_group" "app" {
+          vpc_zone_identifier = [aws_subnet.app.id]
+          lifecycle { create_before_destroy = true }
+        }"#,
+    )
+}
+
+#[test]
+fn a_subnet_that_is_made_to_create_first_overlaps_itself() {
+    subnet(json!({"availability_zone!": "b"})).fires("name-clash", expect![[""]]);
+    assert_eq!(count(subnet(json!({"cidr_block!": "10.0.0.0/23"})), RuleId::NameClash), 1);
+    subnet(json!({"cidr_block!": "10.0.2.0/23"})).stays_quiet("name-clash");
+    subnet(json!({"vpc_id!": "vpc-2"})).stays_quiet("name-clash");
+}
+
+#[test]
+fn a_prefix_is_short_enough_and_keeps_the_reference() {
+    let group = |name: &str| {
+        let plan = Plan::new().create_first(
+            "aws_lb_target_group.app",
+            json!({"name": "shop-staging", "port": 1}),
+            json!({"port!": 2}),
+        );
+        let source =
+            format!("variable \"env\" {{}}\nresource \"aws_lb_target_group\" \"app\" {{\n  name = {name}\n}}\n");
+        plan.source(&source).findings().remove(0).fix.hcl.unwrap()
+    };
+    assert!(group(r#""shop-staging""#).contains("+ name_prefix = \"shop-s\"\n"));
+    assert!(group(r#""shop-${var.env}""#).contains(r#"+ name_prefix = substr("shop-${var.env}", 0, 6)"#));
+}

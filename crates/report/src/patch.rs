@@ -1,0 +1,89 @@
+//! Fixes as unified diffs of the sources.
+
+use std::collections::BTreeMap;
+
+use similar::TextDiff;
+use whyplan_findings::Splice;
+use whyplan_model::DocumentId;
+use whyplan_sort::Sort;
+
+use crate::Analysis;
+use crate::forms::Locate;
+
+/// Lines around a change: fewer where more would show a secret. `git apply` needs at least one.
+const CONTEXTS: [usize; 2] = [3, 1];
+
+/// The fixes of all findings that are not accepted, the worst first, leaving out any that collides with one before it.
+pub fn patch(analysis: &Analysis, locate: Locate) -> String {
+    let mut files: BTreeMap<String, (DocumentId, Vec<Splice>)> = BTreeMap::new();
+    let open = analysis.findings().iter().enumerate().filter(|&(id, _)| analysis.accepted(id).is_none());
+    for (_, finding) in open.filter(|(_, finding)| analysis.patch_of(&finding.patch).is_some()) {
+        // Two plans may each hold a copy of one file.
+        let path = |splice: &Splice| locate(finding.plan, &analysis.file_name(splice.span.document));
+        let collides = |new: &Splice| {
+            let collides_with = |old: &Splice| {
+                let is_same = (old.span.start, &old.text) == (new.span.start, &new.text);
+                is_same
+                    || (old.span.start < new.span.end && new.span.start < old.span.end)
+                    || (old.span.start == new.span.start && opens_lifecycle(old) && opens_lifecycle(new))
+            };
+            files.get(&path(new)).is_some_and(|(_, taken)| taken.iter().any(collides_with))
+        };
+        if !finding.patch.iter().any(collides) {
+            for splice in &finding.patch {
+                files.entry(path(splice)).or_insert_with(|| (splice.span.document, Vec::new())).1.push(splice.clone());
+            }
+        }
+    }
+    // With this line, git reads the paths from the top of the repository wherever it is run.
+    let diff = |(path, (document, splices)): (&String, &(DocumentId, Vec<Splice>))| {
+        Some(format!(
+            "diff --git a/{path} b/{path}\n{}",
+            analysis.file_diff(*document, path, splices.iter().collect())?
+        ))
+    };
+    files.iter().map(diff).collect::<Option<String>>().unwrap_or_default()
+}
+
+/// A block can have only one.
+fn opens_lifecycle(splice: &Splice) -> bool {
+    splice.text.contains("lifecycle {")
+}
+
+impl Analysis {
+    /// None if it would show a secret, or is empty.
+    pub(crate) fn patch_of(&self, splices: &[Splice]) -> Option<String> {
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        splices.iter().for_each(|splice| by_file.entry(splice.span.document).or_default().push(splice));
+        let diffs = by_file.into_iter().map(|(id, splices)| self.file_diff(id, &self.file_name(id), splices));
+        diffs.collect::<Option<String>>().filter(|patch| !patch.is_empty())
+    }
+
+    fn file_name(&self, id: DocumentId) -> String {
+        self.bundle().documents.get(id).map(|it| self.bundle().secrets.mask(&it.name).into_owned()).unwrap_or_default()
+    }
+
+    fn file_diff(&self, id: DocumentId, path: &str, mut splices: Vec<&Splice>) -> Option<String> {
+        let document = self.bundle().documents.get(id)?;
+        let old = document.text.as_str();
+        let line_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+        splices.order_by_key(|splice| (splice.span.start, splice.span.end));
+        let (mut new, mut done) = (String::new(), 0);
+        for splice in splices {
+            new.extend([old.get(done..splice.span.start)?, &splice.text.replace("\r\n", "\n").replace('\n', line_end)]);
+            done = splice.span.end;
+        }
+        new.push_str(old.get(done..)?);
+        let (diff, hidden) = (TextDiff::from_lines(old, new.as_str()), self.secret_bytes(id));
+        let has_secret = |line: usize| {
+            let next = |start| hidden.get(hidden.partition_point(|secret| secret.end <= start));
+            document.line_range(line + 1).is_some_and(|it| next(it.start).is_some_and(|secret| secret.start < it.end))
+        };
+        let is_clean =
+            |&radius: &usize| !diff.grouped_ops(radius).iter().flatten().any(|step| step.old_range().any(has_secret));
+        let radius = CONTEXTS.into_iter().find(is_clean)?;
+        let text =
+            diff.unified_diff().context_radius(radius).header(&format!("a/{path}"), &format!("b/{path}")).to_string();
+        (!text.contains(|each| !"\n\r\t".contains(each) && crate::forms::is_active(each))).then_some(text)
+    }
+}
