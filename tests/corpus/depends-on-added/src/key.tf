@@ -1,0 +1,3 @@
+resource "terraform_data" "key" {
+  input = "Signs cookies and links"
+}

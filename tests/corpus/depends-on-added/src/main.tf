@@ -1,0 +1,5 @@
+module "worker" {
+  source = "./worker"
+
+  depends_on = [terraform_data.key]
+}

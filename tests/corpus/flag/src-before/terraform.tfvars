@@ -1,0 +1,2 @@
+enable_cache = true
+enable_audit = false

@@ -1,0 +1,5 @@
+zones = [
+  "north",
+  "east",
+  "south",
+]

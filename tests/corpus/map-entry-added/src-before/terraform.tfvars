@@ -1,0 +1,5 @@
+queues = {
+  emails   = { retries = 3 }
+  invoices = { retries = 5 }
+  orders   = { retries = 8 }
+}

@@ -1,0 +1,4 @@
+queues = {
+  emails   = { retries = 3 }
+  orders   = { retries = 8 }
+}

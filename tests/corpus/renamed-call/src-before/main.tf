@@ -1,0 +1,9 @@
+module "cache" {
+  source = "./store"
+  name   = "sessions"
+}
+
+module "db" {
+  source = "./store"
+  name   = "orders"
+}

@@ -1,0 +1,9 @@
+module "cache" {
+  source = "./store"
+  name   = "sessions"
+}
+
+module "database" {
+  source = "./store"
+  name   = "orders"
+}

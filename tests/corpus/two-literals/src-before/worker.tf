@@ -1,0 +1,9 @@
+resource "null_resource" "worker" {
+  triggers = {
+    image = "runtime:1.4"
+  }
+}
+
+resource "terraform_data" "schedule" {
+  input = null_resource.worker.id
+}
