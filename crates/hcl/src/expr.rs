@@ -76,6 +76,7 @@ impl<'a> Reader<'a> {
             Expression::String(text) => {
                 self.literal(text.as_str().into(), parsed.span().map(|quoted| quoted.start + 1..quoted.end - 1))
             }
+            Expression::Array(items) if self.source(parsed.span()).starts_with('{') => self.wide_object(items),
             Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect()),
             Expression::Object(members) => {
                 ExprKind::Object(members.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
@@ -105,6 +106,19 @@ impl<'a> Reader<'a> {
 
     pub fn source(&self, range: Option<Range<usize>>) -> &'a str {
         range.and_then(|range| self.text.get(range)).unwrap_or_default()
+    }
+
+    /// Pairs the keys and values that [`super::wide`] made a tuple of.
+    fn wide_object(&mut self, items: &syntax::Array) -> ExprKind {
+        let (mut members, mut items) = (Vec::new(), items.iter());
+        while let Some((key, value)) = items.next().zip(items.next()) {
+            let key = match key {
+                Expression::Variable(name) => self.spanned(ExprKind::Literal(name.as_str().into()), key.span()),
+                _ => self.key(&ObjectKey::Expression(key.clone())),
+            };
+            members.push((key, self.expr(value)));
+        }
+        ExprKind::Object(members)
     }
 
     fn key(&mut self, key: &ObjectKey) -> Expr {

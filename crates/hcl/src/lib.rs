@@ -9,6 +9,7 @@ mod repair;
 mod resource;
 mod template;
 mod tree;
+mod wide;
 
 use whyplan_model::{DocumentId, Expr};
 

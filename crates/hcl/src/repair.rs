@@ -10,7 +10,7 @@ use super::SyntaxError;
 /// Each repair costs another parse: this many bytes may be parsed again.
 const REPARSE_BUDGET: usize = 8 << 20;
 
-/// hcl-edit compares each key of an object with all the others.
+/// Bounds the cost of an object that [`super::wide`] cannot show as a tuple.
 const MOST_MEMBERS: usize = 10_000;
 
 const OPERATORS: [&str; 14] = ["?", ":", "&&", "||", "==", "!=", "!", "<", ">", "+", "-", "*", "/", "%"];
@@ -20,6 +20,9 @@ pub fn parse_body(text: &str) -> Result<Body, SyntaxError> {
         return Err(SyntaxError::at(text, offset, format!("an object or block has over {MOST_MEMBERS} members")));
     }
     let mut mended = without_windows_habits(text);
+    if let Some(body) = super::wide::as_tuples(&mended).and_then(|shown| hcl_edit::parser::parse_body(&shown).ok()) {
+        return Ok(body);
+    }
     let mut repairs = 0;
     loop {
         let error = match hcl_edit::parser::parse_body(&mended) {
