@@ -140,6 +140,18 @@ impl Address {
         Type { name: &self.type_name, is_data: self.mode != Mode::Managed }
     }
 
+    /// The keys as the spelling has them, and so masked: one for each module, then its own. `""` for none.
+    pub fn spelt_keys(&self) -> Vec<&str> {
+        let (mut keys, mut rest) = (Vec::new(), self.module_text());
+        for step in &self.module {
+            let keyed = rest.trim_start_matches('.').get("module.".len() + step.name.len()..).unwrap_or_default();
+            rest = take_key(keyed).1;
+            keys.push(&keyed[..keyed.len() - rest.len()]);
+        }
+        keys.push(&self.relative()[self.local_block().len()..]);
+        keys
+    }
+
     /// Takes secrets out of the spelling. [`Address::key`] keeps the real key, for analysis.
     pub fn mask_keys(&mut self, secrets: &Secrets) {
         self.spell(|key| match key {
@@ -290,6 +302,7 @@ mod tests {
         assert_eq!(address.module_text(), r#"module.app["a.b]"].module.db[2]"#);
         assert_eq!(address.module_call(), "module.app.module.db");
         assert_eq!(address.local_block(), "data.aws_vpc.main");
+        assert_eq!(address.spelt_keys(), [r#"["a.b]"]"#, "[2]", "[0]"]);
         assert_eq!(address.block(), "module.app.module.db.data.aws_vpc.main");
         assert_eq!((address.mode(), address.key()), (Mode::Data, Some(&Key::Index(0))));
     }

@@ -90,34 +90,7 @@ pub fn address(instance: &Instance) -> String {
     format!("{}{}", instance.address, if instance.deposed.is_some() { " (deposed)" } else { "" })
 }
 
-/// The instance keys of an address, masked as in its spelling: one for each module, then its own. `""` for none.
-pub fn keys(address: &Address) -> Vec<&str> {
-    let mut rest = address.module_text();
-    let mut keys = Vec::new();
-    for step in address.module() {
-        rest = rest.trim_start_matches('.').get("module.".len() + step.name.len()..).unwrap_or_default();
-        let (key, after) = rest.split_at(key_length(rest));
-        keys.push(key);
-        rest = after;
-    }
-    keys.push(address.relative().get(address.local_block().len()..).unwrap_or_default());
-    keys
-}
-
-fn key_length(text: &str) -> usize {
-    if !text.starts_with('[') {
-        return 0;
-    }
-    let (mut quoted, mut escaped) = (false, false);
-    let is_end = |byte: u8| {
-        quoted ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        byte == b']' && !quoted
-    };
-    text.bytes().position(is_end).map_or(text.len(), |end| end + 1)
-}
-
-/// The key at a level of [`keys`], unmasked: for comparing only.
+/// The key at a level of [`Address::spelt_keys`], unmasked: for comparing only.
 pub fn key_at(address: &Address, level: usize) -> Option<&Key> {
     address.module().get(level).map_or(address.key(), |step| step.key.as_ref())
 }
@@ -137,7 +110,7 @@ impl Pattern {
         let mut addresses = members.iter().map(|&id| &plan[id].address);
         let Some(first) = addresses.next() else { return Pattern { modules: Vec::new(), key: None, block: None } };
         let (mut shared, mut one_block) = (first.module().len(), true);
-        let mut keys = keys(first);
+        let mut keys = first.spelt_keys();
         for other in addresses {
             let same = first.module().iter().zip(other.module()).take_while(|(a, b)| a.name == b.name).count();
             shared = shared.min(same);

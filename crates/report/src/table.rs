@@ -130,7 +130,7 @@ struct Within {
 impl Within {
     fn new(address: &Address) -> Within {
         let mut within = Within { calls: Vec::new(), instances: Vec::new() };
-        for (step, key) in address.module().iter().zip(names::keys(address)) {
+        for (step, key) in address.module().iter().zip(address.spelt_keys()) {
             for (paths, key) in [(&mut within.calls, ""), (&mut within.instances, key)] {
                 let outer = paths.last().map(|outer| format!("{outer}.")).unwrap_or_default();
                 paths.push(format!("{outer}module.{}{key}", step.name));

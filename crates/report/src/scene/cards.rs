@@ -215,7 +215,7 @@ impl<'a> Draft<'a> {
             self.add_row(remark.into(), "", EdgeKind::Dependency);
         }
         if let (Some(_), [first, .., last]) = (held.parent, &held.members[..]) {
-            let (first, last) = (names::keys(&it.plan[*first].address), names::keys(&it.plan[*last].address));
+            let (first, last) = (it.plan[*first].address.spelt_keys(), it.plan[*last].address.spelt_keys());
             if let Some((first, last)) = first.into_iter().zip(last).find(|(first, last)| first != last) {
                 self.add_row(range(first, last), "", EdgeKind::Dependency);
             }
