@@ -145,3 +145,49 @@ test("a gist's file that the API cuts off is fetched whole", async (page, { cont
   await drawn(page);
   assert.ok(await showsShop(page));
 });
+
+test("a gist's revision is read, its README is passed over, and what GitHub leaves out is told", async (page, {
+  context,
+}) => {
+  const revision = "0f".repeat(20);
+  const files = {
+    "README.md": { content: "Why is it replaced?", raw_url: "" },
+    "plan.json": { content: shopPlan(), raw_url: "" },
+  };
+  await mockGitHub(context, { [`https://api.github.com/gists/abc123/${revision}`]: { json: { files, truncated: true } } });
+  await submit(page, `https://gist.github.com/someone/abc123/${revision}`);
+  await drawn(page);
+  assert.ok(await showsShop(page));
+  assert.match(await page.locator(".banners").textContent(), /lists only 2 of this gist's files/);
+  assert.match(await page.locator(".toast").textContent(), /Passed over: README\.md/);
+});
+
+test("a plan in a review of a pull request is read, and its diff is the way back to the earlier sources", async (page, {
+  context,
+}) => {
+  const [source] = REPORT.match(/resource "acme_queue".*?\n\}\n(?=```)/s);
+  const diff = `diff --git a/main.tf b/main.tf
+--- a/main.tf
++++ b/main.tf
+@@ -1,3 +1,3 @@
+ resource "acme_queue" "jobs" {
+-  name = "jobs"
++  name = "jobs-v2"
+ }
+`;
+  const api = "https://api.github.com/repos/acme/infra";
+  await mockGitHub(context, {
+    [`${api}/issues/9`]: { json: { title: "Rename", body: "Please look.", comments: 0, pull_request: {} } },
+    [`${api}/pulls/9/reviews?per_page=100&page=1`]: { json: [{ body: REPORT, submitted_at: "2025-01-01T10:00:00Z" }] },
+    [`${api}/pulls/9/comments?per_page=100&page=1`]: { json: [] },
+    [`${api}/pulls/9`]: { body: diff },
+  });
+  await submit(page, "https://github.com/acme/infra/pull/9");
+  await drawn(page);
+  assert.match((await edges(page))[0], /^acme_queue\.jobs\.id -> acme_alarm\.backlog\.queue_id/);
+  assert.match(await page.locator(".banners").textContent(), /sources from before are not used/);
+  await open(page, { "main.tf": source });
+  await button(page, "Files").click();
+  await page.getByRole("button", { name: "Show the files" }).click();
+  await page.getByText("#9.diff gives the sources from before").waitFor();
+});

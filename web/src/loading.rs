@@ -6,12 +6,13 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 use whyplan_protocol::wire::{Command, Intent, Reply};
+use whyplan_protocol::{Notice, Prose, Rearrangement, Remedy};
 use yew::UseReducerDispatcher;
 
 use crate::bookmark::Bookmark;
 use crate::engine::{Engine, News};
 use crate::link::Link;
-use crate::state::{Alert, Event, State, Subject};
+use crate::state::{Alert, Dialog, Event, State, Subject, Tab};
 
 const DIED: &str = "The worker that reads plans stopped: it ran out of memory or met a bug. \
     A new one is ready for the next file. The whyplan program may manage a plan that a browser cannot.";
@@ -31,18 +32,24 @@ impl Arrival {
     }
 
     pub fn failed(fault: &str, link: Option<Link>) -> Arrival {
-        Arrival { alert: Some(Alert { text: fault.into(), link }), ..Arrival::default() }
+        Arrival { alert: Some(Alert { link, ..Alert::refusal(fault.into()) }), ..Arrival::default() }
     }
 }
 
 #[derive(Clone)]
 pub struct Loader(Rc<Shared>);
 
+type Step = (Command, Vec<File>);
+
 struct Shared {
     engine: Engine,
     dispatcher: UseReducerDispatcher<State>,
-    /// Handles to what is open, drop by drop. They hold none of its bytes.
-    open: RefCell<Vec<Vec<File>>>,
+    /// How what is open came about. The handles hold none of its bytes.
+    open: RefCell<Vec<Step>>,
+    /// The same of what it took the place of.
+    replaced: RefCell<Vec<Step>>,
+    /// The files of the last drop, for a remedy that sends them again.
+    last: RefCell<Vec<File>>,
     is_restoring: Cell<bool>,
     /// The plan and the selection on the screen, to come back to after files are added.
     looking_at: Cell<(usize, Option<Subject>)>,
@@ -50,8 +57,16 @@ struct Shared {
 
 impl Loader {
     pub fn new(engine: Engine, dispatcher: UseReducerDispatcher<State>) -> Loader {
-        let (open, is_restoring, looking_at) = Default::default();
-        let loader = Loader(Rc::new(Shared { engine: engine.clone(), dispatcher, open, is_restoring, looking_at }));
+        let (open, replaced, last, is_restoring, looking_at) = Default::default();
+        let loader = Loader(Rc::new(Shared {
+            engine: engine.clone(),
+            dispatcher,
+            open,
+            replaced,
+            last,
+            is_restoring,
+            looking_at,
+        }));
         let hearer = loader.clone();
         engine.listen((move |news| hearer.hear(news)).into());
         loader
@@ -68,6 +83,25 @@ impl Loader {
         }
     }
 
+    pub fn apply(&self, remedy: Remedy) {
+        let (loader, last) = (self.clone(), self.0.last.borrow().clone());
+        match remedy {
+            Remedy::ShowFiles => self.send(Event::ShowDialog(Some(Dialog::Files))),
+            Remedy::OpenInstead => self.take(last, Intent::Open),
+            Remedy::Rearrange(how) => spawn_local(async move { loader.rearrange(how).await.unwrap_or_default() }),
+            Remedy::KeepBoth => spawn_local(async move {
+                if loader.rearrange(Rearrangement::Undo).await.is_some() {
+                    loader.0.looking_at.take();
+                    loader.take(last, Intent::Add);
+                }
+            }),
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.0.replaced.borrow().is_empty()
+    }
+
     pub fn cancel(&self) {
         self.0.engine.stop();
         self.send(Event::Cancelled);
@@ -78,6 +112,8 @@ impl Loader {
     pub fn close(&self) {
         self.0.engine.stop();
         self.0.open.take();
+        self.0.replaced.take();
+        self.0.last.take();
         self.send(Event::Closed);
     }
 
@@ -100,27 +136,62 @@ impl Loader {
         self.send(Event::Began);
         let is_empty = self.0.open.borrow().is_empty();
         let before = if is_empty { None } else { Some(Bookmark::take(&self.0.engine, plan, subject).await?) };
-        match self.0.engine.send(&Command::Load(intent), &files).await? {
-            Reply::Opened(plan) => {
-                self.0.open.replace(vec![files]);
+        self.0.last.replace(files.clone());
+        let notice = match self.0.engine.send(&Command::Load(intent), &files).await? {
+            Reply::Opened(plan, notice) => {
+                self.0.replaced.replace(self.0.open.replace(vec![(Command::Load(Intent::Open), files)]));
                 self.send(Event::Opened(plan));
+                notice
             }
-            Reply::Added => {
-                self.0.open.borrow_mut().push(files);
+            Reply::Added(notice) => {
+                let intent = if intent == Intent::AddSources { intent } else { Intent::Add };
+                self.0.open.borrow_mut().push((Command::Load(intent), files));
                 let found = async { before?.find_again(&self.0.engine).await };
                 let (plan, subject) = found.await.unwrap_or_default();
                 self.send(Event::Added { plan, subject });
+                notice
             }
-            Reply::Refused(reason) => self.send(Event::Refused(reason)),
-            Reply::Progress(_) | Reply::Answer(_) | Reply::Warm => {}
+            Reply::Declined(Notice { text, remedies }) => {
+                self.send(Event::Told(Alert { remedies, ..Alert::refusal(text) }));
+                None
+            }
+            Reply::Refused(reason) => return self.refuse(reason),
+            Reply::Rearranged(_) | Reply::Progress(_) | Reply::Answer(_) | Reply::Warm => None,
+        };
+        let Notice { text, remedies } = notice?;
+        self.send(Event::Told(Alert { text, remedies, link: None, is_refusal: false }));
+        Some(())
+    }
+
+    async fn rearrange(&self, how: Rearrangement) -> Option<()> {
+        self.send(Event::Began);
+        let command = Command::Rearrange(how.clone());
+        let plan = match self.0.engine.send(&command, &[]).await? {
+            Reply::Rearranged(plan) => plan,
+            Reply::Refused(reason) => return self.refuse(reason),
+            _ => return None,
+        };
+        self.send(Event::Opened(plan));
+        if let Rearrangement::Swap(earlier, _) = how {
+            self.send(Event::ShowTabIn(plan, Tab::Comparison(earlier)));
+        }
+        match how {
+            Rearrangement::Undo => _ = self.0.open.replace(self.0.replaced.take()),
+            _ => self.0.open.borrow_mut().push((command, Vec::new())),
         }
         Some(())
     }
 
+    fn refuse(&self, reason: Prose) -> Option<()> {
+        self.send(Event::Refused(reason));
+        None
+    }
+
     /// The same files give the same ids, so the screen can stay as it is.
     fn restore(&self) {
-        let drops = self.0.open.borrow().clone();
-        if drops.is_empty() {
+        self.0.replaced.take();
+        let steps = self.0.open.borrow().clone();
+        if steps.is_empty() {
             return;
         }
         // A second failure, or a second Cancel, ends the attempt.
@@ -128,8 +199,7 @@ impl Loader {
             return self.give_up();
         }
         // All are sent at once, so that no question comes between them.
-        let replies: Vec<_> =
-            drops.iter().map(|files| self.0.engine.send(&Command::Load(Intent::Add), files)).collect();
+        let replies: Vec<_> = steps.iter().map(|(command, files)| self.0.engine.send(command, files)).collect();
         let loader = self.clone();
         spawn_local(async move {
             let mut is_whole = Some(true);

@@ -10,6 +10,7 @@
 mod common;
 mod diff;
 mod export;
+mod files;
 mod inspector;
 mod overview;
 mod scene;
@@ -21,6 +22,7 @@ pub mod words;
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone, number};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine, WholeDiff};
 pub use export::{Export, Format};
+pub use files::{FileGroup, FileRow, Notice, Rearrangement, Remedy};
 pub use inspector::{
     Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
 };
@@ -64,6 +66,7 @@ pub enum Question {
     ApplyOrder,
     /// With this earlier plan, such as [`PlanTab::follows`].
     Comparison(usize),
+    Files,
     /// A picture shows the scene given, or else the first one. The other formats disregard it.
     Export(Format, Option<Picture>),
 }
@@ -83,6 +86,7 @@ pub enum Response {
     Without(Without),
     ApplyOrder(ApplyOrder),
     Comparison(Comparison),
+    Files(Vec<FileGroup>),
     Export(Export),
     /// The request names something that is not loaded, or asks for what this input cannot give.
     Failed(Prose),

@@ -4,7 +4,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Prose, Request, Response, Stage};
+use crate::{Notice, Prose, Rearrangement, Request, Response, Stage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -12,6 +12,7 @@ pub enum Command {
     WarmUp,
     /// Takes the files that come with it.
     Load(Intent),
+    Rearrange(Rearrangement),
     Ask(Request),
 }
 
@@ -20,7 +21,9 @@ pub enum Command {
 pub enum Intent {
     Open,
     Add,
-    /// A plan takes the place of what is loaded. Sources or a state are added to it.
+    /// Adds the sources in a folder, and no plan or state that lies among them.
+    AddSources,
+    /// A plan takes the place of what is loaded. Its sources, its state or the log of its apply are added to it.
     OpenOrRefine,
 }
 
@@ -29,8 +32,12 @@ pub enum Reply {
     Warm,
     Progress(Stage),
     /// With the plan to show first.
-    Opened(usize),
-    Added,
+    Opened(usize, Option<Notice>),
+    Added(Option<Notice>),
+    /// With the plan to show.
+    Rearranged(usize),
+    /// The files are about something else, so what was loaded stays.
+    Declined(Notice),
     /// What was loaded before stays.
     Refused(Prose),
     Answer(Response),

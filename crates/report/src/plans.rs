@@ -18,11 +18,20 @@ impl Analysis {
 }
 
 impl Explained<'_> {
+    /// Plans that are compared often have one name.
+    fn dated_name(self) -> String {
+        let made = self.plan.timestamp.as_ref().filter(|_| self.bundle().plans.len() > 1);
+        match made.and_then(|made| made.get(..10).zip(made.get(11..16))) {
+            Some((day, time)) => format!("{} · {day} {time} UTC", self.name()),
+            None => self.name(),
+        }
+    }
+
     pub(crate) fn tab(self) -> PlanTab {
         let comparisons = self.analysis.comparisons();
         let comparison = comparisons.binary_search_by_key(&self.index, |comparison| comparison.later).ok();
         PlanTab {
-            name: self.name(),
+            name: self.dated_name(),
             tally: self.tally(self.plan.changes().map(|(id, _)| id)),
             errors: self.plan.errors.len().max(usize::from(self.plan.status.errored)),
             findings: self.findings().count(),

@@ -31,6 +31,7 @@ impl Session {
             Question::Comparison(wanted) => {
                 Response::Comparison(it.comparison().filter(|(earlier, _)| *earlier == wanted)?.1)
             }
+            Question::Files => Response::Files(self.file_groups()),
             Question::Export(format, spec) => {
                 self.export(Some(plan), format, spec).map_or_else(Response::Failed, Response::Export)
             }

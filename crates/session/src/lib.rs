@@ -1,16 +1,24 @@
 //! Holds what was loaded, and answers questions about it. The worker and the program are both thin shells over this.
 
 mod answer;
+mod desk;
 mod export;
+mod files;
 mod snapshot;
+
+use std::collections::HashSet;
 
 pub use whyplan_import::{File, MOST_BYTES, Origin, Refusal, paths};
 use whyplan_protocol::Stage;
 use whyplan_report::{Analysis, Drawing};
 
+pub use crate::desk::Desk;
+
 pub struct Session {
     /// Kept to be read again with any that are added.
     files: Vec<File>,
+    /// Pairs of plans that the user exchanged, in that order.
+    swaps: Vec<(usize, usize)>,
     analysis: Analysis,
     /// The last scene of each view, and its plan: highlights are asked of it, and users come back to it.
     drawings: [Option<(usize, Drawing)>; 2],
@@ -19,37 +27,35 @@ pub struct Session {
 impl Session {
     /// Reads and explains the files of one drop or one command.
     pub fn open(files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<Session, Refusal> {
+        Session::read(files, Vec::new(), progress)
+    }
+
+    fn read(files: Vec<File>, swaps: Vec<(usize, usize)>, progress: &mut dyn FnMut(Stage)) -> Result<Session, Refusal> {
         progress(Stage::Reading(0));
         let is_snapshot = files.iter().any(|file| snapshot::is_snapshot(&file.bytes));
-        let bundle = match &files[..] {
+        let mut bundle = match &files[..] {
             [only] if is_snapshot => snapshot::read(&only.bytes)?,
             _ if is_snapshot => return Err(Refusal(snapshot::STANDS_ALONE.into())),
             _ => whyplan_import::load_with_progress(files.clone(), &mut |read| {
                 progress(Stage::Reading((read * 100.0) as u8))
             })?,
         };
+        let count = bundle.plans.len();
+        swaps.iter().filter(|&&(a, b)| a.max(b) < count).for_each(|&(a, b)| bundle.plans.swap(a, b));
         progress(Stage::Explaining);
         let explanations: Vec<_> = bundle.plans.iter().map(|plan| whyplan_explain::explain(&bundle, plan)).collect();
+        // Plans that share their sources repeat each other's warnings, and a snapshot holds them already.
+        let mut told: HashSet<_> = bundle.warnings.iter().cloned().collect();
+        let warnings = explanations.iter().flat_map(|explanation| &explanation.warnings);
+        bundle.warnings.extend(warnings.filter(|&warning| told.insert(warning.clone())).cloned());
         progress(Stage::Checking);
         let findings = whyplan_findings::find(&bundle, &explanations);
         Ok(Session {
             files,
+            swaps,
             analysis: Analysis::new(bundle, explanations, findings, is_snapshot),
             drawings: [None, None],
         })
-    }
-
-    /// Reads more files together with those that are loaded. After a refusal, nothing has changed.
-    pub fn add(&mut self, files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
-        let is_superseded = |old: &File| {
-            // A second `plan.json` is another plan, but a second `main.tf` is the same file, edited.
-            let is_source =
-                [".tf", ".tofu", ".tfvars"].iter().any(|kind| old.name.trim_end_matches(".json").ends_with(kind));
-            files.iter().any(|new| new.name == old.name && (is_source || new.bytes == old.bytes))
-        };
-        let kept: Vec<_> = self.files.iter().filter(|old| !is_superseded(old)).cloned().collect();
-        *self = Session::open([kept, files].concat(), progress)?;
-        Ok(())
     }
 
     pub fn analysis(&self) -> &Analysis {

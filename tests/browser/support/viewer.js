@@ -90,7 +90,7 @@ export function changes(page) {
 
 /** The edges between changes on the screen, each as `from -> to (kind, evidence)`. */
 export async function edges(page) {
-  const all = await page.locator(".edge:not(.from-edit)").evaluateAll((all) => all.map((it) => ({ ...it.dataset })));
+  const all = await page.$$eval(".edge:not(.from-edit)", (all) => all.map((it) => ({ ...it.dataset })));
   return all.map(({ from, to, kind, evidence }) => `${from} -> ${to} (${kind}, ${evidence})`).sort();
 }
 

@@ -1,7 +1,5 @@
 //! Every way in ends as a list of `File`s, whose bytes the page itself never reads.
 
-use whyplan_sort::Sort;
-
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -9,6 +7,8 @@ use web_sys::{
     DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemDirectoryReader, FileSystemEntry,
     FileSystemFileEntry,
 };
+use whyplan_model::{Prose, code, counted, prose};
+use whyplan_sort::Sort;
 
 /// Links between folders can form a loop.
 const MOST_FOLDER_ENTRIES: usize = 50_000;
@@ -30,7 +30,7 @@ pub fn listed(list: Option<FileList>) -> Vec<File> {
 }
 
 /// The files of a drop, folders included. The transfer is read at once, since it is emptied when its event ends.
-pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Vec<File>> + use<> {
+pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Result<Vec<File>, Prose>> + use<> {
     let items = transfer.items();
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     for item in (0..items.length()).filter_map(|index| items.get(index)) {
@@ -40,12 +40,12 @@ pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Vec<File>> + use
         }
     }
     async move {
-        files.extend(walk(folders).await);
-        files
+        files.extend(walk(folders).await?);
+        if files.is_empty() { Err("That folder holds no file to read.".into()) } else { Ok(files) }
     }
 }
 
-async fn walk(mut pending: Vec<FileSystemEntry>) -> Vec<File> {
+async fn walk(mut pending: Vec<FileSystemEntry>) -> Result<Vec<File>, Prose> {
     let mut files = Vec::new();
     for _ in 0..MOST_FOLDER_ENTRIES {
         let Some(entry) = pending.pop() else { break };
@@ -56,11 +56,19 @@ async fn walk(mut pending: Vec<FileSystemEntry>) -> Vec<File> {
         } else if entry.is_file() {
             let entry: FileSystemFileEntry = entry.unchecked_into();
             let file = settled(|done, failed| entry.file_with_callback_and_callback(done, failed)).await;
-            files.extend(file.and_then(|file| named(path, &file).ok()));
+            let unreadable = || prose!["The browser could not read ", code(path), ". It may be a broken link."];
+            files.push(file.and_then(|file| named(path, &file).ok()).ok_or_else(unreadable)?);
         }
     }
+    if !pending.is_empty() {
+        return Err(prose![
+            "That folder holds more than ",
+            counted(MOST_FOLDER_ENTRIES, "file"),
+            ", which is whyplan's limit."
+        ]);
+    }
     files.order_by_cached_key(File::name);
-    files
+    Ok(files)
 }
 
 /// A reader hands its entries over a few at a time.

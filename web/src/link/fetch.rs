@@ -1,7 +1,7 @@
 //! A GET with no credentials, and words for each way in which it fails.
 
 use gloo::utils::window;
-use js_sys::Promise;
+use js_sys::{Array, Promise};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -55,25 +55,32 @@ fn remedy(target: &Target) -> &'static str {
 }
 
 pub async fn file(url: &str, name: &str, signal: &AbortSignal) -> Result<File, Failure> {
-    let blob = body(get(url, signal).await?.blob()).await?;
+    let blob = body(get(url, None, signal).await?.blob()).await?;
     named(name, &blob).map_err(|_| Failure::Unreadable)
 }
 
 pub async fn json<T: DeserializeOwned>(url: &str, signal: &AbortSignal) -> Result<T, Failure> {
-    serde_wasm_bindgen::from_value(body(get(url, signal).await?.json()).await?).map_err(|_| Failure::Unreadable)
+    serde_wasm_bindgen::from_value(body(get(url, None, signal).await?.json()).await?).map_err(|_| Failure::Unreadable)
+}
+
+pub async fn text(url: &str, media_type: &str, signal: &AbortSignal) -> Result<String, Failure> {
+    body(get(url, Some(media_type), signal).await?.text()).await?.as_string().ok_or(Failure::Unreadable)
 }
 
 async fn body(reading: Result<Promise, JsValue>) -> Result<JsValue, Failure> {
     JsFuture::from(reading.map_err(|_| Failure::Unreadable)?).await.map_err(|_| Failure::Unreadable)
 }
 
-async fn get(url: &str, signal: &AbortSignal) -> Result<Response, Failure> {
+async fn get(url: &str, accept: Option<&str>, signal: &AbortSignal) -> Result<Response, Failure> {
     let options = RequestInit::new();
     options.set_credentials(RequestCredentials::Omit);
     options.set_referrer_policy(ReferrerPolicy::NoReferrer);
     // The answer may be a plan, and nothing of a plan is stored.
     options.set_cache(web_sys::RequestCache::NoStore);
     options.set_signal(Some(signal));
+    if let Some(media_type) = accept {
+        options.set_headers(&Array::of1(&Array::of2(&"Accept".into(), &media_type.into())));
+    }
     let sent = JsFuture::from(window().fetch_with_str_and_init(url, &options));
     let response: Response = sent.await.map_err(|_| Failure::Blocked)?.unchecked_into();
     let header = |name| response.headers().get(name).ok().flatten();

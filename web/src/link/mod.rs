@@ -38,11 +38,15 @@ impl Link {
 
     /// The link that the page's address asks for, if it asks for one.
     pub fn from_address() -> Option<Result<Link, &'static str>> {
+        Link::text_in_address().map(|text| Link::parse(&text))
+    }
+
+    pub fn text_in_address() -> Option<String> {
         let hash = window().location().hash().ok()?;
         let text = hash.strip_prefix(PREFIX)?;
         // A link written out by hand keeps its own escapes.
         let decoded = if text.contains("://") { None } else { decode_uri_component(text).ok() };
-        Some(Link::parse(&decoded.map_or_else(|| text.to_owned(), String::from)))
+        Some(decoded.map_or_else(|| text.to_owned(), String::from))
     }
 
     /// The host that is asked, which for a page on GitHub is not the link's own.
@@ -71,7 +75,7 @@ impl Link {
                 let file = fetch::file(url, name, signal).await.map_err(|failure| failure.explain(&self.target))?;
                 Ok(Fetched { files: vec![file], notes: Vec::new() })
             }
-            Target::Gist { id } => github::gist(id, signal).await.map_err(|failure| failure.explain(&self.target)),
+            Target::Gist { path } => github::gist(path, signal).await.map_err(|failure| failure.explain(&self.target)),
             Target::Thread { repository, number } => {
                 github::thread(repository, *number, signal).await.map_err(|failure| failure.explain(&self.target))
             }

@@ -13,7 +13,8 @@ pub enum Target {
         name: String,
     },
     Gist {
-        id: String,
+        /// Its id, and after a slash the revision if the link names one.
+        path: String,
     },
     /// An issue or a pull request.
     Thread {
@@ -38,7 +39,10 @@ impl Target {
             ("github.com", [owner, name, "blob" | "raw", rest @ ..]) => {
                 file(GITHUB_RAW, format!("https://{GITHUB_RAW}/{owner}/{name}/{}", rest.join("/")))
             }
-            ("gist.github.com", [id] | [_, id]) => Target::Gist { id: id.to_string() },
+            ("gist.github.com", [id, revision] | [_, id, revision]) if is_revision(revision) => {
+                Target::Gist { path: format!("{id}/{revision}") }
+            }
+            ("gist.github.com", [id] | [_, id] | [_, id, "revisions"]) => Target::Gist { path: id.to_string() },
             ("gist.github.com", [_, _, "raw", ..]) => {
                 file("gist.githubusercontent.com", format!("https://gist.githubusercontent.com{path}"))
             }
@@ -52,6 +56,10 @@ impl Target {
             Target::Gist { .. } | Target::Thread { .. } => GITHUB_API,
         }
     }
+}
+
+fn is_revision(step: &str) -> bool {
+    step.len() == 40 && step.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// A file uploaded to an issue. GitHub lets no other site read one.
@@ -81,7 +89,9 @@ mod tests {
         let thread = Target::Thread { repository: "acme/infra".into(), number: 12 };
         assert_eq!(target("github.com", "/acme/infra/issues/12"), thread);
         assert_eq!(target("www.github.com", "/acme/infra/pull/12/files"), thread);
-        assert_eq!(target("gist.github.com", "/someone/abc123"), Target::Gist { id: "abc123".into() });
+        assert_eq!(target("gist.github.com", "/someone/abc123"), Target::Gist { path: "abc123".into() });
+        let revision = format!("abc123/{}", "0f".repeat(20));
+        assert_eq!(target("gist.github.com", &format!("/someone/{revision}")), Target::Gist { path: revision });
         assert_eq!(thread.host(), "api.github.com");
     }
 

@@ -7,7 +7,7 @@ mod tests;
 use std::rc::Rc;
 
 use whyplan_protocol::{
-    Action, Lens, Picture, Place, Prose, Resource, ResourceId, Room, SceneSpec, Stage, TableQuery, View,
+    Action, Lens, Picture, Place, Prose, Remedy, Resource, ResourceId, Room, SceneSpec, Stage, TableQuery, View,
 };
 use yew::Reducible;
 
@@ -22,6 +22,8 @@ pub struct State {
     pub alert: Option<Alert>,
     /// About the link that the page opened with.
     pub notes: Vec<String>,
+    /// Some load has begun, so the next is not that link's.
+    has_begun: bool,
     pub dialog: Option<Dialog>,
     /// Every spot since the last load, for Back and Forward. Empty while nothing is open.
     trail: Vec<Spot>,
@@ -45,6 +47,15 @@ pub struct Alert {
     pub text: Prose,
     /// The link that could not be fetched.
     pub link: Option<Link>,
+    pub remedies: Vec<Remedy>,
+    /// Else it only tells what came of the files.
+    pub is_refusal: bool,
+}
+
+impl Alert {
+    pub fn refusal(text: Prose) -> Alert {
+        Alert { text, link: None, remedies: Vec::new(), is_refusal: true }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +63,8 @@ pub enum Dialog {
     Source(Place),
     /// With what the box holds at first.
     Link(String),
+    Paste,
+    Files,
     Redacted,
     Privacy,
 }
@@ -69,6 +82,7 @@ pub enum Event {
         subject: Option<Subject>,
     },
     Refused(Prose),
+    Told(Alert),
     Cancelled,
     Restored,
     Closed,
@@ -135,14 +149,20 @@ impl State {
         let spot = self.spot().unwrap_or_default();
         match event {
             Event::ChoseExample => self.wants_example = true,
-            Event::Began => (self.progress, self.alert) = (Some(Stage::Reading(0)), None),
+            Event::Began => {
+                if std::mem::replace(&mut self.has_begun, true) {
+                    self.notes.clear();
+                }
+                (self.progress, self.alert) = (Some(Stage::Reading(0)), None);
+            }
             Event::Progressed(progress) => self.progress = Some(progress),
             Event::Opened(plan) => self.begin(Some(Spot { plan, ..Spot::default() })),
             Event::Added { plan, subject } => {
                 let tab = spot.tab.filter(|_| plan == spot.plan);
                 self.begin(Some(Spot { plan, tab, subject, probe: None }));
             }
-            Event::Refused(text) => (self.progress, self.alert) = (None, Some(Alert { text, link: None })),
+            Event::Refused(text) => (self.progress, self.alert) = (None, Some(Alert::refusal(text))),
+            Event::Told(alert) => (self.progress, self.alert) = (None, Some(alert)),
             Event::Cancelled | Event::Restored => (self.progress, self.wants_example) = (None, false),
             Event::Closed => self.begin(None),
             Event::DismissAlert => self.alert = None,

@@ -1,8 +1,9 @@
 //! "Compare": this plan against the one before it.
 
-use whyplan_protocol::{ComparedGroup, ComparedRow, Question, Response, number};
+use whyplan_protocol::{ComparedGroup, ComparedRow, Question, Rearrangement, Remedy, Response, number};
 use yew::prelude::*;
 
+use super::notices::remedy;
 use super::parts::{button, capped, paragraph, resource_label, unanswered};
 use crate::state::Event;
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
@@ -22,6 +23,7 @@ pub fn ComparisonView(props: &ComparisonProps) -> Html {
     html! {
         <div class="sheet">
             { paragraph("lead", &comparison.summary) }
+            <div class="remedies">{ remedy(&viewer, &Remedy::Rearrange(Rearrangement::Swap(props.earlier, viewer.plan))) }</div>
             { for comparison.groups.iter().map(|it| group(&viewer, it)) }
         </div>
     }

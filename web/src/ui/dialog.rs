@@ -4,6 +4,7 @@ use gloo::events::EventListener;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
+use super::files::{FileList, PasteBox};
 use super::icon::{self, icon_button};
 use super::link::LinkBox;
 use super::share::Redacted;
@@ -15,6 +16,8 @@ pub fn dialog(dialog: &Dialog) -> Html {
     let (title, class, body) = match dialog {
         Dialog::Source(place) => (place.label.as_str(), "wide", html! { <Source place={place.clone()} /> }),
         Dialog::Link(text) => ("Open a link", "", html! { <LinkBox text={text.clone()} keeps_page=true /> }),
+        Dialog::Paste => ("Paste text", "", html! { <PasteBox /> }),
+        Dialog::Files => ("Files", "", html! { <FileList /> }),
         Dialog::Redacted => ("Share a redacted plan", "wide", html! { <Redacted /> }),
         Dialog::Privacy => ("The network is locked", "", privacy()),
     };

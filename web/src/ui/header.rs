@@ -3,7 +3,7 @@
 use gloo::utils::{document_element, window};
 use web_sys::{HtmlElement, Node};
 use whyplan_model::counted;
-use whyplan_protocol::{Overview, Picture};
+use whyplan_protocol::{Overview, Picture, Rearrangement, Remedy};
 use yew::prelude::*;
 
 use super::icon::{self, icon, icon_button};
@@ -69,13 +69,18 @@ pub fn menu_item(title: &'static str, hint: &'static str, onclick: Callback<Mous
 
 fn file_items(viewer: &Viewer) -> Html {
     let (loader, link) = (viewer.loader.clone(), Event::ShowDialog(Some(Dialog::Link(String::new()))));
+    let (undoer, show) = (loader.clone(), |dialog| viewer.on(Event::ShowDialog(Some(dialog))));
+    let undo = Callback::from(move |_| undoer.apply(Remedy::Rearrange(Rearrangement::Undo)));
     html! {
         <>
+            { menu_item("Show the files", "What was read, and what was not", show(Dialog::Files)) }
             { menu_item("Add files", "Sources, a state, or a later plan to compare", Picker::Add.show()) }
             { menu_item("Add a folder", "The .tf sources of this plan", Picker::Folder.show()) }
             <hr />
             { menu_item("Open another plan", "Or drop or paste it anywhere", Picker::Open.show()) }
+            { menu_item("Paste text", "A plan, a log or a bug report", show(Dialog::Paste)) }
             { menu_item("Open a link", "In a new tab", viewer.on(link)) }
+            if loader.can_undo() { { menu_item("Go back", "To what this plan took the place of", undo) } }
             { menu_item("Close", "Forget this plan", Callback::from(move |_| loader.close())) }
         </>
     }

@@ -40,7 +40,11 @@ impl Picker {
     }
 
     fn input(self, viewer: &Viewer) -> Html {
-        let intent = if matches!(self, Picker::Add) { Intent::Add } else { Intent::OpenOrRefine };
+        let intent = match self {
+            Picker::Open => Intent::OpenOrRefine,
+            Picker::Add => Intent::Add,
+            Picker::Folder => Intent::AddSources,
+        };
         let loader = viewer.loader.clone();
         let onchange = move |event: Event| {
             let input: HtmlInputElement = event.target_unchecked_into();
@@ -81,7 +85,7 @@ pub fn Intake(props: &IntakeProps) -> Html {
             if hovered.is_some() {
                 <div class="drop-cover">
                     if props.is_open {
-                        { zone(Intent::OpenOrRefine, "Drop to open", "A plan takes this one's place. Sources or a state refine it.") }
+                        { zone(Intent::OpenOrRefine, "Drop to open", "A plan takes this one's place. Its sources, state or apply log refine it.") }
                         { zone(Intent::Add, "Drop to add", "Keep both plans, and compare them.") }
                     } else {
                         { zone(Intent::OpenOrRefine, "Drop to explain", "Nothing leaves your browser.") }
@@ -92,13 +96,19 @@ pub fn Intake(props: &IntakeProps) -> Html {
     }
 }
 
-fn listen(viewer: &Viewer, hover: &UseStateSetter<Option<Intent>>) -> [EventListener; 4] {
+fn listen(viewer: &Viewer, hover: &UseStateSetter<Option<Intent>>) -> [EventListener; 5] {
     let on = |name, handle: fn(&Viewer, &Event) -> Option<Intent>| {
         let (viewer, hover, options) = (viewer.clone(), hover.clone(), EventListenerOptions::enable_prevent_default());
         EventListener::new_with_options(&document(), name, options, move |event| hover.set(handle(&viewer, event)))
     };
     // Each handler says which zone is under the pointer afterwards.
-    [on("dragover", drag_over), on("dragleave", drag_leave), on("drop", drop_on), on("paste", paste)]
+    [
+        on("dragenter", drag_over),
+        on("dragover", drag_over),
+        on("dragleave", drag_leave),
+        on("drop", drop_on),
+        on("paste", paste),
+    ]
 }
 
 fn zone_under(event: &Event) -> Intent {
@@ -128,10 +138,8 @@ fn drop_on(viewer: &Viewer, event: &Event) -> Option<Intent> {
     let (viewer, intent) = (viewer.clone(), zone_under(event));
     spawn_local(async move {
         match dropped.await {
-            files if files.is_empty() => {
-                viewer.send(state::Event::Refused("That folder holds no file to read.".into()))
-            }
-            files => viewer.loader.take(files, intent),
+            Ok(files) => viewer.loader.take(files, intent),
+            Err(fault) => viewer.send(state::Event::Refused(fault)),
         }
     });
     None

@@ -20,7 +20,10 @@ pub struct LinkBoxProps {
 #[component]
 pub fn LinkBox(props: &LinkBoxProps) -> Html {
     let viewer = use_viewer();
-    let text = use_state_eq(|| props.text.clone());
+    let text = use_state_eq(|| {
+        // A link that led to no plan stays, to be corrected.
+        Link::text_in_address().filter(|_| !props.keeps_page).unwrap_or_else(|| props.text.clone())
+    });
     let link = Link::parse(&text);
     let hint = match &link {
         Ok(link) if props.keeps_page => {

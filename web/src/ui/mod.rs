@@ -7,6 +7,7 @@ mod app;
 mod comparison;
 mod copy;
 mod dialog;
+mod files;
 mod graph;
 mod header;
 mod icon;

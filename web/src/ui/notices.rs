@@ -1,7 +1,7 @@
 //! What the page says about itself and its input: refusals, progress, banners and warnings.
 
 use whyplan_model::counted;
-use whyplan_protocol::{Overview, Stage};
+use whyplan_protocol::{Overview, Remedy, Stage};
 use yew::prelude::*;
 
 use super::icon::{self, icon, icon_button};
@@ -12,19 +12,28 @@ use crate::viewer::Viewer;
 const MOST_WARNINGS: usize = 100;
 
 pub fn alert(viewer: &Viewer, alert: &Alert) -> Html {
+    let (tone, role) = if alert.is_refusal { ("danger", "alert") } else { ("note", "status") };
     html! {
-        <div class="toast" data-tone="danger" role="alert">
-            { icon(icon::WARNING) }
+        <div class="toast" data-tone={tone} {role}>
+            { alert.is_refusal.then(|| icon(icon::WARNING)) }
             <p>
                 { prose(&alert.text) }
                 // The user's own link, never one from a plan.
                 if let Some(link) = &alert.link {
                     <a href={link.url.clone()} target="_blank" rel="noreferrer noopener">{ &link.url }</a>
                 }
+                if !alert.remedies.is_empty() {
+                    <span class="remedies">{ for alert.remedies.iter().map(|it| remedy(viewer, it)) }</span>
+                }
             </p>
             { icon_button(icon::CLOSE, "Dismiss", viewer.on(Event::DismissAlert)) }
         </div>
     }
+}
+
+pub fn remedy(viewer: &Viewer, remedy: &Remedy) -> Html {
+    let (loader, chosen) = (viewer.loader.clone(), remedy.clone());
+    button("button small", remedy.label(), Callback::from(move |_| loader.apply(chosen.clone())))
 }
 
 pub fn progress(viewer: &Viewer, stage: Stage) -> Html {

@@ -6,6 +6,7 @@ use whyplan_protocol::wire::Intent;
 use yew::prelude::*;
 
 use super::copy::copy_button;
+use super::files::PasteBox;
 use super::header::{brand, lock_badge, theme_button};
 use super::icon::{self, icon};
 use super::intake::Picker;
@@ -90,6 +91,8 @@ pub fn Welcome(props: &WelcomeProps) -> Html {
                     <code>{ "tfplan" }</code>
                     { " is the better one: it holds your sources, so each cause leads to its line." }
                 </p>
+                <h2>{ "Paste text" }</h2>
+                <PasteBox />
                 <h2>{ "Open a link" }</h2>
                 <LinkBox />
             </main>

@@ -35,7 +35,7 @@ pub fn compare(fit: &mut Fit, plan: &Plan) {
 }
 
 fn is_configured(instance: &Instance) -> bool {
-    !matches!(instance.action, Action::Delete | Action::Forget) && instance.deposed.is_none()
+    !matches!(instance.action, Action::Delete | Action::Forget | Action::Invoke) && instance.deposed.is_none()
 }
 
 fn remove_block(fit: &mut Fit, address: &Address) -> bool {

@@ -1,7 +1,6 @@
-//! The page's worker: a [`Session`] behind `postMessage`. The messages are those of [`wire`].
+//! The page's worker: a [`Desk`] behind `postMessage`. The messages are those of [`wire`].
 
 mod files;
-mod intent;
 mod warm_up;
 
 use futures_channel::mpsc;
@@ -11,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use whyplan_protocol::wire::{self, Command, Intent, Reply};
 use whyplan_protocol::{Response, Stage};
-use whyplan_session::{Refusal, Session};
+use whyplan_session::{Desk, Refusal};
 
 /// How far along the stage of reading the files are once they are in memory.
 const COPIED_PERCENT: u8 = 20;
@@ -29,31 +28,31 @@ pub fn serve() {
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
     spawn_local(async move {
-        let mut session = None;
+        let mut desk = Desk::default();
         while let Ok(message) = inbox.recv().await {
             post(&match wire::decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
-                Some(command) => obey(&mut session, command, &message.get(1).unchecked_into()).await,
+                Some(command) => obey(&mut desk, command, &message.get(1).unchecked_into()).await,
                 None => Reply::Refused("The page and its worker are of different versions. Reload the page.".into()),
             });
         }
     });
 }
 
-async fn obey(session: &mut Option<Session>, command: Command, files: &Array) -> Reply {
-    match (command, session) {
+async fn obey(desk: &mut Desk, command: Command, files: &Array) -> Reply {
+    let refused = |refusal: Refusal| Reply::Refused(refusal.0);
+    match (command, &mut desk.open) {
         (Command::WarmUp, _) => {
             warm_up::run();
             Reply::Warm
         }
-        (Command::Load(intent), session) => {
-            load(session, intent, files).await.unwrap_or_else(|refusal| Reply::Refused(refusal.0))
-        }
+        (Command::Load(intent), _) => load(desk, intent, files).await.unwrap_or_else(refused),
+        (Command::Rearrange(how), _) => desk.rearrange(how, &mut |_| {}).unwrap_or_else(refused),
         (Command::Ask(request), Some(session)) => Reply::Answer(session.answer(request)),
         (Command::Ask(_), None) => Reply::Answer(Response::Failed("Nothing is loaded.".into())),
     }
 }
 
-async fn load(session: &mut Option<Session>, intent: Intent, handles: &Array) -> Result<Reply, Refusal> {
+async fn load(desk: &mut Desk, intent: Intent, handles: &Array) -> Result<Reply, Refusal> {
     let mut last = f64::NEG_INFINITY;
     let mut tell = |stage| {
         if Date::now() - last >= PROGRESS_EVERY_MS || !matches!(stage, Stage::Reading(_) | Stage::Checking) {
@@ -63,7 +62,7 @@ async fn load(session: &mut Option<Session>, intent: Intent, handles: &Array) ->
     };
     let files =
         files::read(handles, &mut |share| tell(Stage::Reading((share * f64::from(COPIED_PERCENT)) as u8))).await?;
-    intent::take(session, intent, files, &mut |stage| {
+    desk.take(intent, files, &mut |stage| {
         tell(match stage {
             Stage::Reading(read) => Stage::Reading(COPIED_PERCENT + read.min(100) / 10 * ((100 - COPIED_PERCENT) / 10)),
             later => later,

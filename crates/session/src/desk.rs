@@ -1,0 +1,125 @@
+//! What the page has open: whether new files take its place or join it, and the way back.
+
+use std::collections::HashSet;
+
+use whyplan_model::{Form, Plan, Prose, code, prose};
+use whyplan_protocol::wire::{Intent, Reply};
+use whyplan_protocol::{Notice, Rearrangement, Remedy, Stage};
+
+use crate::{File, Origin, Refusal, Session};
+
+#[derive(Default)]
+pub struct Desk {
+    pub open: Option<Session>,
+    /// Kept whole, since its files may have been overwritten by those that replaced it.
+    replaced: Option<Session>,
+}
+
+impl Desk {
+    /// A file whose name has a folder in it came with that folder.
+    pub fn take(
+        &mut self,
+        intent: Intent,
+        mut files: Vec<File>,
+        progress: &mut dyn FnMut(Stage),
+    ) -> Result<Reply, Refusal> {
+        let in_folder =
+            if intent == Intent::AddSources && self.open.is_some() { Origin::AmongSources } else { Origin::Found };
+        files
+            .iter_mut()
+            .for_each(|file| file.origin = if file.name.contains('/') { in_folder } else { Origin::Dropped });
+        let Some(open) = self.open.as_mut().filter(|_| intent != Intent::Open) else {
+            return Ok(self.replace(Session::open(files, progress)?));
+        };
+        if intent != Intent::OpenOrRefine {
+            return open.add(files, progress).map(Reply::Added);
+        }
+        // Variables, locals, a diff or the schemas of providers are nothing by themselves.
+        let Ok(alone) = Session::open(files.clone(), progress) else {
+            return open.add(files, progress).map(Reply::Added);
+        };
+        let (new, loaded) = (plans(&alone), plans(open));
+        if new.iter().all(is_log) && !loaded.iter().all(is_log) {
+            if let Some(joined) = open.with(files, progress).ok().filter(|it| it.plan_count() == open.plan_count()) {
+                *open = joined;
+                return Ok(Reply::Added(None));
+            }
+        } else if new.iter().all(is_supplement) && !loaded.iter().all(is_supplement) {
+            let unrelated =
+                prose![describe(&new[0]), " has nothing in common with ", code(&loaded[0].name), ", which stays open."];
+            let added = if shares_a_block(new, loaded) { open.add(files, progress) } else { Err(Refusal(unrelated)) };
+            let declined = |Refusal(text)| Reply::Declined(Notice { text, remedies: vec![Remedy::OpenInstead] });
+            return Ok(added.map_or_else(declined, Reply::Added));
+        } else if new.iter().all(is_supplement) && !(has_state(new) && has_state(loaded)) && shares_a_block(new, loaded)
+        {
+            return open.add(files, progress).map(Reply::Added);
+        }
+        Ok(self.replace(alone))
+    }
+
+    pub fn rearrange(&mut self, how: Rearrangement, progress: &mut dyn FnMut(Stage)) -> Result<Reply, Refusal> {
+        let gone = || Refusal("That is no longer loaded. Drop its files again.".into());
+        let open = self.open.as_mut().ok_or_else(gone)?;
+        Ok(Reply::Rearranged(match how {
+            Rearrangement::Undo => {
+                *open = self.replaced.take().ok_or_else(gone)?;
+                open.analysis().first_plan()
+            }
+            Rearrangement::AnotherRun(name) => {
+                open.take_for_another_run(&name, progress)?;
+                plans(open).iter().rposition(|plan| plan.name == name).unwrap_or(0)
+            }
+            Rearrangement::Swap(earlier, later) => {
+                open.swap((earlier, later), progress)?;
+                later.min(open.plan_count() - 1)
+            }
+        }))
+    }
+
+    fn replace(&mut self, new: Session) -> Reply {
+        let (first, mut notice) = (new.analysis().first_plan(), new.opening_notice());
+        if let Some(old) = &self.open {
+            let mut text = prose![code(&plans(&new)[0].name), " took the place of ", code(&plans(old)[0].name), "."];
+            notice.into_iter().for_each(|more| text.push(prose![" ", more.text]));
+            notice = Some(Notice { text, remedies: vec![Remedy::Rearrange(Rearrangement::Undo), Remedy::KeepBoth] });
+        }
+        self.replaced = self.open.replace(new);
+        Reply::Opened(first, notice)
+    }
+}
+
+/// Never empty.
+fn plans(session: &Session) -> &[Plan] {
+    &session.analysis().bundle().plans
+}
+
+/// With errors, HCL is a report of its own.
+fn is_supplement(plan: &Plan) -> bool {
+    matches!(plan.form, Form::State | Form::Sources) && plan.errors.is_empty()
+}
+
+fn has_state(plans: &[Plan]) -> bool {
+    plans.iter().any(|plan| plan.form == Form::State)
+}
+
+fn is_log(plan: &Plan) -> bool {
+    matches!(plan.form, Form::Text | Form::Stream)
+        && !plan.instances.is_empty()
+        && plan.instances.iter().all(|it| it.implied)
+}
+
+fn describe(supplement: &Plan) -> Prose {
+    if supplement.form == Form::State {
+        prose!["The state ", code(&supplement.name)]
+    } else {
+        "That configuration".into()
+    }
+}
+
+/// A module's folder by itself has no module path in its addresses, so those are left out of the comparison.
+fn shares_a_block(new: &[Plan], loaded: &[Plan]) -> bool {
+    let blocks: HashSet<&str> =
+        new.iter().flat_map(|plan| &plan.instances).map(|it| it.address.local_block()).collect();
+    let mut known = loaded.iter().flat_map(|plan| &plan.instances);
+    known.any(|it| blocks.contains(it.address.local_block()))
+}

@@ -1,0 +1,125 @@
+//! The files of a session: adding more, and telling what became of each.
+
+use std::collections::{HashMap, HashSet};
+
+use whyplan_model::{LedgerEntry, Outcome, Prose, counted, prose};
+use whyplan_protocol::{Capped, FileGroup, FileRow, Notice, Rearrangement, Remedy, Stage, Tone};
+
+use crate::{File, Origin, Refusal, Session, paths};
+
+const MOST_ROWS: usize = 200;
+
+/// Files that a notice tells of before it counts the rest.
+const MOST_TOLD: usize = 2;
+
+const GROUPS: [(Outcome, &str, Option<Tone>); 5] = [
+    (Outcome::Unread, "Not read in full", Some(Tone::Danger)),
+    (Outcome::Unused, "Not used", Some(Tone::Warning)),
+    (Outcome::Joined, "Taken for a copy", Some(Tone::Note)),
+    (Outcome::Read, "Read", None),
+    (Outcome::Irrelevant, "Passed over", None),
+];
+
+impl Session {
+    /// Reads more files together with those that are loaded. It refuses them if none is of use, and then nothing has
+    /// changed.
+    pub fn add(&mut self, files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<Option<Notice>, Refusal> {
+        let replaces = self.kept_beside(&files).len() < self.files.len();
+        let joined = self.with(files, progress)?;
+        let known: HashSet<_> = self.entries().iter().map(|entry| (&entry.name, &entry.note)).collect();
+        let fresh: Vec<_> = joined.entries().iter().filter(|it| !known.contains(&(&it.name, &it.note))).collect();
+        let has = |outcomes: &[Outcome]| fresh.iter().any(|entry| outcomes.contains(&entry.outcome));
+        let is_of_use = joined.plan_count() > self.plan_count()
+            || has(&[Outcome::Read, Outcome::Joined])
+            || fresh.is_empty()
+            || replaces && !has(&[Outcome::Unread, Outcome::Unused]);
+        if !is_of_use {
+            return Err(Refusal(prose![told(&fresh), " What was open stays as it was."]));
+        }
+        let notice = joined.notice(&fresh);
+        *self = joined;
+        Ok(notice)
+    }
+
+    /// A session of these files and those that are loaded.
+    pub fn with(&self, files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<Session, Refusal> {
+        Session::open([self.kept_beside(&files), files].concat(), progress)
+    }
+
+    /// A second `plan.json` is another plan, but a second `main.tf` is the same file, edited.
+    fn kept_beside(&self, files: &[File]) -> Vec<File> {
+        let by_name: HashMap<&str, &File> = files.iter().map(|file| (file.name.as_str(), file)).collect();
+        let is_superseded = |old: &File| {
+            let is_source = old.origin == Origin::AmongSources || paths::is_source_path(&old.name);
+            by_name
+                .get(old.name.as_str())
+                .is_some_and(|new| is_source || new.bytes == old.bytes && new.origin != Origin::AmongSources)
+        };
+        self.files.iter().filter(|old| !is_superseded(old)).cloned().collect()
+    }
+
+    /// Takes the last file of this name for a plan of its own.
+    pub fn take_for_another_run(&mut self, name: &str, progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
+        let mut files = self.files.clone();
+        files.iter_mut().rev().filter(|file| file.name == name).take(1).for_each(|it| it.origin = Origin::AnotherRun);
+        *self = Session::open(files, progress)?;
+        Ok(())
+    }
+
+    /// Exchanges two plans in time, until files are added.
+    pub fn swap(&mut self, plans: (usize, usize), progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
+        *self = Session::read(self.files.clone(), [&self.swaps[..], &[plans]].concat(), progress)?;
+        Ok(())
+    }
+
+    pub fn plan_count(&self) -> usize {
+        self.analysis.bundle().plans.len()
+    }
+
+    /// About the files that it was opened with, if some were passed over or joined.
+    pub fn opening_notice(&self) -> Option<Notice> {
+        self.notice(&self.entries().iter().collect::<Vec<_>>())
+    }
+
+    pub(crate) fn file_groups(&self) -> Vec<FileGroup> {
+        let group = |(outcome, title, tone): (Outcome, &str, Option<Tone>)| {
+            let entries = self.entries().iter().filter(|entry| entry.outcome == outcome);
+            let row = |entry: &LedgerEntry| FileRow { text: entry.sentence(), remedy: self.remedy(entry) };
+            FileGroup { title: title.into(), tone, files: Capped::new(entries, MOST_ROWS, row) }
+        };
+        GROUPS.into_iter().map(group).filter(|group| group.files.total() > 0).collect()
+    }
+
+    fn entries(&self) -> &[LedgerEntry] {
+        &self.analysis.bundle().ledger.entries
+    }
+
+    /// What is unread or unused has a warning of its own.
+    fn notice(&self, fresh: &[&LedgerEntry]) -> Option<Notice> {
+        if let Some((entry, remedy)) = fresh.iter().find_map(|entry| Some((entry, self.remedy(entry)?))) {
+            return Some(Notice { text: entry.sentence(), remedies: vec![remedy] });
+        }
+        let chosen = self.files.iter().filter(|file| matches!(file.origin, Origin::Dropped | Origin::AmongSources));
+        let chosen: HashSet<&str> = chosen.map(|file| file.name.as_str()).collect();
+        let is_stray = |entry: &&LedgerEntry| entry.outcome == Outcome::Irrelevant && chosen.contains(&*entry.name);
+        let strays: Vec<_> = fresh.iter().copied().filter(is_stray).collect();
+        (!strays.is_empty())
+            .then(|| Notice { text: prose!["Passed over: ", told(&strays)], remedies: vec![Remedy::ShowFiles] })
+    }
+
+    fn remedy(&self, entry: &LedgerEntry) -> Option<Remedy> {
+        let is_own_file = || self.files.iter().any(|file| file.name == entry.name);
+        let remedy = || Remedy::Rearrange(Rearrangement::AnotherRun(entry.name.clone()));
+        (entry.outcome == Outcome::Joined && is_own_file()).then(remedy)
+    }
+}
+
+/// The gravest few, and a count of the rest.
+fn told(entries: &[&LedgerEntry]) -> Prose {
+    let gravest = entries.iter().map(|entry| entry.outcome).min();
+    let shown = entries.iter().filter(|entry| Some(entry.outcome) == gravest).take(MOST_TOLD);
+    let sentences: Vec<Prose> = shown.map(|entry| entry.sentence()).collect();
+    let rest = Some(entries.len() - sentences.len()).filter(|&more| more > 0);
+    let rest = rest.map(|more| prose!["And ", counted(more, "more file"), "."]);
+    sentences.into_iter().chain(rest).reduce(|first, next| prose![first, " ", next]).unwrap_or_default()
+}
