@@ -146,3 +146,9 @@ fn a_prefix_is_short_enough_and_keeps_the_reference() {
     assert!(group(r#""shop-staging""#).contains("+ name_prefix = \"shop-s\"\n"));
     assert!(group(r#""shop-${var.env}""#).contains(r#"+ name_prefix = substr("shop-${var.env}", 0, 6)"#));
 }
+
+#[test]
+fn a_log_group_is_less_grave_than_a_database() {
+    let severity = |address| Plan::new().delete(address, json!({"id": "1"})).case().findings()[0].severity.name();
+    assert_eq!(["aws_cloudwatch_log_group.a", "aws_db_instance.a"].map(severity), ["warning", "danger"]);
+}

@@ -3,6 +3,7 @@
 mod applies;
 mod forms;
 mod state;
+mod units;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Form, Instance, Outcome, Plan, Str};
@@ -24,8 +25,9 @@ pub fn join(read: Vec<Plan>, other_runs: &FxHashSet<String>, is_order_chosen: bo
     if plans.is_empty() {
         return states;
     }
+    let are_units = units::mark(&mut plans);
     // A picker or a shell's `*` gives files in the order of their names, which nobody chose.
-    if !is_order_chosen || plans.is_sorted_by(|a, b| a.name < b.name) {
+    if !are_units && (!is_order_chosen || plans.is_sorted_by(|a, b| a.name < b.name)) {
         let is_reordered = order_by_time(&mut plans);
         let note = "The plans are put in the order in which they were made.";
         intake.warnings.extend((is_reordered && is_order_chosen).then(|| note.into()));

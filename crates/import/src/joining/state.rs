@@ -60,6 +60,12 @@ pub fn share_most(a: &Plan, b: &Plan) -> bool {
     a.intersection(&b).count() * 2 > a.len().min(b.len())
 }
 
+/// Whether most of what the later plan shares with the earlier has the same id in both.
+pub fn share_objects(earlier: &Plan, later: &Plan) -> bool {
+    let fit = Fit::of(&Stored::of(earlier), later);
+    fit.other_ids * 2 < fit.found
+}
+
 struct Stored<'a>(FxHashMap<Object, &'a Instance>);
 
 impl<'a> Stored<'a> {

@@ -69,8 +69,9 @@ pub const FACTS: &[Fact] = &[
     Fact::store(
         &["aws_cloudwatch_log_group"],
         &[Guard::new("skip_destroy", "true", Effect::Keeps), PROTECTION_ENABLED],
-        "its logs",
-    ),
+        "any logs that it still holds",
+    )
+    .rated(Certainty::Possible),
     Fact::store(&["aws_kms_key"], &[], "the means to decrypt what it encrypted, once its deletion window ends"),
     Fact::store(&["aws_secretsmanager_secret"], &[], "its stored versions, once any recovery window ends"),
     Fact::store(

@@ -90,3 +90,20 @@ fn the_units_of_a_run_open_with_a_table_that_puts_the_worst_first() {
     );
     assert_eq!(markdown.matches("\n### ").count(), 1, "{markdown}");
 }
+
+#[test]
+fn plans_in_two_folders_are_units_unless_they_are_about_the_same_objects() {
+    let is_compared = |ids: [&str; 2]| {
+        let files = [("staging", ids[0]), ("prod", ids[1])].map(|(folder, id)| {
+            let change =
+                json!({"actions": ["update"], "before": {"id": id, "size": 1}, "after": {"id": id, "size": folder}});
+            let mut plan = plans::plan([plans::instance("disk.main", change)], json!({}));
+            plan.name = format!("{folder}/plan.json");
+            plan
+        });
+        let text = export(&open(files), Format::Text);
+        assert!(text.starts_with("2 of 2 plans") || text.contains(". 2 of 2 plans"), "{text}");
+        text.contains("Compared with plan 1")
+    };
+    assert_eq!([["d-1", "d-2"], ["d-1", "d-1"]].map(is_compared), [false, true]);
+}
