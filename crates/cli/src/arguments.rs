@@ -32,6 +32,14 @@ Examples:
 
 Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given no whole plan.";
 
+const EVAL_EXAMPLES: &str = "\
+Examples:
+  whyplan eval tfplan -e local.tags
+  whyplan eval tfplan --in module.vpc -e 'cidrsubnet(var.cidr, 8, 1)'
+  whyplan eval . -e 'keys(var.services)' --format json
+
+An expression that fails does not fail the command.";
+
 /// Explains why a Terraform or OpenTofu plan changes each resource.
 #[derive(Parser)]
 #[command(name = "whyplan", version, after_help = EXAMPLES)]
@@ -64,6 +72,21 @@ pub enum Command {
         /// Write to this file instead of standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+    },
+    /// Evaluate expressions against a plan or its sources, with no init and no credentials
+    #[command(after_help = EVAL_EXAMPLES)]
+    Eval {
+        #[arg(value_name = "INPUT", required = true, help = INPUTS)]
+        inputs: Vec<PathBuf>,
+        /// An expression of the Terraform language; may be given several times
+        #[arg(short, long = "expression", value_name = "TEXT", required = true, allow_hyphen_values = true)]
+        expressions: Vec<String>,
+        /// The module instance to evaluate in, such as module.app["web"]; the root module if left out
+        #[arg(long = "in", value_name = "MODULE_ADDRESS", default_value = "", hide_default_value = true)]
+        module: String,
+        /// The form of the values
+        #[arg(short, long, value_enum, default_value_t = ValueForm::Text)]
+        format: ValueForm,
     },
     /// Print a plan JSON with stand-ins for its values, to attach to a bug report
     #[command(after_help = "Example:\n  whyplan redact tfplan -o redacted.json")]
@@ -106,4 +129,10 @@ pub enum Colour {
     Auto,
     Always,
     Never,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ValueForm {
+    Text,
+    Json,
 }

@@ -10,7 +10,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use arguments::{Arguments, Colour, Command, Form};
+use arguments::{Arguments, Colour, Command, Form, ValueForm};
 use clap::{CommandFactory, Parser};
 use repository::Repository;
 use whyplan_protocol::Format;
@@ -37,6 +37,14 @@ fn run(command: Command) -> Result<ExitCode, String> {
             if !fail_on.is_empty() {
                 return judge(session.analysis(), &fail_on);
             }
+        }
+        Command::Eval { inputs, expressions, module, format } => {
+            let latest = open(&inputs)?.analysis().plans().last().ok_or("The input holds no plan.")?;
+            let text = match format {
+                ValueForm::Text => latest.evaluate_as_text(&module, &expressions),
+                ValueForm::Json => latest.evaluate_as_json(&module, &expressions),
+            };
+            write(&text.map_err(|why| why.to_string())?, None)?;
         }
         Command::Redact { inputs, output } => write(&export(open(&inputs)?, Format::RedactedPlan)?, output.as_deref())?,
         Command::Html { inputs, output } => {

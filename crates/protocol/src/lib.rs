@@ -8,6 +8,7 @@
 //! Numbers that name something ([`ResourceId`], causes, findings, links) last until files are loaded or added.
 
 mod common;
+mod console;
 mod diff;
 mod export;
 mod files;
@@ -21,6 +22,7 @@ pub mod words;
 
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone, number};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine, WholeDiff};
+pub use console::{Evaluation, Pointed, Term, UnknownPart};
 pub use export::{Export, Format};
 pub use files::{FileGroup, FileRow, Notice, Rearrangement, Remedy};
 pub use inspector::{
@@ -61,6 +63,16 @@ pub enum Question {
     /// Only on the user's click.
     Reveal(ResourceId, SecretId),
     Excerpt(Place),
+    /// What can be pointed at in that excerpt.
+    Terms(Place),
+    /// The expression of a term.
+    Pointed(Place),
+    /// The addresses of the module instances in which an expression can be evaluated.
+    Modules,
+    Evaluation {
+        module: String,
+        expression: String,
+    },
     WhatIf(ResourceId),
     Without(Vec<Switch>),
     ApplyOrder,
@@ -82,6 +94,10 @@ pub enum Response {
     WholeDiff(WholeDiff),
     Reveal(Revealed),
     Excerpt(Excerpt),
+    Terms(Vec<Term>),
+    Pointed(Pointed),
+    Modules(Vec<String>),
+    Evaluation(Evaluation),
     WhatIf(WhatIf),
     Without(Without),
     ApplyOrder(ApplyOrder),

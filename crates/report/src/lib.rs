@@ -8,6 +8,7 @@ mod banners;
 mod brevity;
 mod causes;
 mod comparison;
+mod console;
 mod diff;
 mod excerpt;
 mod findings;

@@ -25,6 +25,12 @@ impl Session {
             Question::WholeDiff(resource) => Response::WholeDiff(it.whole_diff(it.instance(resource)?)),
             Question::Reveal(resource, secret) => Response::Reveal(it.reveal(it.instance(resource)?, secret)?),
             Question::Excerpt(place) => Response::Excerpt(self.analysis.excerpt(&place)?),
+            Question::Terms(place) => Response::Terms(it.terms(&place)?),
+            Question::Pointed(place) => Response::Pointed(it.pointed(&place)?),
+            Question::Modules => Response::Modules(it.module_instances()),
+            Question::Evaluation { module, expression } => {
+                it.evaluate(&module, &expression).map_or_else(Response::Failed, Response::Evaluation)
+            }
             Question::WhatIf(resource) => Response::WhatIf(it.what_if(it.instance(resource)?)),
             Question::Without(switches) => Response::Without(it.without(&switches)?),
             Question::ApplyOrder => Response::ApplyOrder(it.apply_order()),

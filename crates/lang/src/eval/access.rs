@@ -83,7 +83,7 @@ impl<'c> Evaluator<'c> {
             Step::Index(index) => whole.item(*index),
         };
         match found {
-            Some(part) => Ok(self.checked_for_secrets(part)),
+            Some(part) => Ok(part),
             // A partial input leaves instances out.
             None if !self.world.is_complete() && whole.has_unknown() => {
                 Ok(Val::unknown(Type::Any).made_from(&[whole.outline().loose()]))
@@ -95,12 +95,6 @@ impl<'c> Evaluator<'c> {
             })
             .because([whole.outline()])),
         }
-    }
-
-    fn checked_for_secrets(&self, part: Val) -> Val {
-        let is_secret =
-            self.program.is_secret.is_some_and(|test| !part.is_unopened_instance() && part.as_str().is_some_and(test));
-        part.sensitive_if(is_secret)
     }
 
     fn splat(&mut self, whole: &Val, each: &[Access], env: &mut Env<'c>) -> Outcome {

@@ -73,8 +73,9 @@ impl<'c> Evaluator<'c> {
     }
 
     fn instance(&mut self, scope: ScopeId, block: &str, resource: Option<&'c Resource>, object: &Object) -> Val {
+        let program = self.program;
         let stored = |values: &whyplan_model::LazyValue, is_complete| {
-            Val::stored(object.id, values.clone(), Path::default(), is_complete)
+            Val::stored(object.id, program.with_secrets_marked(values), Path::default(), is_complete)
         };
         let is_complete = self.world.is_complete();
         let Some(resource) = resource.filter(|_| object.is_lookup) else { return stored(&object.values, is_complete) };
@@ -132,6 +133,13 @@ impl<'c> Evaluator<'c> {
         let listed =
             Some(listing.present).filter(|keys| !keys.is_empty()).or_else(|| call.is_none().then(|| vec![None]));
         Ok((expanded.or(listed), outline))
+    }
+
+    /// The instances of a module call. Where they are unknown, one without a key stands for them.
+    pub fn instances_of_call(&mut self, scope: ScopeId, name: &Str) -> Vec<ScopeId> {
+        let keys =
+            self.module_instances(scope, name).map_or(Vec::new(), |(keys, _)| keys.unwrap_or_else(|| vec![None]));
+        keys.into_iter().map(|key| self.child(scope, &ModuleStep { name: name.clone(), key })).collect()
     }
 
     fn repeat_of_call(&self, scope: ScopeId, name: &Str) -> Option<&'c Repeat> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use whyplan_model::{DocumentId, Expr, Str};
+use whyplan_model::{DocumentId, Expr, ExprKind, Str};
 
 use super::{Env, Evaluator, Outcome, ScopeId, weighed};
 use crate::functions::{self, Host};
@@ -17,6 +17,12 @@ impl<'c> Evaluator<'c> {
                 let value = self.eval(value, env)?;
                 self.spend(value.weight())?;
                 return Constraint::read(ty, &mut |default| self.eval(default, env).ok()).apply(&value);
+            }
+            // A mark that is taken off as soon as it is put on hides no secret.
+            ("nonsensitive", [Expr { kind: ExprKind::Call { name, arguments, spread: false }, .. }])
+                if name == "sensitive" && self.program.is_secret.is_some() && arguments.len() == 1 =>
+            {
+                return self.eval(&arguments[0], env);
             }
             ("try", _) => return self.first_without_error(written, env),
             ("can", [tried]) => {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use whyplan_model::{Config, Documents, Expr, ExprKind, Str, Value, Variable};
+use whyplan_model::{Config, Documents, Expr, ExprKind, LazyValue, Str, Value, Variable};
 
 use super::Evaluator;
 use crate::value::Constraint;
@@ -17,7 +17,7 @@ pub struct Program<'c> {
     pub workspace: Option<Str>,
     /// What `plantimestamp` gives.
     pub timestamp: Option<Str>,
-    /// Tells the strings that are sensitive though nothing marks them.
+    /// Tells the strings that are sensitive though nothing marks them. With it, `nonsensitive` reveals nothing.
     pub is_secret: Option<&'c dyn Fn(&str) -> bool>,
 }
 
@@ -54,6 +54,27 @@ impl<'c> Program<'c> {
 
     pub(crate) fn holds_secret(&self, text: &str) -> bool {
         self.is_secret.is_some_and(|test| test(text))
+    }
+
+    /// Marks the unmarked copies of secrets in a resource, so that all that is made from it is sensitive.
+    pub(super) fn with_secrets_marked(&self, values: &LazyValue) -> LazyValue {
+        fn mark(value: &mut Value, is_secret: &dyn Fn(&str) -> bool) {
+            match value {
+                Value::String(text) | Value::Number(text) if !is_secret(text) => {}
+                Value::List(items) => items.iter_mut().for_each(|item| mark(item, is_secret)),
+                Value::Map(map) if !map.iter().any(|(key, _)| is_secret(key)) => {
+                    map.iter_mut().for_each(|(_, member)| mark(member, is_secret));
+                }
+                Value::String(_) | Value::Number(_) | Value::Map(_) => *value = std::mem::take(value).into_secret(),
+                _ => {}
+            }
+        }
+        let Some(is_secret) = self.is_secret else { return values.clone() };
+        let mut marked = values.get().clone();
+        if let Value::Map(attributes) = &mut marked {
+            attributes.iter_mut().for_each(|(_, attribute)| mark(attribute, is_secret));
+        }
+        marked.into()
     }
 
     pub fn set_root_value(&mut self, name: &str, expr: &'c Expr) {

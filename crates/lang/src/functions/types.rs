@@ -21,6 +21,6 @@ pub(super) fn issensitive(arguments: &[Val], _: &mut dyn Host) -> Outcome {
     Ok(answer.chosen_by(value))
 }
 
-pub(super) fn nonsensitive(arguments: &[Val], _: &mut dyn Host) -> Outcome {
-    Ok(arguments[0].with_sensitivity(false))
+pub(super) fn nonsensitive(arguments: &[Val], host: &mut dyn Host) -> Outcome {
+    Ok(arguments[0].with_sensitivity(host.program().is_secret.is_some() && arguments[0].is_sensitive()))
 }
