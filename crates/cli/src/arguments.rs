@@ -11,6 +11,9 @@ use crate::gate;
 const INPUTS: &str = "A saved plan, plan JSON, plan text or a log, a state, .tf files or their folder, an archive \
     of these, or - for standard input. Several plans come oldest first";
 
+const BASE: &str = "The sources from before the edit, to name each edit: a folder, an archive, an earlier saved \
+    plan, a unified diff, or a git revision such as origin/main";
+
 const EXAMPLES: &str = "\
 Examples:
   terraform plan -out tfplan && whyplan explain tfplan
@@ -25,6 +28,7 @@ const EXPLAIN_EXAMPLES: &str = "\
 Examples:
   whyplan explain tfplan                       a saved plan holds its sources, so it tells the most
   whyplan explain plan.json .                  plan JSON, with the sources in this folder
+  whyplan explain tfplan --base origin/main    each edit since that revision, with the changes that it causes
   whyplan explain before.json after.json       two plans, compared
   whyplan explain tfplan --format markdown >> \"$GITHUB_STEP_SUMMARY\"
   whyplan explain tfplan --base origin/main --fail-on danger,unexplained
@@ -55,6 +59,8 @@ pub enum Command {
     Explain {
         #[arg(value_name = "INPUT", required = true, help = INPUTS)]
         inputs: Vec<PathBuf>,
+        #[arg(long, value_name = "BEFORE", help = BASE)]
+        base: Option<PathBuf>,
         /// The form of the report
         #[arg(short, long, value_enum, default_value_t = Form::Text)]
         format: Form,
@@ -102,6 +108,8 @@ pub enum Command {
     Html {
         #[arg(value_name = "INPUT", required = true, help = INPUTS)]
         inputs: Vec<PathBuf>,
+        #[arg(long, value_name = "BEFORE", help = BASE)]
+        base: Option<PathBuf>,
         /// Write to this file instead of standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,

@@ -1,6 +1,7 @@
 //! The `whyplan` program.
 
 mod arguments;
+mod base;
 mod gate;
 mod inputs;
 mod repository;
@@ -29,8 +30,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
-        Command::Explain { inputs, format, fail_on, accept, color, output } => {
-            let session = open(&inputs)?;
+        Command::Explain { inputs, base, format, fail_on, accept, color, output } => {
+            let session = open(&inputs, base.as_deref())?;
             session.accept(&accept);
             let text = report(session, format, &inputs, is_coloured(color, output.as_deref()))?;
             write(&text, output.as_deref())?;
@@ -39,17 +40,19 @@ fn run(command: Command) -> Result<ExitCode, String> {
             }
         }
         Command::Eval { inputs, expressions, module, format } => {
-            let latest = open(&inputs)?.analysis().plans().last().ok_or("The input holds no plan.")?;
+            let latest = open(&inputs, None)?.analysis().plans().last().ok_or("The input holds no plan.")?;
             let text = match format {
                 ValueForm::Text => latest.evaluate_as_text(&module, &expressions),
                 ValueForm::Json => latest.evaluate_as_json(&module, &expressions),
             };
             write(&text.map_err(|why| why.to_string())?, None)?;
         }
-        Command::Redact { inputs, output } => write(&export(open(&inputs)?, Format::RedactedPlan)?, output.as_deref())?,
-        Command::Html { inputs, output } => {
+        Command::Redact { inputs, output } => {
+            write(&export(open(&inputs, None)?, Format::RedactedPlan)?, output.as_deref())?
+        }
+        Command::Html { inputs, base, output } => {
             let viewer = viewer::Viewer::built_in()?;
-            write(&viewer.holding(&export(open(&inputs)?, Format::HtmlPayload)?), output.as_deref())?;
+            write(&viewer.holding(&export(open(&inputs, base.as_deref())?, Format::HtmlPayload)?), output.as_deref())?;
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -86,8 +89,10 @@ fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
 }
 
 /// The session is never freed: that would take a noticeable share of the run on a large plan.
-fn open(inputs: &[PathBuf]) -> Result<&'static mut Session, String> {
-    let session = Session::open(inputs::read(inputs)?, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
+fn open(inputs: &[PathBuf], base: Option<&Path>) -> Result<&'static mut Session, String> {
+    let mut files = inputs::read(inputs)?;
+    files.extend(base.map(|base| base::read(base, inputs)).transpose()?.unwrap_or_default());
+    let session = Session::open(files, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
     Ok(Box::leak(Box::new(session)))
 }
 

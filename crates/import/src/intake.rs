@@ -25,6 +25,8 @@ pub enum Origin {
     Found,
     /// In a folder that was given for its sources. No plan or state is taken from there.
     AmongSources,
+    /// The sources from before the edit: a file of their folder, an archive, an earlier saved plan, or a diff.
+    Base,
     /// Taken as found if other files share its top folder, and else as named.
     Unstated,
 }

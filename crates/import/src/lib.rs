@@ -1,6 +1,7 @@
 //! Tells a file's form and reads it into the model.
 
 mod archive;
+mod base;
 mod destroy_plan;
 mod fault;
 mod gaps;
@@ -32,6 +33,12 @@ pub fn load(files: Vec<File>) -> Result<Bundle, Refusal> {
 /// [`load`], which also tells now and then what fraction of the input has been read.
 pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Result<Bundle, Refusal> {
     let (mut intake, mut progress) = (Intake::default(), Progress::new(progress));
+    let (earlier, files): (Vec<_>, Vec<_>) = files.into_iter().partition(base::includes);
+    if files.is_empty() && !earlier.is_empty() {
+        return Err(Refusal(
+            "A diff, or the sources from before, can only be added to a plan. Give the plan too.".into(),
+        ));
+    }
     let is_order_chosen =
         files.iter().all(|file| matches!(file.origin, Origin::Named | Origin::AmongSources | Origin::Unstated));
     let Contents { plans, sources, companions, other_runs, stray } =
@@ -54,6 +61,7 @@ pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Re
         return Err(stray.unwrap_or_else(|| fault::nothing_to_explain(intake.warnings)));
     }
     plans.iter_mut().for_each(destroy_plan::detect);
+    base::attach(earlier, &mut plans, &mut intake)?;
     gaps::note(&plans, &mut intake.ledger);
     let bundle = intake.into_bundle(plans);
     progress.finish();

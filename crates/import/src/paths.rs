@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::File;
 pub use crate::sources::is_source_path;
+pub use crate::sources::names::relative;
 
 /// Folders that hold nothing of ours, however large they are.
 const FOREIGN_FOLDERS: [&str; 5] =

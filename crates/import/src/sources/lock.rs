@@ -1,20 +1,21 @@
-//! `.terraform.lock.hcl`: the version that `init` chose of each provider.
+//! The versions of providers that a lock file selects.
 
 use std::collections::BTreeMap;
 
-use whyplan_hcl::{Block, Literals, Syntax, constant};
-use whyplan_model::{DocumentId, Str};
+use whyplan_model::Str;
 
 pub const NAME: &str = ".terraform.lock.hcl";
 
-/// By the provider's address without its host. Nothing of the file is shown, so it becomes no document.
-pub fn versions(bytes: &[u8]) -> BTreeMap<Str, Str> {
-    let text = String::from_utf8_lossy(bytes);
-    let body =
-        whyplan_hcl::parse(DocumentId(0), 0, &text, Syntax::Native, &mut Literals::default()).unwrap_or_default();
-    let version = |block: &Block| {
-        let (_, address) = block.labels.first()?.split_once('/')?;
-        Some((address.into(), constant(block.body.get("version")?)?.as_str()?.into()))
-    };
-    body.blocks.iter().filter_map(version).collect()
+/// By the provider's address without its host. It reads lines, since a diff shows only some of them.
+pub fn versions<'t>(lines: impl Iterator<Item = &'t str>) -> BTreeMap<Str, Str> {
+    let (mut versions, mut provider) = (BTreeMap::new(), None);
+    for (key, rest) in lines.filter_map(|line| line.split_once('"')) {
+        let quoted = rest.split('"').next().unwrap_or_default();
+        match key.trim_matches([' ', '\t', '=']) {
+            "provider" => provider = quoted.split_once('/').map(|(_, address)| address),
+            "version" => versions.extend(provider.take().map(|provider| (provider.into(), quoted.into()))),
+            _ => {}
+        }
+    }
+    versions
 }

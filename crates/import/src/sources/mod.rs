@@ -1,11 +1,12 @@
 //! Configuration files that come beside a plan, inside a saved plan, or alone.
 
-mod agree;
+pub(crate) mod agree;
+mod earlier;
 mod folder;
 mod instances;
 mod link;
 pub(crate) mod lock;
-mod names;
+pub(crate) mod names;
 mod overrides;
 mod reconcile;
 mod root;
@@ -78,7 +79,10 @@ impl Sources {
                 Some(Role::Manifest) => {
                     sources.manifests.insert(names::manifest_root(&path).into(), installed_modules(&file.bytes));
                 }
-                Some(Role::Lock) => _ = sources.locks.insert(names::split(&path).0.into(), lock::versions(&file.bytes)),
+                Some(Role::Lock) => {
+                    let versions = lock::versions(String::from_utf8_lossy(&file.bytes).lines());
+                    sources.locks.insert(names::split(&path).0.into(), versions);
+                }
                 Some(Role::Template) => {
                     let text = String::from_utf8_lossy(&file.bytes).into_owned();
                     sources.files.push((path.clone(), intake.documents.add(path, DocumentKind::Source, text)));
@@ -172,7 +176,7 @@ impl Sources {
         self.settle(fit, plan, intake);
     }
 
-    fn attach_values_alone(&self, plan: &mut Plan, intake: &mut Intake) -> bool {
+    pub(crate) fn attach_values_alone(&self, plan: &mut Plan, intake: &mut Intake) -> bool {
         if let (Some(config), Some(root)) = (plan.config.as_deref(), self.folders.keys().next()) {
             let fit = Fit { root: root.clone(), config: config.clone(), ..Fit::default() };
             self.settle(fit, plan, intake);
@@ -200,7 +204,7 @@ impl Sources {
 }
 
 /// Plans that share their sources would repeat each other's warnings.
-fn warn(intake: &mut Intake, warning: Prose) {
+pub(crate) fn warn(intake: &mut Intake, warning: Prose) {
     if !intake.warnings.contains(&warning) {
         intake.warnings.push(warning);
     }

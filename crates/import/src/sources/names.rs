@@ -1,5 +1,7 @@
 //! What a file's name says of it, and paths between folders.
 
+use whyplan_model::{Documents, Module};
+
 use crate::File;
 use crate::hcl::{self, Syntax};
 
@@ -97,4 +99,12 @@ pub fn manifest_root(path: &str) -> &str {
 /// The path of the call `name` that the module at `call` makes.
 pub fn child_call(call: &str, name: &str) -> String {
     whyplan_model::qualified(call, &format!("module.{name}"))
+}
+
+/// The folder by which the documents of a module are named.
+pub fn folder_of<'d>(module: &Module, documents: &'d Documents) -> Option<&'d str> {
+    let blocks = module.resources.values().map(|it| it.span).chain(module.calls.values().map(|it| it.span));
+    let names = module.variables.values().map(|it| it.span).chain(module.locals.values().map(|it| it.span));
+    let others = module.outputs.values().map(|it| it.value.span).chain(module.providers.values().map(|it| it.span));
+    Some(split(&documents.get(blocks.chain(names).chain(others).flatten().next()?.document)?.name).0)
 }

@@ -123,7 +123,7 @@ fn candidates<'a>(sources: &'a Sources, plan_name: &str) -> Vec<(Rank, &'a str)>
 }
 
 /// The names of its blocks and calls, and those of its variables and outputs.
-fn declared(module: &Module) -> [FxHashSet<String>; 2] {
+pub fn declared(module: &Module) -> [FxHashSet<String>; 2] {
     let resources = module.resources.keys().map(ToString::to_string);
     let calls = module.calls.keys().map(|name| names::child_call("", name));
     let variables = module.variables.keys().map(|name| format!("var.{name}"));

@@ -1,9 +1,11 @@
 //! `.tfvars` files: where the root module's variables are set, and to what.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Argument, Config, Form, Plan, Prose, Str, Value, code, prose};
+use whyplan_sort::Sort;
 
 use super::folder::{Folder, ValueFile};
 use super::{MOST_LISTED, agree, warn};
@@ -80,6 +82,46 @@ pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan
             ],
         );
     }
+}
+
+/// Points each root variable of the sources from before at the line that set it.
+pub fn apply_earlier(folders: &Folders, root: &str, config: &mut Config, plan: &Plan, intake: &mut Intake) {
+    let Some(module) = config.modules.get_mut("").map(std::rc::Rc::make_mut) else { return };
+    let given = settings(automatic(folders, root).chain(named_as_now(folders, root, plan, intake).into_iter().rev()));
+    let now = plan.config.as_ref().and_then(|config| config.modules.get(""));
+    for (name, variable) in &mut module.variables {
+        variable.setting = given.get(name).and_then(|all| all.last().copied().cloned());
+        if variable.sensitive || now.and_then(|now| now.variables.get(name)).is_some_and(|now| now.sensitive) {
+            variable.setting.iter_mut().chain(&mut variable.default).for_each(|it| hcl::conceal(it, intake));
+        }
+    }
+}
+
+/// The earlier forms of the files that `-var-file` named for this plan, the likeliest first.
+fn named_as_now<'a>(folders: &'a Folders, root: &'a str, plan: &Plan, intake: &Intake) -> Vec<&'a ValueFile> {
+    let now = plan.config.iter().filter_map(|config| config.modules.get("")).flat_map(|root| root.variables.values());
+    let documents = now.filter_map(|variable| intake.documents.get(variable.setting.as_ref()?.span?.document));
+    let used: FxHashSet<&str> = documents.map(|document| super::names::split(&document.name).1).collect();
+    // How many more of its values the plan has than not, among those that no likelier file sets.
+    let agreement = |file: &ValueFile, taken: &FxHashSet<&Str>| -> isize {
+        let own = file.values.iter().filter(|(name, _)| !taken.contains(name));
+        let agrees =
+            own.filter_map(|(name, setting)| Some(setting_of(&[setting], plan.variables.get(name)?).is_some()));
+        agrees.map(|agrees| if agrees { 1 } else { -1 }).sum()
+    };
+    let (mut files, mut taken): (Vec<_>, _) = (named(folders, root).collect(), FxHashSet::default());
+    files.order_by_cached_key(|file| Reverse((used.contains(file.name.as_str()), agreement(file, &taken))));
+    let is_alone = files.len() == 1 && used.is_empty();
+    let mut chosen = Vec::new();
+    for file in files {
+        let is_named = used.contains(file.name.as_str()) && !chosen.iter().any(|it: &&ValueFile| it.name == file.name);
+        let needed = if chosen.is_empty() && used.is_empty() { 0 } else { 1 };
+        if is_alone || is_named || agreement(file, &taken) >= needed {
+            taken.extend(file.values.iter().map(|(name, _)| name));
+            chosen.push(file);
+        }
+    }
+    chosen
 }
 
 /// The last of the settings that has this value.

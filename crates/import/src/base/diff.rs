@@ -1,0 +1,234 @@
+//! Takes a unified diff back from the plan's own sources.
+//!
+//! A diff names its files from the top of a repository, and a plan names them from its root module. Where one lies in
+//! the other is learnt from the files to which the diff applies.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
+use diffy::{Line, Patch};
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Base, Config, Documents, Plan, Prose, code, prose};
+use whyplan_sort::Sort;
+
+use super::{apart, values};
+use crate::paths::{self, Companions};
+use crate::sources::{Sources, is_misnamed_plan, lock, names, warn};
+use crate::{File, Intake};
+
+pub(super) const DAMAGED: &str = " is a diff, but it is cut off or damaged. Save it again with git diff.";
+
+/// How the first line of a diff starts.
+const STARTS: [&str; 5] = ["diff -", "--- ", "Index: ", "From ", "commit "];
+
+/// The file's text with plain line ends, if it is a diff.
+pub(super) fn text_of(file: &File) -> Option<String> {
+    let start = &file.bytes[..file.bytes.len().min(4096)];
+    let start = encoding_rs::UTF_8.decode(start).0;
+    STARTS.iter().find(|each| start.trim_start().starts_with(**each))?;
+    let text = encoding_rs::UTF_8.decode(&file.bytes).0.trim_start().replace("\r\n", "\n");
+    let is_diff = text.starts_with("diff --git ") || text.contains("\n+++ ") && text.contains("\n@@ -");
+    // A plan after a diff must not be hidden from the gate.
+    let holds_a_plan = is_misnamed_plan(text.as_bytes()) || text.contains("\nPlan: ") || text.contains("\n{\"");
+    (is_diff && !holds_a_plan).then(|| if text.ends_with('\n') { text } else { text + "\n" })
+}
+
+fn patches(diff: &str) -> Result<Vec<FilePatch<'_, str>>, ()> {
+    let is_git = diff.starts_with("diff --git ") || diff.contains("\ndiff --git ");
+    let options = if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
+    PatchSet::parse(diff, options).collect::<Result<_, _>>().map_err(drop)
+}
+
+pub(super) fn check(diff: &str) -> Result<(), ()> {
+    patches(diff).map(drop)
+}
+
+/// All that a diff does to one file.
+pub(super) struct Change<'d> {
+    /// After the change, unless it is deleted.
+    pub path: String,
+    /// None if it is created.
+    old_path: Option<String>,
+    is_deleted: bool,
+    /// One for each commit, oldest first.
+    pub patches: Vec<&'d Patch<'d, str>>,
+}
+
+impl Change<'_> {
+    fn undone(&self, text: &str) -> Option<String> {
+        let undo = |text: String, patch: &&Patch<str>| diffy::apply(&text, &patch.reverse()).ok();
+        let old = self.patches.iter().rev().try_fold(text.replace("\r\n", "\n"), undo)?;
+        let old = Some(old).filter(|old| self.old_path.is_some() || old.is_empty())?;
+        Some(if text.contains("\r\n") { old.replace('\n', "\r\n") } else { old })
+    }
+
+    /// The lines that it shows of the file as it was.
+    fn old_lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.patches.iter().rev().flat_map(|patch| patch.hunks()).flat_map(|hunk| hunk.lines());
+        lines.filter_map(|line| if let Line::Context(text) | Line::Delete(text) = line { Some(*text) } else { None })
+    }
+}
+
+fn changes<'d>(patches: &'d [FilePatch<'d, str>]) -> Vec<Change<'d>> {
+    let mut changes: BTreeMap<String, Change> = BTreeMap::new();
+    for patch in patches {
+        let plain = |path: &str| names::normalise(path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(path));
+        let (old_path, path) = match patch.operation() {
+            FileOperation::Create(path) => (None, plain(path)),
+            FileOperation::Copy { to, .. } => (Some(String::new()), names::normalise(to)),
+            FileOperation::Rename { from, to } => (Some(names::normalise(from)), names::normalise(to)),
+            FileOperation::Delete(path) | FileOperation::Modify { modified: path, .. } => {
+                (Some(plain(path)), plain(path))
+            }
+        };
+        let first = Change { path: path.clone(), old_path, is_deleted: false, patches: Vec::new() };
+        let change = changes.entry(path).or_insert(first);
+        change.is_deleted = patch.operation().is_delete();
+        change.patches.extend(patch.patch().as_text());
+    }
+    changes.into_values().collect()
+}
+
+pub(super) fn base_of(diff: &str, plan: &mut Plan, intake: &mut Intake) -> Result<Base, Prose> {
+    let (patches, config) = (patches(diff).unwrap_or_default(), plan.config.clone().unwrap_or_default());
+    let (changes, mut files) = (changes(&patches), own_files(&config, &intake.documents));
+    let as_files = |files: &BTreeMap<String, String>| -> Vec<File> {
+        files.iter().map(|(path, text)| File::new(path.clone(), text.clone())).collect()
+    };
+    let (companions, map) = (Companions::named_in(&as_files(&files)), Map::learn(&changes, &files, &config));
+    let folders: FxHashSet<&str> = config.folders.values().map(|it| it.trim_end_matches('.')).collect();
+    let (mut versions, mut restored, mut misfits) = (config.provider_versions.clone(), Vec::new(), Vec::new());
+    for change in &changes {
+        let place = map.place(&change.path);
+        let is_ours = place.as_ref().is_some_and(|place| folders.contains(names::split(place).0));
+        let is_values = change.path.trim_end_matches(".json").ends_with(".tfvars");
+        match place.as_ref().and_then(|place| files.remove(place)) {
+            Some(text) => match change.undone(&text).filter(|_| !change.is_deleted) {
+                Some(old) => restored.extend(map.old_place(change).map(|place| (place, old))),
+                None => misfits.push(code(&change.path)),
+            },
+            None if change.is_deleted => restored.extend(map.old_place(change).zip(change.undone(""))),
+            None if is_values => restored.extend(values::from_hunks(change, plan, intake)?),
+            None if change.path.ends_with(lock::NAME) && (is_ours || place.is_none()) => {
+                versions.extend(lock::versions(change.old_lines()));
+            }
+            None if paths::is_source_path(&change.path) && !change.path.ends_with("tpl") => {
+                let is_namesake = place.is_none() && files.keys().any(|path| shared_end(path, &change.path).is_some());
+                let is_hidden = change.path.contains(".tftest.") || paths::file_name(&change.path).starts_with('.');
+                misfits.extend(((is_ours || is_namesake) && !is_hidden).then(|| code(&change.path)));
+            }
+            None if companions.includes(&change.path) => {
+                let advice = ", which the sources read, but which was not given. Add the folder of the sources.";
+                return Err(prose!["the diff changes ", code(&change.path), advice]);
+            }
+            None => {}
+        }
+    }
+    if !misfits.is_empty() {
+        return Err(prose!["the diff does not lead to its sources, at ", Prose::list(misfits, 5), "."]);
+    }
+    if restored.is_empty() && map.anchors.is_empty() && versions == config.provider_versions {
+        warn(intake, prose!["The diff changes none of the sources of ", code(&plan.name), "."]);
+    }
+    files.extend(restored);
+    let (sources, others) = as_files(&files).into_iter().partition(|file| paths::is_source_path(&file.name));
+    let sources = apart(intake, |intake| Sources::read(sources, intake).map(|it| it.with_companions(others, intake)));
+    let mut base = sources.unwrap_or_default().base_at("", plan, intake)?;
+    base.config.provider_versions = versions;
+    Ok(base)
+}
+
+/// The texts of a configuration, by their paths from its root module. Installed modules are in no diff.
+fn own_files(config: &Config, documents: &Documents) -> BTreeMap<String, String> {
+    let mut places = FxHashMap::default();
+    for (call, folder) in config.folders.iter().filter(|(_, folder)| !folder.contains(".terraform/")) {
+        let named = config.modules.get(call).and_then(|module| names::folder_of(module, documents));
+        places.extend(named.map(|named| (named, folder)));
+    }
+    let mut files = BTreeMap::new();
+    for (_, document) in documents.iter().filter(|(_, it)| paths::is_source_path(&it.name)) {
+        let (folder, name) = names::split(&document.name);
+        if let Some(place) = places.get(folder) {
+            files.entry(names::join(place, name)).or_insert_with(|| document.text.clone());
+        }
+    }
+    let variables = config.modules.get("").into_iter().flat_map(|root| root.variables.values());
+    let settings = variables.filter_map(|variable| documents.get(variable.setting.as_ref()?.span?.document));
+    let root = config.modules.get("").and_then(|root| names::folder_of(root, documents)).unwrap_or_default();
+    for document in settings {
+        let (folder, name) = names::split(&document.name);
+        let is_automatic = name.starts_with("terraform.") || name.contains(".auto.");
+        let path = if is_automatic || folder == root { name.into() } else { names::relative(root, &document.name) };
+        files.entry(path).or_insert_with(|| document.text.clone());
+    }
+    for (path, document) in config.files.iter().filter_map(|(path, id)| Some((path, documents.get(*id)?))) {
+        files.insert(path.clone(), document.text.clone());
+    }
+    files
+}
+
+/// How many names two paths end in alike, if one is the end of the other.
+fn shared_end(ours: &str, theirs: &str) -> Option<usize> {
+    let mut pairs = ours.rsplit('/').take_while(|name| *name != "..").zip(theirs.rsplit('/'));
+    pairs.try_fold(0, |count, (one, other)| (one == other).then_some(count + 1))
+}
+
+/// From the paths of a diff to paths from the root module.
+struct Map {
+    /// Folders that are one and the same, as the diff names them and as we do.
+    anchors: Vec<(String, String)>,
+}
+
+impl Map {
+    fn learn(changes: &[Change], files: &BTreeMap<String, String>, config: &Config) -> Map {
+        let mut by_name: FxHashMap<&str, Vec<_>> = FxHashMap::default();
+        files.iter().for_each(|file| by_name.entry(paths::file_name(file.0)).or_default().push(file));
+        let mut fits = Vec::new();
+        for change in changes.iter().filter(|change| !change.is_deleted) {
+            for (path, text) in by_name.get(paths::file_name(&change.path)).into_iter().flatten() {
+                let is_values = path.contains(".tfvars");
+                let depth = shared_end(path, &change.path).or(is_values.then_some(0));
+                let depth = depth.filter(|_| change.undone(text).is_some());
+                fits.extend(depth.map(|depth| (Reverse(depth), names::split(&change.path).0, names::split(path).0)));
+            }
+        }
+        // A deleted file applies to nothing, but its folder may have a name that tells.
+        for folder in changes.iter().filter(|it| it.is_deleted).map(|change| names::split(&change.path).0) {
+            let named = config.folders.values().filter(|ours| *ours != "." && !folder.is_empty());
+            fits.extend(
+                named.filter_map(|ours| {
+                    Some((Reverse(shared_end(ours, folder).filter(|it| *it > 0)?), folder, &ours[..]))
+                }),
+            );
+        }
+        fits.order();
+        let mut map = Map { anchors: Vec::new() };
+        let (mut theirs, mut ours) = (FxHashSet::default(), FxHashSet::default());
+        for (_, their, our) in fits {
+            if !theirs.contains(their) && !ours.contains(our) {
+                theirs.insert(their);
+                ours.insert(our);
+                map.anchors.push((their.into(), our.into()));
+            }
+        }
+        // With nothing else to go by, the topmost configuration that only loses files is the root module.
+        let mut sources: Vec<_> = changes.iter().filter(|change| paths::is_source_path(&change.path)).collect();
+        sources.order_by_key(|change| (change.path.matches('/').count(), change.is_deleted));
+        let emptied = sources.first().filter(|change| change.is_deleted && map.anchors.is_empty());
+        map.anchors.extend(emptied.map(|change| (names::split(&change.path).0.into(), String::new())));
+        map
+    }
+
+    /// By the nearest anchor. None if there is none.
+    fn place(&self, path: &str) -> Option<String> {
+        let ways = self.anchors.iter().map(|(their, our)| (names::relative(their, path), our));
+        let (way, our) = ways.min_by_key(|(way, _)| (way.matches("../").count(), way.matches('/').count()))?;
+        Some(names::join(our, &way))
+    }
+
+    /// None if the change makes the file.
+    fn old_place(&self, change: &Change) -> Option<String> {
+        self.place(change.old_path.as_ref().filter(|path| !path.is_empty())?)
+    }
+}
