@@ -15,9 +15,10 @@ pub fn read(base: &Path, inputs: &[PathBuf]) -> Result<Vec<File>, String> {
             return Err("Standard input can be read only once.".into());
         }
         Some(revision) if revision != "-" && !base.exists() => at_revision(revision, inputs)?,
-        _ => inputs::read(&[base.to_owned()])?,
+        _ => inputs::read(&[base.to_owned()], &[])?,
     };
-    Ok(files.into_iter().map(|file| File { origin: Origin::Base, ..file }).collect())
+    let read = files.into_iter().filter(|file| file.origin != Origin::Listing);
+    Ok(read.map(|file| File { origin: Origin::Base, ..file }).collect())
 }
 
 /// The sources of a revision, named from the first folder of the inputs that git knows.

@@ -16,7 +16,8 @@ const LARGEST_INPUT: u64 = MOST_BYTES as u64;
 const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 
 /// Files are named from the folder that holds all the inputs, so no report shows the path to it.
-pub fn read(inputs: &[PathBuf]) -> Result<Vec<File>, String> {
+/// A folder also gives the files that `expressions` read.
+pub fn read(inputs: &[PathBuf], expressions: &[String]) -> Result<Vec<File>, String> {
     let located: Vec<_> = inputs.iter().map(|input| locate(input)).collect();
     let base = common_folder(located.iter().flatten());
     let mut files = Vec::new();
@@ -25,7 +26,7 @@ pub fn read(inputs: &[PathBuf]) -> Result<Vec<File>, String> {
         if input == "-" {
             files.push(standard_input()?);
         } else if input.is_dir() {
-            files.extend(sources_in(input, name)?);
+            files.extend(sources_in(input, name, expressions)?);
         } else {
             files.push(file(input, name, Origin::Named)?);
         }
@@ -51,7 +52,7 @@ fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
 }
 
 /// The sources in a folder, and the files that their functions read, each named as if the folder were `name`.
-fn sources_in(folder: &Path, name: &Path) -> Result<Vec<File>, String> {
+fn sources_in(folder: &Path, name: &Path, expressions: &[String]) -> Result<Vec<File>, String> {
     let is_source = |path: &PathBuf| paths::is_source_path(&slashed(path));
     let mut found = files_in(folder, |cache| cache == TERRAGRUNT_CACHE)?;
     if !found.iter().any(is_source) {
@@ -63,10 +64,22 @@ fn sources_in(folder: &Path, name: &Path) -> Result<Vec<File>, String> {
     }
     let read = |path: &PathBuf| file(&folder.join(path), &name.join(path), Origin::AmongSources);
     let mut files = sources.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    let companions = Companions::named_in(&files);
+    let typed = [File::new("expressions.tf", expressions.join("\n"))];
+    let (companions, asked) = (Companions::named_in(&files), Companions::named_in(&typed));
+    let lists = |file: &File| {
+        ["fileset(", "fileexists("].iter().any(|call| String::from_utf8_lossy(&file.bytes).contains(call))
+    };
+    if files.iter().chain(&typed).any(lists) {
+        let listing: String = sources.iter().chain(&others).map(|path| slashed(path) + "\n").collect();
+        files.push(File { origin: Origin::Listing, ..File::new(slashed(name), listing) });
+    }
     let is_small = |path: &PathBuf| folder.join(path).metadata().is_ok_and(|it| it.len() <= LARGEST_COMPANION as u64);
-    let wanted = others.iter().filter(|path| companions.includes(&slashed(path)) && is_small(path));
-    files.extend(wanted.filter_map(|path| read(path).ok()));
+    for path in &others {
+        let is_read = companions.includes(&slashed(path));
+        if (is_read || asked.includes(&slashed(path))) && is_small(path) {
+            files.extend(read(path).map(|file| if is_read { file } else { File { origin: Origin::Asked, ..file } }));
+        }
+    }
     Ok(files)
 }
 

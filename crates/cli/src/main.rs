@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 use repository::Repository;
 use whyplan_protocol::Format;
 use whyplan_report::{Analysis, inert};
-use whyplan_session::Session;
+use whyplan_session::{File, Session};
 
 const MATCHED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -31,7 +31,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
         Command::Explain { inputs, base, format, fail_on, accept, color, output } => {
-            let session = open(&inputs, base.as_deref())?;
+            let session = open(read(&inputs, base.as_deref())?)?;
             session.accept(&accept);
             let text = report(session, format, &inputs, is_coloured(color, output.as_deref()))?;
             write(&text, output.as_deref())?;
@@ -40,7 +40,11 @@ fn run(command: Command) -> Result<ExitCode, String> {
             }
         }
         Command::Eval { inputs, expressions, module, format } => {
-            let latest = open(&inputs, None)?.analysis().plans().last().ok_or("The input holds no plan.")?;
+            let latest = open(inputs::read(&inputs, &expressions)?)?
+                .analysis()
+                .plans()
+                .last()
+                .ok_or("The input holds no plan.")?;
             let text = match format {
                 ValueForm::Text => latest.evaluate_as_text(&module, &expressions),
                 ValueForm::Json => latest.evaluate_as_json(&module, &expressions),
@@ -48,11 +52,14 @@ fn run(command: Command) -> Result<ExitCode, String> {
             write(&text.map_err(|why| why.to_string())?, None)?;
         }
         Command::Redact { inputs, output } => {
-            write(&export(open(&inputs, None)?, Format::RedactedPlan)?, output.as_deref())?
+            write(&export(open(read(&inputs, None)?)?, Format::RedactedPlan)?, output.as_deref())?
         }
         Command::Html { inputs, base, output } => {
             let viewer = viewer::Viewer::built_in()?;
-            write(&viewer.holding(&export(open(&inputs, base.as_deref())?, Format::HtmlPayload)?), output.as_deref())?;
+            write(
+                &viewer.holding(&export(open(read(&inputs, base.as_deref())?)?, Format::HtmlPayload)?),
+                output.as_deref(),
+            )?;
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -88,10 +95,14 @@ fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
     Ok(ExitCode::from(MATCHED))
 }
 
-/// The session is never freed: that would take a noticeable share of the run on a large plan.
-fn open(inputs: &[PathBuf], base: Option<&Path>) -> Result<&'static mut Session, String> {
-    let mut files = inputs::read(inputs)?;
+fn read(inputs: &[PathBuf], base: Option<&Path>) -> Result<Vec<File>, String> {
+    let mut files = inputs::read(inputs, &[])?;
     files.extend(base.map(|base| base::read(base, inputs)).transpose()?.unwrap_or_default());
+    Ok(files)
+}
+
+/// The session is never freed: that would take a noticeable share of the run on a large plan.
+fn open(files: Vec<File>) -> Result<&'static mut Session, String> {
     let session = Session::open(files, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
     Ok(Box::leak(Box::new(session)))
 }

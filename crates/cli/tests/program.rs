@@ -1,7 +1,11 @@
 //! The program, run as a user would run it.
 
+#[path = "program/evaluating.rs"]
+mod evaluating;
 #[path = "program/reviewing.rs"]
 mod reviewing;
+#[path = "program/revisions.rs"]
+mod revisions;
 
 use std::fs;
 use std::io::Write;

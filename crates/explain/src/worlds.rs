@@ -11,6 +11,7 @@ const NO_CONFIG: &Config = &Config {
     modules: BTreeMap::new(),
     folders: BTreeMap::new(),
     files: BTreeMap::new(),
+    listing: std::collections::BTreeSet::new(),
     provider_versions: BTreeMap::new(),
 };
 

@@ -151,8 +151,14 @@ impl<'a> Reader<'a> {
     fn call(&mut self, call: &syntax::FuncCall) -> ExprKind {
         // `core::upper` is `upper`.
         let namespace = call.name.namespace.iter().skip_while(|part| part.as_str() == "core");
-        let name = namespace.flat_map(|part| [part.as_str(), "::"]).chain([call.name.name.as_str()]).collect();
-        let arguments = call.args.iter().map(|argument| self.expr(argument)).collect();
+        let name: Str = namespace.flat_map(|part| [part.as_str(), "::"]).chain([call.name.name.as_str()]).collect();
+        let (takes_type, keywords) = (name == "convert", self.keywords);
+        let read = |(position, argument)| {
+            self.keywords = keywords || takes_type && position == 1;
+            self.expr(argument)
+        };
+        let arguments = call.args.iter().enumerate().map(read).collect();
+        self.keywords = keywords;
         ExprKind::Call { name, arguments, spread: call.args.expand_final() }
     }
 

@@ -27,13 +27,17 @@ pub enum Origin {
     AmongSources,
     /// The sources from before the edit: a file of their folder, an archive, an earlier saved plan, or a diff.
     Base,
+    /// Beside the sources, and named by an expression that the user asks the value of.
+    Asked,
+    /// Stands for a folder of sources, and holds the name of each file in it, a line for each.
+    Listing,
     /// Taken as found if other files share its top folder, and else as named.
     Unstated,
 }
 
 impl Origin {
     pub(crate) fn is_in_folder(self) -> bool {
-        matches!(self, Origin::Found | Origin::AmongSources)
+        matches!(self, Origin::Found | Origin::AmongSources | Origin::Asked)
     }
 }
 

@@ -39,13 +39,16 @@ pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Re
             "A diff, or the sources from before, can only be added to a plan. Give the plan too.".into(),
         ));
     }
-    let is_order_chosen =
-        files.iter().all(|file| matches!(file.origin, Origin::Named | Origin::AmongSources | Origin::Unstated));
+    let (listings, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.origin == Origin::Listing);
+    let is_order_chosen = files
+        .iter()
+        .all(|file| matches!(file.origin, Origin::Named | Origin::AmongSources | Origin::Asked | Origin::Unstated));
     let Contents { plans, sources, companions, other_runs, stray } =
         recognise::read(files, &mut intake, &mut progress)?;
     let mut plans = joining::join(plans, &other_runs, is_order_chosen, &mut intake);
     let source_names: Vec<String> = sources.iter().map(|file| file.name.clone()).collect();
-    match Sources::read(sources, &mut intake).map(|sources| sources.with_companions(companions, &mut intake)) {
+    let sources = Sources::read(sources, &mut intake);
+    match sources.map(|sources| sources.with_companions(companions, &mut intake).with_listings(&listings)) {
         Some(sources) if plans.is_empty() => {
             plans.extend(Some(sources.plan_alone(&mut intake)).filter(|plan| !plan.instances.is_empty()));
         }

@@ -93,9 +93,9 @@ impl Reader<'_, '_> {
             let is_source = paths::is_source_path(&name);
             if origin.is_in_folder() && paths::is_foreign(&name) {
                 self.intake.ledger.add(name, Outcome::Irrelevant, "belongs to another tool.");
-            } else if !is_source && companions.includes(&name) && self.companion(&file) {
+            } else if !is_source && (origin == Origin::Asked || companions.includes(&name)) && self.companion(&file) {
                 self.intake.ledger.add(name, Outcome::Read, "is read by a function in the sources.");
-            } else if origin == Origin::AmongSources && !is_source {
+            } else if matches!(origin, Origin::AmongSources | Origin::Asked) && !is_source {
                 self.intake.ledger.add(name, Outcome::Irrelevant, "is no source, in a folder given for its sources.");
             } else if origin == Origin::Found && has_sources && !is_source && paths::is_aside(&name) {
                 self.intake.ledger.add(name, Outcome::Irrelevant, "is a manual, a backup or a cache of the sources.");

@@ -1,6 +1,6 @@
 //! The configuration that a plan was made from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,8 @@ pub struct Config {
     pub folders: BTreeMap<String, String>,
     /// What `file` and `templatefile` can read, by the path from the root module.
     pub files: BTreeMap<String, DocumentId>,
+    /// The paths of all files below the root module, read or not. Empty unless its folder was listed.
+    pub listing: BTreeSet<String>,
     /// The versions that the lock file selects, by the provider's address without its host.
     pub provider_versions: BTreeMap<Str, Str>,
 }

@@ -59,6 +59,8 @@ pub struct Sources {
     locks: BTreeMap<String, BTreeMap<Str, Str>>,
     /// What functions may read, by path.
     files: Vec<(String, DocumentId)>,
+    /// The paths of all files, read or not, in the folders that were listed.
+    listing: Vec<String>,
 }
 
 impl Sources {
@@ -107,16 +109,24 @@ impl Sources {
         (!sources.folders.is_empty()).then_some(sources)
     }
 
-    /// Adds files that `file` and the like read. One that is no script and no data may be a key, so none of it is shown.
+    /// Adds files that `file` and the like read. One that is no script and no data may be a key, so none of it is shown
+    /// unless it is asked for.
     pub fn with_companions(mut self, companions: Vec<File>, intake: &mut Intake) -> Sources {
         for file in companions {
             let (path, text) = (names::normalise(&file.name), String::from_utf8_lossy(&file.bytes).into_owned());
-            let is_shown = SHOWN_COMPANIONS.contains(&crate::paths::ending(&path));
+            let is_shown = file.origin == Origin::Asked || SHOWN_COMPANIONS.contains(&crate::paths::ending(&path));
             let (length, id) = (text.len(), intake.documents.add(path.clone(), DocumentKind::Source, text));
             if let Some(document) = intake.documents.get_mut(id).filter(|_| !is_shown) {
                 document.secret_ranges.push(0..length);
             }
             self.files.push((path, id));
+        }
+        self
+    }
+
+    pub fn with_listings(mut self, listings: &[File]) -> Sources {
+        for File { name, bytes, .. } in listings {
+            self.listing.extend(String::from_utf8_lossy(bytes).lines().map(|path| names::join(name, path)));
         }
         self
     }
@@ -197,6 +207,8 @@ impl Sources {
             config.provider_versions = versions.clone();
         }
         config.files.extend(self.files.iter().map(|(path, id)| (names::relative(&root, path), *id)));
+        let listed = self.listing.iter().map(|path| names::relative(&root, path));
+        config.listing.extend(listed.filter(|path| !path.starts_with("../")));
         values::apply(&self.folders, &root, &mut config, plan, intake);
         link::conceal_inputs(&mut config, intake);
         plan.config = Some(Rc::new(config));

@@ -1,6 +1,7 @@
 //! `load`, as the page and the program call it.
 
 mod bad_files;
+mod base;
 mod joining;
 mod ledger;
 mod ordinary_files;

@@ -98,7 +98,7 @@ impl<'c> Evaluator<'c> {
     }
 
     fn splat(&mut self, whole: &Val, each: &[Access], env: &mut Env<'c>) -> Outcome {
-        if whole.is_unknown() {
+        if whole.is_unknown() && !(whole.ty().is_primitive() && whole.equals(&Val::null(Type::Any)) == Some(false)) {
             return Ok(Val::unknown(Type::Any).made_from(std::slice::from_ref(whole)).loose());
         }
         let items = match whole.peek_items_unless_instance() {

@@ -48,7 +48,7 @@ impl<'c> Evaluator<'c> {
         let repeat = resource.and_then(|resource| resource.repeat.as_ref());
         let Some(listing) = self.world.block(&steps, block) else {
             let resource = resource.ok_or_else(|| Fault::new(format!("The module has no block {block}.")))?;
-            return self.configured(scope, resource, self.world.stand_in(&steps, block));
+            return self.configured(scope, block, resource, self.world.stand_in(&steps, block));
         };
         self.spend(listing.present.len())?;
         let mut instances = Vec::with_capacity(listing.present.len());
@@ -94,14 +94,19 @@ impl<'c> Evaluator<'c> {
     }
 
     /// Without a plan, a resource has what its block sets.
-    fn configured(&mut self, scope: ScopeId, resource: &'c Resource, id: Option<InstanceId>) -> Outcome {
+    fn configured(&mut self, scope: ScopeId, block: &str, resource: &'c Resource, id: Option<InstanceId>) -> Outcome {
         let repeat = resource.repeat.as_ref();
         let keys = self.expansion(scope, repeat)?;
         let mut instances = Vec::new();
         for key in keys.clone().unwrap_or_else(|| vec![None]) {
             let arguments = self.arguments(&resource.body, &Env::within(scope, repeat, key.clone()));
             let set = arguments.peek_members().into_iter().flatten().filter(|(_, value)| !value.is_null());
-            instances.push((key, Val::configured(id, set.cloned().collect())));
+            // Terraform's own resource is the one whose id is known not to be null.
+            let own_id = block.starts_with("terraform_data.").then(|| {
+                let origin = id.map_or(Origin::None, |id| Origin::Attribute(id, Path::attribute("id")));
+                ("id".into(), Val::unknown_not_null(Type::String).with_origin(origin))
+            });
+            instances.push((key, Val::configured(id, set.cloned().chain(own_id).collect())));
         }
         if let (None, Some(repeat)) = (keys, repeat) {
             let any = instances.into_iter().map(|(_, instance)| instance.loose());

@@ -11,7 +11,6 @@ use crate::{Fault, Program, Type, Val};
 
 impl<'c> Evaluator<'c> {
     pub(super) fn call(&mut self, name: &str, written: &[Expr], spread: bool, env: &mut Env<'c>) -> Outcome {
-        let name = name.strip_prefix("core::").unwrap_or(name);
         match (name, written) {
             ("convert", [value, ty]) => {
                 let value = self.eval(value, env)?;

@@ -96,7 +96,12 @@ impl<'c> Evaluator<'c> {
         let Some(truth) = truth else {
             let mut choices: Vec<_> = branches.into_iter().flatten().collect();
             let is_not_null = choices.len() == 2 && choices.iter().all(|it| !it.is_null() && !it.is_unknown());
-            let unknown = if is_not_null { Val::unknown_not_null(common?) } else { Val::unknown(common?) };
+            let unknown = match &choices[..] {
+                [one, other] if one.is_null() && other.is_null() => Val::null(common?),
+                [one, other] if one.as_number().is_some() && one.equals(other) == Some(true) => one.clone(),
+                _ if is_not_null => Val::unknown_not_null(common?),
+                _ => Val::unknown(common?),
+            };
             choices.push(condition);
             return Ok(Val::either(Type::Any, &choices).with_content_of(&unknown));
         };

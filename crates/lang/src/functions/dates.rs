@@ -6,6 +6,7 @@ use time::{Duration, OffsetDateTime};
 use super::{Host, Outcome, text};
 use crate::{Fault, Number, Type, Val};
 
+const RFC_3339: &str = "YYYY-MM-DD'T'hh:mm:ssZ";
 const NANOSECONDS: [(&str, i64); 8] = [
     ("ns", 1),
     ("us", 1_000),
@@ -24,6 +25,15 @@ fn moment(timestamp: &Val) -> Result<OffsetDateTime, Fault> {
     parsed.ok_or_else(|| Fault::new("The string is no timestamp in the form of RFC 3339."))
 }
 
+/// A date, or a date and a time, as `yamldecode` rewrites it.
+pub(super) fn from_yaml(text: &str) -> Option<Val> {
+    let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "00:00:00Z"));
+    let [year, month, day] = date.splitn(4, '-').collect::<Vec<_>>()[..] else { return None };
+    let zone = if text.contains(' ') { "Z" } else { "" };
+    let parsed = OffsetDateTime::parse(&format!("{year}-{month:0>2}-{day:0>2}T{time}{zone}"), &Rfc3339).ok();
+    written(RFC_3339, parsed?).ok()
+}
+
 pub(super) fn plantimestamp(_: &[Val], host: &mut dyn Host) -> Outcome {
     let changing = Val::impure("plantimestamp", Type::String);
     Ok(match &host.program().timestamp {
@@ -39,7 +49,7 @@ pub(super) fn timecmp(arguments: &[Val], _: &mut dyn Host) -> Outcome {
 pub(super) fn timeadd(arguments: &[Val], _: &mut dyn Host) -> Outcome {
     let start = moment(&arguments[0])?;
     let end = duration(text(&arguments[1])).and_then(|duration| start.checked_add(duration));
-    written("YYYY-MM-DD'T'hh:mm:ssZ", end.ok_or_else(|| Fault::new("The string is no duration such as 1h30m."))?)
+    written(RFC_3339, end.ok_or_else(|| Fault::new("The string is no duration such as 1h30m."))?)
 }
 
 fn duration(text: &str) -> Option<Duration> {

@@ -101,28 +101,31 @@ fn variables(map: &Val, host: &mut dyn Host) -> Result<Vec<(Str, Val)>, Fault> {
     Ok(members)
 }
 
-/// Only some kinds of files are read with the sources. One is taken not to exist if a file of its kind was read from
-/// its folder.
-pub(super) fn fileexists(arguments: &[Val], host: &mut dyn Host) -> Outcome {
-    let file = File::at(&arguments[0], host);
-    host.spend(host.program().config.files.len())?;
-    let kind = |path: &str| (folder_of(path), path.rsplit_once('.').map(|(_, ending)| ending.to_owned()));
-    let is_listed = file.span.is_some() || host.program().config.files.keys().any(|it| kind(it) == kind(&file.path));
-    Ok(file.gives(if is_listed { Val::bool(file.span.is_some()) } else { Kind::Bool.unknown() }, &arguments[0]))
+/// The listing leaves out hidden folders, and all that is not below the root module.
+fn is_listed(path: &str, host: &dyn Host) -> bool {
+    let path = path.strip_prefix(".terraform/modules/").unwrap_or(path);
+    let is_hidden = path.split('/').rev().skip(1).any(|folder| folder.starts_with('.') || folder == "node_modules");
+    !host.program().config.listing.is_empty() && !path.starts_with('/') && !is_hidden
 }
 
-/// Unknown unless some file that was given matches.
+pub(super) fn fileexists(arguments: &[Val], host: &mut dyn Host) -> Outcome {
+    let file = File::at(&arguments[0], host);
+    let exists = file.span.is_some() || host.program().config.listing.contains(&file.path);
+    let answer = if exists || is_listed(&file.path, host) { Val::bool(exists) } else { Kind::Bool.unknown() };
+    Ok(file.gives(answer, &arguments[0]))
+}
+
 pub(super) fn fileset(arguments: &[Val], host: &mut dyn Host) -> Outcome {
-    let folder = File::at(&arguments[0], host);
+    let (folder, glob) = (File::at(&arguments[0], host), cleaned(text(&arguments[1])));
     let start = if folder.path == "." { String::new() } else { format!("{}/", folder.path) };
-    let length = host.program().config.files.keys().map(String::len).sum();
-    let pattern = patterns::compile(&glob_as_regex(&cleaned(text(&arguments[1]))), length, host)?;
-    let inside = host.program().config.files.keys().filter_map(|path| path.strip_prefix(&start));
-    let matching =
-        inside.filter(|path| !path.starts_with("../") && pattern.as_ref().is_some_and(|it| it.is_match(path)));
-    let found: Vec<_> = matching.map(Val::string).collect();
-    let set =
-        if found.is_empty() { Val::unknown_not_null(Type::set(Type::String)) } else { Val::set(Type::String, found) };
+    let pattern = patterns::compile(&glob_as_regex(&glob), host.program().config.listing.len() * 64, host)?;
+    let set = match pattern.filter(|_| is_listed(&format!("{start}{glob}"), host)) {
+        Some(pattern) => {
+            let inside = host.program().config.listing.iter().filter_map(|path| path.strip_prefix(&start));
+            Val::set(Type::String, inside.filter(|path| pattern.is_match(path)).map(Val::string).collect())
+        }
+        None => Val::unknown_not_null(Type::set(Type::String)),
+    };
     Ok(folder.gives(set.made_from(&arguments[1..]), &arguments[0]))
 }
 

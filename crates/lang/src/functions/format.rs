@@ -2,14 +2,16 @@
 
 use std::num::NonZeroU64;
 
+use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Signed, Zero};
 
 use super::strings::characters;
-use super::{Host, Kind, Outcome, json, number, text, unpromised};
+use super::{Host, Kind, Outcome, json, number, promising, text};
 use crate::{Data, Fault, Type, Val};
 
 /// No number is written with more digits after its point.
 const MOST_PRECISION: usize = 2_000;
+const BITS: u64 = 512;
 
 pub(super) fn format(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     let Some(pattern) = arguments[0].as_str() else { return Ok(Kind::Text.unknown()) };
@@ -17,7 +19,7 @@ pub(super) fn format(arguments: &[Val], host: &mut dyn Host) -> Outcome {
         Err(Fault::Error { .. }) if arguments.iter().any(Val::has_unknown) => Kind::Text.unknown(),
         result => result?,
     };
-    Ok(unpromised(formatted, arguments).promising(pattern.find('%').unwrap_or(0)))
+    Ok(promising(pattern.find('%').unwrap_or(0), formatted, arguments))
 }
 
 pub(super) fn formatlist(arguments: &[Val], host: &mut dyn Host) -> Outcome {
@@ -37,7 +39,7 @@ pub(super) fn formatlist(arguments: &[Val], host: &mut dyn Host) -> Outcome {
         let row: Vec<_> = values.iter().zip(&lists).map(pick).collect();
         match formatted(text(&arguments[0]), &row, host) {
             Err(Fault::Error { .. }) if row.iter().any(Val::has_unknown) => Ok(Kind::Text.unknown()),
-            result => Ok(unpromised(result?, &row)),
+            result => Ok(promising(0, result?, &row)),
         }
     };
     Ok(Val::list(Type::String, (0..length).map(line).collect::<Result<_, Fault>>()?))
@@ -167,7 +169,7 @@ fn minus(number: &BigDecimal) -> &'static str {
 
 /// This and the next two leave the sign out.
 fn fixed(number: &BigDecimal, places: usize) -> String {
-    let rounded = number.abs().with_scale_round(places as i64, RoundingMode::HalfEven);
+    let rounded = number.abs().with_scale_round(places as i64, rounding(number));
     let digits = rounded.into_bigint_and_scale().0.to_string();
     let mut digits = "0".repeat((places + 1).saturating_sub(digits.len())) + &digits;
     if places > 0 {
@@ -198,9 +200,22 @@ fn significant(number: &BigDecimal, most: Option<usize>) -> (String, i64) {
         return ("0".into(), 0);
     }
     let most = most.and_then(|most| NonZeroU64::new(most as u64));
-    let rounded = most.map_or_else(|| number.clone(), |most| number.with_precision_round(most, RoundingMode::HalfEven));
+    let rounded = most.map_or_else(|| number.clone(), |most| number.abs().with_precision_round(most, rounding(number)));
     let (digits, scale) = rounded.abs().normalized().into_bigint_and_scale();
     let digits = digits.to_string();
     let exponent = digits.len() as i64 - 1 - scale;
     (digits, exponent)
+}
+
+/// Terraform holds a fraction in 512 bits, so what is a tie in decimal lies a little to one side of it.
+fn rounding(number: &BigDecimal) -> RoundingMode {
+    let (digits, scale) = number.abs().into_bigint_and_scale();
+    let power = BigInt::from(10).pow(u32::try_from(scale).unwrap_or(0));
+    let wide = digits << (BITS + power.bits());
+    let (quotient, remainder) = (&wide / &power, &wide % &power);
+    match quotient.bits().checked_sub(BITS + 1) {
+        Some(first_dropped) if !remainder.is_zero() && quotient.bit(first_dropped) => RoundingMode::HalfUp,
+        Some(_) if !remainder.is_zero() => RoundingMode::HalfDown,
+        _ => RoundingMode::HalfEven,
+    }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::{DEEPEST_NESTING, Host, Outcome, text, unpromised};
+use super::{DEEPEST_NESTING, Host, Outcome, promising, text};
 use crate::{Data, Fault, Number, Piece, Type, Val};
 
 pub(super) fn encode(arguments: &[Val], _: &mut dyn Host) -> Outcome {
-    Ok(unpromised(encoded(&arguments[0]), arguments))
+    Ok(promising(usize::from(!arguments[0].is_unknown()), encoded(&arguments[0]), arguments))
 }
 
 /// With a hole for each unknown part.

@@ -107,7 +107,6 @@ impl Kind {
 
 /// Whether the language itself has a function of this name.
 pub fn is_function(name: &str) -> bool {
-    let name = name.strip_prefix("core::").unwrap_or(name);
     matches!(name, "try" | "can" | "convert") || table::find(name).is_some()
 }
 
@@ -195,7 +194,11 @@ fn tested(value: &Val) -> Val {
     Val::null(Type::Any).chosen_by(value).sensitive_if(value.has_sensitive())
 }
 
-/// For a string that was put together from arguments. Terraform knows nothing of it if they are not all known.
-fn unpromised(joined: Val, arguments: &[Val]) -> Val {
-    if arguments.iter().any(Val::has_unknown) { joined.veiled_as(&Kind::Text.unknown()).promising(0) } else { joined }
+/// For a string that was put together from arguments. If they are not all known, Terraform knows only so many bytes.
+fn promising(bytes: usize, joined: Val, arguments: &[Val]) -> Val {
+    if arguments.iter().any(Val::has_unknown) {
+        joined.veiled_as(&Kind::Text.unknown()).promising(bytes)
+    } else {
+        joined
+    }
 }

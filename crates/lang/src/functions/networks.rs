@@ -8,12 +8,12 @@ use ipnet::IpNet;
 use super::{Host, Outcome, natural, number, text};
 use crate::{Fault, Type, Val};
 
-/// Terraform reads `010.0.0.0/8` as `10.0.0.0/8`, as does the library.
 fn network(prefix: &Val) -> Result<IpNet, Fault> {
-    text(prefix)
-        .parse()
-        .map(|it: IpNet| it.trunc())
-        .map_err(|_| Fault::new("The string is no network in CIDR notation."))
+    // Terraform reads `010.0.0.0/8` as `10.0.0.0/8`.
+    let plain = |part: &str| part.parse::<u8>().map_or(part.into(), |number| number.to_string());
+    let (address, length) = text(prefix).split_once('/').unwrap_or_default();
+    let parsed = format!("{}/{length}", address.split('.').map(plain).collect::<Vec<_>>().join(".")).parse::<IpNet>();
+    parsed.map(|network| network.trunc()).map_err(|_| Fault::new("The string is no network in CIDR notation."))
 }
 
 fn bits(address: IpAddr) -> u128 {

@@ -1,6 +1,6 @@
 //! Functions of numbers.
 
-use bigdecimal::num_bigint::BigInt;
+use bigdecimal::num_bigint::{BigInt, Sign};
 use bigdecimal::{RoundingMode, ToPrimitive};
 
 use super::{Host, Outcome, number, whole};
@@ -68,8 +68,7 @@ pub(super) fn parseint(arguments: &[Val], host: &mut dyn Host) -> Outcome {
         DIGITS.iter().position(|each| *each == digit).map(|at| at as u8)
     };
     let digits: Option<Vec<u8>> = text.strip_prefix(['-', '+']).unwrap_or(text).bytes().map(value).collect();
-    let sign =
-        if text.starts_with('-') { bigdecimal::num_bigint::Sign::Minus } else { bigdecimal::num_bigint::Sign::Plus };
+    let sign = if text.starts_with('-') { Sign::Minus } else { Sign::Plus };
     let parsed = digits.filter(|digits| !digits.is_empty()).and_then(|it| BigInt::from_radix_be(sign, &it, base));
     Number::new(parsed.ok_or_else(|| Fault::new("The string is no whole number in this base."))?.into())
         .map(Val::number)
@@ -86,11 +85,11 @@ pub(super) fn range(arguments: &[Val], host: &mut dyn Host) -> Outcome {
         None => Number::from(if end < start { -1_i64 } else { 1 }),
     };
     let direction = zero.cmp(&step);
-    if direction.is_eq() || start.cmp(end) == direction.reverse() {
+    if start != end && start.cmp(end) != direction {
         return Err(Fault::new("The step must lead from the start towards the limit."));
     }
     let (mut items, mut next) = (Vec::new(), start.clone());
-    while next.cmp(end) == direction {
+    while next != *end && next.cmp(end) == direction {
         if items.len() == LONGEST_RANGE {
             return Err(Fault::new("A range can have at most 1024 numbers."));
         }

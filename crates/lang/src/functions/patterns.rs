@@ -59,7 +59,7 @@ fn translated(pattern: &str) -> Option<String> {
                 class = None;
             }
             ('[' | ']' | '&' | '~', Some(_)) => out.extend(['\\', first]),
-            ('-', Some(_)) if was_class || out.ends_with('-') || rest.starts_with("--") => out += "\\-",
+            ('-', Some(_)) if was_class || out.ends_with('-') => out += "\\-",
             ('{', None) if !starts_repetition(rest) && !out.ends_with("\\x") => out += "\\{",
             _ => out.push(first),
         }

@@ -2,7 +2,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Host, Kind, Outcome, natural, string_list, text, unpromised, whole};
+use super::{Host, Kind, Outcome, natural, promising, string_list, text, whole};
 use crate::{Fault, Val};
 
 pub(super) fn characters(text: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -83,7 +83,7 @@ pub(super) fn join(arguments: &[Val], host: &mut dyn Host) -> Outcome {
             parts.push(item.to_text().map_or(item, Val::string));
         }
     }
-    Ok(unpromised(Val::joined(parts), arguments))
+    Ok(promising(0, Val::joined(parts), arguments))
 }
 
 pub(super) fn startswith(arguments: &[Val], _: &mut dyn Host) -> Outcome {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 use whyplan_model::Str;
 
-use super::{DEEPEST_NESTING, Host, Outcome, text};
+use super::{DEEPEST_NESTING, Host, Outcome, dates, text};
 use crate::{Fault, Number, Type, Val};
 
 /// A sequence or a mapping whose end has not been read. A mapping's keys and values alternate.
@@ -57,11 +57,7 @@ fn mapping(parts: &[Val]) -> Outcome {
     let mut members: Vec<(Str, Val)> = Vec::new();
     for [key, value] in parts.as_chunks::<2>().0 {
         match key.to_text().ok_or_else(|| Fault::new("A key in YAML must be a string."))? {
-            name if name == "<<" => {
-                for merged in value.peek_items().unwrap_or(std::slice::from_ref(value)).iter().rev() {
-                    members.extend_from_slice(merged.peek_members().ok_or_else(refused)?);
-                }
-            }
+            name if name == "<<" => members.extend_from_slice(value.peek_members().ok_or_else(refused)?),
             name => members.push((name, value.clone())),
         }
     }
@@ -70,9 +66,10 @@ fn mapping(parts: &[Val]) -> Outcome {
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
     match tag.map(|tag| if tag.is_yaml_core_schema() { tag.suffix.as_str() } else { "" }) {
-        None if style != ScalarStyle::Plain => Ok(Val::string(text)),
         Some("str" | "binary") => Ok(Val::string(text)),
-        None | Some("bool" | "int" | "float" | "null" | "timestamp") => Ok(plain(text)),
+        None | Some("bool" | "int" | "float" | "null" | "timestamp") => {
+            Ok(if style == ScalarStyle::Plain { plain(text) } else { Val::string(text) })
+        }
         Some(_) => Err(Fault::new("The YAML has a tag that is not supported.")),
     }
 }
@@ -82,15 +79,9 @@ fn plain(text: &str) -> Val {
         "" | "~" | "null" | "Null" | "NULL" => Val::null(Type::Any),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Val::bool(true),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Val::bool(false),
-        _ if is_date(text) && text.len() == 10 => Val::string(format!("{text}T00:00:00Z")),
+        _ if let Some(timestamp) = dates::from_yaml(text) => timestamp,
         _ => number(text).map_or_else(|| Val::string(text), Val::number),
     }
-}
-
-fn is_date(text: &str) -> bool {
-    text.bytes()
-        .zip("0000-00-00".bytes())
-        .all(|(byte, like)| if like == b'0' { byte.is_ascii_digit() } else { byte == like })
 }
 
 fn number(text: &str) -> Option<Number> {

@@ -14,7 +14,7 @@ pub(super) fn encode(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     writer.node(value, 0, Place::Root);
     writer.start_line(0);
     let is_plain = matches!(value.data(), Data::Null(_) | Data::Bool(_) | Data::Number(_));
-    Ok(Val::string(if is_plain || writer.is_open_ended { writer.out + "...\n" } else { writer.out }))
+    Ok(Val::string(if is_plain { writer.out + "...\n" } else { writer.out }))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,15 +29,12 @@ enum Place {
 struct Writer {
     out: String,
     column: usize,
-    /// The last thing written is a block that keeps its empty lines.
-    is_open_ended: bool,
 }
 
 impl Writer {
     fn write(&mut self, text: &str) {
         self.out += text;
         self.column += text.chars().count();
-        self.is_open_ended = false;
     }
 
     fn start_line(&mut self, indent: usize) {
@@ -116,7 +113,6 @@ impl Writer {
                 self.write(line);
             }
         }
-        self.is_open_ended = keeps;
     }
 
     /// Without an `indent` it stays in one line.

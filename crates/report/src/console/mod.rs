@@ -152,7 +152,6 @@ fn misspelling(expr: &Expr, module: Option<&Module>) -> Option<String> {
         ExprKind::Call { name, .. } if !name.starts_with("provider::") && !whyplan_lang::is_function(name) => {
             Some(format!("There is no function named {name}."))
         }
-        ExprKind::Call { name, arguments, .. } if name == "convert" => misspelling(arguments.first()?, module),
         ExprKind::Named(Target::Variable(name)) if lacks(&|it| it.variables.contains_key(name)) => {
             Some(format!("The module has no variable {name}."))
         }

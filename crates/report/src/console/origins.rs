@@ -74,7 +74,7 @@ impl Explained<'_> {
             }
             Found::Outside => {
                 let file = nearest(HopKind::File).filter(|file| file.span.is_none())?;
-                (prose![code(&file.name), " (not among the files given)"], 1)
+                (prose![code(&file.name), " (not read with the sources)"], 1)
             }
             Found::Hidden(..) => match nearest(HopKind::HiddenLocal) {
                 Some(local) => (prose![code(&local.name), " (not in the input: add the sources)"], 1),

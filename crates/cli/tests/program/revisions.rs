@@ -1,0 +1,30 @@
+//! `--base` with a git revision.
+
+use std::fs;
+use std::process::Command;
+
+use crate::{PLAN, PROGRAM, assert_refused, folder, run};
+
+#[test]
+fn a_revision_gives_the_sources_from_before() {
+    let main = |size| {
+        format!("resource \"disk\" \"main\" {{\n  size = {size}\n}}\nmodule \"net\" {{\n  source = \"../net\"\n}}\n")
+    };
+    let files = [("live/main.tf", &main(1)[..]), ("net/main.tf", "locals {}"), ("other/main.tf", &main(2))];
+    let top = folder("revision", &files);
+    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+    for arguments in [&["init", "-q"][..], &["add", "-f", "."], &["commit", "-qm", "first"]] {
+        assert_eq!(run(Command::new("git").current_dir(&top).args(identity).args(arguments), b"").status, 0);
+    }
+    fs::write(top.join("live/main.tf"), main(2)).unwrap();
+    fs::write(top.join("live/plan.json"), PLAN).unwrap();
+    let explain = |base: &str| {
+        let arguments = ["explain", "plan.json", ".", "--format", "json", &format!("--base={base}")];
+        run(Command::new(PROGRAM).current_dir(top.join("live")).args(arguments), b"")
+    };
+    let ran = explain("HEAD");
+    let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr));
+    assert_eq!(report["warnings"], serde_json::json!([]));
+    assert_refused(&explain("no-such-branch"), "git knows no such revision");
+    assert_refused(&explain("--all"), "no git revision");
+}
