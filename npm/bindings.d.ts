@@ -3,5 +3,6 @@ import type { Report } from "./index.js";
 
 export function bindings(): {
   (options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  explain(names: string[], contents: Uint8Array[]): Report;
+  explain(names: string[], contents: Uint8Array[], earlier: number): Report;
+  evaluate(names: string[], contents: Uint8Array[], expressions: string[], module: string): string;
 };

@@ -2,22 +2,51 @@ import { bindings } from "./bindings.js";
 
 /**
  * @param {() => Promise<BufferSource>} readWasm
- * @returns {typeof import("./index.js").explain}
+ * @returns {Pick<typeof import("./index.js"), "explain" | "evaluate">}
  */
 export function explainer(readWasm) {
   /** @type {WebAssembly.Module | undefined} */
   let compiled;
-  return async (files) => {
-    if (typeof files === "string" || !files?.[Symbol.iterator]) throw new TypeError("explain takes a list of files");
-    const list = Array.from(files);
-    const contents = await Promise.all(list.map(bytesOf));
+
+  /** @param {import("./index.js").Input[]} files */
+  async function prepare(files) {
+    const contents = await Promise.all(files.map(bytesOf));
     compiled ??= await WebAssembly.compile(await readWasm());
     // An instance for each call: wasm never gives memory back, and this memory held a plan's secrets.
     const instance = bindings();
     await instance({ module_or_path: compiled });
-    const names = list.map((file) => ("webkitRelativePath" in file && file.webkitRelativePath) || file.name);
-    return instance.explain(names, contents);
+    const names = files.map((file) => ("webkitRelativePath" in file && file.webkitRelativePath) || file.name);
+    return { instance, names, contents };
+  }
+
+  return {
+    async explain(files, options) {
+      const own = listOf(files, "explain takes a list of files");
+      const earlier = listOf(options?.base ?? [], "base must be a list of files");
+      const { instance, names, contents } = await prepare([...own, ...earlier]);
+      return instance.explain(names, contents, earlier.length);
+    },
+    async evaluate(files, expressions, options) {
+      const texts = listOf(expressions, "evaluate takes a list of expressions");
+      const module = options?.in ?? "";
+      if (![...texts, module].every((text) => typeof text === "string")) {
+        throw new TypeError("each expression, and the address of the module, must be a string");
+      }
+      const { instance, names, contents } = await prepare(listOf(files, "evaluate takes a list of files"));
+      return JSON.parse(instance.evaluate(names, contents, texts, module));
+    },
   };
+}
+
+/**
+ * @template T
+ * @param {Iterable<T>} items
+ * @param {string} complaint
+ * @returns {T[]}
+ */
+function listOf(items, complaint) {
+  if (typeof items === "string" || !items?.[Symbol.iterator]) throw new TypeError(complaint);
+  return Array.from(items);
 }
 
 /**

@@ -2,7 +2,36 @@
  * Explains files that belong together: a plan, its state, its sources. Several plans come oldest first.
  * Rejects with an error named `Refusal`, whose message says what would help, if they cannot be read.
  */
-export function explain(files: Iterable<Input>): Promise<Report>;
+export function explain(files: Iterable<Input>, options?: ExplainOptions): Promise<Report>;
+
+export interface ExplainOptions {
+  /** The sources from before the edit: the files of their folder, or one archive, earlier saved plan or unified diff. */
+  base?: Iterable<Input>;
+}
+
+/**
+ * Evaluates expressions against the last plan among the files, or against sources alone, as `whyplan eval` does.
+ * `in` is the address of a module instance, such as `module.app["web"]`. It rejects as {@link explain} does.
+ */
+export function evaluate(
+  files: Iterable<Input>,
+  expressions: Iterable<string>,
+  options?: { in?: string },
+): Promise<Evaluation[]>;
+
+/** One for each expression, in order. */
+export type Evaluation =
+  | {
+      /** As plan JSON spells `after`. A secret, and all that is made from one, is a mask. */
+      value: unknown;
+      /** As plan JSON spells `after_unknown`. */
+      unknown: unknown;
+      /** Spelt as `unknown` is, if some part is masked. */
+      sensitive?: unknown;
+      /** Where the first 20 unknown parts come from. The path of the whole value is empty. */
+      origins?: { path: string; origin: string }[];
+    }
+  | { error: string };
 
 /** The form of a file is told from its content. A `File` is accepted as it is. */
 export type Input =

@@ -15,7 +15,7 @@ const ROOT = path.join(import.meta.dirname, "../..");
 const EXAMPLES = path.join(ROOT, "web/examples");
 const SAVED_PLAN = "deferred-key-vault.tfplan";
 const project = fs.mkdtempSync(path.join(os.tmpdir(), "whyplan-user-"));
-let explain;
+let explain, evaluate;
 
 before(async () => {
   const packed = path.join(ROOT, "target/npm");
@@ -23,7 +23,7 @@ before(async () => {
   fs.writeFileSync(path.join(project, "package.json"), '{ "type": "module" }');
   fs.writeFileSync(path.join(project, "use.js"), 'export * from "whyplan";');
   execFileSync("npm", ["install", "--offline", "--no-audit", "--no-fund", path.join(packed, tarball)], { cwd: project });
-  ({ explain } = await import(pathToFileURL(path.join(project, "use.js"))));
+  ({ explain, evaluate } = await import(pathToFileURL(path.join(project, "use.js"))));
 });
 after(() => fs.rmSync(project, { recursive: true }));
 
@@ -47,6 +47,25 @@ test("a plan and its sources are explained together, with no secret", async () =
   assert.equal(report.plans.length, 1);
   assert.deepEqual(report.plans[0].changes.find(({ address }) => address === "acme_service.checkout").roots, ["acme_network.core"]);
   assert.ok(!JSON.stringify(report).includes(SECRET));
+});
+
+test("the sources from before name the edit", async () => {
+  const files = [
+    { name: "plan.json", content: shopPlan() },
+    { name: "main.tf", content: SHOP_SOURCES },
+  ];
+  const base = [{ name: "main.tf", content: SHOP_SOURCES.replace("10.2.0.0", "10.1.0.0").replace("90", "30") }];
+  const [cause] = (await explain(files, { base })).plans[0].causes;
+  assert.deepEqual([cause.evidence, cause.at], ["proven", [{ file: "main.tf", line: 2 }]]);
+  await assert.rejects(explain(files, { base: "origin/main" }), { name: "TypeError" });
+});
+
+test("expressions are evaluated, with no secret", async () => {
+  const files = [{ name: "plan.json", content: shopPlan() }];
+  const [range, secret, wrong] = await evaluate(files, ["acme_network.core.range", "upper(acme_database.orders.note)", "1 +"]);
+  assert.deepEqual([range.value, secret.value, "error" in wrong], ["10.2.0.0/16", "••••••", true]);
+  await assert.rejects(evaluate(files, ["1"], { in: "nowhere" }), { name: "Refusal" });
+  await assert.rejects(evaluate(files, "1"), { name: "TypeError" });
 });
 
 test("every kind of content gives the same report, also in calls that overlap", async () => {
