@@ -65,6 +65,7 @@ pub enum Dialog {
     Link(String),
     Paste,
     Files,
+    Console,
     Redacted,
     Privacy,
 }

@@ -5,6 +5,7 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use super::files::{FileList, PasteBox};
+use super::console::Console;
 use super::icon::{self, icon_button};
 use super::link::LinkBox;
 use super::share::Redacted;
@@ -18,6 +19,7 @@ pub fn dialog(dialog: &Dialog) -> Html {
         Dialog::Link(text) => ("Open a link", "", html! { <LinkBox text={text.clone()} keeps_page=true /> }),
         Dialog::Paste => ("Paste text", "", html! { <PasteBox /> }),
         Dialog::Files => ("Files", "", html! { <FileList /> }),
+        Dialog::Console => ("Evaluate an expression", "wide", html! { <Console /> }),
         Dialog::Redacted => ("Share a redacted plan", "wide", html! { <Redacted /> }),
         Dialog::Privacy => ("The network is locked", "", privacy()),
     };

@@ -29,6 +29,7 @@ pub fn header(viewer: &Viewer, overview: &Overview, on_screen: Option<Picture>, 
             <div class="tools">
                 <Search />
                 { lock_badge(viewer) }
+                { icon_button(icon::CONSOLE, "Evaluate an expression", viewer.on(Event::ShowDialog(Some(Dialog::Console)))) }
                 <Menu label="Files" items={file_items(viewer)} />
                 <Menu label="Share" items={share_items(viewer, on_screen)} />
                 { theme_button() }

@@ -5,6 +5,7 @@
 
 mod app;
 mod comparison;
+mod console;
 mod copy;
 mod dialog;
 mod files;

@@ -1,10 +1,11 @@
-//! Lines of a source file or a paste, with an expression marked.
+//! Lines of a source file or a paste, with an expression marked, and the value of the one that is pointed at.
 
 use web_sys::Element;
-use whyplan_protocol::{ExcerptLine, Place, Question, Response};
+use whyplan_protocol::{ExcerptLine, Piece, Place, Pointed, Question, Response, Term, number};
 use yew::prelude::*;
 
-use super::parts::{pieces, unanswered};
+use super::console::evaluation;
+use super::parts::{code, unanswered};
 use crate::viewer::{Answer, use_answer};
 
 #[derive(PartialEq, Properties)]
@@ -15,27 +16,95 @@ pub struct SourceProps {
 #[component]
 pub fn Source(props: &SourceProps) -> Html {
     let answer = use_answer(Some(Question::Excerpt(props.place.clone())));
+    let terms = use_answer(Some(Question::Terms(props.place.clone())));
+    let terms = if let Some(Response::Terms(terms)) = terms.as_ref().map(Answer::response) { &terms[..] } else { &[] };
+    let pointed = use_state_eq(|| None::<Place>);
+    let value = use_answer((*pointed).clone().map(Question::Pointed));
     let node = use_node_ref();
-    use_effect_with((node.clone(), answer.clone()), |(node, _)| {
+    use_effect_with((node.clone(), answer.clone(), terms.is_empty()), |(node, ..)| {
         scroll_to_mark(node);
     });
     let Some(Response::Excerpt(excerpt)) = answer.as_ref().map(Answer::response) else {
         return unanswered(answer.as_ref());
     };
+    let mut stops: Vec<Place> = Vec::new();
+    for term in terms {
+        stops.extend((!stops.contains(&term.expression)).then(|| term.expression.clone()));
+    }
+    let (current, marked) = (pointed.clone(), props.place.start);
+    let onkeydown = move |event: KeyboardEvent| {
+        let next = match (event.key().as_str(), stops.iter().position(|stop| Some(stop) == current.as_ref())) {
+            ("ArrowRight" | "ArrowLeft", None) => stops.iter().find(|stop| stop.start >= marked).or(stops.last()),
+            ("ArrowRight", Some(at)) => stops.get(at + 1),
+            ("ArrowLeft", Some(at)) => stops.get(at.saturating_sub(1)),
+            _ => None,
+        };
+        next.into_iter().for_each(|next| current.set(Some(next.clone())));
+    };
+    let value = match value.as_ref().map(Answer::response) {
+        Some(Response::Pointed(found)) => values(found),
+        _ => html! { <p class="muted">{ "Point at an expression, or press ← or →, to see its value." }</p> },
+    };
     html! {
-        <div ref={node} class="source" role="group" aria-label={excerpt.name.clone()} tabindex="0">
-            { for excerpt.lines.iter().map(line) }
+        <>
+            <div ref={node} class="source" role="group" aria-label={excerpt.name.clone()} tabindex="0" {onkeydown}>
+                { for excerpt.lines.iter().map(|each| line(each, terms, &pointed)) }
+            </div>
+            if !terms.is_empty() { <div class="pointed" role="status">{ value }</div> }
+        </>
+    }
+}
+
+fn line(line: &ExcerptLine, terms: &[Term], pointed: &UseStateHandle<Option<Place>>) -> Html {
+    let is_marked = line.pieces.iter().any(|piece| piece.marked);
+    let (terms, mut offset): (Vec<_>, _) = (terms.iter().filter(|term| term.line == line.number).collect(), 0);
+    let piece = |Piece { text, marked }: &Piece| {
+        let content = with_terms(text, offset, &terms, pointed);
+        offset += text.len();
+        if *marked {
+            html! { <mark>{ content }</mark> }
+        } else {
+            content
+        }
+    };
+    let pieces: Html = line.pieces.iter().map(piece).collect();
+    html! {
+        <div class={classes!("line", is_marked.then_some("marked"))}>
+            <span class="number">{ line.number }</span>
+            <span>{ pieces }</span>
         </div>
     }
 }
 
-fn line(line: &ExcerptLine) -> Html {
-    let is_marked = line.pieces.iter().any(|piece| piece.marked);
+/// `text` stands at `offset` in its line.
+fn with_terms(text: &str, offset: usize, terms: &[&Term], pointed: &UseStateHandle<Option<Place>>) -> Html {
+    let (mut parts, mut done) = (Vec::new(), 0);
+    for term in terms {
+        let [start, end] =
+            [term.start, term.end].map(|at| text.floor_char_boundary(at.saturating_sub(offset)).max(done));
+        if start < end {
+            let (inner, setter) = (term.expression.clone(), pointed.setter());
+            let is_lit = pointed.as_ref().is_some_and(|outer| outer.start <= inner.start && inner.end <= outer.end);
+            let onmouseenter = move |_| setter.set(Some(inner.clone()));
+            let class = classes!("term", is_lit.then_some("lit"));
+            parts.push(html! { <>{ &text[done..start] }<span {class} {onmouseenter}>{ &text[start..end] }</span></> });
+            done = end;
+        }
+    }
+    html! { <>{ for parts }{ &text[done..] }</> }
+}
+
+fn values(Pointed { source, values }: &Pointed) -> Html {
+    let value = |(instance, value): &(String, _)| {
+        html! { <>if !instance.is_empty() { <p class="muted">{ "in " }{ code(instance) }</p> }{ evaluation(value) }</> }
+    };
     html! {
-        <div class={classes!("line", is_marked.then_some("marked"))}>
-            <span class="number">{ line.number }</span>
-            <span>{ pieces(&line.pieces) }</span>
-        </div>
+        <>
+            <p>{ code(source) }</p>
+            if values.items.is_empty() { <p class="muted">{ "It has no value, since its block has no instance." }</p> }
+            { for values.items.iter().map(value) }
+            if values.more > 0 { <p class="muted">{ format!("and {} more instances", number(values.more)) }</p> }
+        </>
     }
 }
 
