@@ -19,6 +19,7 @@ use whyplan_model::{Bundle, Outcome};
 pub use whyplan_secrets::Intake;
 use whyplan_secrets::{sources as hcl, sweep};
 
+pub use crate::base::is_base;
 pub use crate::intake::{File, Origin, Refusal};
 pub use crate::limits::MOST_BYTES;
 use crate::progress::Progress;
@@ -33,7 +34,7 @@ pub fn load(files: Vec<File>) -> Result<Bundle, Refusal> {
 /// [`load`], which also tells now and then what fraction of the input has been read.
 pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Result<Bundle, Refusal> {
     let (mut intake, mut progress) = (Intake::default(), Progress::new(progress));
-    let (earlier, files): (Vec<_>, Vec<_>) = files.into_iter().partition(base::includes);
+    let (earlier, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_base);
     if files.is_empty() && !earlier.is_empty() {
         return Err(Refusal(
             "A diff, or the sources from before, can only be added to a plan. Give the plan too.".into(),

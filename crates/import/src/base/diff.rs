@@ -132,7 +132,10 @@ pub(super) fn base_of(diff: &str, plan: &mut Plan, intake: &mut Intake) -> Resul
         warn(intake, prose!["The diff changes none of the sources of ", code(&plan.name), "."]);
     }
     files.extend(restored);
-    let (sources, others) = as_files(&files).into_iter().partition(|file| paths::is_source_path(&file.name));
+    let (sources, mut others): (Vec<_>, _) =
+        as_files(&files).into_iter().partition(|it| paths::is_source_path(&it.name));
+    let read = Companions::named_in(&sources);
+    others.retain(|file| config.files.contains_key(&file.name) || read.includes(&file.name));
     let sources = apart(intake, |intake| Sources::read(sources, intake).map(|it| it.with_companions(others, intake)));
     let mut base = sources.unwrap_or_default().base_at("", plan, intake)?;
     base.config.provider_versions = versions;

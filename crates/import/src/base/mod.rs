@@ -17,7 +17,7 @@ use crate::{File, Intake, Origin, Refusal, paths};
 const BEFORE: &str = " (before)";
 
 /// Whether a file is part of the base. A diff is, even if nobody says so.
-pub fn includes(file: &File) -> bool {
+pub fn is_base(file: &File) -> bool {
     file.origin == Origin::Base || !file.origin.is_in_folder() && diff::text_of(file).is_some()
 }
 

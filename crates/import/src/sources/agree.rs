@@ -1,9 +1,8 @@
 //! Whether something in the sources could be what a plan's configuration records.
 
 use rustc_hash::FxHashSet;
+use whyplan_lang::constant;
 use whyplan_model::{Expr, ExprKind, Reference, Step, Target, Value};
-
-use crate::hcl::constant;
 
 pub fn exprs(source: &Expr, planned: &Expr) -> bool {
     match (constant(source), &planned.kind) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use whyplan_lang::constant;
 use whyplan_model::{
     Argument, Body, Config, Expr, ExprKind, Fidelity, Module, ModuleCall, NestedBlock, Output, Plan, Reference, Repeat,
     Resource, Str, Variable, qualified,
@@ -9,7 +10,6 @@ use whyplan_model::{
 
 use super::agree;
 use super::root::Fit;
-use crate::hcl::constant;
 
 pub fn with_configuration(fit: &mut Fit, planned: &Config, plan: &Plan) {
     let release = plan.tool.as_ref().and_then(|tool| tool.release()).unwrap_or_default();
@@ -137,7 +137,10 @@ fn repeat(ours: &mut Option<Repeat>, theirs: Option<&Repeat>) -> Option<Str> {
 }
 
 fn is_unrecorded(expr: &Expr) -> bool {
-    expr.references().is_empty() && constant(expr).is_none()
+    fn calls(expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Call { .. }) || expr.parts().into_iter().any(calls)
+    }
+    expr.references().is_empty() && (calls(expr) || constant(expr).is_none())
 }
 
 fn depends_on(ours: &mut Vec<Argument>, theirs: &[Argument]) -> Option<Str> {

@@ -45,7 +45,7 @@ fn plan_of_one(expressions: Json) -> String {
 }
 
 fn literal(module: &Module, block: &str, name: &str) -> Value {
-    crate::hcl::constant(&module.resources[block].body.arguments[name].expr).unwrap()
+    whyplan_lang::constant(&module.resources[block].body.arguments[name].expr).unwrap()
 }
 
 /// A document as it would be shown.

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use whyplan_lang::constant;
 use whyplan_model::{Argument, Config, Form, Plan, Prose, Str, Value, code, prose};
 use whyplan_sort::Sort;
 
 use super::folder::{Folder, ValueFile};
 use super::{MOST_LISTED, agree, warn};
 use crate::Intake;
-use crate::hcl::{self, constant};
+use crate::hcl;
 
 type Folders = BTreeMap<String, Folder>;
 

@@ -9,6 +9,9 @@ use super::Evaluator;
 use crate::value::Constraint;
 use crate::{Fault, NoWorld, Patches, Val};
 
+/// A file may hold many constants, and each has a budget of its own.
+const STEPS_PER_WRITTEN_PART: usize = 10_000;
+
 pub struct Program<'c> {
     pub config: &'c Config,
     pub documents: &'c Documents,
@@ -119,5 +122,10 @@ pub fn constant(expr: &Expr) -> Option<Value> {
 fn evaluate(expr: &Expr) -> Result<Val, Fault> {
     let (config, documents, patches) = (Config::default(), Documents::default(), Patches::default());
     let program = Program::new(&config, &documents, &BTreeMap::new(), true);
-    Evaluator::new(&program, &NoWorld, &patches, 0).evaluate(expr, &super::Env::of(super::ScopeId::ROOT))
+    fn size(expr: &Expr) -> usize {
+        1 + expr.parts().into_iter().map(size).sum::<usize>()
+    }
+    let steps_left = STEPS_PER_WRITTEN_PART * size(expr);
+    Evaluator { steps_left, ..Evaluator::new(&program, &NoWorld, &patches, 0) }
+        .evaluate(expr, &super::Env::of(super::ScopeId::ROOT))
 }

@@ -3,7 +3,7 @@
 use whyplan_sort::Sort;
 
 use super::strings::characters;
-use super::{Host, Kind, Outcome, natural, tested, whole};
+use super::{COMPARISONS_IN_A_STEP, Host, Kind, Outcome, natural, tested, whole};
 use crate::{Data, Fault, Type, Val};
 
 pub(super) fn length(arguments: &[Val], host: &mut dyn Host) -> Outcome {
@@ -158,7 +158,7 @@ pub(super) fn matchkeys(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     if values.data().parts().count() != keys.data().parts().count() {
         return Err(Fault::new("There must be as many keys as values."));
     }
-    host.spend(keys.width().saturating_mul(sought.weight()) / 8)?;
+    host.spend(keys.width().saturating_mul(sought.weight()) / COMPARISONS_IN_A_STEP)?;
     let verdict = |key: &Val| sought.data().parts().map(|it| it.equals(key)).find(|it| *it != Some(false));
     let verdicts: Vec<_> = keys.data().parts().map(verdict).collect();
     let kept = values.items().into_iter().flatten().zip(&verdicts).filter(|(_, verdict)| verdict.is_some());

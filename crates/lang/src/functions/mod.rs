@@ -40,6 +40,7 @@ pub trait Host {
 
 const LONGEST_TEXT: usize = 16_000_000;
 const BYTES_IN_A_STEP: usize = 16;
+const COMPARISONS_IN_A_STEP: usize = 8;
 /// Of decoded JSON and YAML.
 const DEEPEST_NESTING: usize = 100;
 
@@ -144,10 +145,12 @@ impl Function {
             if kind != Kind::Open && argument.is_null() {
                 return Err(Fault::new(format!("Argument {} of {name} cannot be null.", position + 1)));
             }
-            // Picking one part of a large collection must not cost its size.
-            if self.style != Style::Arranges || !matches!(kind, Kind::Any | Kind::Open) {
-                host.spend(argument.weight())?;
-            }
+            host.spend(match (self.style, kind) {
+                // Picking one part of a large collection must not cost its size.
+                (Style::Arranges, Kind::Any | Kind::Open) => 0,
+                (Style::Inspects, Kind::Any) => argument.weight() / COMPARISONS_IN_A_STEP,
+                _ => argument.weight(),
+            })?;
             argument.convert(&kind.ty())
         };
         given.iter().enumerate().map(convert).collect()

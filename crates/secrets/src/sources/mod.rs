@@ -13,7 +13,7 @@ pub use comments::comments;
 pub(crate) use conceal::literals as conceal_literals;
 pub use conceal::sensitive_argument as conceal;
 pub(crate) use feeding::conceal as conceal_feeding;
-pub use whyplan_hcl::{Block, Body, Syntax, SyntaxError, add_blocks, configuration_syntax, constant};
+pub use whyplan_hcl::{Block, Body, Syntax, SyntaxError, add_blocks, configuration_syntax};
 use whyplan_model::{DocumentId, Module};
 
 use crate::Intake;
