@@ -193,6 +193,16 @@ impl Val {
         }
     }
 
+    /// For an unknown value of which Terraform knows only the type.
+    pub(crate) fn unrefined(self) -> Val {
+        match self.data() {
+            Data::Unknown(unknown) => {
+                self.with_data(Data::Unknown(Unknown { is_not_null: false, promised: 0, ..unknown.clone() }))
+            }
+            _ => self,
+        }
+    }
+
     /// What Terraform knows a string to start with.
     pub(crate) fn known_start(&self) -> &str {
         match self.data() {

@@ -53,6 +53,16 @@ fn expressions_give_what_terraform_plans() {
 }
 
 #[test]
+fn without_a_plan_a_resource_has_what_its_block_sets() {
+    let table = r#"
+        terraform_data.one.input ==> "a"
+        terraform_data.one.output ==> "(unknown)"
+        terraform_data.one.id != null ==> true
+    "#;
+    check(&Sources::new("resource \"terraform_data\" \"one\" { input = \"a\" }"), table);
+}
+
+#[test]
 fn opentofu_and_old_releases_have_more_functions() {
     let table = r#"
         cidrcontains("10.0.0.0/8", "10.2.0.0/16") ==> true

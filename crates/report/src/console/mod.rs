@@ -149,6 +149,7 @@ fn misspelling(expr: &Expr, module: Option<&Module>) -> Option<String> {
     let lacks = |has: &dyn Fn(&Module) -> bool| declared.is_some_and(|module| !has(module));
     match &expr.kind {
         ExprKind::Elided => Some("A reference needs at least two names, as in var.region.".into()),
+        ExprKind::Call { name, arguments, .. } if name == "convert" => misspelling(arguments.first()?, module),
         ExprKind::Call { name, .. } if !name.starts_with("provider::") && !whyplan_lang::is_function(name) => {
             Some(format!("There is no function named {name}."))
         }
