@@ -144,7 +144,7 @@ impl Loader {
                 notice
             }
             Reply::Added(notice) => {
-                let intent = if intent == Intent::AddSources { intent } else { Intent::Add };
+                let intent = if intent == Intent::OpenOrRefine { Intent::Add } else { intent };
                 self.0.open.borrow_mut().push((Command::Load(intent), files));
                 let found = async { before?.find_again(&self.0.engine).await };
                 let (plan, subject) = found.await.unwrap_or_default();

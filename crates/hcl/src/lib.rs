@@ -17,7 +17,7 @@ use crate::expr::Reader;
 pub use crate::literals::Literals;
 pub use crate::module::{BLOCK_KINDS, add_blocks};
 use crate::template::Quoting;
-pub use crate::tree::{Block, Body, constant, text};
+pub use crate::tree::{Block, Body, text};
 
 /// Why a file does not parse. It quotes nothing of the file, which may hold secrets.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -65,19 +65,6 @@ pub fn holds_keywords(block: &str, attribute: &str) -> bool {
     )
 }
 
-/// The value of an expression that is made of literals alone.
-pub fn constant(expr: &Expr) -> Option<Value> {
-    match &expr.kind {
-        ExprKind::Literal(value) => Some(value.clone()),
-        ExprKind::Tuple(items) => items.iter().map(constant).collect::<Option<_>>().map(Value::List),
-        ExprKind::Object(members) => {
-            let member = |(key, value): &(Expr, Expr)| Some((text(key)?.into(), constant(value)?));
-            members.iter().map(member).collect::<Option<_>>().map(Value::Map)
-        }
-        _ => None,
-    }
-}
-
 /// The text of a literal string or number, secret or not.
 pub fn text(expr: &Expr) -> Option<&str> {
     match &expr.kind {

@@ -21,8 +21,8 @@ pub mod wire;
 pub mod words;
 
 pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, Tone, number};
-pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine, WholeDiff};
 pub use console::{Evaluation, Pointed, Term, UnknownPart};
+pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine, WholeDiff};
 pub use export::{Export, Format};
 pub use files::{FileGroup, FileRow, Notice, Rearrangement, Remedy};
 pub use inspector::{

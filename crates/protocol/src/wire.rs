@@ -23,6 +23,8 @@ pub enum Intent {
     Add,
     /// Adds the sources in a folder, and no plan or state that lies among them.
     AddSources,
+    /// Adds the sources from before the edit, in place of any that were given.
+    AddBase,
     /// A plan takes the place of what is loaded. Its sources, its state or the log of its apply are added to it.
     OpenOrRefine,
 }

@@ -23,7 +23,7 @@ fn module(config: &Config, call_path: &str, disguise: &mut Disguise) -> Json {
     json["resources"] = own.resources.iter().filter_map(|(block, each)| scope.resource(block, each)).collect();
     for (name, variable) in &own.variables {
         let mut entry = json!({"sensitive": variable.sensitive});
-        if let Some(default) = variable.default.as_ref().and_then(|default| whyplan_hcl::constant(&default.expr)) {
+        if let Some(default) = variable.default.as_ref().and_then(|default| whyplan_lang::constant(&default.expr)) {
             entry["default"] = scope.disguise.value(&default).known;
         }
         json["variables"][scope.disguise.block_name(name)] = entry;

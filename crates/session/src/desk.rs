@@ -28,6 +28,7 @@ impl Desk {
         files
             .iter_mut()
             .for_each(|file| file.origin = if file.name.contains('/') { in_folder } else { Origin::Dropped });
+        files.iter_mut().filter(|_| intent == Intent::AddBase).for_each(|file| file.origin = Origin::Base);
         let Some(open) = self.open.as_mut().filter(|_| intent != Intent::Open) else {
             return Ok(self.replace(Session::open(files, progress)?));
         };

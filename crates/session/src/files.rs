@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use whyplan_import::is_base;
 use whyplan_model::{LedgerEntry, Outcome, Prose, counted, prose};
 use whyplan_protocol::{Capped, FileGroup, FileRow, Notice, Rearrangement, Remedy, Stage, Tone};
 
@@ -48,8 +49,12 @@ impl Session {
 
     /// A second `plan.json` is another plan, but a second `main.tf` is the same file, edited.
     fn kept_beside(&self, files: &[File]) -> Vec<File> {
-        let by_name: HashMap<&str, &File> = files.iter().map(|file| (file.name.as_str(), file)).collect();
+        let (earlier, own): (Vec<_>, Vec<_>) = files.iter().partition(|file| is_base(file));
+        let by_name: HashMap<&str, &File> = own.into_iter().map(|file| (file.name.as_str(), file)).collect();
         let is_superseded = |old: &File| {
+            if is_base(old) {
+                return !earlier.is_empty();
+            }
             let is_source = old.origin == Origin::AmongSources || paths::is_source_path(&old.name);
             by_name
                 .get(old.name.as_str())

@@ -4,8 +4,8 @@ use gloo::events::EventListener;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-use super::files::{FileList, PasteBox};
 use super::console::Console;
+use super::files::{FileList, PasteBox};
 use super::icon::{self, icon_button};
 use super::link::LinkBox;
 use super::share::Redacted;

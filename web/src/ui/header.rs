@@ -77,6 +77,8 @@ fn file_items(viewer: &Viewer) -> Html {
             { menu_item("Show the files", "What was read, and what was not", show(Dialog::Files)) }
             { menu_item("Add files", "Sources, a state, or a later plan to compare", Picker::Add.show()) }
             { menu_item("Add a folder", "The .tf sources of this plan", Picker::Folder.show()) }
+            { menu_item("Add the sources from before", "Their folder, to name each edit", Picker::BaseFolder.show()) }
+            { menu_item("Add a diff", "Or an earlier saved plan, or an archive", Picker::BaseFile.show()) }
             <hr />
             { menu_item("Open another plan", "Or drop or paste it anywhere", Picker::Open.show()) }
             { menu_item("Paste text", "A plan, a log or a bug report", show(Dialog::Paste)) }

@@ -19,6 +19,8 @@ pub enum Picker {
     Open,
     Add,
     Folder,
+    BaseFile,
+    BaseFolder,
 }
 
 impl Picker {
@@ -27,6 +29,8 @@ impl Picker {
             Picker::Open => "pick-open",
             Picker::Add => "pick-add",
             Picker::Folder => "pick-folder",
+            Picker::BaseFile => "pick-base-file",
+            Picker::BaseFolder => "pick-base-folder",
         }
     }
 
@@ -44,6 +48,7 @@ impl Picker {
             Picker::Open => Intent::OpenOrRefine,
             Picker::Add => Intent::Add,
             Picker::Folder => Intent::AddSources,
+            Picker::BaseFile | Picker::BaseFolder => Intent::AddBase,
         };
         let loader = viewer.loader.clone();
         let onchange = move |event: Event| {
@@ -52,7 +57,7 @@ impl Picker {
             // Or the same file could not be picked twice.
             input.set_value("");
         };
-        let folder = matches!(self, Picker::Folder);
+        let folder = matches!(self, Picker::Folder | Picker::BaseFolder);
         html! { <input type="file" id={self.id()} hidden=true multiple=true webkitdirectory={folder} {onchange} /> }
     }
 }
@@ -81,7 +86,7 @@ pub fn Intake(props: &IntakeProps) -> Html {
     };
     html! {
         <>
-            { for [Picker::Open, Picker::Add, Picker::Folder].map(|picker| picker.input(&viewer)) }
+            { for [Picker::Open, Picker::Add, Picker::Folder, Picker::BaseFile, Picker::BaseFolder].map(|picker| picker.input(&viewer)) }
             if hovered.is_some() {
                 <div class="drop-cover">
                     if props.is_open {

@@ -26,7 +26,11 @@ impl Val {
             }
             _ => (name, value),
         };
-        Val::of(Data::Object(super::by_key(arguments.into_iter().map(traced).collect())), Some(Backing::Configured(id)), false)
+        Val::of(
+            Data::Object(super::by_key(arguments.into_iter().map(traced).collect())),
+            Some(Backing::Configured(id)),
+            false,
+        )
     }
 
     /// An instance as a whole is an object, which need not be decoded to say so.

@@ -144,7 +144,7 @@ impl CarriedSources {
     pub fn of(plan: &Plan) -> CarriedSources {
         let tells_more =
             |config: &&Config| config.modules.values().any(|module| module.fidelity != Fidelity::References);
-        let bare = |config: &Config| Config { files: BTreeMap::new(), ..config.clone() };
+        let bare = |config: &Config| Config { files: BTreeMap::new(), listing: Default::default(), ..config.clone() };
         CarriedSources {
             config: plan.config.as_deref().filter(tells_more).map(bare),
             base: plan.base.as_deref().map(|base| Base { config: bare(&base.config), ..base.clone() }),
