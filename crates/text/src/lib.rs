@@ -1,7 +1,9 @@
 //! Reads plans out of text as people paste it: terminal output, CI logs, comments and whole bug reports.
 
 mod address;
+mod background;
 mod conceal;
+mod debug_log;
 mod diff;
 mod errors;
 mod excerpt;
@@ -16,7 +18,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use whyplan_model::{DocumentId, DocumentKind, Form, Outcome, Plan, Span};
+use whyplan_model::{Background, DocumentId, DocumentKind, Form, Outcome, Plan, Span};
 use whyplan_secrets::Intake;
 
 use excerpt::Samples;
@@ -35,7 +37,7 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
     for channel in paste::channels(&paste) {
         contents.read(&channel, document, intake);
     }
-    let Contents { drafts, samples, said_to_recur } = contents;
+    let Contents { drafts, samples, said_to_recur, background } = contents;
     if let Some(note) = orchestrators::missing_run(&paste, drafts.iter().filter(|draft| draft.is_ended).count()) {
         intake.ledger.add(name, Outcome::Unread, note);
     }
@@ -44,7 +46,7 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
         plans.push(Plan { name: name.to_owned(), form: Form::Sources, ..Plan::default() });
     }
     samples.bind(&mut plans);
-    plans.iter_mut().for_each(|plan| plan.said_to_recur = said_to_recur);
+    plans.iter_mut().for_each(|plan| (plan.said_to_recur, plan.background) = (said_to_recur, background));
     plans
 }
 
@@ -59,6 +61,7 @@ struct Contents {
     drafts: Vec<Draft>,
     samples: Samples,
     said_to_recur: Option<Span>,
+    background: Background,
 }
 
 impl Contents {
@@ -87,6 +90,7 @@ impl Contents {
             if !is_comment && line.text.split_whitespace().nth(SHORTEST_SENTENCE - 1).is_some() {
                 self.samples.interrupt();
             }
+            background::note(line.text, &mut self.background);
             let sentence = || recurrence::find(line).map(|range| Span { document, start: range.start, end: range.end });
             self.said_to_recur = self.said_to_recur.or_else(sentence);
         }

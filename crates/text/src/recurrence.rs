@@ -103,13 +103,21 @@ pub fn mentions_another_run(line: &str) -> bool {
         })
 }
 
-fn words(text: &str) -> Vec<String> {
+/// Whether it says in so many words that Terraform was run again, which parts two excerpts.
+pub fn tells_of_another_run(line: &str) -> bool {
+    let words = words(line);
+    let has = |wanted| words.iter().any(|word| is_any(word, wanted));
+    has(&["rerun*", "re-run*"])
+        || mentions_another_run(line) && !has(&["still"]) && has(&["run", "running", "ran", "appl*", "plan"])
+}
+
+pub fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace("n't", " not").replace("n’t", " not");
     let words = text.split(|each: char| !(each.is_alphanumeric() || each == '-' || each == '_'));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-fn is_any(word: &str, wanted: Words) -> bool {
+pub fn is_any(word: &str, wanted: Words) -> bool {
     wanted.iter().any(|each| each.strip_suffix('*').map_or(word == *each, |stem| word.starts_with(stem)))
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use whyplan_model::{OutputChange, PlanMode};
+use whyplan_model::{Address, OutputChange, PlanMode, Remark};
 
+use super::debug_log;
 use super::diff::{self, Block, Fragment, Invocations};
 use super::errors::{self, Failure};
 use super::excerpt::Snippet;
@@ -21,6 +22,8 @@ pub enum Event {
     Outputs(Vec<OutputChange>),
     Progress(Progress),
     Failure(Failure),
+    /// From a log, on an instance that the plan need not list.
+    Remark(Address, Box<Remark>),
     Source(Snippet),
     /// The plan comes as a stream of JSON.
     Streamed,
@@ -42,20 +45,32 @@ pub struct Found<'a> {
 
 pub fn scan<'a>(channel: &'a Channel<'a>, take: &mut impl FnMut(Found<'a>)) {
     let mut lines = &channel.lines[..];
+    // Whether a copy may start here, and so in the middle of a line.
+    let mut is_opening = true;
     while let Some(first) = lines.first() {
         let (events, used) =
-            if first.is_blank() { (Vec::new(), 1) } else { read(first, lines, channel.unit.is_none()) };
+            if first.is_blank() { (Vec::new(), 1) } else { read(first, lines, channel.unit.is_none(), is_opening) };
+        if !first.is_blank() {
+            is_opening = first.is_fence() || matches!(events[..], [Event::Words]) && is_introduction(first);
+        }
         let (own, rest) = lines.split_at(used.clamp(1, lines.len()));
         events.into_iter().for_each(|event| take(Found { event, range: extent(own), lines: own }));
         lines = rest;
     }
 }
 
+fn is_introduction(line: &Line) -> bool {
+    !line.logged && line.trimmed().ends_with(':')
+}
+
 /// HCL is not looked for in a unit's log, whose lines may lie far apart.
-fn read(first: &Line, lines: &[Line], may_hold_hcl: bool) -> (Vec<Event>, usize) {
+fn read(first: &Line, lines: &[Line], may_hold_hcl: bool, is_opening: bool) -> (Vec<Event>, usize) {
     let text = first.trimmed();
     if stream::starts_message(text) {
         return (stream::events(text), 1);
+    }
+    if let Some(read) = debug_log::read(lines) {
+        return read;
     }
     let (event, used) = match Landmark::parse(text) {
         Some(Landmark::Outputs) => {
@@ -71,6 +86,10 @@ fn read(first: &Line, lines: &[Line], may_hold_hcl: bool) -> (Vec<Event>, usize)
             .or_else(|| errors::read(lines).map(|(failure, used)| (Event::Failure(failure), used)))
             .or_else(|| {
                 may_hold_hcl.then(|| Snippet::read(lines))?.map(|(snippet, used)| (Event::Source(snippet), used))
+            })
+            .or_else(|| {
+                let (failure, used) = (is_opening && !first.is_fence()).then(|| errors::read_clipped(lines))??;
+                Some((Event::Failure(failure), used))
             })
             .unwrap_or_else(|| (command(first).unwrap_or(Event::Words), 1)),
     };

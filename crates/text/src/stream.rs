@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use whyplan_model::{
-    Action, Address, Counts, Instance, OutputChange, PlanMode, Reason, Replacement, Tool, Trigger, Value,
+    Action, Address, Counts, Instance, OutputChange, PlanMode, Reason, Replacement, Site, Tool, Trigger, Value,
 };
 
+use super::debug_log;
 use super::diff::{Block, Kind};
-use super::errors::Failure;
+use super::errors::{self, Failure, Location};
 use super::landmark::{Landmark, Section};
 use super::progress::Progress;
 use super::scan::Event;
@@ -82,6 +83,33 @@ struct Diagnostic {
     summary: String,
     detail: String,
     address: Option<String>,
+    range: Option<Range>,
+    snippet: Option<Snippet>,
+}
+
+#[derive(Deserialize)]
+struct Range {
+    filename: String,
+    start: Position,
+}
+
+#[derive(Deserialize)]
+struct Position {
+    line: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Snippet {
+    context: Option<String>,
+    code: String,
+    values: Vec<Note>,
+}
+
+#[derive(Deserialize)]
+struct Note {
+    traversal: String,
+    statement: String,
 }
 
 /// Whether a trimmed line starts with a message. A tool that passes them on may have reordered the keys.
@@ -110,6 +138,13 @@ impl Message {
             "resource_drift" => self.change.and_then(|change| change.into_block(Kind::Drift)),
             "outputs" => Some(Event::Outputs(self.outputs.into_iter().filter_map(output).collect())),
             "diagnostic" => self.diagnostic.and_then(Diagnostic::into_event),
+            // `TF_LOG=json` has no types.
+            "" if let [first, sequel @ ..] = &self.text.lines().collect::<Vec<_>>()[..] => {
+                return [debug_log::events(first, sequel), Vec::from_iter(Progress::parse(first).map(Event::Progress))]
+                    .into_iter()
+                    .flatten()
+                    .collect();
+            }
             _ => Progress::parse(&self.text).map(Event::Progress),
         };
         event.into_iter().collect()
@@ -156,8 +191,15 @@ impl Diagnostic {
         if self.severity != "error" {
             return Landmark::parse(&format!("Warning: {}", self.summary)).map(Event::Landmark);
         }
-        let address = self.address.as_deref().and_then(Address::parse);
-        Some(Event::Failure(Failure::new(self.summary, self.detail, address)))
+        let Snippet { context, code, values } = self.snippet.unwrap_or_default();
+        let block = errors::block_name(&context.unwrap_or_default());
+        let location = Location {
+            address: self.address.as_deref().and_then(Address::parse),
+            site: self.range.map(|range| Site { file: range.filename, line: range.start.line, block }),
+            code: code.lines().next().unwrap_or_default().trim().to_owned(),
+            notes: values.into_iter().map(|note| format!("{} {}", note.traversal, note.statement)).collect(),
+        };
+        Some(Event::Failure(Failure::new(self.summary, self.detail, location)))
     }
 }
 

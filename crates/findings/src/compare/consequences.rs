@@ -7,7 +7,7 @@ use whyplan_sort::Sort;
 use super::{Consequence, Pair};
 use crate::facts::known;
 use crate::fights::conflicts;
-use crate::rules::stale_attributes;
+use crate::rules::{read_first, stale_attributes};
 use crate::values::{dotted, elements, is_telling, scalar, words, words_in};
 
 pub(super) fn of(pair: &Pair) -> Vec<Consequence> {
@@ -66,7 +66,8 @@ fn shifts<'a>(pair: &Pair<'a>) -> FxHashMap<&'a str, Shift<'a>> {
     let mut by_old_word = FxHashMap::default();
     for (instance, first) in pair.earlier.plan.changes().filter(|(_, it)| it.action == Action::Update) {
         let state = pair.twin(instance).map(|(_, second)| second.before.get()).filter(|state| !state.is_null());
-        let minted = stale_attributes(first).into_iter().map(|stale| stale.attribute);
+        let minted =
+            read_first(pair.earlier.plan, instance, stale_attributes(first)).into_iter().map(|stale| stale.attribute);
         let others = match first.after.get() {
             Value::Map(planned) if state.is_some() => Some(planned.iter().map(|(name, _)| name.as_str())),
             _ => None,

@@ -24,7 +24,7 @@ mod stale_computed;
 mod still_in_use;
 mod unknown_expansion;
 
-pub(crate) use stale_computed::stale_attributes;
+pub(crate) use stale_computed::{read_first, stale_attributes};
 
 use crate::Finding;
 use crate::context::Context;

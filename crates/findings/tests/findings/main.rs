@@ -4,6 +4,7 @@ mod apply_graph;
 mod case;
 mod comparing;
 mod destroying;
+mod failing;
 mod harming;
 mod moving;
 mod ordering;

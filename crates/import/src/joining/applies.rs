@@ -18,6 +18,8 @@ pub fn join(mut plans: Vec<Plan>, intake: &mut Intake) -> Vec<Plan> {
         let log = std::mem::take(&mut plans[position]);
         let plan = &mut plans[applied];
         intake.ledger.amend(&log.name, Outcome::Read, prose!["is the log of applying ", code(&plan.name), "."]);
+        let mut remarks: FxHashMap<_, _> = log.instances.into_iter().map(|it| (it.address, it.remarks)).collect();
+        plan.instances.iter_mut().for_each(|it| it.remarks.extend(remarks.remove(&it.address).unwrap_or_default()));
         plan.errors.extend(log.errors);
         is_joined[position] = true;
     }

@@ -114,6 +114,9 @@ fn merge(earlier: Plan, later: Plan, intake: &mut Intake) -> Plan {
         let Some(twin) = others.get(&object(instance)) else { continue };
         instance.span = instance.span.or(twin.span);
         instance.reason = instance.reason.or(twin.reason);
+        if instance.remarks.is_empty() {
+            instance.remarks.clone_from(&twin.remarks);
+        }
         instance.create_before_destroy |= twin.create_before_destroy;
         instance.dependencies = instance.dependencies.take().or_else(|| twin.dependencies.clone());
         // Text leaves out the unchanged elements of a list, so its marks would land on the wrong ones.
@@ -139,6 +142,8 @@ fn merge(earlier: Plan, later: Plan, intake: &mut Intake) -> Plan {
     best.status.stated_counts =
         best.status.stated_counts.or(other.status.stated_counts.filter(|_| best.status.partial));
     best.status.targeted |= other.status.targeted;
+    best.background.upgraded_provider |= other.background.upgraded_provider;
+    best.background.imported |= other.background.imported;
     best.said_to_recur = best.said_to_recur.or(other.said_to_recur);
     best
 }

@@ -1,6 +1,6 @@
 //! Reads a block's attributes. Brackets give the structure: indentation is only a hint, after lines were left out.
 
-use whyplan_model::{Path, Value};
+use whyplan_model::{Path, Remark, Value};
 
 use super::entry::{Entry, Fault, Sign, Slot, Tail, is_elision};
 use super::heredoc::{self, LEAST_COLUMN};
@@ -32,6 +32,11 @@ pub struct Body {
     pub is_surely_plan: bool,
     /// Has values such as `var.name`, as HCL does.
     pub has_expressions: bool,
+    /// The signs that its lines have, which tell what a block is whose own marker is cut.
+    pub adds: bool,
+    pub alters: bool,
+    pub removes: bool,
+    pub remarks: Vec<Remark>,
 }
 
 /// Reads the lines after a block's opening brace.
@@ -80,8 +85,10 @@ struct Reader<'a> {
     is_cut: bool,
     is_surely_plan: bool,
     has_expressions: bool,
-    /// A comment said that the next value only gains or loses its sensitivity.
-    next_is_unchanged: bool,
+    signs: Vec<Sign>,
+    /// A comment said that the next value gains or loses its sensitivity, and whether it surely stays the same.
+    next_is_marked: Option<bool>,
+    remarks: Vec<Remark>,
 }
 
 impl<'a> Reader<'a> {
@@ -97,7 +104,9 @@ impl<'a> Reader<'a> {
             is_cut: false,
             is_surely_plan: false,
             has_expressions: false,
-            next_is_unchanged: false,
+            signs: Vec::new(),
+            next_is_marked: None,
+            remarks: Vec::new(),
         }
     }
 
@@ -107,8 +116,10 @@ impl<'a> Reader<'a> {
             self.close_innermost(None);
         }
         let Sides { before, after, forcing } = self.root.finish();
-        let Reader { position: lines, is_surely_plan, has_expressions, .. } = self;
-        Body { before, after, forcing, lines, is_cut: self.is_cut || !self.is_closed, is_surely_plan, has_expressions }
+        let Reader { position: lines, is_surely_plan, has_expressions, remarks, .. } = self;
+        let [adds, alters, removes] = [Sign::Add, Sign::Change, Sign::Remove].map(|sign| self.signs.contains(&sign));
+        let is_cut = self.is_cut || !self.is_closed;
+        Body { before, after, forcing, lines, is_cut, is_surely_plan, has_expressions, adds, alters, removes, remarks }
     }
 
     /// Returns whether the block goes on.
@@ -142,7 +153,12 @@ impl<'a> Reader<'a> {
 
     fn note(&mut self, comment: &str) {
         self.is_surely_plan |= comment.ends_with(" hidden)");
-        self.next_is_unchanged |= comment.ends_with("The value is unchanged.");
+        if comment.ends_with("The value is unchanged.") {
+            self.next_is_marked = Some(true);
+        } else if comment.ends_with("after applying this change") {
+            // Releases that say whether the value stays end this sentence with a stop.
+            self.next_is_marked = Some(false);
+        }
         if let Some(open) = self.open.last_mut() {
             open.frame.is_sensitive |= comment.contains("At least one attribute in this block is");
         }
@@ -156,8 +172,13 @@ impl<'a> Reader<'a> {
             self.too_deep = self.too_deep + usize::from(opens) - usize::from(matches!(first, Token::Close(_)));
             return;
         }
-        if std::mem::take(&mut self.next_is_unchanged) {
+        if !self.signs.contains(&slot.sign) {
+            self.signs.push(slot.sign);
+        }
+        if let Some(is_surely_same) = self.next_is_marked.take().filter(|&is_sure| is_sure || !slot.forces) {
             slot.sign = Sign::None;
+            let attribute = self.open.first().map_or(&slot, |outermost| &outermost.slot).key.clone();
+            self.remarks.extend(attribute.map(|attribute| Remark::Marked { attribute, is_surely_same }));
         }
         if let Token::Close(bracket) = first {
             let Slot { forces, only_whitespace, column, .. } = slot;

@@ -139,9 +139,11 @@ fn reason(note: &str) -> Option<Reason> {
 }
 
 /// A marker comes before those that it starts with. `!` is how pull request comments spell `~`.
-const MARKERS: [(&str, Action); 12] = [
+const MARKERS: [(&str, Action); 14] = [
     ("-/+", Action::Replace(Replacement::DestroyFirst)),
     ("+/-", Action::Replace(Replacement::CreateFirst)),
+    ("/+", Action::Replace(Replacement::DestroyFirst)),
+    ("/-", Action::Replace(Replacement::CreateFirst)),
     ("+/.", REPLACE_AND_FORGET),
     ("./+", REPLACE_AND_FORGET),
     ("±", REPLACE),

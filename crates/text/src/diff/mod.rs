@@ -106,7 +106,18 @@ fn headless(opener: &Opener, lines: &[Line]) -> Option<(Block, usize)> {
         return None;
     }
     let body = body::read(inside);
-    let action = opener.action.unwrap_or(match opener.address.mode() {
+    // A copy that starts in mid-line leaves `+` of `-/+`, and `-` of `+/-`.
+    let marked = opener.action.map(|action| match action {
+        Action::Create if body.alters || body.removes || !body.forcing.is_empty() => {
+            Action::Replace(Replacement::DestroyFirst)
+        }
+        Action::Delete if body.alters || body.adds || !body.forcing.is_empty() => {
+            Action::Replace(Replacement::CreateFirst)
+        }
+        action => action,
+    });
+    let marked = if body.is_surely_plan && opener.address.mode() == Mode::Managed { marked } else { opener.action };
+    let action = marked.unwrap_or(match opener.address.mode() {
         Mode::Managed if !body.forcing.is_empty() => Action::Replace(Replacement::OrderUnknown),
         Mode::Managed if body.after.is_blank() => Action::Delete,
         Mode::Managed if body.before.is_blank() => Action::Create,
@@ -120,7 +131,7 @@ fn headless(opener: &Opener, lines: &[Line]) -> Option<(Block, usize)> {
 
 fn filled(instance: Instance, kind: Kind, body: Body) -> Block {
     let has_values = !body.before.is_blank() || !body.after.is_blank();
-    let instance = with_values(instance, body.before, body.after, body.forcing);
+    let instance = with_values(Instance { remarks: body.remarks, ..instance }, body.before, body.after, body.forcing);
     Block { instance, kind, is_cut: body.is_cut, has_values }
 }
 

@@ -2,8 +2,9 @@
 
 use whyplan_model::Address;
 
-use super::Failure;
+use super::{Failure, Location, starts_location};
 use crate::address::{is_typical, take_address};
+use crate::debug_log;
 use crate::diff::{Header, Opener};
 use crate::landmark::Landmark;
 use crate::paste::{Line, next_filled};
@@ -12,32 +13,89 @@ use crate::progress::Progress;
 /// Lines of one error that are read.
 const LONGEST: usize = 400;
 
+/// Lines before its location that an error without its first word may have.
+const LONGEST_CLIPPED: usize = 8;
+
+/// Bytes of a log's prefix that are too few to be learnt as one.
+const LONGEST_SCRAP: usize = 8;
+
 /// Terraform's own summaries are titles with a paragraph under them. A provider's message is all in the summary.
 const LONGEST_TITLE: usize = 64;
 
 /// How details start that people quote without their `Error:` line, and that line.
-const KNOWN_DETAILS: [(&str, &str); 2] = [
+const KNOWN_DETAILS: [(&str, &str); 9] = [
     ("When expanding the plan for ", "Provider produced inconsistent final plan"),
     ("When applying changes to ", "Provider produced inconsistent result after apply"),
+    ("After the apply operation, the provider still", "Provider returned invalid result object after apply"),
+    ("The \"count\" value depends on", "Invalid count argument"),
+    ("The \"for_each\" value depends on", "Invalid for_each argument"),
+    ("The \"for_each\" set includes values", "Invalid for_each argument"),
+    ("The \"for_each\" map includes keys", "Invalid for_each argument"),
+    ("Call to function \"", "Error in function call"),
+    ("To work with ", "Provider configuration not present"),
 ];
+
+/// How the further paragraphs of Terraform's own errors start. Outside a box, nothing else tells them from prose.
+const SEQUELS: [&str; 3] =
+    ["This is a bug in ", "When working with unknown values", "Alternatively, you could use the"];
 
 /// Reads the error that starts at the first line, and says how many lines it takes.
 pub fn read(lines: &[Line]) -> Option<(Failure, usize)> {
-    let first = lines.first()?;
-    let text = unboxed(first).trim().trim_start_matches('`');
+    let text = unboxed(lines.first()?).trim().trim_start_matches('`');
     let lines = &lines[..lines.len().min(LONGEST)];
-    if let Some((_, summary)) = KNOWN_DETAILS.iter().find(|(start, _)| text.starts_with(start)) {
+    if let Some(title) = title_of(text) {
         let used = paragraph_end(lines, 0);
-        return Some((Failure::new((*summary).to_owned(), joined(&lines[..used]), None), used));
+        let failure = Failure::new(title.to_owned(), joined(&lines[..used]), Location::default());
+        return failure.stands_alone().then_some((failure, used));
     }
     if text.starts_with("Error: ") || text.starts_with("Error:\t") {
-        return titled(lines);
+        let used = paragraph_end(lines, 0);
+        let summary = joined(&lines[..used]).trim_matches('`').strip_prefix("Error:")?.trim().to_owned();
+        return (!is_wrapper(&summary)).then(|| under_summary(summary, lines, used));
     }
     bullet(lines)
 }
 
+/// For the first line of a copy, which may have lost any number of characters, and `Error:` among them.
+pub fn read_clipped(lines: &[Line]) -> Option<(Failure, usize)> {
+    let lines = &lines[..lines.len().min(LONGEST)];
+    let used =
+        if is_location(lines.first()?) { 0 } else { paragraph_end(&lines[..lines.len().min(LONGEST_CLIPPED + 1)], 0) };
+    let rest = joined(&lines[..used]);
+    let after_word = ["rror: ", "ror: ", "or: ", "r: "].iter().find_map(|end| rest.strip_prefix(end));
+    let after_scrap = rest.split_once("Error: ").filter(|(scrap, _)| scrap.len() <= LONGEST_SCRAP);
+    let after_word = after_word.or(after_scrap.map(|(_, summary)| summary));
+    let next = lines[used..].iter().find(|line| !is_gap(line));
+    let is_vouched = next.is_some_and(|line| is_location(line) || title_of(unboxed(line).trim()).is_some());
+    let is_cycle = after_word.unwrap_or(&rest).starts_with("Cycle: ");
+    let is_warning = ["arning", "ning: ", "eprecat"].iter().any(|word| rest.contains(word));
+    let is_sentence = rest.ends_with(':') || rest.ends_with(['.', '?', '!']) && !rest.contains(": ");
+    if used > LONGEST_CLIPPED || is_warning || !is_cycle && (!is_vouched || is_sentence) {
+        return None;
+    }
+    let summary = match after_word {
+        Some(summary) => summary.to_owned(),
+        None if is_cycle || rest.is_empty() => rest,
+        None => format!("…{rest}"),
+    };
+    let (mut failure, used) = under_summary(summary, lines, used);
+    if let Some(title) = title_of(&failure.detail) {
+        failure.summary = title.to_owned();
+    }
+    (!failure.summary.is_empty() && failure.stands_alone()).then_some((failure, used))
+}
+
+fn title_of(detail: &str) -> Option<&'static str> {
+    KNOWN_DETAILS.iter().find(|(start, _)| detail.starts_with(start)).map(|(_, title)| *title)
+}
+
 fn is_boxed(line: &Line) -> bool {
     line.trimmed().starts_with(['│', '|'])
+}
+
+/// Whether the error at the first line has a frame, which a copy that starts at its first word loses on that line.
+fn has_frame(lines: &[Line]) -> bool {
+    lines.iter().take(2).any(is_boxed)
 }
 
 fn unboxed<'a>(line: &Line<'a>) -> &'a str {
@@ -56,50 +114,33 @@ fn starts_something_else(line: &Line) -> bool {
         || Opener::parse(text).is_some()
         || Landmark::parse(text).is_some()
         || Progress::parse(text).is_some()
+        || debug_log::message(text).is_some()
 }
 
 /// The end of the paragraph that starts at `start`. A location is a paragraph of its own, even with no gap.
 fn paragraph_end(lines: &[Line], start: usize) -> usize {
     let in_location = is_location(&lines[start]);
+    let in_box = if start == 0 { has_frame(lines) } else { is_boxed(&lines[start]) };
     let ends = |line: &Line| {
-        let is_foreign =
-            is_boxed(line) != is_boxed(&lines[start]) && !in_location || line.logged != lines[start].logged;
-        is_gap(line) || is_foreign || starts_something_else(line) || !in_location && is_location(line)
+        let is_foreign = is_boxed(line) != in_box && !in_location || line.logged != lines[start].logged && !in_box;
+        let starts_own = if in_location { title_of(unboxed(line).trim()).is_some() } else { is_location(line) };
+        is_gap(line) || is_foreign || starts_something_else(line) || starts_own
     };
     lines[start + 1..].iter().position(ends).map_or(lines.len(), |length| start + 1 + length)
 }
 
 fn is_location(line: &Line) -> bool {
-    let text = unboxed(line).trim();
-    with_address(text).is_some() || text.starts_with("on ") && text.contains(" line ") && text.ends_with(':')
-}
-
-/// Reads `with a.b,`
-fn with_address(text: &str) -> Option<Address> {
-    take_address(text.strip_prefix("with ")?).filter(|(_, rest)| *rest == ",").map(|(address, _)| address)
-}
-
-/// Reads `on main.tf line 3, in resource "a" "b":` or `3: resource "a" "b" {`.
-fn enclosing_block(text: &str) -> Option<Address> {
-    let opener = match text.split_once(", in ") {
-        Some((_, block)) => format!("{} {{", block.strip_suffix(':')?),
-        None => text.split_once(": ")?.1.to_owned(),
-    };
-    Opener::parse(&opener).map(|opener| opener.address)
+    starts_location(unboxed(line).trim())
 }
 
 fn joined(lines: &[Line]) -> String {
     lines.iter().map(|line| unboxed(line).trim()).collect::<Vec<_>>().join(" ")
 }
 
-fn titled(lines: &[Line]) -> Option<(Failure, usize)> {
-    let mut used = paragraph_end(lines, 0);
-    let summary = joined(&lines[..used]).trim_matches('`').strip_prefix("Error:")?.trim().to_owned();
-    if is_wrapper(&summary) {
-        return None;
-    }
-    let in_box = is_boxed(&lines[0]);
-    let (mut details, mut address, mut block) = (Vec::new(), None, None);
+/// Reads the paragraphs that follow a summary of `used` lines.
+fn under_summary(summary: String, lines: &[Line], mut used: usize) -> (Failure, usize) {
+    let in_box = has_frame(lines);
+    let (mut details, mut location) = (Vec::new(), Location::default());
     while let Some(start) = (used..lines.len()).find(|&position| !is_gap(&lines[position])) {
         let line = &lines[start];
         if starts_something_else(line) || in_box && !is_boxed(line) {
@@ -107,25 +148,21 @@ fn titled(lines: &[Line]) -> Option<(Failure, usize)> {
         }
         let end = paragraph_end(lines, start);
         if is_location(line) {
-            let texts = lines[start..end].iter().map(|line| unboxed(line).trim());
-            address = address.or_else(|| texts.clone().find_map(with_address));
-            block = block.or_else(|| texts.clone().find_map(enclosing_block));
+            let texts = lines[start..end].iter().map(|line| if in_box { unboxed(line) } else { line.text });
+            texts.for_each(|text| location.add(text.trim()));
         } else {
             let paragraph = joined(&lines[start..end]);
-            let is_title = summary.len() <= LONGEST_TITLE && !summary.contains(':');
-            let follows_title = details.is_empty() && is_title && !paragraph.ends_with([':', '?']);
-            if !(in_box || follows_title || paragraph.starts_with("This is a bug in ")) {
+            let is_title = summary.len() <= LONGEST_TITLE && !summary.contains(':') || summary == "Cycle:";
+            let follows_title =
+                details.is_empty() && (is_title && !paragraph.ends_with([':', '?']) || title_of(&paragraph).is_some());
+            if !(in_box || follows_title || SEQUELS.iter().any(|start| paragraph.starts_with(start))) {
                 break;
             }
             details.push(paragraph);
         }
         used = end;
     }
-    let mut failure = Failure::new(summary, details.join("\n\n"), address);
-    if failure.addresses.is_empty() {
-        (failure.is_local, failure.addresses) = (block.is_some(), block.into_iter().collect());
-    }
-    Some((failure, used))
+    (Failure::new(summary, details.join("\n\n"), location), used)
 }
 
 /// Whether a summary only announces other errors, or reports that a program failed.
@@ -137,31 +174,42 @@ fn is_wrapper(summary: &str) -> bool {
         || is_short && phrases.iter().any(|phrase| summary.contains(phrase))
 }
 
-/// Reads `* a.b: message`. An outer bullet that only counts errors has the module, which the inner one lacks.
+/// `* a.b (destroy): message`
+struct Bullet<'a> {
+    address: Option<Address>,
+    is_destroy: bool,
+    message: &'a str,
+}
+
+/// An outer bullet that only counts errors has the module and the step, which the inner one lacks.
 fn bullet(lines: &[Line]) -> Option<(Failure, usize)> {
-    let (mut address, mut message) = bullet_parts(&lines[0])?;
+    let Bullet { mut address, mut is_destroy, mut message } = Bullet::parse(&lines[0])?;
     let mut start = 0;
     while is_wrapper(message) {
         start = next_filled(lines, start + 1)?;
-        let (inner, inner_message) = bullet_parts(&lines[start])?;
+        let inner = Bullet::parse(&lines[start])?;
         let in_module = |outer: &Address, inner: &Address| {
             let module = if inner.module().is_empty() { outer.module() } else { inner.module() };
             Address::new(module.to_vec(), inner.mode(), inner.type_name(), inner.name(), inner.key().cloned())
         };
-        address = address.as_ref().zip(inner.as_ref()).map(|(outer, inner)| in_module(outer, inner)).or(inner);
-        message = inner_message;
+        let whole = address.as_ref().zip(inner.address.as_ref()).map(|(outer, inner)| in_module(outer, inner));
+        (address, is_destroy, message) = (whole.or(inner.address), is_destroy || inner.is_destroy, inner.message);
     }
     let used = paragraph_end(lines, start);
     let summary = [message, &joined(&lines[start + 1..used])].join(" ");
-    Some((Failure::new(summary.trim_end().to_owned(), String::new(), address), used))
+    let failure = Failure::new(summary.trim_end().to_owned(), String::new(), Location::of(address));
+    Some((Failure { is_destroy, ..failure }, used))
 }
 
-fn bullet_parts<'a>(line: &Line<'a>) -> Option<(Option<Address>, &'a str)> {
-    let text = line.trimmed().strip_prefix(['*', '•'])?.trim_start();
-    if text.starts_with("Cycle: ") {
-        return Some((None, text));
+impl<'a> Bullet<'a> {
+    fn parse(line: &Line<'a>) -> Option<Bullet<'a>> {
+        let text = line.trimmed().strip_prefix(['*', '•'])?.trim_start();
+        if text.starts_with("Cycle: ") {
+            return Some(Bullet { address: None, is_destroy: false, message: text });
+        }
+        let (address, rest) = take_address(text).filter(|(address, _)| is_typical(address))?;
+        let (note, rest) = rest.strip_prefix(" (").and_then(|note| note.split_once(')')).unwrap_or(("", rest));
+        let message = rest.strip_prefix(": ")?.trim_start();
+        Some(Bullet { address: Some(address), is_destroy: note == "destroy", message })
     }
-    let (address, rest) = take_address(text).filter(|(address, _)| is_typical(address))?;
-    let rest = rest.strip_prefix(" (").and_then(|note| note.split_once(')')).map_or(rest, |(_, rest)| rest);
-    Some((Some(address), rest.strip_prefix(": ")?.trim_start()))
 }

@@ -1,11 +1,16 @@
 //! Errors from planning and applying.
 
 mod layout;
+mod location;
 mod meaning;
+mod mismatch;
+mod refusals;
 
-use whyplan_model::{Address, DiagnosticKind};
+use whyplan_model::{Address, DiagnosticKind, Outage, Site};
 
-pub use layout::read;
+pub use layout::{read, read_clipped};
+pub use location::{Location, block_name, starts_location};
+pub use mismatch::Mismatch;
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -13,20 +18,47 @@ pub struct Failure {
     pub summary: String,
     pub detail: String,
     pub addresses: Vec<Address>,
+    pub site: Option<Site>,
     /// The addresses come from a line of source, so they lack module and key.
     pub is_local: bool,
+    /// It names the destroy of its instance.
+    pub is_destroy: bool,
+    /// It is from `TF_LOG`, which repeats the first words of an error for each node that fails with it.
+    pub is_logged: bool,
 }
 
 impl Failure {
-    /// `address` is the one that Terraform gives apart from its words.
-    pub fn new(summary: String, detail: String, address: Option<Address>) -> Failure {
-        let (kind, named) = meaning::interpret(&summary, &detail);
-        let addresses = if named.is_empty() { address.into_iter().collect() } else { named };
-        Failure { kind, summary, detail, addresses, is_local: false }
+    pub fn new(summary: String, detail: String, location: Location) -> Failure {
+        let (kind, mut addresses) = meaning::interpret(&summary, &detail, &location);
+        let Location { address, site, .. } = location;
+        if addresses.is_empty() {
+            addresses.extend(address);
+        }
+        let block = site.as_ref().filter(|_| addresses.is_empty()).and_then(location::resource_at);
+        let is_local = block.is_some();
+        addresses.extend(block);
+        Failure { kind, summary, detail, addresses, site, is_local, is_destroy: false, is_logged: false }
     }
 
     /// Whether Terraform raises it while planning, and not while applying.
     pub fn stops_planning(&self) -> bool {
-        matches!(self.kind, DiagnosticKind::Cycle | DiagnosticKind::PreventDestroy)
+        matches!(
+            self.kind,
+            DiagnosticKind::Cycle
+                | DiagnosticKind::PreventDestroy
+                | DiagnosticKind::UnknownExpansion { .. }
+                | DiagnosticKind::ProviderRemoved { .. }
+        )
+    }
+
+    /// Whether it is surely from a run of Terraform, and tells something with nothing beside it.
+    pub fn stands_alone(&self) -> bool {
+        let is_telling = match self.kind {
+            DiagnosticKind::NoConnection(outage) => outage <= Outage::NoSettings,
+            DiagnosticKind::Cycle => self.summary.contains('.') || self.detail.contains('.'),
+            DiagnosticKind::Other | DiagnosticKind::AlreadyExists | DiagnosticKind::InUse => false,
+            _ => true,
+        };
+        is_telling || self.site.is_some() || !self.addresses.is_empty()
     }
 }

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Address, Config, ExprKind, Instance, Mode, ModuleStep, Plan, Reason, Span, Target, Value};
+use whyplan_model::{
+    Action, Address, Config, DiagnosticKind, ExprKind, Instance, Mode, ModuleStep, Plan, Reason, Span, Target, Value,
+};
 use whyplan_sort::Sort;
 
 use super::Sample;
@@ -21,6 +23,7 @@ pub fn bind(samples: &[Sample], plan: &mut Plan) {
     for sample in binder.ranked() {
         binder.offer(sample);
     }
+    binder.take_providers();
     binder.follow_references();
     let Binder { mut config, blocks, paths, .. } = binder;
     if config.modules.is_empty() {
@@ -73,10 +76,13 @@ impl<'a> Binder<'a> {
             let block = instance.address.local_block();
             unmatched.entry(split(block).0).or_default().entry(block).or_insert(instance);
         }
+        let mut known = place::homes(configured.map(|instance| &instance.address));
+        let calls = plan.errors.iter().filter_map(|error| error.site.as_ref()?.block.strip_prefix("module."));
+        calls.for_each(|call| _ = known.entry(Target::Module(call.into())).or_insert_with(place::root));
         Binder {
             samples,
             plan,
-            known: place::homes(configured.map(|instance| &instance.address)),
+            known,
             unmatched,
             config: Config::default(),
             is_taken: vec![false; samples.len()],
@@ -128,6 +134,20 @@ impl<'a> Binder<'a> {
         let stands_alone = self.known.is_empty() && targets().all(|target| !self.defined.contains(&target));
         if let Some(fallback) = new_match.cloned().or(stands_alone.then(place::root)) {
             self.take(sample, items, &fallback);
+        }
+    }
+
+    /// An error may be explained by a provider block that was pasted apart from any resource of the plan.
+    fn take_providers(&mut self) {
+        let has_failed = self
+            .plan
+            .errors
+            .iter()
+            .any(|error| matches!(error.kind, DiagnosticKind::NoConnection(_) | DiagnosticKind::Cycle));
+        for sample in self.ranked().into_iter().filter(|_| has_failed) {
+            if !self.is_taken[sample] && !self.samples[sample].blocks.providers.is_empty() {
+                self.take(sample, self.renamed_items(sample), &place::root());
+            }
         }
     }
 

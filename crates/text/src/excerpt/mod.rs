@@ -93,4 +93,5 @@ fn merge(module: &mut Module, more: Module) {
     module.variables.extend(more.variables);
     module.locals.extend(more.locals);
     module.outputs.extend(more.outputs);
+    module.providers.extend(more.providers);
 }

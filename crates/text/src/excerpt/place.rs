@@ -68,7 +68,10 @@ pub fn spread(items: &mut [Item], known: &FxHashMap<Target, Homes>, fallback: &H
             }
         }
     }
-    let by_default = |item: &Item| if matches!(item.content, Content::Call(_)) { root() } else { fallback.clone() };
+    let by_default = |item: &Item| match item.content {
+        Content::Call(_) | Content::Provider(_) => root(),
+        _ => fallback.clone(),
+    };
     homes.into_iter().zip(items).map(|(homes, item)| homes.unwrap_or_else(|| by_default(item))).collect()
 }
 

@@ -1,7 +1,7 @@
 //! One top-level thing of a sample, and the names that it mentions.
 
 use whyplan_model::{
-    Argument, Body, Expr, ExprKind, Module, ModuleCall, Output, Repeat, Resource, Span, Str, Target, Variable,
+    Argument, Body, Expr, ExprKind, Module, ModuleCall, Output, Provider, Repeat, Resource, Span, Str, Target, Variable,
 };
 
 #[derive(Clone)]
@@ -17,16 +17,18 @@ pub enum Content {
     Local(Argument),
     Variable(Box<Variable>),
     Output(Output),
+    Provider(Provider),
 }
 
 impl Item {
     pub fn all_of(module: &Module) -> Vec<Item> {
-        let Module { resources, calls, variables, locals, outputs, .. } = module.clone();
+        let Module { resources, calls, variables, locals, outputs, providers, .. } = module.clone();
         let contents = (resources.into_iter().map(|(name, block)| (name, Content::Resource(block.into()))))
             .chain(calls.into_iter().map(|(name, call)| (name, Content::Call(call.into()))))
             .chain(locals.into_iter().map(|(name, local)| (name, Content::Local(local))))
             .chain(variables.into_iter().map(|(name, variable)| (name, Content::Variable(variable.into()))))
-            .chain(outputs.into_iter().map(|(name, output)| (name, Content::Output(output))));
+            .chain(outputs.into_iter().map(|(name, output)| (name, Content::Output(output))))
+            .chain(providers.into_iter().map(|(name, provider)| (name, Content::Provider(provider))));
         contents.map(|(name, content)| Item { name, content }).collect()
     }
 
@@ -38,7 +40,7 @@ impl Item {
             Content::Call(_) => Some(Target::Module(name)),
             Content::Local(_) => Some(Target::Local(name)),
             Content::Variable(_) => Some(Target::Variable(name)),
-            Content::Output(_) => None,
+            Content::Output(_) | Content::Provider(_) => None,
         }
     }
 
@@ -50,6 +52,7 @@ impl Item {
             Content::Local(local) => _ = module.locals.entry(self.name).or_insert(local),
             Content::Variable(variable) => _ = module.variables.entry(self.name).or_insert(*variable),
             Content::Output(output) => _ = module.outputs.entry(self.name).or_insert(output),
+            Content::Provider(provider) => _ = module.providers.entry(self.name).or_insert(provider),
         }
     }
 
@@ -74,6 +77,7 @@ impl Item {
             Content::Resource(block) => clamp(&mut block.span),
             Content::Call(call) => clamp(&mut call.span),
             Content::Variable(variable) => clamp(&mut variable.span),
+            Content::Provider(provider) => clamp(&mut provider.span),
             Content::Local(_) | Content::Output(_) => {}
         }
     }
@@ -93,6 +97,7 @@ impl Item {
             }
             Content::Local(local) => arguments.push(local),
             Content::Output(output) => arguments.extend(output.depends_on.iter_mut().chain([&mut output.value])),
+            Content::Provider(provider) => collect_arguments(&mut provider.body, &mut arguments),
             Content::Variable(_) => {}
         }
         arguments

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Line;
 use crate::diff::{Header, Opener, flat};
+use crate::errors::starts_location;
 use crate::landmark::Landmark;
 use crate::progress::Progress;
 use crate::stream;
@@ -47,7 +48,11 @@ impl<'a> Prefixes<'a> {
         let mut prefixes = Prefixes::default();
         for line in lines {
             let (known, rest) = prefixes.split(line.text);
-            if let Some(more) = before_anchor(rest, known.is_empty()).filter(|more| !more.trim().is_empty()) {
+            // A copy that starts in mid-line teaches the end of a prefix, which may look like the start of one.
+            let is_partial = known.ends_with(char::is_alphanumeric) && rest.starts_with(['-', ':', '/', '.']);
+            if let Some(more) =
+                before_anchor(rest, known.is_empty() || is_partial).filter(|more| !more.trim().is_empty())
+            {
                 prefixes.add(line.text[..known.len() + more.len()].trim());
             }
         }
@@ -145,6 +150,7 @@ fn is_sure_anchor(text: &str) -> bool {
 /// These could also start in the midst of a prefix or a message.
 fn is_weak_anchor(text: &str) -> bool {
     text.starts_with("Error: ")
+        || starts_location(text)
         || text.starts_with('│')
         || text.starts_with(['*', '•'])
         || Opener::parse(text).is_some_and(|opener| opener.action.is_some())

@@ -1,7 +1,7 @@
 //! What has been found of one plan so far.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Address, Counts, Instance, OutputChange, Span, Status, Str, Tool};
+use whyplan_model::{Action, Address, Counts, Instance, OutputChange, Remark, Span, Status, Str, Tool};
 
 use crate::diff::{Block, Kind};
 use crate::errors::Failure;
@@ -39,6 +39,7 @@ pub struct Draft {
     /// What the last line of its apply counts.
     pub applied_counts: Option<Counts>,
     pub failures: Vec<(Failure, Span)>,
+    pub remarks: Vec<(Address, Remark, Span)>,
     /// The action of each change; a deposed object has its key beside its address.
     actions: FxHashMap<(Address, Option<Str>), Action>,
     blocks: FxHashSet<Str>,
@@ -114,10 +115,11 @@ impl Draft {
         !self.applies.is_empty() || self.is_applied
     }
 
-    /// Whether it says anything of an instance or an output.
+    /// Whether it says anything of an instance, an output or a place in the configuration.
     pub fn has_substance(&self) -> bool {
-        let names_instance = self.failures.iter().any(|(failure, _)| !failure.addresses.is_empty());
+        let tells_of_a_fault =
+            self.failures.iter().any(|(failure, _)| failure.stands_alone()) || !self.remarks.is_empty();
         let sizes = [self.changes.len(), self.drift.len(), self.outputs.len(), self.applies.len()];
-        names_instance || sizes != [0; 4] || !self.invocations.is_empty() || !self.status.deferred.is_empty()
+        tells_of_a_fault || sizes != [0; 4] || !self.invocations.is_empty() || !self.status.deferred.is_empty()
     }
 }

@@ -6,6 +6,7 @@ use whyplan_secrets::Intake;
 
 use super::copies::without_copies;
 use super::implied::Roster;
+use super::repeats::without_repeats;
 use super::{Draft, accounting};
 use crate::diff::{Block, Kind};
 
@@ -99,7 +100,7 @@ fn names(paste: &str, drafts: &[Draft]) -> Vec<String> {
     names.collect()
 }
 
-fn plan(name: String, mut draft: Draft, intake: &mut Intake) -> Plan {
+fn plan(name: String, draft: Draft, intake: &mut Intake) -> Plan {
     accounting::note_stray_error(&name, &draft, intake);
     let is_cut = draft.changes.iter().any(|block| block.is_cut || block.kind == Kind::Headless)
         || draft.invocations.len() < draft.stated_invocations;
@@ -134,11 +135,9 @@ fn plan(name: String, mut draft: Draft, intake: &mut Intake) -> Plan {
     // The `Plan:` line does not count reads, so only the heading shows that none was cut from the top.
     roster.add_apply_log(&reads, has_heading && !plan.status.partial);
     roster.add_refreshes(&draft.refreshes);
-    let mut seen = FxHashSet::default();
-    draft.failures.retain(|(failure, _)| {
-        seen.insert((failure.summary.clone(), failure.detail.clone(), failure.addresses.clone()))
-    });
-    plan.errors = draft.failures.into_iter().map(|(failure, span)| roster.pin(failure, span)).collect();
+    roster.add_remarks(draft.remarks);
+    let failures = without_repeats(draft.failures);
+    plan.errors = failures.into_iter().map(|(failure, span)| roster.pin(failure, span)).collect();
     plan.instances = roster.instances;
     plan.add_invocations(draft.invocations);
     plan

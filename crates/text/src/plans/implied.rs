@@ -1,7 +1,11 @@
 //! Instances that a plan does not list, but its log or its errors show.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Address, Diagnostic, Instance, Mode, Replacement, Span, Str, Value};
+use whyplan_model::{
+    Action, Address, Diagnostic, DiagnosticKind, Instance, Mode, Remark, Replacement, Span, Str, Value,
+};
 use whyplan_sort::Sort;
 
 use crate::errors::Failure;
@@ -9,6 +13,12 @@ use crate::progress::Progress;
 
 /// Instances that one error is pinned to, when it names only their block.
 const MOST_PINNED: usize = 20;
+
+/// Unfinished steps among which that of an error is looked for; Terraform takes ten at a time.
+const MOST_UNFINISHED: usize = 200;
+
+/// A shorter id may be in a message by chance.
+const SHORTEST_ID: usize = 6;
 
 /// A plan's instances, with ways to find them.
 #[derive(Default)]
@@ -69,17 +79,52 @@ impl Roster {
         }
     }
 
-    pub fn pin(&mut self, failure: Failure, span: Span) -> Diagnostic {
-        let Failure { kind, summary, detail, addresses, is_local } = failure;
-        let mut pinned = Vec::new();
-        for address in &addresses {
-            let mut positions = self.instances_meant(address, is_local);
-            if positions.is_empty() {
-                positions.push(self.find_or_imply(address, span));
-            }
-            pinned.extend(positions.into_iter().map(|position| self.instances[position].address.clone()));
+    pub fn add_remarks(&mut self, remarks: Vec<(Address, Remark, Span)>) {
+        for (address, remark, span) in remarks {
+            let position = self.find_or_imply(&address, span);
+            self.instances[position].remarks.push(remark);
         }
-        Diagnostic { kind, summary, detail, addresses: pinned, site: None, span: Some(span) }
+    }
+
+    pub fn pin(&mut self, failure: Failure, span: Span) -> Diagnostic {
+        let Failure { kind, summary, detail, addresses, site, is_local, is_destroy, .. } = failure;
+        let mut positions = Vec::new();
+        for address in &addresses {
+            // A block that could not be expanded has no instance, so any of its name is in another module.
+            let is_unexpanded = is_local && matches!(kind, DiagnosticKind::UnknownExpansion { .. });
+            let meant = if is_unexpanded { Vec::new() } else { self.instances_meant(address, is_local) };
+            positions.extend(if meant.is_empty() { vec![self.find_or_imply(address, span)] } else { meant });
+        }
+        if addresses.is_empty() && site.is_none() {
+            positions.extend(self.interrupted(&kind, &summary));
+        }
+        for &position in positions.iter().filter(|_| is_destroy) {
+            let instance = &mut self.instances[position];
+            if instance.implied && instance.action == Action::NoOp {
+                instance.action = Action::Delete;
+            }
+        }
+        let addresses = positions.into_iter().map(|position| self.instances[position].address.clone()).collect();
+        Diagnostic { kind, summary, detail, addresses, site, span: Some(span) }
+    }
+
+    /// The step that an error with no address broke off. Terraform gives none where the block is not at hand.
+    fn interrupted(&self, kind: &DiagnosticKind, summary: &str) -> Option<usize> {
+        let fits = |position: &usize| match (kind, self.instances[*position].action) {
+            (DiagnosticKind::InUse, action) => action.destroys(),
+            (DiagnosticKind::AlreadyExists, action) => action.creates(),
+            (kind, _) => matches!(kind, DiagnosticKind::Other | DiagnosticKind::NoConnection(_)),
+        };
+        let steps: Vec<_> = self.unfinished.iter().take(MOST_UNFINISHED).copied().filter(fits).collect();
+        // The service names what it refused before what stood in the way.
+        let quoted = steps.iter().filter_map(|&position| {
+            let id =
+                self.instances[position].before.get().attribute("id").as_str().filter(|id| id.len() >= SHORTEST_ID)?;
+            Some((summary.find(id)?, Reverse(id.len()), position))
+        });
+        let is_refusal = matches!(kind, DiagnosticKind::InUse | DiagnosticKind::AlreadyExists);
+        let only = steps.first().copied().filter(|_| steps.len() == 1 && is_refusal);
+        quoted.min().map(|(.., position)| position).or(only)
     }
 
     /// An error may give an address without its keys or, if `is_local`, without its module.

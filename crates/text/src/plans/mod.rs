@@ -5,6 +5,7 @@ mod copies;
 mod draft;
 mod finish;
 mod implied;
+mod repeats;
 mod splitter;
 
 pub use draft::Draft;

@@ -8,7 +8,7 @@ use crate::diff::{Block, Invocations, Kind};
 use crate::errors::Failure;
 use crate::landmark::Landmark;
 use crate::progress::Progress;
-use crate::recurrence::mentions_another_run;
+use crate::recurrence::{mentions_another_run, tells_of_another_run};
 use crate::scan::{Event, Found};
 
 pub struct Splitter {
@@ -26,6 +26,8 @@ pub struct Splitter {
     /// Somebody's words stand between the last event and this one.
     after_words: bool,
     after_rerun: bool,
+    /// Those words say outright that Terraform was run again.
+    after_new_run: bool,
     /// For each block's name, the last finished plan that changes it.
     last_with_block: FxHashMap<Str, usize>,
 }
@@ -43,6 +45,7 @@ impl Splitter {
             bullets: Vec::new(),
             after_words: false,
             after_rerun: false,
+            after_new_run: false,
             last_with_block: FxHashMap::default(),
         }
     }
@@ -55,6 +58,7 @@ impl Splitter {
                 let written = lines.iter().filter(|line| !line.logged && !line.is_fence());
                 self.after_words |= written.clone().any(|line| line.text.contains(char::is_alphabetic));
                 self.after_rerun |= written.clone().any(|line| mentions_another_run(line.text));
+                self.after_new_run |= written.clone().any(|line| tells_of_another_run(line.text));
                 return self.bullets.clear();
             }
             Event::Source(_) | Event::Fragment(_) => return self.bullets.clear(),
@@ -75,8 +79,9 @@ impl Splitter {
             Event::Progress(progress) if progress.action == Action::Read => return self.reads.push((progress, span)),
             Event::Progress(progress) => self.apply(progress, span),
             Event::Failure(failure) => self.failure(failure, span),
+            Event::Remark(address, remark) => self.enter(false, span).remarks.push((address, *remark, span)),
         }
-        self.after_words = false;
+        (self.after_words, self.after_new_run) = (false, false);
     }
 
     pub fn has_changes(&self) -> bool {
@@ -210,8 +215,9 @@ impl Splitter {
 
     fn block(&mut self, block: Block, is_quoted: bool, span: Span) {
         let draft = &self.current;
-        let is_over =
-            draft.is_ended || draft.is_applying() || !draft.changes.is_empty() && draft.is_quoted != is_quoted;
+        let is_over = draft.is_ended
+            || draft.is_applying()
+            || !draft.changes.is_empty() && (draft.is_quoted != is_quoted || self.after_new_run);
         match block.kind {
             Kind::Drift => {
                 return self.enter(draft.has_begun() && !draft.is_stream || draft.is_ended, span).drift.push(block);

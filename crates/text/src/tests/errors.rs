@@ -146,3 +146,71 @@ The first one fails:
         "#]],
     );
 }
+
+#[test]
+fn a_debug_log_tells_what_was_applied_and_what_failed() {
+    check(
+        r#"
+2026-01-05T10:00:00.000Z [INFO]  Terraform version: 1.10.5
+2026-01-05T10:00:01.000Z [DEBUG] net_disk.a: applying the planned Delete change
+2026-01-05T10:00:02.000Z [DEBUG] net_disk.a: applying the planned Create change
+2026-01-05T10:00:03.000Z [DEBUG] net_host.b["x"]: applying the planned Update change
+2026-01-05T10:00:04.000Z [ERROR] vertex "net_host.b[\"x\"]" error: no room
+2026-01-05T10:00:04.000Z [ERROR] vertex "net_host.b (expand)" error: no room
+"#,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_printed_error_takes_its_address_from_the_log() {
+    check(
+        r#"
+2026/01/05 10:00:04 [ERROR] vertex "net_host.b (destroy)" error: deleting host: locked
+╷
+│ Error: deleting host: locked
+╵
+"#,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_copy_may_start_anywhere_in_the_first_line() {
+    let first = "2026-01-05T10:00:00.123Z │ Error: creating host: quota exceeded\n";
+    let rest = "2026-01-05T10:00:00.124Z │ \tstatus code: 400\n2026-01-05T10:00:00.125Z │ \n\
+        2026-01-05T10:00:00.126Z │   with module.a.net_host.web,\n\
+        2026-01-05T10:00:00.127Z │   on a/main.tf line 3, in resource \"net_host\" \"web\":\n";
+    for (start, _) in first.char_indices().take_while(|(start, _)| *start <= first.find("host").unwrap()) {
+        let (plans, _) = super::read(&[&first[start..], rest].concat());
+        let error = plans.first().and_then(|plan| plan.errors.first()).unwrap_or_else(|| panic!("{start}"));
+        assert!(error.summary.ends_with("host: quota exceeded status code: 400"), "{start}: {}", error.summary);
+        assert_eq!(error.addresses[0].as_str(), "module.a.net_host.web");
+    }
+}
+
+#[test]
+fn a_warning_is_no_clipped_error() {
+    check(
+        "Warning: Argument is old\n\n  with net_host.web,\n  on main.tf line 3, in resource \"net_host\" \"web\":\n",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_clipped_marker_does_not_make_a_replacement_new() {
+    check(
+        r#"
++ resource "net_host" "a" {
+      ~ zone = "a" -> "b" # forces replacement
+    }
+- resource "net_host" "b" {
+      ~ id = "h-1" -> (known after apply)
+    }
++ resource "net_host" "c" {
+      + id = (known after apply)
+    }
+"#,
+        expect![[""]],
+    );
+}

@@ -5,9 +5,10 @@ mod members;
 mod waits;
 
 use whyplan_model::{Config, DiagnosticKind, Fidelity, InstanceId, Prose, code, counted, prose};
+use whyplan_sort::Sort;
 
 use crate::context::{Context, distinct, is_planless};
-use crate::mentions::NodeKind;
+use crate::mentions::{Node, NodeKind};
 use crate::{Certainty, Finding, Rule, RuleId, Stop, trail};
 use members::Member;
 use waits::{Reason, Wait, Waits};
@@ -55,24 +56,26 @@ fn unreported(context: &Context, config: &Config) -> Vec<Finding> {
 }
 
 fn report(context: &Context, waits: &Waits, subjects: Vec<InstanceId>) -> Finding {
-    let of_kind = |kinds: &'static [NodeKind]| waits.members.iter().filter(move |it| kinds.contains(&it.node.kind));
     let calls = waits.members.iter().map(|member| match member.node.kind {
         NodeKind::Call | NodeKind::WholeModule => member.node.inside(),
         _ => member.node.call.to_string(),
     });
     let blocks = distinct(calls.filter(|call| subjects.is_empty() && !call.is_empty()));
-    let who = match (&subjects[..], &blocks[..]) {
-        ([], []) => Prose::list(waits.members.iter().map(|member| code(&member.node)), 2),
-        ([], _) => Prose::list(blocks.iter().map(code), 2),
-        _ => Prose::list(distinct(of_kind(&[NodeKind::Resource]).map(|it| &it.node.name)).into_iter().map(code), 2),
+    let ring = waits.shortest_loop();
+    let mut named: Vec<_> = match &ring {
+        Some(ring) => ring.iter().map(|wait| &waits.members[wait.from].node).collect(),
+        None => waits.members.iter().map(|member| &member.node).collect(),
     };
+    named.order_by_key(|node| (node.kind != NodeKind::Resource, node.kind != NodeKind::Call));
+    let short = |node: &Node| if node.kind == NodeKind::Resource { node.name.to_string() } else { node.to_string() };
+    let who = Prose::list(distinct(named.into_iter().map(short)).into_iter().take(2).map(code), 2);
     let finding = Finding {
         title: prose!["A cycle through ", who],
         certainty: Certainty::Certain,
         blocks,
         ..context.finding(&RULE, subjects)
     };
-    let Some(ring) = waits.shortest_loop() else {
+    let Some(ring) = ring else {
         let members = Prose::list(waits.members.iter().map(Member::prose), 6);
         let evidence = match waits.members.iter().any(|member| member.is_destroy) {
             true => "The error lists them in no order. The sources and the state would show what waits for what.",

@@ -1,0 +1,7 @@
+resource "terraform_data" "key" {
+  input = "rsa"
+}
+
+output "id" {
+  value = terraform_data.key.id
+}

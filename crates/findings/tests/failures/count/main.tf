@@ -1,0 +1,8 @@
+module "keys" {
+  source = "./keys"
+}
+
+module "app" {
+  source = "./app"
+  key_id = module.keys.id
+}

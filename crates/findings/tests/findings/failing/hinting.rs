@@ -1,0 +1,141 @@
+//! Traps that a plan, a log or the words around them give away, with no error.
+
+use expect_test::expect;
+use serde_json::json;
+
+use super::{says, tells, verdicts};
+use crate::case::{Case, Plan};
+
+fn replaced(words: &str, note: &str, line: &str) -> Case {
+    Case::paste(&format!(
+        "{words}\n\n  # vm_server.a must be replaced\n{note}-/+ resource \"vm_server\" \"a\" {{\n      {line} # forces replacement\n    }}\n"
+    ))
+}
+
+#[test]
+fn an_import_is_replaced_at_once() {
+    let note = "  # (imported from \"42\")\n";
+    tells(replaced("", note, "+ ssh_key = \"ops\""), expect![[""]]);
+    says(replaced("", note, "~ zone = \"a\" -> \"b\""), "import-replacement (certain)", "differs from it in zone");
+    says(
+        replaced("I imported it yesterday.", "", "+ ssh_key = \"ops\""),
+        "import-replacement (likely)",
+        "no value for ssh_key",
+    );
+    assert_eq!(verdicts(replaced("", "", "+ ssh_key = \"ops\"")), [""; 0]);
+}
+
+#[test]
+fn a_new_default_shows_in_a_paste_with_no_hcl() {
+    tells(replaced("We bumped the provider to 2.1.0.", "", "+ tier = \"basic\""), expect![[""]]);
+    says(replaced("", "", "+ spot = false"), "new-default (possible)", "added the argument");
+    assert_eq!(verdicts(replaced("", "", "+ spot = true")), [""; 0]);
+}
+
+fn marked(ending: &str) -> Case {
+    Case::paste(&format!(
+        "  # db_link.a will be updated in-place\n  ~ resource \"db_link\" \"a\" {{\n      # Warning: this attribute value will be marked \
+        as sensitive and will not\n      # display in UI output after applying this change{ending}\n      ~ note = (sensitive value)\n    }}\n\n\
+        Plan: 0 to add, 1 to change, 0 to destroy.\n"
+    ))
+}
+
+#[test]
+fn only_a_sensitive_mark_changes() {
+    tells(marked(". The value is unchanged."), expect![[""]]);
+    says(marked(""), "sensitivity-only (possible)", "If the value is as it was");
+    marked(".").stays_quiet("sensitivity-only");
+    let plan = |edit| Plan::new().update("db_link.a", json!({"note": "canary-7f3a", "size": 1}), edit).case();
+    says(plan(json!({})), "sensitivity-only (likely)", "changes on note");
+    plan(json!({"size": 2})).stays_quiet("sensitivity-only");
+}
+
+#[test]
+fn a_version_that_the_service_raised_is_set_back() {
+    let plan = |address, name: &str, is_automatic, old, new| {
+        Plan::new()
+            .update(address, json!({name: old, "auto_minor_version_upgrade": is_automatic}), json!({name: new}))
+            .case()
+    };
+    tells(plan("sql_server.a", "engine_version", true, "14.15", "14.9"), expect![[""]]);
+    plan("sql_server.a", "engine_version", true, "14.9", "14.15").stays_quiet("drift-revert");
+    plan("sql_server.a", "engine_version", false, "14.15", "14.9").stays_quiet("drift-revert");
+    plan("chart_release.a", "version", true, "2.1.0", "2.0.0").stays_quiet("drift-revert");
+}
+
+#[test]
+fn tags_that_a_service_puts_on_come_back() {
+    let plan = |old| Plan::new().update("aws_subnet.a", json!({"tags": old}), json!({"tags": {"team": "a"}})).case();
+    tells(plan(json!({"team": "a", "kubernetes.io/cluster/main": "shared"})), expect![[""]]);
+    plan(json!({"team": "a", "stage": "test"})).stays_quiet("perpetual-diff");
+    plan(json!({"team": "b", "kubernetes.io/cluster/main": "shared"})).stays_quiet("perpetual-diff");
+}
+
+#[test]
+fn a_timestamp_counts_with_no_plan_and_only_on_the_branch_that_is_taken() {
+    let source = |always| {
+        let text = format!(
+            "variable \"always\" {{ default = {always} }}\nlocals {{ stamp = var.always ? timestamp() : \"fixed\" }}\n\
+            resource \"job_run\" \"a\" {{ name = \"run-${{local.stamp}}\" }}\n"
+        );
+        Case::default().file("main.tf", &text)
+    };
+    says(source(true), "perpetual-diff (likely)", "name calls timestamp() in local.stamp");
+    source(false).stays_quiet("perpetual-diff");
+}
+
+#[test]
+fn a_log_shows_that_the_provider_stored_another_value() {
+    let log = |problem: &str| {
+        Case::paste(&format!(
+            "2026-01-05T10:00:00.000Z [WARN]  Provider \"p\" produced an unexpected new value for dns_record.a, but we are tolerating \
+            it because it is using the legacy plugin SDK.\n    The following problems may be the cause of any confusing errors from \
+            downstream operations:\n      - {problem}\n"
+        ))
+    };
+    tells(
+        log(r#".data: was cty.StringVal("mx.example.org."), but now cty.StringVal("mx.example.org")"#),
+        expect![[""]],
+    );
+    log(r#".etag: was cty.StringVal("1"), but now cty.StringVal("2")"#).stays_quiet("perpetual-diff");
+}
+
+#[test]
+fn an_api_is_enabled_through_a_variable() {
+    let source = r#"
+        variable "apis" { default = ["run"] }
+        resource "google_project_service" "on" {
+          for_each = toset(var.apis)
+          service  = "${each.key}.googleapis.com"
+        }
+        resource "google_cloud_run_service" "a" {}"#;
+    says(Case::default().file("main.tf", source), "missing-order", "google_project_service.on");
+}
+
+#[test]
+fn two_runs_of_a_report_are_two_plans_and_the_fix_is_of_what_the_code_reads() {
+    let paste = r#"
+resource "azurerm_key_vault_secret" "db" {
+  name = "db"
+}
+resource "web_app" "site" {
+  setting = "secrets/db/${azurerm_key_vault_secret.db.version}"
+}
+
+I change the secret:
+
+  ~ resource "azurerm_key_vault_secret" "db" {
+        id      = "secrets/db/0a1b2c3d4e5f60718293"
+      ~ value   = (sensitive value)
+        version = "0a1b2c3d4e5f60718293"
+    }
+
+Running it again gives:
+
+  ~ resource "web_app" "site" {
+      ~ setting = "secrets/db/0a1b2c3d4e5f60718293" -> "secrets/db/ffeeddccbbaa00998877"
+    }
+"#;
+    assert_eq!(Case::paste(paste).explain().0.plans.len(), 2);
+    tells(Case::paste(paste), expect![[""]]);
+}
