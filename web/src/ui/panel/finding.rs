@@ -1,11 +1,11 @@
 //! Findings with their fixes, and errors.
 
-use whyplan_protocol::{Finding, Fix, PlanError};
+use whyplan_protocol::{Finding, Fix, PlanError, Stop};
 use yew::prelude::*;
 
 use crate::state::{Event, Subject};
 use crate::ui::copy::copy_button;
-use crate::ui::parts::{button, list_of, paragraph, place_link, prose, resource_list, section, tone};
+use crate::ui::parts::{button, code, list_of, paragraph, place_link, prose, resource_list, section, tone};
 use crate::viewer::Viewer;
 
 pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
@@ -18,13 +18,31 @@ pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
             <h2>{ prose(&finding.title) }</h2>
             { paragraph("", &finding.message) }
             { super::cause::edit(viewer, finding.place.as_slice(), &[]) }
+            if !finding.path.is_empty() { { section("Path", path(viewer, &finding.path)) } }
             { section("Fix", fix(&finding.fix)) }
             if !finding.evidence.is_empty() {
                 { section("Evidence", list_of("bullets", finding.evidence.iter().map(prose).collect(), 0)) }
             }
-            { section("Resources", resource_list(viewer, &finding.resources)) }
+            if finding.resources.total() > 0 { { section("Resources", resource_list(viewer, &finding.resources)) } }
         </>
     }
+}
+
+/// How an error comes about, from its cause on.
+fn path(viewer: &Viewer, stops: &[Stop]) -> Html {
+    let stop = |(position, stop): (usize, &Stop)| {
+        html! {
+            <li data-tone={if stop.is_fix { "warning" } else { "note" }}>
+                <span class="step-number">{ position + 1 }</span>
+                <p class="sentence">
+                    { code(&stop.name) }{ " " }{ prose(&stop.text) }{ " " }
+                    { stop.place.as_ref().map(|place| place_link(viewer, place)) }
+                    if stop.is_fix { { " " }<span class="pill" data-tone="warning">{ "Fix here" }</span> }
+                </p>
+            </li>
+        }
+    };
+    html! { <ol class="chain path">{ for stops.iter().enumerate().map(stop) }</ol> }
 }
 
 /// Under a resource that it is about.
