@@ -56,6 +56,18 @@ export interface Plan {
   causes: Cause[];
   changes: Change[];
   edges: Edge[];
+  /** Absent in a report of an earlier release. */
+  errors?: PlanError[];
+}
+
+/** An error from planning or applying. */
+export interface PlanError {
+  summary: string;
+  detail: string;
+  addresses: string[];
+  at?: { file: string; line: number };
+  /** Indexes into {@link Report.findings} of those that explain it. */
+  findings: number[];
 }
 
 /** `add`, `change` and `destroy` count as Terraform's `Plan:` line does. */
@@ -104,4 +116,6 @@ export interface Finding {
   addresses: string[];
   message: string;
   fix: string;
+  /** For an error, the steps from its cause on. `text` goes on from `name`. */
+  path?: { name: string; text: string; at?: { file: string; line: number }; fix?: true }[];
 }

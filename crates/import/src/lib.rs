@@ -3,6 +3,7 @@
 mod archive;
 mod base;
 mod destroy_plan;
+mod error_places;
 mod fault;
 mod gaps;
 mod intake;
@@ -65,6 +66,7 @@ pub fn load_with_progress(files: Vec<File>, progress: &mut dyn FnMut(f32)) -> Re
         return Err(stray.unwrap_or_else(|| fault::nothing_to_explain(intake.warnings)));
     }
     plans.iter_mut().for_each(destroy_plan::detect);
+    plans.iter_mut().for_each(error_places::settle);
     base::attach(earlier, &mut plans, &mut intake)?;
     gaps::note(&plans, &mut intake.ledger);
     let bundle = intake.into_bundle(plans);

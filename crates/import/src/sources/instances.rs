@@ -7,6 +7,7 @@ use whyplan_model::{Action, Address, Instance, Key, Plan, Reason, Repeat};
 
 use super::names;
 use super::root::Fit;
+use crate::error_places::is_unplaced;
 
 /// The blocks and module calls of the root module that the plan shows to be configured.
 pub fn root_names(plan: &Plan) -> FxHashSet<String> {
@@ -14,7 +15,8 @@ pub fn root_names(plan: &Plan) -> FxHashSet<String> {
         Some(step) => names::child_call("", &step.name),
         None => address.local_block().to_owned(),
     };
-    plan.instances.iter().filter(|instance| is_configured(instance)).map(|instance| name(&instance.address)).collect()
+    let placed = plan.instances.iter().filter(|instance| is_configured(instance) && !is_unplaced(plan, instance));
+    placed.map(|instance| name(&instance.address)).collect()
 }
 
 /// Unchanged instances prove nothing: they may come from a state that is older than the sources.
