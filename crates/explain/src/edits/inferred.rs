@@ -52,8 +52,10 @@ pub(super) fn explain<'p>(
     let drafts: Vec<_> = groups.into_iter().map(|group| naming.draft(symptoms, group)).collect();
     let mut by_name: BTreeMap<String, Draft> = BTreeMap::new();
     for draft in drafts {
-        // Groups that look unlike are still one edit if one variable shows in both.
-        match draft.hop.as_ref().filter(|hop| hop.kind == HopKind::RootVariable).map(|hop| hop.name.to_string()) {
+        // Groups that look unlike are still one edit if one variable shows in both, or both lie in one library.
+        let is_shared = matches!(draft.what, What::InsideLibrary)
+            || draft.hop.as_ref().is_some_and(|hop| hop.kind == HopKind::RootVariable);
+        match draft.names.first().filter(|_| is_shared).cloned() {
             Some(name) if let Some(first) = by_name.get_mut(&name) => first.members.extend(draft.members),
             Some(name) => _ = by_name.insert(name, draft),
             None => symptoms.add(draft),
@@ -193,6 +195,8 @@ impl Naming<'_, '_> {
         let readers = |hop: &Hop| sample.iter().filter(|&&at| suspects.of[at].hops.contains(hop)).count();
         let hops =
             sample.iter().take(8).flat_map(|&at| &suspects.of[at].hops).filter(|hop| is_open_hop(case, suspects, hop));
+        // Without its expression, an input is known only to pass something on.
+        let hops = hops.filter(|hop| hop.kind != HopKind::Input || case.has_source(first.id));
         let substitution =
             likeness::commonest(symptoms, &group).filter(|_| group.iter().any(|&at| symptoms[at].id != first.id));
         let shared_hop = hops

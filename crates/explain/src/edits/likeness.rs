@@ -29,7 +29,7 @@ enum Trait<'a> {
     Instance(InstanceId),
 }
 
-/// Each group has a sure symptom, and its symptoms in order.
+/// Each group has a sure symptom.
 pub(super) fn groups(case: &Case, symptoms: &Symptoms, open: &[usize]) -> Vec<Vec<usize>> {
     let reshaped = |id: InstanceId| {
         let call = case.plan[id].address.module().first().map(|step| &step.name);
@@ -83,7 +83,20 @@ pub(super) fn groups(case: &Case, symptoms: &Symptoms, open: &[usize]) -> Vec<Ve
         groups[group].push(at);
     }
     groups.retain(|group| group.iter().any(|&at| symptoms[at].weight == Weight::Sure));
-    groups
+    joined_by_reach(symptoms, groups)
+}
+
+/// Two edits seldom change exactly the same several instances.
+fn joined_by_reach(symptoms: &Symptoms, groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+    let (mut joined, mut positions) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
+    for group in groups {
+        let mut reach: Vec<_> = group.iter().map(|&at| symptoms[at].id).collect();
+        reach.dedup();
+        let position = *positions.entry(reach).or_insert(joined.len());
+        joined.resize_with(joined.len().max(position + 1), Vec::new);
+        joined[position].extend(group);
+    }
+    joined
 }
 
 fn traits<'a, 'p: 'a>(case: &Case<'p>, symptom: &'a Symptom, reshaped: Trait<'a>, keys: &[&'a Str]) -> Vec<Trait<'a>> {

@@ -192,12 +192,17 @@ impl<'c> Written<'c> {
         }
     }
 
+    /// Whether it is all of a variable, local or argument.
+    pub fn is_whole(&self, key: ExprKey) -> bool {
+        self.holder(key).and_then(|holder| holder.expr).is_some_and(|whole| ExprKey::of(whole) == key)
+    }
+
     /// Whether a configuration without it would still be one: an item, an entry, a block, or an optional argument.
     pub fn can_be_left_out(&self, key: ExprKey) -> bool {
         let Some(place) = self.place(key) else { return false };
         let holder = &self.holders[place.holder];
         let is_argument = matches!(holder.kind, None | Some(HopKind::Input | HopKind::Provider));
-        let is_whole = place.expr.is_none() || holder.expr.is_some_and(|whole| ExprKey::of(whole) == key);
+        let is_whole = place.expr.is_none() || self.is_whole(key);
         place.step.is_some()
             || is_whole && is_argument && !holder.name.ends_with(".count") && !holder.name.ends_with(".for_each")
     }

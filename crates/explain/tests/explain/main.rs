@@ -1,5 +1,6 @@
 //! The analysis, tested on small plans that are written out in a line for each instance.
 
+mod base;
 mod causes;
 mod deferrals;
 mod from_json;

@@ -172,3 +172,32 @@ fn an_argument_that_does_not_give_the_planned_value_proves_nothing() {
     let checked = whyplan_explain::reproduction(&bundle, &bundle.plans[0]);
     assert_eq!((checked.checked, checked.missed.len()), (2, 1));
 }
+
+#[test]
+fn an_old_value_that_is_the_other_branch_blames_the_condition() {
+    check(
+        r#"variable "env" { default = "staging" }
+        locals { is_live = contains(["prod", "staging"], var.env) }
+        resource "x_log" "l" { days = local.is_live ? 365 : 14 }
+        resource "x_key" "k" { days = local.is_live ? 30 : 7 }
+        resource "x_ip" "i" { name = var.env }"#,
+        r#"~ x_log.l | days = 14 -> 365
+        ~ x_key.k | days = 7 -> 30
+        = x_ip.i | name = "staging""#,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn old_values_that_are_another_row_of_a_table_blame_its_key() {
+    check(
+        r#"variable "apps" { default = { web = { size = "large" } } }
+        locals { sizes = { small = { cpu = 1, disk = 10 }, large = { cpu = 8, disk = 50 } } }
+        resource "x_vm" "v" {
+          cpu  = local.sizes[var.apps.web.size].cpu
+          disk = local.sizes[var.apps.web.size].disk
+        }"#,
+        "~ x_vm.v | cpu = 1 -> 8 | disk = 10 -> 50",
+        expect![[""]],
+    );
+}

@@ -11,6 +11,18 @@ use whyplan_model::*;
 
 /// With the source files, as from a saved plan.
 pub fn with_sources(hcl: &str, sketch: &str) -> Bundle {
+    let bundle = planned(files(hcl), sketch);
+    assert_eq!(bundle.warnings, []);
+    bundle
+}
+
+/// With the sources from before too.
+pub fn with_base(before: &str, after: &str, sketch: &str) -> Bundle {
+    let earlier = files(before).into_iter().map(|file| File { origin: whyplan_import::Origin::Base, ..file });
+    planned(files(after).into_iter().chain(earlier).collect(), sketch)
+}
+
+fn files(hcl: &str) -> Vec<File> {
     let mut files = vec![("main.tf".to_owned(), String::new())];
     for line in hcl.lines() {
         match line.trim().strip_prefix("# ").filter(|name| name.ends_with(".tf")) {
@@ -18,9 +30,13 @@ pub fn with_sources(hcl: &str, sketch: &str) -> Bundle {
             None => files.last_mut().unwrap().1.extend([line, "\n"]),
         }
     }
-    let mut bundle = load(files.into_iter().map(|(name, text)| File::new(name, text)).collect()).unwrap();
-    assert_eq!(bundle.warnings, []);
-    bundle.plans[0] = Plan { form: Form::Saved, config: bundle.plans[0].config.clone(), ..plan(sketch) };
+    files.into_iter().map(|(name, text)| File::new(name, text)).collect()
+}
+
+fn planned(files: Vec<File>, sketch: &str) -> Bundle {
+    let mut bundle = load(files).unwrap();
+    let Plan { config, base, .. } = bundle.plans.remove(0);
+    bundle.plans = vec![Plan { form: Form::Saved, config, base, ..plan(sketch) }];
     bundle
 }
 

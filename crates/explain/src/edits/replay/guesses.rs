@@ -31,19 +31,21 @@ pub(super) struct Guess {
     pub is_shown: bool,
     /// Part of it is made up, since nothing shows what it was.
     pub has_stand_in: bool,
+    /// It only chooses otherwise among what is written. If that gives the old value, it is no coincidence.
+    pub is_choice: bool,
 }
 
 impl Guess {
     fn of_value(key: ExprKey, value: &Value, is_shown: bool) -> Guess {
         let is_scalar = !matches!(value.exposed(), Value::List(_) | Value::Map(_));
         let (patch, identity) = (Patch::Replace(expression_of(value)), (key, FxBuildHasher.hash_one(value)));
-        Guess { key, patch, identity, is_scalar, is_shown, has_stand_in: false }
+        Guess { key, patch, identity, is_scalar, is_shown, has_stand_in: false, is_choice: false }
     }
 
     /// `recipe` tells it from other guesses for the same place.
     fn of_expr(key: ExprKey, kind: ExprKind, recipe: impl std::hash::Hash, has_stand_in: bool) -> Guess {
         let (patch, identity) = (Patch::Replace(kind.into()), (key, FxBuildHasher.hash_one(recipe)));
-        Guess { key, patch, identity, is_scalar: false, is_shown: false, has_stand_in }
+        Guess { key, patch, identity, is_scalar: false, is_shown: false, has_stand_in, is_choice: false }
     }
 }
 
@@ -66,6 +68,9 @@ impl Search<'_, '_> {
             }
             if !self.suspects.alibis.contains(&suspect.key) {
                 self.guess_scalar(seed, suspect, &clues, &mut guesses);
+            }
+            if suspect.trail.steering && container.is_none() && !clues.is_empty() {
+                self.guess_condition(suspect, &mut guesses);
             }
             let lineage = std::iter::successors(Some(suspect.key), |&key| written.place(key)?.parent);
             for key in lineage.take(if container.is_some() { 0 } else { 4 }).filter(|&key| collections.insert(key)) {
@@ -133,7 +138,8 @@ impl Search<'_, '_> {
     fn guess_scalar(&self, seed: usize, suspect: &Suspect, clues: &[Alignment], guesses: &mut Vec<Guess>) {
         let (key, edit) = (suspect.key, self.symptoms[seed].edit.as_ref());
         if let Some(truth) = suspect.value.as_bool() {
-            return guesses.push(Guess::of_value(key, &Value::Bool(!truth), !suspect.trail.computed));
+            let flipped = Guess::of_value(key, &Value::Bool(!truth), !suspect.trail.computed);
+            return guesses.push(Guess { is_choice: suspect.trail.steering, ..flipped });
         }
         let Some(text) = suspect.value.to_text() else { return };
         // What had no value was not written, rather than written as an empty one.
@@ -151,16 +157,35 @@ impl Search<'_, '_> {
         if let Some(number) = Number::parse(&text) {
             let sums = self.arithmetic(seed, &number).into_iter();
             guesses.extend(sums.filter_map(|old| Some(Guess::of_value(key, &typed(&old.to_string())?, false))));
-        } else if suspect.trail.steering
-            && self.suspects.written.holder(key).is_some_and(|it| it.expr.is_some_and(|it| ExprKey::of(it) == key))
-        {
-            guesses.extend(
-                self.alternatives(seed, &text).iter().map(|old| Guess::of_value(key, &old.as_str().into(), false)),
-            );
-            guesses.push(Guess {
+            return;
+        }
+        let other = |old: &str| Guess { is_choice: true, ..Guess::of_value(key, &old.into(), false) };
+        guesses.extend(self.alternatives(seed, suspect, &text).iter().map(|old| other(old)));
+        if suspect.trail.steering && self.suspects.written.is_whole(key) {
+            guesses.push(Guess { has_stand_in: true, ..other(&format!("{text}-before")) });
+        }
+    }
+
+    /// The condition that a suspect stands in may have been rewritten, and so have had the other result.
+    fn guess_condition(&self, suspect: &Suspect, guesses: &mut Vec<Guess>) {
+        let written = &self.suspects.written;
+        let is_condition = |key: &ExprKey| {
+            let parent = written.place(*key).and_then(|place| written.place(place.parent?)?.expr);
+            matches!(parent.map(|it| &it.kind), Some(ExprKind::Conditional(parts)) if ExprKey::of(&parts[0]) == *key)
+        };
+        let mut lineage = std::iter::successors(written.place(suspect.key).and_then(|it| it.parent), |&key| {
+            written.place(key)?.parent
+        });
+        let Some(key) = lineage.find(|key| is_condition(key) || written.is_whole(*key)) else { return };
+        let kind = written.place(key).and_then(|place| place.expr).map(|expr| &expr.kind);
+        if matches!(kind, Some(ExprKind::Operation(..) | ExprKind::Call { .. })) {
+            let result = |truth| Guess {
+                is_scalar: false,
+                is_choice: true,
                 has_stand_in: true,
-                ..Guess::of_value(key, &format!("{text}-before").as_str().into(), false)
-            });
+                ..Guess::of_value(key, &Value::Bool(truth), false)
+            };
+            guesses.extend([true, false].map(result));
         }
     }
 
@@ -192,10 +217,11 @@ impl Search<'_, '_> {
     }
 
     /// What else a string that chooses could be: the strings that it is compared with, and the keys beside the one it picks.
-    fn alternatives(&self, seed: usize, text: &str) -> Vec<Str> {
+    fn alternatives(&self, seed: usize, suspect: &Suspect, text: &str) -> Vec<Str> {
         let (written, mut found) = (&self.suspects.written, Vec::new());
+        let is_compared = suspect.trail.steering && written.is_whole(suspect.key);
         for other in &self.suspects.of[seed].suspects {
-            found.extend(other.value.as_str().filter(|_| other.trail.steering).map(Str::from));
+            found.extend(other.value.as_str().filter(|_| is_compared && other.trail.steering).map(Str::from));
             for place in std::iter::successors(written.place(other.key), |place| written.place(place.parent?)) {
                 if let Some(ExprKind::Object(members)) = place.expr.map(|it| &it.kind) {
                     let names =
@@ -204,7 +230,8 @@ impl Search<'_, '_> {
                 }
             }
         }
-        found.retain(|each| each != text);
+        let mut seen = FxHashSet::from_iter([Str::from(text)]);
+        found.retain(|each| seen.insert(each.clone()));
         found.truncate(6);
         found
     }

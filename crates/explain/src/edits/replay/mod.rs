@@ -226,7 +226,11 @@ impl<'p> Search<'_, 'p> {
         };
         let (mut ranked, mut covered) = (replays, FxHashSet::default());
         ranked.order_by_cached_key(|it| {
-            (Reverse(points(it, &covered)), self.suspects.owner(it.guess.key), it.guess.has_stand_in)
+            (
+                Reverse((points(it, &covered), it.guess.is_choice)),
+                self.suspects.owner(it.guess.key),
+                it.guess.has_stand_in,
+            )
         });
         let (mut chosen, mut first_for): (Vec<Chosen>, FxHashMap<usize, usize>) = Default::default();
         for replay in ranked {

@@ -1,0 +1,83 @@
+//! Naming the edit with the sources from before.
+
+use expect_test::{Expect, expect};
+
+use crate::replay::causes;
+use crate::sketch::with_base;
+
+fn check(before: &str, after: &str, sketch: &str, expected: Expect) {
+    expected.assert_eq(&causes(&with_base(before, after, sketch)));
+}
+
+#[test]
+fn formatting_is_no_edit_and_an_unused_entry_is_idle() {
+    check(
+        r#"locals { sizes = { small = 1, large = 8 } }
+        resource "x_vm" "v" { size = local.sizes.small }"#,
+        r#"# Sizes
+        locals {
+          sizes = {
+            "large" = 16
+            small   = (2)
+          }
+        }
+        resource "x_vm" "v" { size = "${local.sizes.small}" }"#,
+        "~ x_vm.v | size = 1 -> 2",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn an_edit_that_is_read_but_makes_no_difference_is_no_cause() {
+    let hcl = |least, name| {
+        format!(
+            r#"locals {{ least = {least} }}
+            locals {{ name = "{name}" }}
+            resource "x_vm" "v" {{ label = "${{local.name}}-${{max(local.least, 5)}}" }}"#
+        )
+    };
+    check(&hcl(1, "a"), &hcl(2, "b"), r#"~ x_vm.v | label = "a-5" -> "b-5""#, expect![[""]]);
+}
+
+#[test]
+fn what_no_edit_explains_stands_apart() {
+    let hcl =
+        |size| format!("resource \"x_vm\" \"v\" {{ size = {size} }}\nresource \"x_ip\" \"i\" {{ note = \"merged\" }}");
+    let sketch = r#"~ x_vm.v | size = 1 -> 2
+        ~ x_ip.i | note = "applied" -> "merged""#;
+    check(&hcl(1), &hcl(2), sketch, expect![[""]]);
+}
+
+#[test]
+fn a_rewritten_expression_and_a_removed_argument_are_placed() {
+    check(
+        r#"variable "a" { default = "x" }
+        resource "x_vm" "v" {
+          note = "old"
+          name = var.a
+        }"#,
+        r#"variable "a" { default = "x" }
+        resource "x_vm" "v" {
+          name = upper(var.a)
+        }"#,
+        r#"~ x_vm.v | name = "x" -> "X" | note = "old" -> null"#,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_module_of_another_version_is_one_cause_though_it_is_not_at_hand() {
+    let hcl = |version| {
+        format!("module \"db\" {{\n source = \"acme/db/x\"\n version = \"{version}\"\n}}\nresource \"x_ip\" \"i\" {{}}")
+    };
+    let sketch = r#"~ module.db.x_db.this | engine = "a" -> "b"
+        + module.db.x_log.this | id = ?
+        = x_ip.i | id = "1""#;
+    check(&hcl("1.0.0"), &hcl("2.0.0"), sketch, expect![[""]]);
+}
+
+#[test]
+fn sources_that_do_not_give_the_old_values_are_not_believed() {
+    let hcl = |name| format!("resource \"x_vm\" \"v\" {{ name = \"{name}\" }}");
+    check(&hcl("elsewhere"), &hcl("new"), r#"~ x_vm.v | name = "old" -> "new""#, expect![[""]]);
+}
