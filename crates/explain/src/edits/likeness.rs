@@ -54,6 +54,10 @@ pub(super) fn groups(case: &Case, symptoms: &Symptoms, open: &[usize]) -> Vec<Ve
         .filter(|(_, ids)| ids.iter().any(|&id| ids.iter().take(1).any(|&first| reshaped(first) != reshaped(id))))
         .map(|it| *it.0)
         .collect();
+    let is_counted =
+        |it: &&Symptom| it.edit.is_none() && matches!(case.plan[it.id].address.key(), Some(Key::Index(1..)));
+    let resized: FxHashSet<_> =
+        open.iter().map(|&at| &symptoms[at]).filter(is_counted).map(|it| case.graph.block_of(it.id)).collect();
     let anchor: FxHashMap<InstanceId, usize> = (0..open.len())
         .rev()
         .filter(|&it| traits[it].iter().any(|each| holders[each].len() > 1))
@@ -67,9 +71,8 @@ pub(super) fn groups(case: &Case, symptoms: &Symptoms, open: &[usize]) -> Vec<Ve
             continue;
         }
         // A list that slides changes the instances that stay, and so does a flag that removes others.
-        if holders.contains_key(&reshaped(id))
-            && traits[position].iter().all(|each| !spread.contains(each) || matches!(each, Trait::Key(_)))
-        {
+        let is_local = || traits[position].iter().all(|each| !spread.contains(each) || matches!(each, Trait::Key(_)));
+        if holders.contains_key(&reshaped(id)) && (resized.contains(&case.graph.block_of(id)) || is_local()) {
             join(position, reshaped(id));
         }
         if is_alone || anchor.get(&id) == Some(&position) {
