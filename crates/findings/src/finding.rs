@@ -1,8 +1,8 @@
 //! What a rule reports.
 
 use whyplan_explain::Switch;
-use whyplan_model::providers::Certainty;
 use whyplan_model::{InstanceId, Prose, Span};
+use whyplan_providers::Certainty;
 
 use crate::RuleId;
 

@@ -19,8 +19,8 @@ mod values;
 
 use whyplan_explain::Explanation;
 use whyplan_model::Bundle;
-pub use whyplan_model::providers::Certainty;
-use whyplan_model::providers::facts;
+pub use whyplan_providers::Certainty;
+use whyplan_providers::facts;
 
 pub use compare::{Comparison, Consequence, Recurring, compare};
 pub use finding::{Finding, Fix, Severity, Stop};

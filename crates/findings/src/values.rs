@@ -9,7 +9,7 @@ use whyplan_model::{Instance, InstanceId, Plan, Step, Value};
 use crate::context::resource;
 
 pub fn is_label(path: &[Step]) -> bool {
-    path.iter().filter_map(Step::key).any(whyplan_model::providers::is_label)
+    path.iter().filter_map(Step::key).any(whyplan_providers::is_label)
 }
 
 /// The part at a dotted name such as `metadata.name`, going into the first of a list of blocks.

@@ -32,7 +32,6 @@ pub use plan::{
 };
 pub use prose::{Part, Prose, code, counted};
 pub use value::{LazyValue, Map, Secret, Value};
-pub use whyplan_providers as providers;
 
 /// A string that needs no allocation when it is short, as most names and keys are.
 pub type Str = compact_str::CompactString;

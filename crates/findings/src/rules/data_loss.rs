@@ -1,10 +1,10 @@
 //! Something that holds data is destroyed or replaced.
 
 use whyplan_explain::{EdgeKind, Origin};
-use whyplan_model::{Action, Form, Instance, InstanceId, PlanMode, Prose, Reason, code, prose};
+use whyplan_model::{Action, Instance, InstanceId, Mode, PlanMode, Prose, Reason, code, prose};
 
 use crate::context::{Context, distinct, grouped};
-use crate::facts::{Effect, Fact, Guard, known};
+use crate::facts::{Effect, Fact, Guard, store_of};
 use crate::values::{dotted, scalar};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
@@ -14,9 +14,10 @@ pub const RULE: Rule = Rule {
     summary: "Something that holds data is destroyed or replaced.",
     fires_when: "a plan destroys a database, bucket, disk, registry, key or the like. The finding says what the state \
         has to protect it: deletion protection, a final snapshot, or a refusal to delete what is not empty. A destroy \
-        uses those settings as they stand in the state, so an edit of them in the same plan comes too late.",
-    stays_quiet_when: "the object is left alive (a forget, `skip_destroy`, an `ABANDON` policy), or all that it holds \
-        is in the configuration.",
+        uses those settings as they stand in the state, so an edit of them in the same plan comes too late. A \
+        type that no table lists is judged by its name and attributes, and its finding is only possible.",
+    stays_quiet_when: "the object is left alive (a forget, `skip_destroy`, an `ABANDON` policy), is a read replica, a \
+        view or an external table, or holds only what is in the configuration.",
     remedy: "Undo the cause, or take a snapshot and restore it into the new object. `prevent_destroy` makes such a \
         plan fail. A `removed` block drops a resource from the state and leaves it alive.",
     check,
@@ -37,10 +38,14 @@ struct Loss {
 }
 
 fn check(context: &Context) -> Vec<Finding> {
-    let losses = context.changes().filter(|(_, instance)| instance.action.destroys()).filter_map(|(id, instance)| {
-        let (fact, guards) = known!(instance.address.type_name(), HoldsData).next()?;
-        let guard = guards.iter().find(|guard| applies(guard, instance));
-        let shows_all = matches!(context.plan.form, Form::Json | Form::Saved);
+    // A deposed object holds its data like any other.
+    let destroyed = context.plan.changes().filter(|(_, it)| it.address.mode() == Mode::Managed && it.action.destroys());
+    let losses = destroyed.filter_map(|(id, instance)| {
+        let (fact, guards) =
+            store_of(instance.address.type_name(), |name| !instance.before.get().attribute(name).is_null())?;
+        let guard =
+            guards.iter().find(|guard| applies(guard, instance)).filter(|guard| guard.effect != Effect::Unguarded);
+        let shows_all = context.plan.capabilities().lists_unchanged;
         let may_be_guarded = guard.is_none() && !guards.is_empty() && !shows_all;
         guard.is_none_or(|guard| guard.effect != Effect::Keeps).then_some(Loss {
             instance: id,
@@ -52,7 +57,15 @@ fn check(context: &Context) -> Vec<Finding> {
     let groups = grouped(losses, |loss| {
         let (instance, story) = (&context.plan[loss.instance], context.explanation.story(loss.instance));
         let guard = loss.guard.map(|guard| (guard.attribute, guard.effect));
-        (instance.address.type_name(), instance.action, guard, story.origin, instance.reason, &story.forces)
+        (
+            instance.address.type_name(),
+            instance.action,
+            instance.deposed.is_some(),
+            guard,
+            story.origin,
+            instance.reason,
+            &story.forces,
+        )
     });
     groups.iter().map(|group| report(context, group)).collect()
 }
@@ -65,17 +78,26 @@ fn applies(guard: &Guard, instance: &Instance) -> bool {
 fn report(context: &Context, group: &[Loss]) -> Finding {
     let Loss { instance, fact, guard, .. } = group[0];
     let subjects: Vec<_> = group.iter().map(|loss| loss.instance).collect();
-    let verb = if context.plan[instance].action.is_replace() { "replaced" } else { "destroyed" };
+    let verb = match &context.plan[instance] {
+        it if it.deposed.is_some() => "rid of its deposed object",
+        it if it.action.is_replace() => "replaced",
+        _ => "destroyed",
+    };
     let effect = guard.map(|guard| guard.effect);
     let is_cushioned = matches!(effect, Some(Effect::Refuses | Effect::RefusesUnlessEmpty | Effect::Snapshot));
+    let is_guess = fact.types.is_empty();
     let is_intended = context.plan.status.mode == PlanMode::Destroy;
-    let is_mild = is_cushioned || is_intended || fact.certainty == Certainty::Possible;
+    let is_mild = is_cushioned || is_intended || fact.is_minor || fact.certainty == Certainty::Possible;
     let roots =
         subjects.iter().flat_map(|&id| context.explanation.story(id).roots.iter().copied().filter(move |&it| it != id));
     Finding {
         title: prose![
             context.first_of(&subjects),
-            if subjects.len() > 1 { " lose their data" } else { " loses its data" }
+            match (is_guess, subjects.len() > 1) {
+                (true, _) => " may lose data",
+                (false, true) => " lose their data",
+                (false, false) => " loses its data",
+            }
         ],
         message: prose![
             context.each_of(&subjects),
@@ -91,9 +113,11 @@ fn report(context: &Context, group: &[Loss]) -> Finding {
         } else {
             fact.certainty
         },
-        evidence: prose![
+        evidence: prose![if is_guess {
+            "The plan destroys it. whyplan does not know this type, whose name or attributes suggest that it holds data."
+        } else {
             "The plan destroys it. The input does not show how much it holds, or what backups exist elsewhere."
-        ],
+        }],
         severity: if is_mild { Severity::Warning } else { Severity::Danger },
         related: distinct(roots),
         edges: subjects.iter().flat_map(|&id| &context.explanation.story(id).incoming).copied().collect(),
@@ -119,7 +143,7 @@ fn protection(context: &Context, loss: &Loss) -> Prose {
         Effect::RefusesUnlessEmpty => "the apply stops there unless it is empty.",
         Effect::Snapshot => "a last snapshot is taken, which Terraform does not restore.",
         Effect::NoSnapshot => "no last snapshot is taken.",
-        Effect::Empties | Effect::Keeps => "its contents are deleted without a question.",
+        Effect::Empties | Effect::Keeps | Effect::Unguarded => "its contents are deleted without a question.",
     };
     prose!["The state has ", setting, ", so ", outcome]
 }
@@ -151,6 +175,11 @@ fn fix(context: &Context, loss: &Loss, subjects: &[InstanceId]) -> Fix {
     let backup = "If it must go, back it up first.";
     if context.plan.status.mode == PlanMode::Destroy || story.origin == Some(Origin::DestroyPlan) {
         return Fix { advice: prose!["Back it up before you destroy it."], ..Fix::default() };
+    }
+    if instance.deposed.is_some() {
+        let advice =
+            prose!["An earlier replacement left the old object behind. Copy what you need from it before you apply."];
+        return Fix { advice, ..Fix::default() };
     }
     let undo = match forcing_cause(context, loss.instance) {
         Some(cause) if instance.action.is_replace() => prose!["Undo the cause: ", cause, ". "],

@@ -52,9 +52,24 @@ fn check(context: &Context) -> Vec<Finding> {
             _ => return None,
         };
         let is_set = |(attribute, value)| scalar(dotted(instance.before.get(), attribute)) == Some(value);
-        (!reservation.freed_by.is_some_and(is_set)).then_some(Reuse { destroyed, created, fact, reservation })
+        let is_purged = reservation.purged_unless.is_some_and(|feature| !turns_purge_off(context, feature));
+        (!reservation.freed_by.is_some_and(is_set) && !is_purged).then_some(Reuse {
+            destroyed,
+            created,
+            fact,
+            reservation,
+        })
     });
     grouped(reuses, |reuse| context.block(reuse.destroyed)).iter().map(|group| report(context, group)).collect()
+}
+
+/// Whether the `features` of some provider block set a purge to anything but `true`.
+fn turns_purge_off(context: &Context, feature: &str) -> bool {
+    let modules = context.plan.config.iter().flat_map(|config| config.modules.values());
+    let features = modules.flat_map(|module| module.providers.values()).flat_map(|provider| &provider.body.blocks);
+    let blocks = features.flat_map(|features| &features.body.blocks).filter(|block| block.name == feature);
+    let mut settings = blocks.filter_map(|block| block.body.arguments.get("purge_soft_delete_on_destroy"));
+    settings.any(|setting| setting.expr.as_literal().and_then(scalar) != Some("true"))
 }
 
 /// Whether a replacement has the name and the place of what it replaces.

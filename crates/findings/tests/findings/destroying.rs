@@ -211,3 +211,36 @@ fn only_what_forces_the_replacement_is_to_be_undone() {
     );
     assert!(upstream.starts_with("Undo the cause: zone changed on example_key.main."), "{upstream}");
 }
+
+#[test]
+fn a_replica_loses_nothing_until_it_is_promoted() {
+    let server = |role| {
+        Plan::new()
+            .delete("azurerm_mysql_flexible_server.a", json!({"create_mode": "Replica", "replication_role": role}))
+    };
+    server("Replica").case().stays_quiet("data-loss");
+    assert_eq!(server("None").case().findings()[0].title.to_string(), "azurerm_mysql_flexible_server.a loses its data");
+    Plan::new().delete("aws_db_instance.a", json!({"replicate_source_db": "primary"})).case().stays_quiet("data-loss");
+}
+
+#[test]
+fn a_type_that_no_table_lists_may_lose_data() {
+    let findings = Plan::new()
+        .delete("acme_volume.a", json!({"size": 10}))
+        .delete("acme_route_table.a", json!({}))
+        .case()
+        .findings();
+    let found: Vec<_> = findings.iter().map(|it| (it.title.to_string(), it.certainty.name())).collect();
+    assert_eq!(found, [("acme_volume.a may lose data".into(), "possible")]);
+}
+
+#[test]
+fn a_name_that_the_provider_purges_is_free_unless_its_features_say_otherwise() {
+    let plan = || {
+        Plan::new().replace("azurerm_cognitive_account.a", json!({"name": "ai", "kind": "a"}), json!({"kind!": "b"}))
+    };
+    plan().case().stays_quiet("name-reuse");
+    let source = "provider azurerm {\n features {\n cognitive_account {\n purge_soft_delete_on_destroy = false\n }\n }\n}\n\
+        resource azurerm_cognitive_account a {\n name = \"ai\"\n kind = \"b\"\n}\n";
+    assert!(plan().source(source).findings().iter().any(|it| it.title.to_string().ends_with("stays reserved")));
+}

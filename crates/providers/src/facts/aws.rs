@@ -15,10 +15,16 @@ const fn in_schema(fact: Fact) -> Fact {
 
 pub const FACTS: &[Fact] = &[
     Fact::store(
-        &["aws_db_instance", "aws_rds_cluster", "aws_docdb_cluster", "aws_neptune_cluster"],
-        &[PROTECTED, NO_SNAPSHOT, SNAPSHOT],
+        &["aws_db_instance"],
+        &[Guard::when_set("replicate_source_db", Effect::Keeps), PROTECTED, NO_SNAPSHOT, SNAPSHOT],
         "its databases",
     ),
+    Fact::store(
+        &["aws_rds_cluster", "aws_neptune_cluster"],
+        &[Guard::when_set("replication_source_identifier", Effect::Keeps), PROTECTED, NO_SNAPSHOT, SNAPSHOT],
+        "its databases",
+    ),
+    Fact::store(&["aws_docdb_cluster"], &[PROTECTED, NO_SNAPSHOT, SNAPSHOT], "its databases"),
     Fact::store(&["aws_redshift_cluster"], &[NO_SNAPSHOT, SNAPSHOT], "its databases"),
     in_schema(Fact::store(&["aws_lightsail_database"], &[NO_SNAPSHOT, NAMED_SNAPSHOT], "its databases")),
     in_schema(Fact::store(&["aws_redshiftserverless_namespace"], &[], "its databases")),
@@ -27,7 +33,8 @@ pub const FACTS: &[Fact] = &[
     in_schema(Fact::store(&["aws_keyspaces_table"], &[], "its rows")),
     Fact::store(&["aws_s3_bucket"], &[FORCED, UNFORCED], "its objects"),
     in_schema(Fact::store(&["aws_s3_directory_bucket"], &[FORCED, UNFORCED], "its objects")),
-    Fact::store(&["aws_glacier_vault"], &[], "its archives"),
+    Fact::store(&["aws_glacier_vault"], &[], "its archives, though AWS refuses to delete a vault that has any")
+        .rated(Certainty::Possible),
     Fact::store(&["aws_backup_vault"], &[FORCED, UNFORCED], "its recovery points"),
     Fact::store(&["aws_ebs_volume"], &[Guard::new("final_snapshot", "true", Effect::Snapshot)], "its files"),
     Fact::store(&["aws_efs_file_system"], &[], "its files"),
@@ -49,14 +56,7 @@ pub const FACTS: &[Fact] = &[
     in_schema(Fact::store(&["aws_memorydb_cluster"], &[NAMED_SNAPSHOT], "its keys")),
     Fact::store(&["aws_elasticsearch_domain"], &[], "its indexes"),
     in_schema(Fact::store(&["aws_opensearch_domain", "aws_opensearchserverless_collection"], &[], "its indexes")),
-    Fact::store(
-        &["aws_ecr_repository"],
-        &[
-            Guard::new("force_delete", "true", Effect::Empties),
-            Guard::new("force_delete", "false", Effect::RefusesUnlessEmpty),
-        ],
-        "its images",
-    ),
+    Fact::store(&["aws_ecr_repository"], FORCE_DELETE, "its images"),
     Fact::store(&["aws_ecrpublic_repository"], &[FORCED, UNFORCED], "its images"),
     Fact::store(&["aws_codecommit_repository"], &[], "its commits"),
     Fact::store(&["aws_codeartifact_repository"], &[], "its packages"),

@@ -7,6 +7,16 @@ const CALLER: (&str, &str) = ("azurerm_client_config", "object_id");
 const VAULT_LOCK: Option<(&str, &str)> = Some(("purge_protection_enabled", "azurerm_key_vault"));
 const VAULT_ITEMS: Names = &["azurerm_key_vault_secret", "azurerm_key_vault_key", "azurerm_key_vault_certificate"];
 
+const fn purged_by_default(types: Names, feature: &'static str) -> Fact {
+    let reservation = Reservation::new("name", &[], "purge the deleted one, and apply again");
+    Fact::new(
+        types,
+        Kind::ReservesName(Reservation { purged_unless: Some(feature), ..reservation }),
+        "Azure keeps a deleted one under its name if the provider's features block turns the purge off",
+        FEATURES,
+    )
+}
+
 pub const FACTS: &[Fact] = &[
     Fact::store(&["azurerm_storage_account"], &[], "its blobs, files, tables and queues"),
     Fact::store(&["azurerm_storage_container", "azurerm_storage_data_lake_gen2_filesystem"], &[], "its blobs"),
@@ -17,8 +27,6 @@ pub const FACTS: &[Fact] = &[
         &[
             "azurerm_mssql_server",
             "azurerm_mssql_managed_instance",
-            "azurerm_postgresql_flexible_server",
-            "azurerm_mysql_flexible_server",
             "azurerm_cosmosdb_account",
             "azurerm_cosmosdb_postgresql_cluster",
             "azurerm_mongo_cluster",
@@ -49,10 +57,11 @@ pub const FACTS: &[Fact] = &[
         &[],
         "its documents",
     ),
+    Fact::store(&["azurerm_postgresql_flexible_server", "azurerm_mysql_flexible_server"], &[Guard::new("replication_role", "None", Effect::Unguarded), Guard::new("create_mode", "Replica", Effect::Keeps)], "its databases"),
     Fact::store(&["azurerm_redis_cache"], &[], "its keys"),
     Fact::store(&["azurerm_search_service"], &[], "its indexes"),
     Fact::store(&["azurerm_container_registry"], &[], "its images"),
-    Fact::store(&["azurerm_log_analytics_workspace"], &[], "its logs, unless it is recovered in time"),
+    Fact::store(&["azurerm_log_analytics_workspace"], &[], "its logs, unless it is recovered in time").minor(),
     Fact::store(&["azurerm_recovery_services_vault", "azurerm_data_protection_backup_vault"], &[], "its backups"),
     Fact::store(&["azurerm_key_vault"], &[], "its keys, secrets and certificates, once it is purged"),
     Fact::store(&["azurerm_key_vault_key"], &[], "the means to decrypt what it encrypted, once it is purged"),
@@ -100,12 +109,14 @@ pub const FACTS: &[Fact] = &[
     )
     .rated(Certainty::Possible),
     Fact::new(
-        &["azurerm_api_management", "azurerm_cognitive_account", "azurerm_machine_learning_workspace"],
+        &["azurerm_machine_learning_workspace"],
         Kind::ReservesName(Reservation::new("name", &[], "purge the deleted one, and apply again")),
         "Azure keeps a deleted one under its name, unless the provider's features block has it purged",
         FEATURES,
     )
     .rated(Certainty::Possible),
+    purged_by_default(&["azurerm_api_management"], "api_management"),
+    purged_by_default(&["azurerm_cognitive_account"], "cognitive_account"),
     Fact::new(
         &["azurerm_key_vault_secret"],
         Kind::MintsVersion(Minting {

@@ -2,10 +2,10 @@
 
 use super::*;
 
-const ABANDON: Guard = Guard::new("deletion_policy", "ABANDON", Effect::Keeps);
-const PREVENT: Guard = Guard::new("deletion_policy", "PREVENT", Effect::Refuses);
-const POLICY: &[Guard] = &[ABANDON, PREVENT];
-const POLICY_OR_FLAG: &[Guard] = &[ABANDON, PREVENT, PROTECTED];
+pub const ABANDON: Guard = Guard::new("deletion_policy", "ABANDON", Effect::Keeps);
+pub const PREVENT: Guard = Guard::new("deletion_policy", "PREVENT", Effect::Refuses);
+pub const POLICY: &[Guard] = &[ABANDON, PREVENT];
+pub const POLICY_OR_FLAG: &[Guard] = &[ABANDON, PREVENT, PROTECTED];
 const WAIT: &str = "undelete the old one and import it";
 
 const fn api(service: &'static str, types: Names) -> Fact {
@@ -28,13 +28,30 @@ const fn iam_policy(owner: Names, standalone: Names, link: &'static str) -> Fact
 
 pub const FACTS: &[Fact] = &[
     Fact::store(
-        &["google_sql_database_instance", "google_alloydb_cluster", "google_bigtable_instance"],
-        POLICY_OR_FLAG,
+        &["google_sql_database_instance"],
+        &[
+            ABANDON,
+            Guard::when_set("master_instance_name", Effect::Keeps),
+            PREVENT,
+            PROTECTED,
+            Guard::new("settings.deletion_protection_enabled", "true", Effect::Refuses),
+            Guard::new("settings.final_backup_config.enabled", "true", Effect::Snapshot),
+        ],
         "its databases",
     ),
+    Fact::store(
+        &["google_alloydb_cluster"],
+        &[ABANDON, Guard::new("cluster_type", "SECONDARY", Effect::Keeps), PREVENT, PROTECTED],
+        "its databases",
+    ),
+    Fact::store(&["google_bigtable_instance"], POLICY_OR_FLAG, "its databases"),
     Fact::store(&["google_spanner_instance"], POLICY, "its databases"),
     Fact::store(&["google_sql_database"], POLICY, "its tables"),
-    Fact::store(&["google_spanner_database"], POLICY_OR_FLAG, "its tables"),
+    Fact::store(
+        &["google_spanner_database"],
+        &[ABANDON, PREVENT, PROTECTED, Guard::new("enable_drop_protection", "true", Effect::Refuses)],
+        "its tables",
+    ),
     Fact::store(
         &["google_bigquery_dataset"],
         &[
@@ -47,7 +64,15 @@ pub const FACTS: &[Fact] = &[
     ),
     Fact::store(
         &["google_bigquery_table"],
-        &[ABANDON, Guard::when_set("view", Effect::Keeps), PREVENT, PROTECTED],
+        &[
+            ABANDON,
+            Guard::when_set("view", Effect::Keeps),
+            Guard::when_set("materialized_view", Effect::Keeps),
+            Guard::new("type", "EXTERNAL", Effect::Keeps),
+            Guard::new("type", "VIEW", Effect::Keeps),
+            PREVENT,
+            PROTECTED,
+        ],
         "its rows",
     ),
     Fact::store(

@@ -42,8 +42,10 @@ pub struct Guard {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Effect {
-    /// The object is left alive.
+    /// Nothing is lost: the object is left alive, or only mirrors or points at data that is elsewhere.
     Keeps,
+    /// The guards after this one do not count, as for a replica that was promoted.
+    Unguarded,
     Refuses,
     RefusesUnlessEmpty,
     Snapshot,
@@ -67,6 +69,11 @@ pub(super) const PROTECTION_ENABLED: Guard = Guard::new("deletion_protection_ena
 pub(super) const FORCED: Guard = Guard::new("force_destroy", "true", Effect::Empties);
 pub(super) const UNFORCED: Guard = Guard::new("force_destroy", "false", Effect::RefusesUnlessEmpty);
 
+pub(super) const FORCE_DELETE: &[Guard] = &[
+    Guard::new("force_delete", "true", Effect::Empties),
+    Guard::new("force_delete", "false", Effect::RefusesUnlessEmpty),
+];
+
 pub struct Name {
     /// Dotted; the first of a list of blocks is meant.
     pub attribute: &'static str,
@@ -78,6 +85,8 @@ pub struct Reservation {
     pub name: Name,
     /// An attribute and value with which the name is free at once.
     pub freed_by: Option<(&'static str, &'static str)>,
+    /// The provider purges it, unless this block of its `features` says otherwise.
+    pub purged_unless: Option<&'static str>,
     /// An attribute that rules out a purge, and the type that has it: this one, or that which the scope names.
     pub locked_by: Option<(&'static str, &'static str)>,
     /// What to do once it has happened, as a clause.
@@ -86,7 +95,7 @@ pub struct Reservation {
 
 impl Reservation {
     pub(super) const fn new(attribute: &'static str, scope: Names, way_out: &'static str) -> Reservation {
-        Reservation { name: Name { attribute, scope }, freed_by: None, locked_by: None, way_out }
+        Reservation { name: Name { attribute, scope }, freed_by: None, purged_unless: None, locked_by: None, way_out }
     }
 }
 

@@ -5,7 +5,9 @@ mod azure;
 mod google;
 mod kinds;
 mod kubernetes;
+mod other_stores;
 mod refusals;
+mod stores;
 mod traffic;
 mod unique;
 mod utility;
@@ -15,6 +17,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub use kinds::*;
+pub use other_stores::store_of;
 pub use refusals::{Refusal, Refused};
 pub use traffic::Service;
 
@@ -30,15 +33,21 @@ pub struct Fact {
     pub source: &'static str,
     /// How sure the fact alone can make a finding.
     pub certainty: Certainty,
+    /// Of a store: it holds only a record of what happened, such as logs, which a system runs on without.
+    pub is_minor: bool,
 }
 
 impl Fact {
     const fn new(types: Names, kind: Kind, reason: &'static str, source: &'static str) -> Fact {
-        Fact { types, kind, reason, source, certainty: Certainty::Likely }
+        Fact { types, kind, reason, source, certainty: Certainty::Likely, is_minor: false }
     }
 
     const fn rated(self, certainty: Certainty) -> Fact {
         Fact { certainty, ..self }
+    }
+
+    const fn minor(self) -> Fact {
+        Fact { is_minor: true, ..self }
     }
 
     const fn store(types: Names, guards: &'static [Guard], contents: &'static str) -> Fact {
@@ -55,6 +64,8 @@ pub fn all() -> impl Iterator<Item = &'static Fact> {
         google::FACTS,
         kubernetes::FACTS,
         utility::FACTS,
+        stores::FACTS,
+        other_stores::FACTS,
         refusals::FACTS,
         traffic::FACTS,
         unique::FACTS,

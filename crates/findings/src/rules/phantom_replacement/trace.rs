@@ -144,5 +144,5 @@ impl<'a> Tracer<'a> {
 
 /// What an update in place leaves as it is, though some providers plan it as unknown.
 fn outlasts_update(attribute: &str) -> bool {
-    whyplan_model::providers::is_unique_id(attribute) || matches!(attribute, "name" | "namespace")
+    whyplan_providers::is_unique_id(attribute) || matches!(attribute, "name" | "namespace")
 }

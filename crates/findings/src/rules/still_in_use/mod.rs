@@ -4,8 +4,8 @@ mod refused;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::readings;
-use whyplan_model::providers::{IDENTITIES, is_unique_id};
 use whyplan_model::{Action, InstanceId, Replacement, code, prose};
+use whyplan_providers::{IDENTITIES, is_unique_id};
 use whyplan_sort::Sort;
 
 use super::name_reuse::keeps_name;

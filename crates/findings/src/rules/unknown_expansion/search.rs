@@ -190,7 +190,7 @@ impl<'s, 'a: 's> Search<'s, 'a> {
             match self.context.bundle.attribute(address, path).map(|attribute| attribute.computed) {
                 _ if address.mode() != Mode::Managed => None,
                 Some(is_computed) => is_computed.then_some(Certainty::Likely),
-                None if path.top().is_some_and(whyplan_model::providers::is_unique_id) => Some(Certainty::Likely),
+                None if path.top().is_some_and(whyplan_providers::is_unique_id) => Some(Certainty::Likely),
                 None => Some(Certainty::Possible),
             }
         };
