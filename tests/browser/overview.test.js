@@ -71,10 +71,12 @@ test("a chosen change shows its whole path beside the inspector, and the picture
   await showing(page, [0, 1, 2, 3].map(link));
   assert.deepEqual(await flaws(page), []);
   await button(page, "Share").click();
+  await page.getByRole("button", { name: /^SVG/ }).click();
   await button(page, "Copy SVG").click();
   await page.getByText("Copied").waitFor();
   const svg = await clipboard(page);
   assert.ok(svg.includes(link(3)) && !svg.includes("tier1"));
+  await page.keyboard.press("Escape");
   await select(page, link(41));
   await card(page, link(41)).waitFor();
   assert.deepEqual(await flaws(page), []);

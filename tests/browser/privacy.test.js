@@ -31,17 +31,16 @@ test("a secret and its copies are masked until revealed, and again once the sele
   assert.equal(await showsSecret(page), false);
 });
 
-test("nothing that is shared holds a secret", async (page) => {
+test("no export holds a secret that the plan marks", async (page) => {
   await open(page, { "plan.json": shopPlan() });
   const shared = [];
   for (const format of ["Markdown", "SVG", "Mermaid", "Text", "JSON"]) {
     await button(page, "Share").click();
+    await page.getByRole("button", { name: new RegExp(`^${format}`) }).click();
     shared.push(await saved(page, () => button(page, `Save ${format}`).click()));
+    await page.keyboard.press("Escape");
   }
   await button(page, "Share").click();
-  await button(page, "Copy Markdown").click();
-  await page.getByText("Copied").waitFor();
-  assert.equal(await clipboard(page), shared[0]);
   await page.getByRole("button", { name: "Share a redacted plan" }).click();
   assert.match(await page.getByRole("group", { name: "What remains" }).textContent(), /orders/);
   const redacted = await saved(page, () => page.getByRole("dialog").getByRole("button", { name: /^Save/ }).click());
@@ -50,6 +49,23 @@ test("nothing that is shared holds a secret", async (page) => {
     assert.match(text, /orders/);
     assert.ok(!text.includes(SECRET));
   }
+});
+
+test("Share shows what it copies, and can leave the values out", async (page) => {
+  await open(page, { "plan.json": shopPlan() });
+  await button(page, "Share").click();
+  await page.getByRole("button", { name: /^Markdown/ }).click();
+  const preview = page.getByRole("group", { name: "What will be shared" });
+  const copied = async () => {
+    await button(page, "Copy Markdown").click();
+    await page.getByText("Copied").waitFor();
+    assert.equal(await clipboard(page), await preview.textContent());
+    return clipboard(page);
+  };
+  assert.match(await copied(), /\d+\.\d+\.0\.0/);
+  await page.getByRole("checkbox", { name: /Without values/ }).check();
+  await preview.filter({ hasNotText: /\d+\.\d+\.0\.0/ }).waitFor();
+  assert.match(await copied(), /orders/);
 });
 
 test("markup in a plan stays text", async (page) => {

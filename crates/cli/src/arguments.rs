@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use whyplan_model::store::Values;
 use whyplan_report::Acceptance;
 
 use crate::gate;
@@ -44,6 +45,8 @@ Examples:
 
 An expression that fails does not fail the command.";
 
+const UNVOUCHED: &str = "Also show the values of types whose sensitive attributes neither the plan nor a table tells";
+
 /// Explains why a Terraform or OpenTofu plan changes each resource.
 #[derive(Parser)]
 #[command(name = "whyplan", version, after_help = EXAMPLES)]
@@ -61,6 +64,8 @@ pub enum Command {
         inputs: Vec<PathBuf>,
         #[arg(long, value_name = "BEFORE", help = BASE)]
         base: Option<PathBuf>,
+        #[command(flatten)]
+        values: ValueFlags,
         /// The form of the report
         #[arg(short, long, value_enum, default_value_t = Form::Text)]
         format: Form,
@@ -93,6 +98,8 @@ pub enum Command {
         /// The form of the values
         #[arg(short, long, value_enum, default_value_t = ValueForm::Text)]
         format: ValueForm,
+        #[arg(long, help = UNVOUCHED)]
+        unvouched_values: bool,
     },
     /// Print a plan JSON with stand-ins for its values, to attach to a bug report
     #[command(after_help = "Example:\n  whyplan redact tfplan -o redacted.json")]
@@ -103,13 +110,15 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
-    /// Write the viewer and the plan, without its secrets, as one HTML file
+    /// Write the viewer and the plan, with what it masks taken out, as one HTML file
     #[command(after_help = "Example:\n  whyplan html tfplan -o plan.html")]
     Html {
         #[arg(value_name = "INPUT", required = true, help = INPUTS)]
         inputs: Vec<PathBuf>,
         #[arg(long, value_name = "BEFORE", help = BASE)]
         base: Option<PathBuf>,
+        #[command(flatten)]
+        values: ValueFlags,
         /// Write to this file instead of standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -117,6 +126,25 @@ pub enum Command {
     /// Print the script that completes whyplan's commands and flags in a shell
     #[command(after_help = "Example:\n  source <(whyplan completions bash)")]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct ValueFlags {
+    /// Leave out every value but booleans and lone digits; addresses and attribute names stay
+    #[arg(long, conflicts_with = "unvouched_values")]
+    without_values: bool,
+    #[arg(long, help = UNVOUCHED)]
+    unvouched_values: bool,
+}
+
+impl From<ValueFlags> for Values {
+    fn from(flags: ValueFlags) -> Values {
+        match (flags.without_values, flags.unvouched_values) {
+            (true, _) => Values::None,
+            (false, true) => Values::All,
+            (false, false) => Values::Vouched,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Colour, Command, Form, ValueForm};
 use clap::{CommandFactory, Parser};
 use repository::Repository;
+use whyplan_model::store::Values;
 use whyplan_protocol::Format;
 use whyplan_report::{Analysis, inert};
 use whyplan_session::{File, Session};
@@ -30,8 +31,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
-        Command::Explain { inputs, base, format, fail_on, accept, color, output } => {
-            let session = open(read(&inputs, base.as_deref())?)?;
+        Command::Explain { inputs, base, values, format, fail_on, accept, color, output } => {
+            let session = open(read(&inputs, base.as_deref())?, values.into())?;
             session.accept(&accept);
             let text = report(session, format, &inputs, is_coloured(color, output.as_deref()))?;
             write(&text, output.as_deref())?;
@@ -39,8 +40,9 @@ fn run(command: Command) -> Result<ExitCode, String> {
                 return judge(session.analysis(), &fail_on);
             }
         }
-        Command::Eval { inputs, expressions, module, format } => {
-            let latest = open(inputs::read(&inputs, &expressions)?)?
+        Command::Eval { inputs, expressions, module, format, unvouched_values } => {
+            let values = if unvouched_values { Values::All } else { Values::Vouched };
+            let latest = open(inputs::read(&inputs, &expressions)?, values)?
                 .analysis()
                 .plans()
                 .last()
@@ -52,12 +54,16 @@ fn run(command: Command) -> Result<ExitCode, String> {
             write(&text.map_err(|why| why.to_string())?, None)?;
         }
         Command::Redact { inputs, output } => {
-            write(&export(open(read(&inputs, None)?)?, Format::RedactedPlan)?, output.as_deref())?
+            // It replaces every value anyway.
+            let session = open(read(&inputs, None)?, Values::All)?;
+            let redacted = session.export(None, Format::RedactedPlan, None).map_err(|why| why.to_string())?;
+            write(&redacted.text, output.as_deref())?;
+            redacted.difference.iter().for_each(|difference| complain(&difference.to_string()));
         }
-        Command::Html { inputs, base, output } => {
+        Command::Html { inputs, base, values, output } => {
             let viewer = viewer::Viewer::built_in()?;
             write(
-                &viewer.holding(&export(open(read(&inputs, base.as_deref())?)?, Format::HtmlPayload)?),
+                &viewer.holding(&export(open(read(&inputs, base.as_deref())?, values.into())?, Format::HtmlPayload)?),
                 output.as_deref(),
             )?;
         }
@@ -102,8 +108,9 @@ fn read(inputs: &[PathBuf], base: Option<&Path>) -> Result<Vec<File>, String> {
 }
 
 /// The session is never freed: that would take a noticeable share of the run on a large plan.
-fn open(files: Vec<File>) -> Result<&'static mut Session, String> {
-    let session = Session::open(files, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
+fn open(files: Vec<File>, values: Values) -> Result<&'static mut Session, String> {
+    let mut session = Session::open(files, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
+    session.withhold(values);
     Ok(Box::leak(Box::new(session)))
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Address, DocumentId, Expr, Path, Reference, Span, Str, Value};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Config {
     /// One entry for each module call, named as [`Address::module_call`] spells it; the root is `""`.
     /// Calls of one folder share their module.
@@ -25,6 +26,7 @@ pub struct Config {
 
 /// The configuration from before the edits.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Base {
     pub config: Config,
     /// Values of root variables, where the base is an earlier plan.
@@ -50,6 +52,7 @@ pub enum Fidelity {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Module {
     pub fidelity: Fidelity,
     /// Named as [`Address::local_block`] spells them.
@@ -66,6 +69,7 @@ pub struct Module {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Provider {
     pub body: Body,
     pub span: Option<Span>,
@@ -96,6 +100,7 @@ pub struct Removal {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Resource {
     /// Lower than its module's where the block's file is missing, or disagrees with the plan.
     pub fidelity: Fidelity,
@@ -112,6 +117,7 @@ pub struct Resource {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Body {
     pub arguments: BTreeMap<Str, Argument>,
     #[serde(deserialize_with = "crate::store::nested")]
@@ -192,6 +198,7 @@ impl Repeat {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Lifecycle {
     pub create_before_destroy: bool,
     pub prevent_destroy: bool,
@@ -221,6 +228,7 @@ impl Ignored {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ModuleCall {
     /// May hold a token: mask it before showing it.
     pub source: Str,
@@ -235,6 +243,7 @@ pub struct ModuleCall {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Variable {
     pub default: Option<Argument>,
     /// The line of a `.tfvars` file that gives a root variable its value.

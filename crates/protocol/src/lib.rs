@@ -80,7 +80,7 @@ pub enum Question {
     Comparison(usize),
     Files,
     /// A picture shows the scene given, or else the first one. The other formats disregard it.
-    Export(Format, Option<Picture>),
+    Export(Format, Option<Picture>, whyplan_model::store::Values),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

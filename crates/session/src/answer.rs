@@ -38,8 +38,8 @@ impl Session {
                 Response::Comparison(it.comparison().filter(|(earlier, _)| *earlier == wanted)?.1)
             }
             Question::Files => Response::Files(self.file_groups()),
-            Question::Export(format, spec) => {
-                self.export(Some(plan), format, spec).map_or_else(Response::Failed, Response::Export)
+            Question::Export(format, picture, values) => {
+                self.share(plan, format, picture, values).map_or_else(Response::Failed, Response::Export)
             }
         })
     }

@@ -4,6 +4,7 @@ use js_sys::{Error, Uint8Array};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
+use whyplan_model::store::Values;
 use whyplan_protocol::Prose;
 use whyplan_session::{File, Origin, Session};
 
@@ -31,7 +32,9 @@ pub fn evaluate(
 fn open(names: Vec<String>, contents: Vec<Uint8Array>, earlier: usize) -> Result<Session, JsValue> {
     let mut files: Vec<_> = names.into_iter().zip(contents).map(|(name, it)| File::new(name, it.to_vec())).collect();
     files.iter_mut().rev().take(earlier).for_each(|file| file.origin = Origin::Base);
-    Session::open(files, &mut |_| {}).map_err(|refused| refusal(refused.0))
+    let mut session = Session::open(files, &mut |_| {}).map_err(|refused| refusal(refused.0))?;
+    session.withhold(Values::Vouched);
+    Ok(session)
 }
 
 fn refusal(reason: Prose) -> JsValue {

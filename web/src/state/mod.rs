@@ -66,6 +66,7 @@ pub enum Dialog {
     Paste,
     Files,
     Console,
+    Share(whyplan_protocol::Format, Option<whyplan_protocol::Picture>),
     Redacted,
     Privacy,
 }

@@ -8,7 +8,7 @@ use super::console::Console;
 use super::files::{FileList, PasteBox};
 use super::icon::{self, icon_button};
 use super::link::LinkBox;
-use super::share::Redacted;
+use super::share::{Redacted, Share};
 use super::source::Source;
 use crate::state::{Dialog, Event};
 use crate::viewer::use_viewer;
@@ -20,6 +20,9 @@ pub fn dialog(dialog: &Dialog) -> Html {
         Dialog::Paste => ("Paste text", "", html! { <PasteBox /> }),
         Dialog::Files => ("Files", "", html! { <FileList /> }),
         Dialog::Console => ("Evaluate an expression", "wide", html! { <Console /> }),
+        Dialog::Share(format, picture) => {
+            ("Share", "wide", html! { <Share format={*format} picture={picture.clone()} /> })
+        }
         Dialog::Redacted => ("Share a redacted plan", "wide", html! { <Redacted /> }),
         Dialog::Privacy => ("The network is locked", "", privacy()),
     };
@@ -35,7 +38,7 @@ fn privacy() -> Html {
             <li>
                 { "Nothing of a plan goes into the address bar, the history or storage. Close the tab, and it is gone." }
             </li>
-            <li>{ "Sensitive values stay masked until you reveal one, and nothing under Share holds one." }</li>
+            <li>{ "What Terraform hides stays masked until you reveal it, and under Share even then. A secret that nothing marks or names may show." }</li>
             <li>
                 { "To check, open the developer console and run " }
                 <code>{ "fetch(location.href)" }</code>

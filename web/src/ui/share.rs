@@ -1,11 +1,11 @@
-//! The Share menu, and the preview of a redacted plan.
+//! The Share menu, and the dialogs that show what is about to leave the page.
 
-use wasm_bindgen_futures::spawn_local;
 use whyplan_model::counted;
+use whyplan_model::store::Values;
 use whyplan_protocol::{Export, Format, Picture, Question, Response};
 use yew::prelude::*;
 
-use super::copy::{Copied, CopyButton};
+use super::copy::CopyButton;
 use super::header::menu_item;
 use super::parts::{button, paragraph, unanswered};
 use crate::browser::output;
@@ -20,26 +20,12 @@ const FORMATS: [(Format, &str, &str); 5] = [
     (Format::Json, "JSON", "The report, for scripts"),
 ];
 
-const PREVIEW_CHARS: usize = 20_000;
+const PREVIEW_CHARS: usize = 100_000;
 
 pub fn share_items(viewer: &Viewer, on_screen: Option<Picture>) -> Html {
-    let row = |(format, title, hint): (Format, &str, &str)| {
-        let question = Question::Export(format, on_screen.clone());
+    let row = |(format, title, hint): (Format, &'static str, &'static str)| {
         let hint = if format == Format::Svg && on_screen.is_none() { "The overview of causes" } else { hint };
-        html! {
-            <div class="menu-item">
-                <span><strong>{ title }</strong><small>{ hint }</small></span>
-                <CopyButton label="Copy" name={format!("Copy {title}")} what={Copied::Answer(question.clone())} />
-                <button
-                    type="button"
-                    class="button small closes"
-                    aria-label={format!("Save {title}")}
-                    onclick={export(viewer, question)}
-                >
-                    { "Save" }
-                </button>
-            </div>
-        }
+        menu_item(title, hint, viewer.on(Event::ShowDialog(Some(Dialog::Share(format, on_screen.clone())))))
     };
     let redacted = viewer.on(Event::ShowDialog(Some(Dialog::Redacted)));
     html! {
@@ -51,53 +37,110 @@ pub fn share_items(viewer: &Viewer, on_screen: Option<Picture>) -> Html {
     }
 }
 
-fn export(viewer: &Viewer, question: Question) -> Callback<MouseEvent> {
-    let viewer = viewer.clone();
-    Callback::from(move |_| {
-        let (viewer, question) = (viewer.clone(), question.clone());
-        spawn_local(async move { save(&viewer, viewer.ask(question).await.as_ref()) });
-    })
+#[derive(PartialEq, Properties)]
+pub struct ShareProps {
+    pub format: Format,
+    pub picture: Option<Picture>,
 }
 
-fn save(viewer: &Viewer, response: Option<&Response>) {
-    match response {
-        Some(Response::Export(export)) if output::save(&export.file_name, &export.text).is_ok() => {}
-        Some(Response::Failed(reason)) => viewer.send(Event::Refused(reason.clone())),
-        _ => viewer.send(Event::Refused("The file could not be saved.".into())),
+#[component]
+pub fn Share(props: &ShareProps) -> Html {
+    let (viewer, values) = (use_viewer(), use_state_eq(Values::default));
+    let question = Question::Export(props.format, props.picture.clone(), *values);
+    let answer = use_answer(Some(question.clone()));
+    let Some(Response::Export(export)) = answer.as_ref().map(Answer::response) else {
+        return unanswered(answer.as_ref());
+    };
+    let option = |label: &str, hint: &str, chosen: Values| {
+        let (is_on, values) = (*values == chosen, values.clone());
+        let onchange = move |_| values.set(if is_on { Values::Vouched } else { chosen });
+        html! {
+            <label class="option">
+                <input type="checkbox" checked={is_on} {onchange} />
+                <span><strong>{ label }</strong><small>{ hint }</small></span>
+            </label>
+        }
+    };
+    let title = FORMATS.iter().find(|(format, ..)| *format == props.format).map_or("", |(_, title, _)| title);
+    // Until the text for a new choice is there, the old one must not be copied.
+    let is_current = answer.as_ref().is_some_and(|answer| *answer.question() == question);
+    html! {
+        <>
+            <p>
+                { "What Terraform hides is masked, and so is what its name or its shape gives away. " }
+                <strong>{ "A secret under an ordinary name is not, nor are ids and host names: read this first." }</strong>
+            </p>
+            { preview(export, props.format == Format::Svg) }
+            { option("Without values", "Keeps addresses, attribute names, booleans and lone digits", Values::None) }
+            if export.has_unvouched {
+                { option("With the values of unknown types", "Nothing says which of them are sensitive", Values::All) }
+            }
+            <div class="actions">
+                if is_current {
+                    <CopyButton label="Copy" name={format!("Copy {title}")} text={export.text.clone()} />
+                    { button("button primary", format!("Save {title}"), save(&viewer, export)) }
+                } else {
+                    <span class="muted" role="status">{ "Preparing…" }</span>
+                }
+            </div>
+        </>
     }
 }
 
 #[component]
 pub fn Redacted() -> Html {
     let viewer = use_viewer();
-    let answer = use_answer(Some(Question::Export(Format::RedactedPlan, None)));
+    let answer = use_answer(Some(Question::Export(Format::RedactedPlan, None, Values::default())));
     let Some(Response::Export(export)) = answer.as_ref().map(Answer::response) else {
         return unanswered(answer.as_ref());
     };
-    let saved = answer.clone();
-    let onclick = Callback::from(move |_| save(&viewer, saved.as_ref().map(Answer::response)));
     html! {
         <>
             <p>
-                { "Secrets are gone, and other values and keys are stand-ins. " }
+                { "Values and keys are stand-ins, and what was masked leaves not even its length. " }
                 <strong>{ "Read what remains before you share the file." }</strong>
             </p>
+            if let Some(difference) = &export.difference {
+                <div class="callout" data-tone="warning">{ paragraph("", difference) }</div>
+            } else {
+                <p class="muted">{ "whyplan has explained the redacted plan, and finds the same causes and findings." }</p>
+            }
             <div class="remaining" role="group" aria-label="What remains" tabindex="0">
                 { for export.remaining.iter().map(|sentence| paragraph("", sentence)) }
             </div>
-            { preview(export) }
-            <div class="actions">{ button("button primary", format!("Save {}", export.file_name), onclick) }</div>
+            <details>
+                <summary>{ format!("The file ({})", counted(export.text.len(), "byte")) }</summary>
+                { preview(export, false) }
+            </details>
+            <div class="actions">{ button("button primary", format!("Save {}", export.file_name), save(&viewer, export)) }</div>
         </>
     }
 }
 
-fn preview(export: &Export) -> Html {
-    let start: String = export.text.chars().take(PREVIEW_CHARS).collect();
-    let title = if start.len() < export.text.len() { "The start of the file" } else { "The file" };
+fn save(viewer: &Viewer, export: &Export) -> Callback<MouseEvent> {
+    let (viewer, name, text) = (viewer.clone(), export.file_name.clone(), export.text.clone());
+    Callback::from(move |_| {
+        if output::save(&name, &text).is_err() {
+            viewer.send(Event::Refused("The file could not be saved.".into()));
+        }
+    })
+}
+
+/// In an `img`, an SVG runs no script and loads nothing.
+fn preview(export: &Export, is_picture: bool) -> Html {
+    let start = &export.text[..export.text.floor_char_boundary(PREVIEW_CHARS)];
     html! {
-        <details>
-            <summary>{ format!("{title} ({})", counted(export.text.len(), "byte")) }</summary>
-            <pre class="block preview" tabindex="0">{ start }</pre>
-        </details>
+        <>
+            <div class="block preview" role="group" aria-label="What will be shared" tabindex="0">
+                if is_picture {
+                    <img alt="The graph" src={format!("data:image/svg+xml,{}", js_sys::encode_uri_component(&export.text))} />
+                } else {
+                    <pre>{ start }</pre>
+                }
+            </div>
+            if start.len() < export.text.len() && !is_picture {
+                <p class="muted">{ format!("This is the start of {}. Save it to read the rest.", counted(export.text.len(), "byte")) }</p>
+            }
+        </>
     }
 }

@@ -34,7 +34,7 @@ impl Session {
     }
 
     /// An export from the page, which goes on showing all values.
-    pub fn share(
+    pub(crate) fn share(
         &self,
         plan: usize,
         format: Format,
