@@ -146,11 +146,7 @@ impl<'a> Context<'a> {
     pub fn severity_of(&self, ids: &[InstanceId]) -> Severity {
         let destroyed = ids.iter().map(|&id| &self.plan[id]).filter(|instance| instance.action.destroys());
         let mut stores = destroyed.flat_map(|instance| known!(instance.address.type_name(), HoldsData));
-        if stores.any(|(fact, _)| fact.certainty != Certainty::Possible && !fact.is_minor) {
-            Severity::Danger
-        } else {
-            Severity::Warning
-        }
+        if stores.any(|(fact, _)| fact.certainty != Certainty::Possible) { Severity::Danger } else { Severity::Warning }
     }
 
     /// An apply that stops half way is a danger if it has destroyed something by then.

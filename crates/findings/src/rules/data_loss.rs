@@ -87,7 +87,7 @@ fn report(context: &Context, group: &[Loss]) -> Finding {
     let is_cushioned = matches!(effect, Some(Effect::Refuses | Effect::RefusesUnlessEmpty | Effect::Snapshot));
     let is_guess = fact.types.is_empty();
     let is_intended = context.plan.status.mode == PlanMode::Destroy;
-    let is_mild = is_cushioned || is_intended || fact.is_minor || fact.certainty == Certainty::Possible;
+    let is_mild = is_cushioned || is_intended || fact.certainty == Certainty::Possible;
     let roots =
         subjects.iter().flat_map(|&id| context.explanation.story(id).roots.iter().copied().filter(move |&it| it != id));
     Finding {

@@ -61,7 +61,7 @@ pub const FACTS: &[Fact] = &[
     Fact::store(&["azurerm_redis_cache"], &[], "its keys"),
     Fact::store(&["azurerm_search_service"], &[], "its indexes"),
     Fact::store(&["azurerm_container_registry"], &[], "its images"),
-    Fact::store(&["azurerm_log_analytics_workspace"], &[], "its logs, unless it is recovered in time").minor(),
+    Fact::store(&["azurerm_log_analytics_workspace"], &[], "its logs, unless it is recovered in time").rated(Certainty::Possible),
     Fact::store(&["azurerm_recovery_services_vault", "azurerm_data_protection_backup_vault"], &[], "its backups"),
     Fact::store(&["azurerm_key_vault"], &[], "its keys, secrets and certificates, once it is purged"),
     Fact::store(&["azurerm_key_vault_key"], &[], "the means to decrypt what it encrypted, once it is purged"),

@@ -33,21 +33,15 @@ pub struct Fact {
     pub source: &'static str,
     /// How sure the fact alone can make a finding.
     pub certainty: Certainty,
-    /// Of a store: it holds only a record of what happened, such as logs, which a system runs on without.
-    pub is_minor: bool,
 }
 
 impl Fact {
     const fn new(types: Names, kind: Kind, reason: &'static str, source: &'static str) -> Fact {
-        Fact { types, kind, reason, source, certainty: Certainty::Likely, is_minor: false }
+        Fact { types, kind, reason, source, certainty: Certainty::Likely }
     }
 
     const fn rated(self, certainty: Certainty) -> Fact {
         Fact { certainty, ..self }
-    }
-
-    const fn minor(self) -> Fact {
-        Fact { is_minor: true, ..self }
     }
 
     const fn store(types: Names, guards: &'static [Guard], contents: &'static str) -> Fact {

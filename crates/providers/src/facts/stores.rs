@@ -81,7 +81,7 @@ pub const FACTS: &[Fact] = &[
         "its events",
     ),
     store(&["aws_cloudwatch_event_archive"], &[], "its events"),
-    store(&["aws_prometheus_workspace"], &[], "its metrics").minor(),
+    store(&["aws_prometheus_workspace"], &[], "its metrics").rated(Certainty::Possible),
     store(&["aws_grafana_workspace"], &[], "its dashboards").rated(Certainty::Likely),
     store(&["aws_codecatalyst_source_repository"], &[], "its commits"),
     store(
@@ -225,7 +225,7 @@ pub const FACTS: &[Fact] = &[
         &[],
         "its records",
     ),
-    store(&["azurerm_monitor_workspace"], &[], "its metrics").minor(),
+    store(&["azurerm_monitor_workspace"], &[], "its metrics").rated(Certainty::Possible),
     store(&["azurerm_dashboard_grafana"], &[], "its dashboards").rated(Certainty::Likely),
     store(&["azurerm_aadb2c_directory", "azurerm_active_directory_domain_service"], &[], "its users and groups"),
     store(&["azurerm_iothub", "azurerm_iotcentral_application"], &[], "its registry of devices")
@@ -280,8 +280,7 @@ pub const FACTS: &[Fact] = &[
         POLICY,
         "its logs, unless it is recovered in time",
     )
-    .minor()
-    .rated(Certainty::Likely),
+    .rated(Certainty::Possible),
     store(&["google_dataproc_metastore_service"], POLICY_OR_FLAG, "the definitions of its tables"),
     store(&["google_secure_source_manager_instance", "google_secure_source_manager_repository"], POLICY, "its commits"),
     store(
