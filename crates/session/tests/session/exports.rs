@@ -99,3 +99,15 @@ fn the_json_report_keeps_its_promises() {
     let edge = json!({"from": "net.main", "from_attribute": "id", "to": "host.web[0]", "to_attribute": "parent", "kind": "replacement", "evidence": "proven"});
     assert_eq!(plan["edges"], json!([edge]));
 }
+
+/// These files stand for those that users keep, so they are never made again.
+#[test]
+fn redacted_plans_of_earlier_releases_still_open_whole() {
+    for (name, has_sources) in [("without-our-member", false), ("with-our-member", true)] {
+        let path = format!("{}/../../tests/fixtures/redacted/{name}.json", env!("CARGO_MANIFEST_DIR"));
+        let session = crate::open([crate::file(name, std::fs::read(path).unwrap())]);
+        let root = &session.analysis().bundle().plans[0].config.as_ref().unwrap().modules[""];
+        assert_eq!(root.fidelity == whyplan_model::Fidelity::Source, has_sources);
+        assert!(crate::export(&session, Format::Json).contains("phantom-replacement"), "{name}");
+    }
+}
