@@ -25,6 +25,11 @@ fn a_revision_gives_the_sources_from_before() {
     let ran = explain("HEAD");
     let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr));
     assert_eq!(report["warnings"], serde_json::json!([]));
+    let cause = &report["plans"][0]["causes"][0];
+    assert_eq!(
+        (&cause["evidence"], &cause["at"]),
+        (&"proven".into(), &serde_json::json!([{"file": "main.tf", "line": 2}]))
+    );
     assert_refused(&explain("no-such-branch"), "git knows no such revision");
     assert_refused(&explain("--all"), "no git revision");
 }
