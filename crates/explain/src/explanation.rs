@@ -137,7 +137,7 @@ pub struct Story {
     /// `doubts`, before they have words.
     pub(crate) unsettled: Vec<Doubt>,
     /// Causes that begin here besides `event`, such as an edit of `depends_on`.
-    pub(crate) further_causes: Vec<usize>,
+    pub further_causes: Vec<usize>,
     /// Those of `causes` that force its replacement.
     pub(crate) forcing_causes: Vec<usize>,
 }

@@ -46,7 +46,7 @@ impl<'c, 'p> Inquiry<'c, 'p> {
                 && leaf.after.is_unknown()
                 && !instance.replace_paths.is_empty()
                 && instance.replace_paths.iter().all(|forcing| !forcing.overlaps(&leaf.path));
-            OpenLeaf { leaf, new_value: leaf.new_value(), may_be_computed, explained: false, closed: false }
+            OpenLeaf { leaf, new_value: NewValue::of(leaf.after), may_be_computed, explained: false, closed: false }
         };
         let (leaves, ceiling) = (leaves.into_iter().map(open).collect(), Evidence::Proven);
         Inquiry { case, to, leaves, edges: Vec::new(), span: None, ceiling, is_sampled: None, doubts: Vec::new() }

@@ -58,7 +58,8 @@ pub(crate) fn link_values<'p>(case: &Case<'p>, reader: &mut Reader<'p>) -> (Link
         let is_new = matches!(instance.action, Action::Create | Action::Read);
         if is_new || matches!(instance.action, Action::Update | Action::Replace(_)) {
             // What is new has no old values that could have changed.
-            let leaves = case.leaves(id).iter().filter(|leaf| !is_new || leaf.new_value() != NewValue::Known).collect();
+            let leaves =
+                case.leaves(id).iter().filter(|leaf| !is_new || NewValue::of(leaf.after) != NewValue::Known).collect();
             let link = if case.has_source(id) { prove::link_arguments } else { infer::link_arguments };
             let mut linked = link(case, reader, id, leaves);
             links.stories[id.index()] = own_edits::story(case, id, &mut linked);

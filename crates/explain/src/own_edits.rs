@@ -19,7 +19,7 @@ pub(crate) fn story<'p>(case: &Case<'p>, id: InstanceId, linked: &mut Linked<'p>
     // What is new has no old values, and a log tells only what became of an object, not what was asked of it.
     let shows_edits = !matches!(instance.action, Action::Create | Action::Read) && !instance.implied;
     for each in linked.unexplained.iter().filter(|each| !is_ignored(&each.leaf.path)) {
-        if each.leaf.new_value() == NewValue::Unknown && each.writer != Writer::ImpureArgument {
+        if NewValue::of(each.leaf.after) == NewValue::Unknown && each.writer != Writer::ImpureArgument {
             let is_fed = || linked.edges.iter().take(64).any(|edge| edge.to_path.overlaps(&each.leaf.path));
             if each.writer != Writer::Provider && judge.is_forcing(each.leaf) && !is_fed() {
                 linked.doubts.push(Doubt::UnknownWithoutSource(Path(each.leaf.path[..1].to_vec())));
@@ -93,7 +93,7 @@ impl<'c, 'p> Judge<'c, 'p> {
     fn is_edit(&self, &Unexplained { leaf, writer, .. }: &Unexplained) -> bool {
         let is_replace = self.instance.action.is_replace();
         let is_effect = match writer {
-            Writer::ImpureArgument if leaf.new_value() == NewValue::Unknown => false,
+            Writer::ImpureArgument if NewValue::of(leaf.after) == NewValue::Unknown => false,
             Writer::Argument | Writer::ImpureArgument => self.is_reset(leaf, leaf.path.len() > 1),
             Writer::UnchangedArgument => is_replace || self.is_reset(leaf, leaf.path.len() > 1),
             // A new object gets the provider's defaults and secrets anew.
@@ -102,7 +102,7 @@ impl<'c, 'p> Judge<'c, 'p> {
             }
             Writer::Unseen => {
                 let is_in_map = leaf.path.len() == 2 && leaf.path[1].key().is_some();
-                let is_renewed = leaf.before.is_null() && !is_in_map || leaf.new_value() == NewValue::Withheld;
+                let is_renewed = leaf.before.is_null() && !is_in_map || NewValue::of(leaf.after) == NewValue::Withheld;
                 let says_what_forces = !self.instance.replace_paths.is_empty() || has_own_reason(self.instance);
                 is_replace && is_renewed && says_what_forces || self.is_reset(leaf, is_in_map) || self.is_computed(leaf)
             }

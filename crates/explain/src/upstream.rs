@@ -196,7 +196,7 @@ impl<'p> Case<'p> {
         // A new instance is also read as an element, unless only the size of the collection is.
         trail.steering |= is_membership && action == Action::Create;
         let mut add = |leaf: Leaf<'p>| {
-            let new_value = leaf.new_value();
+            let new_value = NewValue::of(leaf.after);
             // A read's known attributes are its own arguments, which it has no old value for.
             if action != Action::Read || new_value != NewValue::Known {
                 candidates.push(Candidate { instance, leaf, new_value, trail: trail.clone() });

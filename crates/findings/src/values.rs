@@ -3,7 +3,8 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashSet, FxHasher};
-use whyplan_explain::{Leaf, changed_leaves};
+use whyplan_model::diff::Leaf;
+pub use whyplan_model::diff::real_changes;
 use whyplan_model::{Instance, InstanceId, Plan, Step, Value};
 
 use crate::context::resource;
@@ -34,13 +35,6 @@ pub fn setting<'a>(plan: &'a Plan, id: InstanceId, name: &str) -> &'a Value {
     let written = || resource(plan, id)?.body.arguments.get(name)?.expr.as_literal();
     let held = |value: &&Value| !value.is_null();
     Some(after).filter(held).or_else(|| Some(before()).filter(held)).or_else(written).unwrap_or(after)
-}
-
-/// What changes, without null turning into an empty value or back.
-pub fn real_changes<'a>(before: &'a Value, after: &'a Value) -> Vec<Leaf<'a>> {
-    let mut leaves = changed_leaves(before, after);
-    leaves.retain(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
-    leaves
 }
 
 pub fn changes_of(instance: &Instance) -> Vec<Leaf<'_>> {

@@ -1,6 +1,6 @@
 //! Changes that a reviewer can pass over, which are told in one line for each kind.
 
-use whyplan_explain::changed_leaves;
+use whyplan_model::diff::real_changes;
 use whyplan_model::{Action, Instance, InstanceId, Prose, Step, Value, counted};
 
 use crate::Explained;
@@ -47,8 +47,7 @@ fn changes_only_tags(instance: &Instance) -> bool {
         return false;
     }
     let (before, after) = (instance.before.get(), instance.after.get());
-    let mut leaves = changed_leaves(before, after);
-    leaves.retain(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
+    let leaves = real_changes(before, after);
     // A list of tags is something else: Google's network tags choose firewall rules.
     let is_list =
         |name: &str| [before, after].iter().any(|side| matches!(side.attribute(name).exposed(), Value::List(_)));

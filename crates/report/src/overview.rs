@@ -1,8 +1,9 @@
 //! The answer in short: headline, causes, findings, and what else the plan does.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_explain::{HopKind, changed_leaves};
+use whyplan_explain::HopKind;
 use whyplan_findings::{Certainty, RuleId};
+use whyplan_model::diff::real_changes;
 use whyplan_model::{Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Value, code, counted, prose};
 use whyplan_protocol::{Capped, Drift, Output, Overview, PlanError, Relocation};
 use whyplan_sort::Sort;
@@ -149,8 +150,7 @@ impl Explained<'_> {
         } else if before.is_null() && after.is_null() {
             return Some("Changed outside Terraform.".into());
         }
-        let leaves = changed_leaves(before, after).into_iter();
-        let real = leaves.filter(|leaf| !(leaf.before.is_blank() && leaf.after.is_blank()));
+        let real = real_changes(before, after).into_iter();
         let list = Prose::list(real.map(|leaf| code(self.secrets().path(&leaf.path))), 3);
         (!list.is_empty()).then(|| prose![list, " changed outside Terraform."])
     }

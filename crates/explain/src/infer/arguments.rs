@@ -80,7 +80,7 @@ fn link_argument<'p>(
         inquiry.ceiling = Evidence::Reference;
     }
     inquiry.infer(reader, &upstream, is_flat);
-    let is_passed_on = |leaf: &&Leaf| is_excerpt && leaf.new_value() != NewValue::Known && !upstream.is_impure;
+    let is_passed_on = |leaf: &&Leaf| is_excerpt && NewValue::of(leaf.after) != NewValue::Known && !upstream.is_impure;
     let (passed_on, own): (Vec<_>, Vec<_>) = inquiry.close(linked).into_iter().partition(is_passed_on);
     let writer = if upstream.is_impure { Writer::ImpureArgument } else { Writer::Argument };
     linked.unexplained.extend(own.into_iter().map(|leaf| Unexplained { leaf, writer, span }));

@@ -36,8 +36,9 @@ impl<'p> Inquiry<'_, 'p> {
     /// Whether a leaf has to be an argument, rather than something that the provider computes.
     fn is_surely_set(&self, id: InstanceId, leaf: &Leaf) -> bool {
         let instance = &self.case.plan[id];
-        let may_force =
-            instance.replace_paths.is_empty() && instance.action.is_replace() && leaf.new_value() == NewValue::Withheld;
+        let may_force = instance.replace_paths.is_empty()
+            && instance.action.is_replace()
+            && NewValue::of(leaf.after) == NewValue::Withheld;
         may_force || instance.replace_paths.iter().any(|forcing| forcing.overlaps(&leaf.path))
     }
 
@@ -107,7 +108,7 @@ impl<'p> Inquiry<'_, 'p> {
     }
 
     fn has_known_change(&self, id: InstanceId) -> bool {
-        self.case.leaves(id).iter().take(32).any(|leaf| leaf.new_value() != NewValue::Unknown)
+        self.case.leaves(id).iter().take(32).any(|leaf| NewValue::of(leaf.after) != NewValue::Unknown)
     }
 
     fn has_forcing_edit(&self, id: InstanceId) -> bool {
@@ -115,14 +116,14 @@ impl<'p> Inquiry<'_, 'p> {
             .leaves(id)
             .iter()
             .take(256)
-            .any(|leaf| leaf.new_value() == NewValue::Known && self.is_surely_set(id, leaf))
+            .any(|leaf| NewValue::of(leaf.after) == NewValue::Known && self.is_surely_set(id, leaf))
     }
 
     /// Many resources take their parent's id for their own, and then have it in an argument too.
     fn is_borrowed(&self, holder: &Candidate) -> bool {
         self.case.leaves(holder.instance).iter().take(64).any(|leaf| {
             self.is_surely_set(holder.instance, leaf)
-                && leaf.new_value() == NewValue::Unknown
+                && NewValue::of(leaf.after) == NewValue::Unknown
                 && leaf.before == holder.leaf.before
         })
     }

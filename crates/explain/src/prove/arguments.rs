@@ -30,7 +30,7 @@ pub fn link_arguments<'p>(
     let has_old_side = matches!(instance.action, Action::Update | Action::Replace(_));
     for leaf in leaves {
         let is_set = case.resource(id).is_some_and(|it| leaf.path.top().is_some_and(|name| it.body.sets(name)));
-        let may_inherit = || leaf.new_value() != NewValue::Unknown && !is_mirror(case.leaves(id), leaf);
+        let may_inherit = || NewValue::of(leaf.after) != NewValue::Unknown && !is_mirror(case.leaves(id), leaf);
         let new = (is_set || may_inherit())
             .then(|| new_side.at(&mut reader.new, &instance.address, instance.after.get(), &leaf.path));
         let Some(new) = new.flatten() else {
@@ -77,8 +77,9 @@ fn link_leaf<'p>(
         let is_gone =
             |lead: &Lead| matches!(case.plan[lead.candidate.instance].action, Action::Delete | Action::Forget);
         former.iter().for_each(|former| connect_certain(&mut inquiry, former, is_gone));
-        let is_own_edit =
-            as_before == Agreement::Differs && leaf.new_value() == NewValue::Known && !reads_moving(case, &upstream);
+        let is_own_edit = as_before == Agreement::Differs
+            && NewValue::of(leaf.after) == NewValue::Known
+            && !reads_moving(case, &upstream);
         if !is_own_edit {
             connect_uncertain(
                 &mut inquiry,
@@ -105,7 +106,7 @@ fn link_leaf<'p>(
         };
         linked.unexplained.push(Unexplained { leaf, writer, span: place_of(new) });
     }
-    if (is_explained || leaf.new_value() == NewValue::Unknown)
+    if (is_explained || NewValue::of(leaf.after) == NewValue::Unknown)
         && !is_left_out
         && !follows_instances
         && as_before >= Agreement::Unsure
@@ -148,7 +149,9 @@ fn connect_certain<'p>(inquiry: &mut Inquiry<'_, 'p>, upstream: &Upstream<'p>, w
     for group in upstream.reached.iter().filter(|group| !group.trail.loose && !group.trail.steering) {
         let leads = group.pool.certain().iter().map(|&at| group.lead(at));
         let fitting = leads.filter(|lead| {
-            lead.candidate.instance != to && open.new_value().can_come_from(lead.candidate.new_value) && wanted(lead)
+            lead.candidate.instance != to
+                && NewValue::of(open.after).can_come_from(lead.candidate.new_value)
+                && wanted(lead)
         });
         for lead in inquiry.within_budget(group, fitting) {
             inquiry.connect(open.path.clone(), lead, Evidence::Proven);
