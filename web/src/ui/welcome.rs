@@ -20,31 +20,37 @@ use crate::viewer::{Viewer, use_viewer};
 const COMMAND: &str = "terraform plan -out=tfplan && terraform show -json tfplan > plan.json";
 
 struct Example {
-    file: &'static str,
-    bytes: &'static [u8],
+    files: &'static [(&'static str, &'static [u8])],
     title: &'static str,
     story: &'static str,
     chain: [Action; 3],
 }
 
-static EXAMPLES: [Example; 3] = [
+static EXAMPLES: [Example; 4] = [
     Example {
-        file: "deferred-key-vault.tfplan",
-        bytes: include_bytes!("../../examples/deferred-key-vault.tfplan"),
+        files: &[
+            ("bookshop.tfplan", include_bytes!("../../examples/bookshop/bookshop.tfplan")),
+            ("terraform.tfvars", include_bytes!("../../examples/bookshop/terraform.tfvars")),
+            ("change.diff", include_bytes!("../../examples/bookshop/change.diff")),
+        ],
+        title: "The bookshop",
+        story: "A pull request of three lines changes 46 resources in five modules, and loses a disk.",
+        chain: [Action::Replace, Action::Update, Action::Replace],
+    },
+    Example {
+        files: &[("deferred-key-vault.tfplan", include_bytes!("../../examples/deferred-key-vault.tfplan"))],
         title: "The deferred key vault",
         story: "One tag changes on a vault, and all its secrets are replaced.",
         chain: [Action::Update, Action::Read, Action::Replace],
     },
     Example {
-        file: "subnet-cascade.tfplan",
-        bytes: include_bytes!("../../examples/subnet-cascade.tfplan"),
+        files: &[("subnet-cascade.tfplan", include_bytes!("../../examples/subnet-cascade.tfplan"))],
         title: "The subnet cascade",
         story: "A new address range replaces a subnet, and then what stands in it.",
         chain: [Action::Replace, Action::Replace, Action::Update],
     },
     Example {
-        file: "automation-certificate.tfplan",
-        bytes: include_bytes!("../../examples/automation-certificate.tfplan"),
+        files: &[("automation-certificate.tfplan", include_bytes!("../../examples/automation-certificate.tfplan"))],
         title: "The automation certificate",
         story: "A certificate is replaced, though nobody touched it.",
         chain: [Action::Update, Action::Read, Action::Replace],
@@ -104,7 +110,8 @@ fn example(viewer: &Viewer, example: &'static Example) -> Html {
     let viewer = viewer.clone();
     let open = move |_| {
         viewer.send(Event::ChoseExample);
-        viewer.loader.take(Vec::from_iter(named(example.file, &Uint8Array::from(example.bytes))), Intent::Open);
+        let files = example.files.iter().flat_map(|&(name, bytes)| named(name, &Uint8Array::from(bytes)));
+        viewer.loader.take(files.collect(), Intent::Open);
     };
     let content = html! {
         <>
