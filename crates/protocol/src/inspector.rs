@@ -24,7 +24,6 @@ pub struct Inspector {
     pub drift: Vec<DiffEntry>,
     pub findings: Vec<Finding>,
     pub errors: Vec<PlanError>,
-    pub neighbours: Neighbours,
     /// None if a key of its address is masked, so that no flag could name it.
     pub flags: Option<Flags>,
     /// Its lines in a paste.
@@ -76,11 +75,18 @@ pub struct Hop {
     pub place: Option<Place>,
 }
 
-/// Direct dependencies, whether or not a change travels along them: one instance for each block.
+/// Direct dependencies, whether or not a change travels along them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Neighbours {
-    pub needs: Capped<Resource>,
-    pub needed_by: Capped<Resource>,
+    pub needs: Related,
+    pub needed_by: Related,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Related {
+    pub instances: Capped<Resource>,
+    /// The input relates these to its block, and does not say which instance to which.
+    pub blocks: Capped<String>,
 }
 
 /// Quoted for a POSIX shell.
@@ -137,7 +143,16 @@ pub enum Switch {
 pub struct Without {
     /// "14 of 20 changes go."
     pub summary: Prose,
-    pub gone: Capped<Resource>,
-    pub gone_tally: Tally,
-    pub remaining_tally: Tally,
+    pub gone: Fate,
+    /// Replacements that turn into updates.
+    pub updated: Fate,
+    /// Those that something else causes too, and then all the others.
+    pub stays: Fate,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fate {
+    /// By what the plan does now.
+    pub tally: Tally,
+    pub resources: Capped<Resource>,
 }

@@ -26,7 +26,8 @@ pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId,
 pub use export::{Export, Format};
 pub use files::{FileGroup, FileRow, Notice, Rearrangement, Remedy};
 pub use inspector::{
-    Excerpt, ExcerptLine, Flags, Hop, Inspector, Link, Neighbours, Siblings, Step, Switch, Touched, WhatIf, Without,
+    Excerpt, ExcerptLine, Fate, Flags, Hop, Inspector, Link, Neighbours, Related, Siblings, Step, Switch, Touched,
+    WhatIf, Without,
 };
 pub use overview::{
     Banner, Cause, Drift, Finding, Fix, IdleEdit, Output, Overview, PlanError, PlanTab, Relocation, Stop,
@@ -73,6 +74,8 @@ pub enum Question {
         module: String,
         expression: String,
     },
+    /// Apart from the inspector, which need not wait for it.
+    Neighbours(ResourceId),
     WhatIf(ResourceId),
     Without(Vec<Switch>),
     ApplyOrder,
@@ -98,6 +101,7 @@ pub enum Response {
     Pointed(Pointed),
     Modules(Vec<String>),
     Evaluation(Evaluation),
+    Neighbours(Neighbours),
     WhatIf(WhatIf),
     Without(Without),
     ApplyOrder(ApplyOrder),

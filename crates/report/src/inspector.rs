@@ -1,11 +1,10 @@
 //! All about one instance.
 
 use rustc_hash::FxHashSet;
-use whyplan_explain::{BlockId, ChainStep};
+use whyplan_explain::ChainStep;
 use whyplan_model::{Action, InstanceId, MASK, Mode, counted};
 use whyplan_protocol::{
-    Capped, Diff, DiffEntry, Flags, Forces, Hop, Inspector, Link, Neighbours, Resource, ResourceId, Revealed, SecretId,
-    Siblings, Step, WholeDiff,
+    Diff, DiffEntry, Flags, Forces, Hop, Inspector, Link, ResourceId, Revealed, SecretId, Siblings, Step, WholeDiff,
 };
 use whyplan_sort::Sort;
 
@@ -45,7 +44,6 @@ impl<'a> Explained<'a> {
             drift: self.drift_diff(id, Extent::default()),
             findings: findings.map(|(position, finding)| self.finding(position, finding)).collect(),
             errors: errors.map(|(position, (error, subjects))| self.error(position, error, subjects)).collect(),
-            neighbours: self.neighbours(id),
             flags: (!instance.address.as_str().contains(MASK)).then(|| Flags {
                 target: flag("target"),
                 replace: (instance.address.mode() == Mode::Managed && persists).then(|| flag("replace")),
@@ -148,24 +146,6 @@ impl<'a> Explained<'a> {
             route: step.route.iter().map(hop).collect(),
             place: self.place(step.span),
         }
-    }
-
-    fn neighbours(self, id: InstanceId) -> Neighbours {
-        let graph = &self.explanation.graph;
-        let block = &graph[graph.block_of(id)];
-        Neighbours { needs: self.nearest(id, &block.needs), needed_by: self.nearest(id, &block.needed_by) }
-    }
-
-    /// Of each block, the instance that shares the most module instances with `id`, and then its key.
-    fn nearest(self, id: InstanceId, blocks: &[BlockId]) -> Capped<Resource> {
-        let own = &self.plan[id].address;
-        let distance = |other: &InstanceId| {
-            let other = &self.plan[*other].address;
-            let shared = own.module().iter().zip(other.module()).take_while(|(a, b)| a == b).count();
-            (std::cmp::Reverse(shared), own.key() != other.key())
-        };
-        let instances = blocks.iter().map(|&block| &self.explanation.graph[block].instances);
-        self.resources(instances.filter_map(|instances| instances.iter().copied().min_by_key(distance)), MOST_RESOURCES)
     }
 }
 

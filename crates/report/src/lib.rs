@@ -16,6 +16,7 @@ mod forms;
 mod inspector;
 mod minor;
 mod names;
+mod neighbours;
 mod order;
 mod overview;
 mod patch;

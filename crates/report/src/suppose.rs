@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use whyplan_explain::{Edge, EdgeKind};
 use whyplan_model::{InstanceId, code, counted, prose};
-use whyplan_protocol::{Capped, Switch, Touched, WhatIf, Without};
+use whyplan_protocol::{Capped, Fate, Switch, Touched, WhatIf, Without};
 
 use crate::{Explained, names};
 
@@ -40,23 +40,26 @@ impl Explained<'_> {
 
     /// None if a switch names nothing in the plan.
     pub fn without(self, switches: &[Switch]) -> Option<Without> {
-        let (gone, remaining) = self.split_without(switches)?;
-        let all = counted(gone.len() + remaining.len(), "change");
-        let summary = match gone.len() {
-            0 => "No change goes: each has another cause as well.".into(),
+        let [gone, updated, stays] = self.split_without(switches)?;
+        let all = counted(gone.len() + updated.len() + stays.len(), "change");
+        let going = match gone.len() {
+            0 if updated.is_empty() => "No change goes: each has another cause as well.".into(),
+            0 => "No change goes.".into(),
             1 => format!("1 of {all} goes."),
             many => format!("{} of {all} go.", names::number(many)),
         };
-        Some(Without {
-            summary: summary.into(),
-            gone_tally: self.tally(gone.iter().copied()),
-            remaining_tally: self.tally(remaining),
-            gone: self.resources(gone, MOST_LISTED),
-        })
+        let turning = match updated.len() {
+            0 => String::new(),
+            1 => " 1 replacement turns into an update.".into(),
+            many => format!(" {} turn into updates.", counted(many, "replacement")),
+        };
+        let fate =
+            |ids: Vec<_>| Fate { tally: self.tally(ids.iter().copied()), resources: self.resources(ids, MOST_LISTED) };
+        Some(Without { summary: prose![going, turning], gone: fate(gone), updated: fate(updated), stays: fate(stays) })
     }
 
-    /// The changes that go, and those that remain.
-    pub(crate) fn split_without(self, switches: &[Switch]) -> Option<(Vec<InstanceId>, Vec<InstanceId>)> {
+    /// The changes that go, those that turn into updates, and all that stay.
+    pub(crate) fn split_without(self, switches: &[Switch]) -> Option<[Vec<InstanceId>; 3]> {
         let (edges, graph) = (&self.explanation.edges, &self.explanation.graph);
         let line = |edge: &Edge| (graph.block_of(edge.from), graph.block_of(edge.to), edge.to_path.first().cloned());
         let (mut off, mut lines) = (Vec::new(), FxHashSet::default());
@@ -70,7 +73,10 @@ impl Explained<'_> {
         }
         let on_lines = (0..edges.len()).filter(|&edge| !lines.is_empty() && lines.contains(&line(&edges[edge])));
         off.extend(on_lines.map(whyplan_explain::Switch::Edge));
-        let gone: FxHashSet<_> = whyplan_explain::without(self.plan, self.explanation, &off).gone.into_iter().collect();
-        Some(self.plan.changes().map(|(id, _)| id).partition(|id| gone.contains(id)))
+        let whyplan_explain::Without { gone, updated, mut stays } =
+            whyplan_explain::without(self.plan, self.explanation, &off);
+        let told: FxHashSet<_> = [&gone, &updated, &stays].into_iter().flatten().copied().collect();
+        stays.extend(self.plan.changes().map(|(id, _)| id).filter(|id| !told.contains(id)));
+        Some([gone, updated, stays])
     }
 }

@@ -31,6 +31,7 @@ impl Session {
             Question::Evaluation { module, expression } => {
                 it.evaluate(&module, &expression).map_or_else(Response::Failed, Response::Evaluation)
             }
+            Question::Neighbours(resource) => Response::Neighbours(it.neighbours(it.instance(resource)?)),
             Question::WhatIf(resource) => Response::WhatIf(it.what_if(it.instance(resource)?)),
             Question::Without(switches) => Response::Without(it.without(&switches)?),
             Question::ApplyOrder => Response::ApplyOrder(it.apply_order()),

@@ -31,7 +31,8 @@ pub fn starts<'a>(it: Explained<'a>, id: InstanceId) -> impl Iterator<Item = Sta
         let kind = if edit.forces { EdgeKind::Replacement } else { EdgeKind::Value };
         Start { cause: edit.cause, path: Some(&edit.path), kind }
     });
-    story.event.map(|cause| Start { cause, path: None, kind: EdgeKind::Event }).into_iter().chain(edits)
+    let events = story.event.iter().chain(&story.further_causes);
+    events.map(|&cause| Start { cause, path: None, kind: EdgeKind::Event }).chain(edits)
 }
 
 impl Folder<'_> {

@@ -51,7 +51,7 @@ fn the_inspector_steps_through_a_folded_card() {
     let siblings = inspector.siblings.unwrap();
     assert_eq!((siblings.position, siblings.count, siblings.next), (12, 12, first));
     assert_eq!((inspector.chain[0].resource, &*inspector.flags.unwrap().target), (root, "-target='host.web[11]'"));
-    assert_eq!(inspector.neighbours.needs.items[0].id, root);
+    assert_eq!(ask!(session, Neighbours(last)).needs.instances.items[0].id, root);
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn switching_off_one_link_switches_off_its_line_for_all_instances() {
     let host = find(&mut session, "host.web[3]");
     let link = ask!(session, Inspector(host)).chain.iter().find_map(|step| step.link).unwrap();
     assert_eq!(ask!(session, Without(vec![Switch::Link(link.id)])).summary.to_string(), "12 of 13 changes go.");
-    assert_eq!(ask!(session, Without(vec![Switch::Cause(0)])).remaining_tally, []);
+    assert_eq!(ask!(session, Without(vec![Switch::Cause(0)])).stays.tally, []);
 }
 
 #[test]
@@ -131,4 +131,47 @@ fn a_module_filter_takes_in_the_modules_inside_and_each_count_heeds_the_other_fi
     let modules: Vec<_> = facets.modules.iter().map(|it| (&*it.value, it.count)).collect();
     assert!(modules.contains(&("module.a[0]", 2)) && modules.contains(&("module.a", 3)), "{modules:?}");
     assert_eq!((facets.actions[0].count, facets.types.len()), (1, 1));
+}
+
+#[test]
+fn without_a_cause_each_change_goes_or_turns_into_an_update_or_stays() {
+    let mut edited = plans::dragged("host.edited", "host-00000002", "net-0a1b2c3d");
+    edited["change"]["before"]["note"] = "a".into();
+    edited["change"]["after"]["note"] = "b".into();
+    let changes = [
+        plans::resized("net.main", "net-0a1b2c3d"),
+        plans::dragged("host.plain", "host-00000001", "net-0a1b2c3d"),
+        edited,
+        plans::resized("disk.apart", "disk-00000003"),
+    ];
+    let mut session = open([plans::plan(changes, serde_json::json!({}))]);
+    let root = find(&mut session, "net.main");
+    let cause = ask!(session, Inspector(root)).causes[0];
+    let without = ask!(session, Without(vec![Switch::Cause(cause)]));
+    let fates = [without.gone, without.updated, without.stays];
+    let counts = fates.each_ref().map(|fate| fate.resources.total());
+    assert_eq!((counts, &*fates[1].resources.items[0].address), ([2, 1, 1], "host.edited"));
+}
+
+#[test]
+fn a_state_pairs_instances_by_their_values_and_says_where_only_the_block_is_known() {
+    let resource = |name: &str, parents: &[&str]| {
+        let instance = |(at, parent): (usize, &&str)| {
+            let needs = if name == "net" { vec![] } else { vec!["net.a"] };
+            let attributes = serde_json::json!({"id": format!("{name}-0a1b2c3{at}"), "parent": parent});
+            serde_json::json!({"index_key": at, "attributes": attributes, "dependencies": needs})
+        };
+        let instances: Vec<_> = parents.iter().enumerate().map(instance).collect();
+        serde_json::json!({"mode": "managed", "type": name, "name": "a", "instances": instances})
+    };
+    let hosts = resource("host", &["net-0a1b2c31", "net-0a1b2c30", "net-0a1b2c31"]);
+    let resources = [resource("net", &["", ""]), hosts, resource("job", &["", ""])];
+    let state = serde_json::json!({"version": 4, "serial": 1, "lineage": "a", "resources": resources});
+    let mut session = open([crate::file("terraform.tfstate", state.to_string())]);
+    let (net, host) = (find(&mut session, "net.a[1]"), find(&mut session, "host.a[0]"));
+    let readers = ask!(session, Neighbours(net)).needed_by;
+    let addresses: Vec<_> = readers.instances.items.iter().map(|it| &it.address).collect();
+    assert_eq!(addresses, ["host.a[0]", "host.a[2]"]);
+    assert_eq!(readers.blocks.items, ["job.a[*] × 2"]);
+    assert_eq!(ask!(session, Neighbours(host)).needs.instances.items[0].id, net);
 }

@@ -10,7 +10,7 @@ use super::probe::probe_toggle;
 use crate::state::{Event, Probe, Subject};
 use crate::ui::copy::copy_button;
 use crate::ui::icon::{self, icon_button};
-use crate::ui::parts::{code, pill, place_link, resource_list, section, unanswered};
+use crate::ui::parts::{capped, code, pill, place_link, resource_list, section, unanswered};
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 
 #[derive(PartialEq, Properties)]
@@ -49,9 +49,8 @@ pub fn InspectorView(&InspectorProps { id, probe }: &InspectorProps) -> Html {
     };
     let surroundings = html! {
         <>
-            { related(viewer, "Causes in turn", &it.effects) }
-            { related(viewer, "Needs", &it.neighbours.needs) }
-            { related(viewer, "Needed by", &it.neighbours.needed_by) }
+            { related(viewer, "Causes in turn", &it.effects, &Capped::default()) }
+            <NeighboursView {id} />
             { section("What if", probe_toggle(viewer, "What would replacing this touch?", Probe::WhatIf(id), probe)) }
         </>
     };
@@ -103,12 +102,33 @@ fn siblings(viewer: &Viewer, siblings: Siblings) -> Html {
     }
 }
 
-fn related(viewer: &Viewer, title: &'static str, resources: &Capped<Resource>) -> Html {
+#[derive(PartialEq, Properties)]
+struct NeighboursProps {
+    id: ResourceId,
+}
+
+#[component]
+fn NeighboursView(&NeighboursProps { id }: &NeighboursProps) -> Html {
+    let (viewer, question) = (use_viewer(), Question::Neighbours(id));
+    let answer = use_answer(Some(question.clone())).filter(|answer| *answer.question() == question);
+    let Some(Response::Neighbours(it)) = answer.as_ref().map(Answer::response) else { return Html::default() };
+    let sides = [("Needs", &it.needs), ("Needed by", &it.needed_by)];
+    sides.into_iter().map(|(title, side)| related(&viewer, title, &side.instances, &side.blocks)).collect()
+}
+
+fn related(viewer: &Viewer, title: &'static str, resources: &Capped<Resource>, blocks: &Capped<String>) -> Html {
+    let total = resources.total() + blocks.total();
     html! {
-        if resources.total() > 0 {
-            <details class="section" open={resources.total() <= 8}>
-                <summary><h3>{ title }<span class="count">{ number(resources.total()) }</span></h3></summary>
+        if total > 0 {
+            <details class="section" open={total <= 8}>
+                <summary><h3>{ title }<span class="count">{ number(total) }</span></h3></summary>
                 { resource_list(viewer, resources) }
+                if blocks.total() > 0 {
+                    <div class="inferred">
+                        <p>{ "Only the blocks are known, not which of their instances:" }</p>
+                        { capped("list", blocks, &|block| code(block)) }
+                    </div>
+                }
             </details>
         }
     }

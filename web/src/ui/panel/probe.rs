@@ -1,7 +1,7 @@
 //! "What if" and "without": a switch, and under it the answer.
 
 use web_sys::Element;
-use whyplan_protocol::{Question, Response, Touched, WhatIf, Without};
+use whyplan_protocol::{Fate, Question, Response, Touched, WhatIf, Without};
 use yew::prelude::*;
 
 use crate::state::{Event, Probe};
@@ -71,13 +71,19 @@ fn what_if(viewer: &Viewer, what_if: &WhatIf) -> Html {
 }
 
 fn without(viewer: &Viewer, without: &Without) -> Html {
-    let counts = [("Go", &without.gone_tally), ("Stay", &without.remaining_tally)];
-    let counts = counts.into_iter().filter(|(_, counts)| !counts.is_empty());
+    let fates = [("Go", &without.gone), ("Turn into updates", &without.updated), ("Stay", &without.stays)];
+    let fate = |(label, fate): (&str, &Fate)| {
+        html! {
+            <details class="fate" open={fate.resources.total() <= 6}>
+                <summary><strong>{ label }</strong>{ tally(&fate.tally) }</summary>
+                { resource_list(viewer, &fate.resources) }
+            </details>
+        }
+    };
     html! {
         <>
             { paragraph("verdict", &without.summary) }
-            { for counts.map(|(label, counts)| html! { <p class="counts"><span class="muted">{ label }</span>{ tally(counts) }</p> }) }
-            { resource_list(viewer, &without.gone) }
+            { for fates.into_iter().filter(|(_, it)| it.resources.total() > 0).map(fate) }
         </>
     }
 }
