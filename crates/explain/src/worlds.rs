@@ -47,8 +47,11 @@ impl<'p> Worlds<'p> {
 
     /// For another configuration, or this one with patches.
     pub fn evaluator_of<'a>(&'a self, program: &'a Program<'a>, side: Side, patches: &'a Patches) -> Evaluator<'a> {
-        let world = if side == Side::New { &self.new } else { &self.old };
-        Evaluator::new(program, world, patches, world.plan.instances.len())
+        Evaluator::new(program, self.world(side), patches, self.new.plan.instances.len())
+    }
+
+    pub(crate) fn world(&self, side: Side) -> &dyn World {
+        if side == Side::New { &self.new } else { &self.old }
     }
 }
 

@@ -4,7 +4,9 @@ mod certainty;
 pub mod facts;
 mod inherited;
 mod names;
+pub mod policy;
 mod printed;
+pub mod results;
 mod schema;
 mod table;
 

@@ -12,7 +12,7 @@ mod waits;
 
 pub(crate) use arguments::link_arguments;
 pub(crate) use hints::Relevant;
-pub(crate) use matching::{Matcher, is_distinctive};
+pub(crate) use matching::{Matcher, carries, is_distinctive};
 pub(crate) use waits::{guess_pending, guess_trigger};
 
 use crate::inquiry::Inquiry;

@@ -10,4 +10,5 @@ mod properties;
 mod replay;
 mod sentences;
 mod sketch;
+mod unknowns;
 mod what_if;
