@@ -96,6 +96,18 @@ export interface Change {
   forces_replacement: string[];
   /** The addresses at which the chains that end here begin. */
   roots: string[];
+  /** Of an update or a replacement, each unknown part of an argument. */
+  unknowns?: Unknown[];
+  /** Present if its unknown values will all come back as they were. */
+  changes_nothing?: true;
+}
+
+export interface Unknown {
+  /** Spelt as in `forces_replacement`. */
+  attribute: string;
+  outcome: "same" | "differs" | "unsure";
+  /** The value with its holes named, such as `arn:aws:s3:::⟨aws_s3_bucket.logs.id⟩`. */
+  preview: string;
 }
 
 export interface Edge {

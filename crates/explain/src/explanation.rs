@@ -132,6 +132,10 @@ pub struct Story {
     pub forces: Vec<Path>,
     /// The input does not name them, so `forces` are the likely ones.
     pub forces_inferred: bool,
+    /// An update whose unknown values will all come back as they were, or a read; it leads only to more of its kind.
+    pub changes_nothing: bool,
+    /// Of the unknown arguments that force its replacement. None if it is plainly forced by something else.
+    pub forcing_outcome: Option<crate::Outcome>,
     /// What the input cannot settle, and which input would.
     pub doubts: Vec<Prose>,
     /// `doubts`, before they have words.

@@ -65,6 +65,7 @@ pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
         recomputed,
     };
     roots::propagate(plan, &mut explanation);
+    unknowns::mark(bundle, plan, &mut explanation);
     ranking::rank(plan, &mut explanation);
     tell::word(bundle, plan, &mut explanation, idle);
     explanation

@@ -34,6 +34,7 @@ pub enum Diff {
     /// Known after apply.
     Unknown {
         before: Option<String>,
+        preview: Option<Box<crate::Preview>>,
     },
     Secret(SecretChange),
     Nested(Shape, Vec<DiffEntry>),

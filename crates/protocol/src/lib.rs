@@ -14,6 +14,7 @@ mod export;
 mod files;
 mod inspector;
 mod overview;
+mod preview;
 mod scene;
 mod table;
 mod timeline;
@@ -32,6 +33,7 @@ pub use inspector::{
 pub use overview::{
     Banner, Cause, Drift, Finding, Fix, IdleEdit, Output, Overview, PlanError, PlanTab, Relocation, Stop,
 };
+pub use preview::{Outcome, Preview, PreviewPiece};
 pub use scene::{
     CAPTION_HEIGHT, CARD_WIDTH, Card, Edge, Focus, FoldKey, Frame, HEADER_HEIGHT, Highlight, LINE_HEIGHT, Lens, Look,
     Picture, ROW_HEIGHT, Rect, Room, Row, Scene, SceneSpec, View,

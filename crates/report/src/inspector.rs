@@ -69,22 +69,34 @@ impl<'a> Explained<'a> {
     }
 
     fn diff_to(self, extent: Extent, id: InstanceId, reveal: Reveal) -> (Vec<DiffEntry>, Differ<'a>) {
-        let (instance, story) = (&self.plan[id], self.explanation.story(id));
+        let mut differ = self.differ(extent, id, reveal);
+        (differ.attributes(self.plan[id].before.get(), self.plan[id].after.get()), differ)
+    }
+
+    /// With what each unknown value will be, which takes an evaluation.
+    pub(crate) fn previewed_diff(self, extent: Extent, id: InstanceId, reveal: Reveal) -> Vec<DiffEntry> {
+        let mut differ = self.differ(extent, id, reveal);
+        differ.previews = self.previews(id);
+        differ.attributes(self.plan[id].before.get(), self.plan[id].after.get())
+    }
+
+    fn differ(self, extent: Extent, id: InstanceId, reveal: Reveal) -> Differ<'a> {
+        let story = self.explanation.story(id);
         let strength = if story.forces_inferred { Forces::Likely } else { Forces::Yes };
         let mut differ = Differ::new(self.secrets(), &story.forces, strength, reveal);
-        (differ.extent, differ.is_replaced) = (extent, instance.action.is_replace());
-        (differ.attributes(instance.before.get(), instance.after.get()), differ)
+        (differ.extent, differ.is_replaced) = (extent, self.plan[id].action.is_replace());
+        differ
     }
 
     /// What forces a replacement comes first, and what the provider merely computes anew last.
     fn ranked_diff(self, id: InstanceId, extent: Extent) -> Vec<DiffEntry> {
         let mut entries =
-            self.diff_to(extent, id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer }).0;
+            self.previewed_diff(extent, id, if self.analysis.is_snapshot { Reveal::Never } else { Reveal::Offer });
         let heads = self.explanation.incoming(id).filter_map(|edge| edge.to_path.first()?.key());
         let fed: FxHashSet<_> = heads.map(ToString::to_string).collect();
         entries.order_by_key(|entry| match entry.diff {
             Diff::Unchanged { .. } | Diff::Omitted(_) => 2,
-            Diff::Unknown { .. } if entry.forces == Forces::No && !fed.contains(&entry.name) => 1,
+            Diff::Unknown { preview: None, .. } if entry.forces == Forces::No && !fed.contains(&entry.name) => 1,
             _ => 0,
         });
         fold_noise(entries)

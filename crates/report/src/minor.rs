@@ -10,14 +10,16 @@ const TAG_MAPS: &[&str] = &["tags", "tags_all", "labels", "effective_labels", "t
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Minor {
     TagsOnly,
+    ChangesNothing,
 }
 
 impl Minor {
-    pub const ALL: [Minor; 1] = [Minor::TagsOnly];
+    pub const ALL: [Minor; 2] = [Minor::TagsOnly, Minor::ChangesNothing];
 
     /// Without a full stop.
     pub fn told(self, count: usize) -> String {
         match self {
+            Minor::ChangesNothing => format!("{} will turn out to change nothing", counted(count, "change")),
             Minor::TagsOnly => {
                 format!("{} change{} only tags", counted(count, "update"), if count == 1 { "s" } else { "" })
             }
@@ -27,16 +29,20 @@ impl Minor {
 
 impl Explained<'_> {
     pub(crate) fn minor(self, id: InstanceId) -> Option<Minor> {
+        if self.explanation.story(id).changes_nothing {
+            return Some(Minor::ChangesNothing);
+        }
         let leads_nowhere = !self.explanation.outgoing(id).any(|edge| edge.causal);
         (leads_nowhere && changes_only_tags(&self.plan[id])).then_some(Minor::TagsOnly)
     }
 
+    /// The headline counts those that change nothing.
     pub(crate) fn minor_lines(self) -> Vec<Prose> {
         let kinds: Vec<_> = self.plan.changes().filter_map(|(id, _)| self.minor(id)).collect();
         let counts = Minor::ALL.map(|kind| (kind, kinds.iter().filter(|&&it| it == kind).count()));
         counts
             .into_iter()
-            .filter(|&(_, count)| count > 0)
+            .filter(|&(kind, count)| count > 0 && kind != Minor::ChangesNothing)
             .map(|(kind, count)| (kind.told(count) + ".").into())
             .collect()
     }

@@ -35,7 +35,7 @@ pub fn headline(plan: &Plan, explanation: &Explanation) -> Prose {
     let unsettled = explanation.order.iter().filter(is_unsettled).count();
     let causes = explanation.causes.iter().filter(|cause| cause.origin != Origin::Unsettled).count();
     let come = |number: usize| format!("{} {}", counted(number, "change"), if number == 1 { "comes" } else { "come" });
-    match unsettled {
+    let origin = match unsettled {
         0 => format!("{} from {}.", come(changes), counted(causes, "cause")),
         _ if unsettled == changes => format!("{} from causes that this input does not fully show.", come(changes)),
         _ => format!(
@@ -43,8 +43,12 @@ pub fn headline(plan: &Plan, explanation: &Explanation) -> Prose {
             come(changes - unsettled),
             counted(causes, "cause")
         ),
+    };
+    let is_idle = |id: &&InstanceId| explanation.story(**id).changes_nothing;
+    match explanation.order.iter().filter(is_idle).count() {
+        0 => origin.into(),
+        idle => format!("{origin} {idle} of {} will turn out to change nothing.", counted(changes, "change")).into(),
     }
-    .into()
 }
 
 fn without_changes(plan: &Plan) -> String {

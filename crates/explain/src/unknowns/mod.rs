@@ -12,13 +12,13 @@ mod sketch;
 mod stages;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Bundle, InstanceId, Path, Plan, Value};
+use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Value};
 
 pub use sketch::{Hole, is_hole, parse_json};
 use stages::Stage;
 
-use crate::Explanation;
 use crate::graph::closure;
+use crate::{Edge, EdgeKind, Explanation};
 
 /// Of several parts, the greatest holds for the whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,6 +72,49 @@ impl Foresight {
 /// The unknown arguments of these instances. It costs as much as the changes upstream of them.
 pub fn foresee(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Foresight {
     seer::run(bundle, plan, explanation, &upstream(plan, explanation, of), &of.iter().copied().collect())
+}
+
+/// Sets [`crate::Story::changes_nothing`] and [`crate::Story::forcing_outcome`].
+pub(crate) fn mark(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) {
+    let hopeful = hopeful(plan, explanation);
+    let foresight = seer::run(bundle, plan, explanation, &upstream(plan, explanation, &hopeful), &FxHashSet::default());
+    for &id in hopeful.iter().rev() {
+        let readers = explanation.outgoing(id).filter(|edge| edge.causal);
+        let fates: Vec<_> = readers.map(|edge| explanation.story(edge.to).changes_nothing).collect();
+        let story = &mut explanation.stories[id.index()];
+        if plan[id].action.is_replace() {
+            let forcing = foresight.of(id).iter().filter(|it| story.forces.iter().any(|path| path.overlaps(&it.path)));
+            story.forcing_outcome = forcing.filter_map(|unknown| unknown.outcome).max();
+        } else {
+            let only_passes_on = plan[id].action == Action::Read && !fates.is_empty();
+            story.changes_nothing = (only_passes_on || foresight.kept.contains(&id)) && !fates.contains(&false);
+        }
+    }
+}
+
+/// The changes that may come to nothing, in order. Most of a large cascade follows from a new id, and is ruled out here.
+fn hopeful(plan: &Plan, explanation: &Explanation) -> Vec<InstanceId> {
+    let is_news = |edge: &Edge| {
+        let (from, name) = (&plan[edge.from], edge.from_path.top().unwrap_or_default());
+        let is_new_object = from.action == Action::Create || from.action.is_replace();
+        let type_name = from.address.type_name();
+        let is_own = whyplan_providers::is_unique_id(name) && !whyplan_providers::results::is_file(type_name);
+        edge.kind == EdgeKind::Value || edge.evidence.is_proven() && is_new_object && is_own
+    };
+    let is_hopeful = |id: &InstanceId| {
+        let (story, mut incoming) = (explanation.story(*id), explanation.incoming(*id));
+        match plan[*id].action {
+            Action::Read => !incoming.any(is_news),
+            _ if story.incoming.is_empty() => false,
+            Action::Update => story.edits.is_empty() && !incoming.any(is_news),
+            Action::Replace(_) => {
+                let is_forced = incoming.any(|edge| edge.kind == EdgeKind::Replacement && is_news(edge));
+                !is_forced && !story.edits.iter().any(|edit| edit.forces)
+            }
+            _ => false,
+        }
+    };
+    explanation.order.iter().copied().filter(is_hopeful).collect()
 }
 
 /// These instances and the changes that lead to them, as far as anything in them is unknown.

@@ -1,6 +1,6 @@
 //! What "known after apply" will be.
 
-use whyplan_explain::{foresee, is_hole};
+use whyplan_explain::{foresee, headline, is_hole};
 use whyplan_model::{Bundle, Map, Value};
 
 use crate::sketch::{as_json, explained, id, with_sources};
@@ -95,6 +95,11 @@ const TAGGED: &str = r#"tags.team = "a" -> "b""#;
 fn a_lookup_that_is_only_put_off_gives_its_last_answer() {
     let bundle = looking_up("main", "keys", TAGGED);
     assert_eq!(foreseen(&bundle, "x_app.a"), ["url same <data.x_vault.d.uri>/keys"]);
+    let explanation = explained(&bundle);
+    assert!(explanation.story(id(&bundle, "x_app.a")).changes_nothing);
+    assert!(!explanation.story(id(&bundle, "x_vault.v")).changes_nothing);
+    let headline = headline(&bundle.plans[0], &explanation).to_string();
+    assert!(headline.ends_with("2 of 3 changes will turn out to change nothing."), "{headline}");
 }
 
 #[test]
@@ -108,6 +113,7 @@ fn an_edit_beside_an_unknown_is_seen() {
     let bundle = looking_up("main", "secrets", TAGGED);
     let (app, explanation) = (id(&bundle, "x_app.a"), explained(&bundle));
     assert_eq!(outcome(&bundle, "x_app.a"), "differs");
+    assert!(!explanation.story(app).changes_nothing);
     let foresight = foresee(&bundle, &bundle.plans[0], &explanation, &[app]);
     let texts = foresight.of(app)[0].comparison.as_ref().unwrap().each_ref().map(Value::as_str);
     assert_eq!(texts, [Some("https://main/keys"), Some("https://main/secrets")]);

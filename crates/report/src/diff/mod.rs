@@ -6,12 +6,14 @@ mod text;
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
 use whyplan_model::diff::{Lists, Noise, Pair};
 use whyplan_model::{MASK, Path, Secret, Secrets, Step, Value, counted, quoted};
-use whyplan_protocol::{Diff, DiffEntry, Forces, Revealed, SecretChange, SecretId, Shape, Sign};
+use whyplan_protocol::{Diff, DiffEntry, Forces, Preview, Revealed, SecretChange, SecretId, Shape, Sign};
 use whyplan_sort::Sort;
 
 pub use self::extent::Extent;
+pub use self::strings::from_json;
 use crate::names::{number, shortened};
 
 /// Entries in one tree, of the changed and of the unchanged each.
@@ -27,6 +29,8 @@ pub struct Differ<'a> {
     pub extent: Extent,
     /// A replacement drops each `false` and `0` that the provider had filled in.
     pub is_replaced: bool,
+    /// Each is put on the unknown value at its path.
+    pub previews: FxHashMap<Path, Preview>,
     path: Vec<Step>,
     changed: usize,
     unchanged: usize,
@@ -50,6 +54,7 @@ impl<'a> Differ<'a> {
             reveal,
             extent: Extent::default(),
             is_replaced: false,
+            previews: FxHashMap::default(),
             path: Vec::new(),
             changed: 0,
             unchanged: 0,
@@ -72,12 +77,13 @@ impl<'a> Differ<'a> {
         if let Reveal::Found(revealed) = self.reveal { Some(revealed) } else { None }
     }
 
-    fn entry(&mut self, name: String, before: &Value, after: &Value) -> DiffEntry {
+    pub fn entry(&mut self, name: String, before: &Value, after: &Value) -> DiffEntry {
         let sign = sign(before, after);
         let (diff, hides) = match (before, after) {
             _ if after.is_unknown() => {
                 let old = (!before.is_null()).then(|| self.spell(before));
-                (Diff::Unknown { before: old.clone() }, old.is_some_and(|old| old.contains(MASK)))
+                let preview = self.previews.remove(&Path(self.path.clone())).map(Box::new);
+                (Diff::Unknown { before: old.clone(), preview }, old.is_some_and(|old| old.contains(MASK)))
             }
             (Value::Secret(_), _) | (_, Value::Secret(_)) => (Diff::Secret(secret_change(sign, before, after)), true),
             (Value::String(_), Value::String(_) | Value::Null) | (Value::Null, Value::String(_)) => {

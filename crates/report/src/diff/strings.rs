@@ -68,7 +68,7 @@ fn parse(text: &str) -> Option<Value> {
     looks_like_json(text).then(|| serde_json::from_str(text).ok().map(from_json))?
 }
 
-pub(super) fn from_json(json: serde_json::Value) -> Value {
+pub fn from_json(json: serde_json::Value) -> Value {
     use serde_json::Value as Json;
     let member = |(key, json): (String, Json)| {
         let is_secret = json.is_string() && name_means_secret(&key);

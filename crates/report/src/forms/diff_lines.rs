@@ -1,6 +1,6 @@
 //! A diff tree as lines of text.
 
-use whyplan_protocol::{Diff, DiffEntry, Forces, Shape, Sign};
+use whyplan_protocol::{Diff, DiffEntry, Forces, Outcome, Preview, Shape, Sign};
 
 /// Not yet made inert.
 pub struct DiffLine {
@@ -10,6 +10,7 @@ pub struct DiffLine {
 }
 
 const DEEPEST: usize = 12;
+const LONGEST_PREVIEW: usize = 200;
 
 /// At most `most` lines, and one more that counts the rest. What is unchanged is only counted.
 pub fn diff_lines(entries: &[DiffEntry], most: usize) -> Vec<DiffLine> {
@@ -37,8 +38,15 @@ fn add(lines: &mut Vec<DiffLine>, entry: &DiffEntry, (parent, inherited): (&str,
     match &entry.diff {
         Diff::Value(text) => value(text),
         Diff::Changed { before, after } => value(&format!("{before} → {after}")),
-        Diff::Unknown { before: Some(before) } => value(&format!("{before} → (known after apply)")),
-        Diff::Unknown { before: None } => value("(known after apply)"),
+        Diff::Unknown { preview: Some(preview), .. } if let Some(changes) = &preview.changes => {
+            let name = format!("{name} (known after apply)");
+            let inside = DiffEntry { name, diff: changes.clone(), ..entry.clone() };
+            add(lines, &inside, ("", strength), depth);
+        }
+        Diff::Unknown { before, preview } => {
+            let old = before.as_ref().map(|before| format!("{before} → ")).unwrap_or_default();
+            value(&format!("{old}{}", foreseen(preview.as_deref())));
+        }
         Diff::Secret(change) => value(change.label()),
         Diff::Unchanged { label: text, .. } | Diff::Omitted(text) => line(Sign::Same, depth, format!("# {text}")),
         Diff::Text(text) => {
@@ -57,5 +65,16 @@ fn add(lines: &mut Vec<DiffLine>, entry: &DiffEntry, (parent, inherited): (&str,
             line(entry.sign, depth, format!("{name}{}:{forces}", if *shape == Shape::Json { " (JSON)" } else { "" }));
             inner.iter().for_each(|each| add(lines, each, ("", Forces::No), depth + 1));
         }
+    }
+}
+
+/// A hole alone is left out, since the tree of causes has named it.
+fn foreseen(preview: Option<&Preview>) -> String {
+    match preview {
+        Some(preview) if preview.outcome == Some(Outcome::Same) => {
+            format!("(known after apply, {})", Outcome::Same.label())
+        }
+        Some(preview) if preview.pieces.len() > 1 => crate::names::shortened(&preview.text(), LONGEST_PREVIEW).into(),
+        _ => "(known after apply)".into(),
     }
 }

@@ -4,13 +4,14 @@ use std::io;
 
 use serde::Serialize;
 use serde_json::ser::Formatter;
-use whyplan_explain::Edge;
+use whyplan_explain::{Edge, Foresight};
 use whyplan_findings::Finding;
 use whyplan_model::{Address, Instance, InstanceId, Path};
 
 use super::inert::is_active;
 use super::json_causes::{self, CauseReport, IdleEditReport};
 use super::json_errors::{self, ErrorReport, StopReport};
+use super::json_unknowns::{self, UnknownReport};
 use crate::{Analysis, Explained, names};
 
 /// Serializes as the report.
@@ -51,6 +52,10 @@ struct ChangeReport<'a> {
     action: &'static str,
     forces_replacement: Vec<String>,
     roots: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unknowns: Vec<UnknownReport>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    changes_nothing: bool,
 }
 
 #[derive(Serialize)]
@@ -104,19 +109,25 @@ fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
     let resources = it.resource_count();
     let causes = it.explanation.causes.iter().map(|each| json_causes::cause(it, each));
     let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance));
+    let foresight = json_unknowns::foresee(it);
     PlanReport {
         name: it.name(),
         headline: it.headline().to_string(),
         summary: Summary { add: counts.add, change: counts.change, destroy: counts.destroy, resources },
         causes: causes.collect(),
         idle_edits: it.explanation.idle_edits.iter().map(|edit| json_causes::idle_edit(it, edit)).collect(),
-        changes: listed.map(|(id, instance)| change_report(it, id, instance)).collect(),
+        changes: listed.map(|(id, instance)| change_report(it, &foresight, id, instance)).collect(),
         edges: it.explanation.edges.iter().map(|edge| edge_report(it, edge)).collect(),
         errors: json_errors::errors(it),
     }
 }
 
-fn change_report<'a>(it: Explained<'a>, id: InstanceId, instance: &'a Instance) -> ChangeReport<'a> {
+fn change_report<'a>(
+    it: Explained<'a>,
+    foresight: &Foresight,
+    id: InstanceId,
+    instance: &'a Instance,
+) -> ChangeReport<'a> {
     let story = it.explanation.story(id);
     ChangeReport {
         address: instance.address.as_str(),
@@ -124,6 +135,8 @@ fn change_report<'a>(it: Explained<'a>, id: InstanceId, instance: &'a Instance) 
         action: instance.action.name(),
         forces_replacement: story.forces.iter().map(|path| it.secrets().path(path)).collect(),
         roots: addresses(it, &story.roots),
+        unknowns: json_unknowns::unknowns(it, foresight, id),
+        changes_nothing: story.changes_nothing,
     }
 }
 

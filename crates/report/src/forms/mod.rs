@@ -7,6 +7,7 @@ mod inert;
 mod json;
 mod json_causes;
 mod json_errors;
+mod json_unknowns;
 mod markdown;
 mod markup;
 mod mermaid;

@@ -167,7 +167,14 @@ impl<'a> Draft<'a> {
             card.title = module_label(it, &self.modules.pop().unwrap_or_default(), depth, members.iter());
         } else if held.holding == Holding::Quiet {
             self.modules.clear();
-            card.title = counted(members.len(), "tag-only update");
+            card.title = counted(
+                members.len(),
+                if members.iter().any(|&id| it.explanation.story(id).changes_nothing) {
+                    "minor change"
+                } else {
+                    "tag-only update"
+                },
+            );
             card.address = card.title.clone();
         } else if kinds.len() == 1 {
             card.title = nouns(members.len(), first.type_name());

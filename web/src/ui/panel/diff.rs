@@ -1,8 +1,9 @@
 //! An instance's attributes, before and after.
 
-use whyplan_protocol::{Diff, DiffEntry, Question, ResourceId, Response, SecretId, Shape, Sign, TextLine};
+use whyplan_protocol::{Diff, DiffEntry, Outcome, Question, ResourceId, Response, SecretId, Shape, Sign, TextLine};
 use yew::prelude::*;
 
+use super::preview::PreviewView;
 use crate::ui::parts::{button, pieces, truth, unanswered};
 use crate::viewer::{Answer, use_answer};
 
@@ -65,7 +66,16 @@ fn entry(owner: &Owner, entry: &DiffEntry) -> Html {
     let (value, below) = match &entry.diff {
         Diff::Value(text) => (span("value", text), None),
         Diff::Changed { before, after } => (html! { <>{ arrow(before) }{ span("after", after) }</> }, None),
-        Diff::Unknown { before } => {
+        Diff::Unknown { before, preview: Some(preview) } => {
+            let below = match &preview.changes {
+                Some(Diff::Nested(_, inner)) => Some(entries(owner, inner)),
+                Some(Diff::Text(lines)) => Some(lines.iter().map(text_line).collect()),
+                _ => None,
+            };
+            let old = before.as_deref().filter(|_| below.is_none() && preview.outcome != Some(Outcome::Same));
+            (html! { <>{ old.map(arrow) }<PreviewView preview={(**preview).clone()} /></> }, below)
+        }
+        Diff::Unknown { before, preview: None } => {
             (html! { <>{ before.as_deref().map(arrow) }{ span("unknown", "known after apply") }</> }, None)
         }
         Diff::Secret(change) => (span("value", change.label()), None),

@@ -6,6 +6,7 @@ mod diff;
 mod finding;
 mod focus;
 mod inspector;
+mod preview;
 mod probe;
 
 use whyplan_protocol::Overview;

@@ -4,7 +4,7 @@ mod fix;
 mod passing;
 mod trace;
 
-use whyplan_explain::{EdgeKind, Evidence};
+use whyplan_explain::{EdgeKind, Evidence, Outcome};
 use whyplan_model::{Action, Instance, InstanceId, Path, Prose, Reason, Secret, Value, prose};
 
 use crate::context::{Context, distinct, grouped};
@@ -53,7 +53,13 @@ fn phantom<'a>(context: &Context<'a>, tracer: &mut Tracer<'a>, id: InstanceId, i
     let edge = |position: &usize| &context.explanation.edges[*position];
     let forces = |position: &usize| matches!(edge(position).kind, EdgeKind::Replacement | EdgeKind::Trigger);
     let edges: Vec<_> = story.incoming.iter().copied().filter(forces).collect();
-    let trails: Vec<_> = edges.iter().map(|position| tracer.follow(edge(position))).collect::<Option<_>>()?;
+    // Where evaluation settles the outcome, that holds. Elsewhere the way of the value has to tell.
+    let trail = |position: &usize| match story.forcing_outcome {
+        Some(Outcome::Differs) => None,
+        Some(Outcome::Same) => tracer.vouched_for(edge(position)),
+        _ => tracer.follow(edge(position)),
+    };
+    let trails: Vec<_> = edges.iter().map(trail).collect::<Option<_>>()?;
     let is_only_unknown = |path: &Path| {
         let leaves = real_changes(instance.before.get().at(path), instance.after.get().at(path));
         edges.iter().any(|position| edge(position).to_path.overlaps(path))
@@ -124,7 +130,9 @@ fn evidence(context: &Context, phantom: &Phantom, certainty: Certainty) -> Prose
     };
     let old = scalar(context.plan[phantom.instance].before.get().at(&edge.to_path));
     let name = scalar(context.plan[source].after.get().attribute("name")).filter(|name| name.len() > 3);
-    if old.zip(name).is_some_and(|(old, name)| old.rsplit(['/', ':']).next() == Some(name)) {
+    if context.explanation.story(phantom.instance).forcing_outcome == Some(Outcome::Same) {
+        evidence.push(" Worked out from the sources, the value comes back as it was.");
+    } else if old.zip(name).is_some_and(|(old, name)| old.rsplit(['/', ':']).next() == Some(name)) {
         evidence.push(" The old value ends in the same name.");
     } else if context.plan[source].action == Action::Read {
         evidence.push(" A plan does not show whether the read's own arguments were edited.");

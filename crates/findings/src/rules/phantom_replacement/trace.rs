@@ -46,6 +46,18 @@ impl<'a> Tracer<'a> {
         Some(if is_weak { Trail { certainty: Certainty::Possible, ..trail } } else { trail })
     }
 
+    /// For a value that evaluation shows to come back as it was.
+    pub fn vouched_for(&mut self, edge: &'a Edge) -> Option<Trail> {
+        let (plan, explanation) = (self.context.plan, self.context.explanation);
+        let earlier = |edge: &&'a Edge| {
+            let is_passed_on = plan[edge.from].action != Action::Read;
+            explanation.incoming(edge.from).find(|it| is_passed_on && it.to_path.overlaps(&edge.from_path))
+        };
+        let first = std::iter::successors(Some(edge), earlier).take(DEEPEST).last()?;
+        let source = self.follow(edge).map_or(first.from, |trail| trail.source);
+        (edge.kind != EdgeKind::Trigger).then_some(Trail { source, certainty: Certainty::Likely })
+    }
+
     fn judge(&mut self, edge: &'a Edge) -> Option<Trail> {
         if self.depth > DEEPEST {
             return None;

@@ -172,12 +172,13 @@ impl<'a> Explained<'a> {
     /// What the provider will compute anew is noise here, and its old value may be a hash of a secret.
     fn attribute_diff(self, id: InstanceId) -> Code {
         let fed: Vec<_> = self.explanation.incoming(id).filter_map(|edge| edge.to_path.top()).collect();
-        let (computed, entries): (Vec<_>, Vec<_>) = self.diff(id, Reveal::Never).0.into_iter().partition(|entry| {
-            matches!(entry.diff, Diff::Unknown { .. })
-                && entry.forces == Forces::No
-                && !self.is_edited(id, entry)
-                && !fed.contains(&&*entry.name)
-        });
+        let (computed, entries): (Vec<_>, Vec<_>) =
+            self.previewed_diff(Default::default(), id, Reveal::Never).into_iter().partition(|entry| {
+                matches!(entry.diff, Diff::Unknown { .. })
+                    && entry.forces == Forces::No
+                    && !self.is_edited(id, entry)
+                    && !fed.contains(&&*entry.name)
+            });
         let mut diff = diff(&entries);
         let names = Prose::list(computed.into_iter().map(|entry| entry.name.into()), 4);
         diff.lines.extend((!names.is_empty()).then(|| (Some(Sign::Same), format!("# known after apply: {names}"))));
