@@ -331,6 +331,8 @@ pub struct Touched {
     pub kind: EdgeKind,
     /// Only if the provider also replaces something in between.
     pub conditional: bool,
+    /// Whether it would replace the reader. None if the provider's table does not tell.
+    pub replaces: Option<bool>,
 }
 
 /// What becomes of the changes that lead back to what is switched off, each in order.

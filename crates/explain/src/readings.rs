@@ -1,8 +1,11 @@
 //! Who reads which attribute of an instance, whether or not either changes.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_lang::Evaluator;
-use whyplan_model::{Bundle, Fidelity, InstanceId, Path, Plan, Resource, Step, Value};
+use whyplan_lang::{Evaluator, HopKind, Val};
+use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Resource, Step, Value};
+use whyplan_providers::results::is_only_a_container;
 use whyplan_sort::Sort;
 
 use crate::case::site;
@@ -15,11 +18,13 @@ use crate::{Evidence, Explanation, Reading, Side, Worlds};
 
 /// Instances of one block that a reader is taken to read when nothing tells which.
 const MOST_UNCONFIRMED: usize = 8;
+/// Members of a map that are told apart.
+const MOST_MEMBERS: usize = 64;
 
 /// Who reads these instances.
 pub fn readings(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Vec<Reading> {
     let worlds = Worlds::new(bundle, plan);
-    let mut finder = Finder::new(plan, explanation, &worlds);
+    let mut finder = Finder::new(bundle, plan, explanation, &worlds);
     let wanted: FxHashSet<_> = of.iter().copied().collect();
     let mut found: Vec<_> =
         finder.readers(of).into_iter().flat_map(|block| finder.of_block(block, &|id| wanted.contains(&id))).collect();
@@ -28,17 +33,31 @@ pub fn readings(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[I
 }
 
 pub(crate) struct Finder<'p> {
+    bundle: &'p Bundle,
     plan: &'p Plan,
     explanation: &'p Explanation,
     pub evaluator: Evaluator<'p>,
-    pub inventory: Inventory<'p>,
+    inventory: Inventory<'p>,
+    /// Whether to find all that an unknown value would reach: each member of a map, and what a condition chooses.
+    is_for_spread: bool,
     /// For each block, the attributes of its instances that could be recognised elsewhere.
     marks: FxHashMap<BlockId, (Vec<(InstanceId, Path)>, Matcher<'p>)>,
 }
 
 impl<'p> Finder<'p> {
-    pub fn new(plan: &'p Plan, explanation: &'p Explanation, worlds: &'p Worlds<'p>) -> Finder<'p> {
+    pub fn for_spread(
+        bundle: &'p Bundle,
+        plan: &'p Plan,
+        explanation: &'p Explanation,
+        worlds: &'p Worlds<'p>,
+    ) -> Finder<'p> {
+        Finder { is_for_spread: true, ..Finder::new(bundle, plan, explanation, worlds) }
+    }
+
+    fn new(bundle: &'p Bundle, plan: &'p Plan, explanation: &'p Explanation, worlds: &'p Worlds<'p>) -> Finder<'p> {
         Finder {
+            bundle,
+            is_for_spread: false,
             plan,
             explanation,
             evaluator: worlds.evaluator(Side::New),
@@ -110,65 +129,123 @@ impl<'p> Finder<'p> {
         let mut hides = resource.fidelity != Fidelity::Source;
         let names = resource.body.arguments.keys().chain(resource.body.blocks.iter().map(|block| &block.name));
         for name in names.collect::<std::collections::BTreeSet<_>>() {
-            let to_path = Path::attribute(name);
             let env = site(&mut self.evaluator, &self.plan[to].address).map(|(_, env)| env);
             let value = env.and_then(|env| self.evaluator.argument(&resource.body, name, &env));
-            let reach = reads_of(value.as_slice(), wanted);
-            hides |= !reach.hidden.is_empty();
-            let read = reach
-                .reads
-                .into_iter()
-                .filter(|it| !it.is_membership && !it.trail.steering && !it.trail.hops().any(|hop| hop.is_outside()));
-            for Read { instance: from, path: from_path, trail, .. } in
-                read.filter(|_| !resource.lifecycle.ignore_changes.covers(&to_path))
-            {
-                let is_sure = !trail.loose && !from_path.is_empty();
-                let evidence = if is_sure && resource.fidelity != Fidelity::Excerpt {
-                    Evidence::Proven
-                } else {
-                    Evidence::Reference
-                };
-                let reading = Reading { from, from_path, to, to_path: to_path.clone(), evidence, span: trail.span };
-                if reading.from_path.is_empty() || trail.loose && resource.fidelity == Fidelity::References {
-                    vague.push(reading)
-                } else {
-                    sure.push(reading)
+            for (to_path, part) in value.map(|value| self.parts(name, value)).unwrap_or_default() {
+                let reach = reads_of(&[part], wanted);
+                hides |= !reach.hidden.is_empty();
+                let is_ignored = resource.lifecycle.ignore_changes.covers(&to_path);
+                let read = reach.reads.into_iter().filter(|read| !is_ignored && self.counts(read));
+                for Read { instance: from, path: from_path, trail, .. } in read {
+                    let is_sure = !trail.loose && !from_path.is_empty() && resource.fidelity != Fidelity::Excerpt;
+                    let evidence = if is_sure { Evidence::Proven } else { Evidence::Reference };
+                    let reading = Reading { from, from_path, to, to_path: to_path.clone(), evidence, span: trail.span };
+                    if reading.from_path.is_empty() || trail.loose && resource.fidelity == Fidelity::References {
+                        vague.push(reading)
+                    } else {
+                        sure.push(reading)
+                    }
                 }
             }
         }
         hides
     }
 
+    /// An unknown member of a map leaves the others known to those who read them.
+    fn parts(&self, name: &str, value: Val) -> Vec<(Path, Val)> {
+        let path = Path::attribute(name);
+        let is_small = self.is_for_spread && (1..=MOST_MEMBERS).contains(&value.width());
+        match is_small.then(|| value.members()).flatten() {
+            Some(members) => members.into_iter().map(|(key, member)| (path.child(Step::Key(key)), member)).collect(),
+            None => vec![(path, value)],
+        }
+    }
+
+    /// What a data source was asked is read by that data source, not by those who read its answer.
+    fn counts(&self, read: &Read) -> bool {
+        let source = &self.plan[read.instance];
+        let own = usize::from(source.address.mode() == Mode::Data && !source.is_changing());
+        let is_direct = read.trail.hops().filter(|hop| hop.kind == HopKind::Lookup).count() <= own;
+        is_direct && !read.is_membership && (!read.trail.steering || self.is_for_spread && !read.path.is_empty())
+    }
+
     fn by_value(&mut self, to: InstanceId, sources: &[BlockId]) -> Vec<Reading> {
-        let (plan, graph, mut found) = (self.plan, &self.explanation.graph, Vec::new());
-        for &source in sources {
-            let (attributes, matcher) =
-                self.marks.entry(source).or_insert_with(|| marks(plan, &graph[source].instances));
-            let Value::Map(arguments) = current(plan, to) else { break };
-            for (name, value) in arguments.iter().filter(|(name, _)| !whyplan_providers::is_unique_id(name)) {
-                let mut holders = Vec::new();
-                value.each_text(&mut |text| {
-                    let hits = matcher.find_closest(text);
-                    holders
-                        .extend(hits.iter().filter(|hit| hit.held.holders.len() <= 4).map(|hit| hit.held.holders[0]));
-                });
-                holders.order();
-                holders.dedup();
-                let own = |at: &usize| attributes[*at].1.top() != Some(name) || is_identity(&attributes[*at].1);
-                found.extend(holders.into_iter().filter(own).map(|at| {
-                    let (from, from_path) = attributes[at].clone();
-                    Reading {
-                        from,
-                        from_path,
-                        to,
-                        to_path: Path::attribute(name),
-                        evidence: Evidence::MatchingValue,
-                        span: None,
-                    }
+        let (plan, mut found) = (self.plan, Vec::new());
+        let Value::Map(attributes) = current(plan, to) else { return found };
+        for (name, value) in attributes.iter().filter(|_| !sources.is_empty()) {
+            if !self.may_be_argument(to, name, value) {
+                continue;
+            }
+            let path = Path::attribute(name);
+            let parts: Vec<_> = match value.exposed() {
+                Value::Map(map) if self.is_for_spread && map.len() <= MOST_MEMBERS => {
+                    map.iter().map(|(key, member)| (path.child(Step::Key(key.clone())), member)).collect()
+                }
+                _ => vec![(path, value)],
+            };
+            for (to_path, part) in parts {
+                let mut held: Vec<(InstanceId, Path)> = Vec::new();
+                part.each_text(&mut |text| held.extend(self.held_in(text, to, sources)));
+                held.order();
+                held.dedup();
+                held.retain(|(_, path)| path.top() != Some(name.as_str()) || is_identity(path));
+                found.extend(held.into_iter().map(|(from, from_path)| {
+                    let (to_path, evidence) = (to_path.clone(), Evidence::MatchingValue);
+                    Reading { from, from_path, to, to_path, evidence, span: None }
                 }));
             }
         }
         found
+    }
+
+    /// Where no table tells, an attribute that holds the instance's own id is taken to be computed.
+    fn may_be_argument(&self, id: InstanceId, name: &str, value: &Value) -> bool {
+        let own = current(self.plan, id).attribute("id").exposed().as_str().filter(|own| is_distinctive(own));
+        let holds_own =
+            || own.zip(value.exposed().as_str()).is_some_and(|(own, text)| text != own && text.contains(own));
+        let known = self.bundle.attribute(&self.plan[id].address, &Path::attribute(name));
+        !whyplan_providers::is_unique_id(name) && !known.map_or_else(holds_own, |it| it.computed_only)
+    }
+
+    /// The attributes of `sources` that a text holds, less those that are only part of a better match.
+    fn held_in(&mut self, text: &str, reader: InstanceId, sources: &[BlockId]) -> Vec<(InstanceId, Path)> {
+        let mut matches = self.matches(text, sources);
+        if matches.iter().any(|it| it.range.len() < text.len() || !is_identity(&it.path)) {
+            let all: Vec<_> = self.possible_sources(self.explanation.graph.block_of(reader)).collect();
+            let rivals = self.matches(text, &all);
+            matches.retain(|it| !rivals.iter().any(|rival| rival.outdoes(it)));
+        }
+        matches.into_iter().map(|it| (it.instance, it.path)).collect()
+    }
+
+    fn matches(&mut self, text: &str, sources: &[BlockId]) -> Vec<Match> {
+        let (plan, explanation, mut found) = (self.plan, self.explanation, Vec::new());
+        for &source in sources {
+            let (attributes, matcher) =
+                self.marks.entry(source).or_insert_with(|| marks(plan, &explanation.graph[source].instances));
+            for hit in matcher.find_closest(text) {
+                if hit.held.holders.len() <= 4 && !is_only_a_container(text, &hit.range) {
+                    let (instance, path) = attributes[hit.held.holders[0]].clone();
+                    found.push(Match { instance, path, range: hit.range });
+                }
+            }
+        }
+        found
+    }
+}
+
+/// An attribute whose value stands in a text.
+struct Match {
+    instance: InstanceId,
+    path: Path,
+    range: Range<usize>,
+}
+
+impl Match {
+    /// It holds the other and more, or is the id of which the other is a copy.
+    fn outdoes(&self, other: &Match) -> bool {
+        let covers = self.range.start <= other.range.start && other.range.end <= self.range.end;
+        covers && (self.range != other.range || is_identity(&self.path) && !is_identity(&other.path))
     }
 }
 

@@ -4,189 +4,211 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Prose, code, counted, prose};
+use whyplan_providers::results::copied_from;
 
-use crate::case::site;
-use crate::graph::BlockId;
+use crate::case::{Case, site};
+use crate::graph::{BlockId, Resolver};
+use crate::inventory::Inventory;
+use crate::prove::{TRIGGER_ARGUMENT, Wait};
 use crate::readings::Finder;
 use crate::reads::reads_of;
 use crate::words::is_identity;
 use crate::{EdgeKind, Evidence, Explanation, Reading, Touched, WhatIf, Worlds};
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Chance {
+    #[default]
+    No,
+    /// If the provider replaces something on the way, of which its table does not tell.
+    Maybe,
+    Sure,
+}
+
+/// What would become of one instance.
+#[derive(Default)]
+struct Fate {
+    changes: Chance,
+    /// It is replaced, or read during apply, so that all that it computes is unknown.
+    is_renewed: Chance,
+    unknown: Vec<(Path, Chance)>,
+}
+
 pub fn what_if(bundle: &Bundle, plan: &Plan, explanation: &Explanation, replaced: InstanceId) -> WhatIf {
-    let worlds = Worlds::new(bundle, plan);
-    let mut spread = Spread::new(plan, explanation, &worlds, replaced);
-    let mut touched = Vec::new();
-    // An instance is met at most twice: perhaps first as merely possible, then as certain.
-    let mut met: FxHashMap<InstanceId, bool> = FxHashMap::from_iter([(replaced, false)]);
-    let mut pending = VecDeque::from([(replaced, false)]);
-    let mut listed = FxHashSet::default();
-    while let Some((from, conditional)) = pending.pop_front() {
+    let (worlds, inventory) = (Worlds::new(bundle, plan), Inventory::new(plan));
+    let case = Case::new(bundle, plan, &inventory, &explanation.graph, &[]);
+    let mut spread = Spread::new(&case, Finder::for_spread(bundle, plan, explanation, &worlds), replaced);
+    let first = Fate { changes: Chance::Sure, is_renewed: Chance::Sure, unknown: Vec::new() };
+    let (mut fates, mut pending) = (FxHashMap::from_iter([(replaced, first)]), VecDeque::from([replaced]));
+    let (mut touched, mut listed) = (Vec::<Touched>::new(), FxHashMap::default());
+    let mut is_pending = FxHashSet::default();
+    // An instance is looked at again whenever more of it turns out to change.
+    while let Some(from) = pending.pop_front() {
+        is_pending.remove(&from);
         for (reading, kind) in spread.effects_of(from).into_iter().filter(|(reading, _)| reading.to != replaced) {
-            // A read that is put off, or a trigger, needs no say from the provider; an unknown argument does.
-            let onward = conditional || kind == EdgeKind::Unknown;
-            if met.get(&reading.to).is_none_or(|&was| was && !onward) {
-                met.insert(reading.to, onward);
-                if onward { pending.push_back((reading.to, true)) } else { pending.push_front((reading.to, false)) }
+            let (to, chance) = (reading.to, spread.chance(&fates[&from], &reading));
+            let is_told = reading.from_path.is_empty() && kind == EdgeKind::Deferral;
+            if chance == Chance::No || is_told && fates.get(&to).is_some_and(|fate| fate.changes >= chance) {
+                continue;
             }
-            if listed.insert((reading.from, reading.to, reading.to_path.clone())) {
-                touched.push(Touched { reading, kind, conditional });
+            let (replaces, conditional) = (spread.replaces(&reading, kind), chance == Chance::Maybe);
+            let renews = match replaces {
+                _ if kind == EdgeKind::Deferral => chance,
+                Some(true) => chance,
+                Some(false) => Chance::No,
+                None => Chance::Maybe,
+            };
+            let unknown = (!is_told && kind != EdgeKind::Trigger).then_some(&reading.to_path);
+            if fates.entry(to).or_default().worsen(chance, renews, unknown) && is_pending.insert(to) {
+                pending.push_back(to);
+            }
+            let at = *listed.entry((from, to, reading.to_path.clone())).or_insert(touched.len());
+            match touched.get_mut(at) {
+                Some(known) => known.conditional &= conditional,
+                None => touched.push(Touched { reading, kind, conditional, replaces }),
             }
         }
     }
-    WhatIf { summary: summary(plan, replaced, &touched), caveats: spread.caveats(replaced), touched }
+    WhatIf { summary: summary(plan, replaced, &touched), caveats: caveats(&case, replaced, &touched), touched }
+}
+
+impl Fate {
+    /// Returns whether any of it is news.
+    fn worsen(&mut self, changes: Chance, is_renewed: Chance, unknown: Option<&Path>) -> bool {
+        let is_new = |path: &&Path| !self.unknown.iter().any(|(known, chance)| known == *path && *chance >= changes);
+        let unknown = unknown.filter(is_new);
+        let is_news = changes > self.changes || is_renewed > self.is_renewed || unknown.is_some();
+        (self.changes, self.is_renewed) = (self.changes.max(changes), self.is_renewed.max(is_renewed));
+        self.unknown.extend(unknown.map(|path| (path.clone(), changes)));
+        is_news
+    }
 }
 
 /// Finds the readers of one block at a time, since most of a large plan is not downstream.
-struct Spread<'p> {
-    plan: &'p Plan,
-    explanation: &'p Explanation,
-    finder: Finder<'p>,
+struct Spread<'c, 'p, 'w> {
+    case: &'c Case<'p>,
+    finder: Finder<'w>,
     readers: FxHashMap<BlockId, Vec<BlockId>>,
+    /// For each block, the data sources that wait for it.
+    waiting: FxHashMap<BlockId, Vec<(BlockId, Wait)>>,
     downstream: FxHashSet<BlockId>,
     searched: FxHashSet<BlockId>,
     effects: FxHashMap<InstanceId, Vec<(Reading, EdgeKind)>>,
 }
 
-impl<'p> Spread<'p> {
-    fn new(plan: &'p Plan, explanation: &'p Explanation, worlds: &'p Worlds<'p>, replaced: InstanceId) -> Spread<'p> {
-        let (finder, graph) = (Finder::new(plan, explanation, worlds), &explanation.graph);
+impl<'c, 'p, 'w> Spread<'c, 'p, 'w> {
+    fn new(case: &'c Case<'p>, finder: Finder<'w>, replaced: InstanceId) -> Spread<'c, 'p, 'w> {
+        let graph = case.graph;
         let mut readers: FxHashMap<BlockId, Vec<BlockId>> = FxHashMap::default();
         for reader in graph.ids() {
             finder.possible_sources(reader).for_each(|source| readers.entry(source).or_default().push(reader));
         }
         let downstream =
             crate::graph::closure([graph.block_of(replaced)], |it| readers.get(&it).into_iter().flatten().copied());
-        Spread {
-            plan,
-            explanation,
-            finder,
-            readers,
-            downstream,
-            searched: FxHashSet::default(),
-            effects: FxHashMap::default(),
+        let mut waiting: FxHashMap<BlockId, Vec<(BlockId, Wait)>> = FxHashMap::default();
+        if let Some(mut resolver) = Resolver::new(case.plan, graph) {
+            let is_data = |block: &BlockId| case.plan[graph[*block].instances[0]].address.mode() == Mode::Data;
+            for lookup in graph.ids().filter(|block| downstream.contains(block)).filter(is_data) {
+                let waits = case.waits(graph[lookup].instances[0], &mut resolver);
+                for (block, wait) in
+                    waits.into_iter().filter(|(block, _)| downstream.contains(block) && !is_data(block))
+                {
+                    waiting.entry(block).or_default().push((lookup, wait));
+                }
+            }
         }
+        let (searched, effects) = Default::default();
+        Spread { case, finder, readers, waiting, downstream, searched, effects }
     }
 
+    /// All the ways in which a change of this instance could reach another.
     fn effects_of(&mut self, from: InstanceId) -> Vec<(Reading, EdgeKind)> {
-        let graph = &self.explanation.graph;
+        let (case, graph) = (self.case, self.case.graph);
         for reader in self.readers.remove(&graph.block_of(from)).unwrap_or_default() {
             if self.searched.insert(reader) {
                 let downstream = &self.downstream;
-                let readings = self.finder.of_block(reader, &|id| downstream.contains(&graph.block_of(id)));
-                let mut effects: Vec<_> =
-                    readings.into_iter().filter_map(|it| Some((self.kind_of(&it)?, it))).collect();
-                graph[reader].instances.iter().for_each(|&to| self.add_waits_and_triggers(to, &mut effects));
-                effects
-                    .into_iter()
-                    .for_each(|(kind, reading)| self.effects.entry(reading.from).or_default().push((reading, kind)));
+                let is_data = case.plan[graph[reader].instances[0]].address.mode() == Mode::Data;
+                let kind = if is_data { EdgeKind::Deferral } else { EdgeKind::Unknown };
+                for reading in self.finder.of_block(reader, &|id| downstream.contains(&graph.block_of(id))) {
+                    self.effects.entry(reading.from).or_default().push((reading, kind));
+                }
+                graph[reader].instances.iter().for_each(|&to| self.add_triggers(to));
             }
         }
-        self.effects.get(&from).cloned().unwrap_or_default()
+        let mut effects = self.effects.get(&from).cloned().unwrap_or_default();
+        for (lookup, wait) in self.waiting.get(&graph.block_of(from)).into_iter().flatten() {
+            let reads = graph[*lookup].instances.iter().filter(|&&to| !case.is_in_sibling_module(to, from));
+            effects.extend(reads.map(|&to| {
+                let (from_path, to_path) = (Path::default(), wait.argument.clone());
+                (Reading { from, from_path, to, to_path, evidence: wait.evidence, span: wait.span }, EdgeKind::Deferral)
+            }));
+        }
+        effects
     }
 
-    /// An attribute that the configuration sets stays known through a replacement.
-    fn kind_of(&self, reading: &Reading) -> Option<EdgeKind> {
-        let is_data = |id: InstanceId| self.plan[id].address.mode() == Mode::Data;
-        let turns_unknown = match (self.finder.inventory.resource(reading.from), reading.from_path.top()) {
-            (_, None) => true,
-            (Some(resource), Some(name)) => !resource.body.sets(name),
-            (None, Some(name)) => {
-                !matches!(name, "name" | "bucket" | "identifier")
-                    && (is_identity(&reading.from_path) || !name.ends_with("_id"))
-            }
-        };
-        turns_unknown.then_some(if is_data(reading.to) { EdgeKind::Deferral } else { EdgeKind::Unknown })
-    }
-
-    /// A data source waits for any resource that it names, and a trigger fires whatever is read.
-    fn add_waits_and_triggers(&mut self, to: InstanceId, effects: &mut Vec<(EdgeKind, Reading)>) {
-        let (evaluator, graph) = (&mut self.finder.evaluator, &self.explanation.graph);
-        let Some((resource, env)) = site(evaluator, &self.plan[to].address) else { return };
-        let is_downstream = |id: InstanceId| self.downstream.contains(&graph.block_of(id));
+    fn add_triggers(&mut self, to: InstanceId) {
+        let (evaluator, graph, downstream) = (&mut self.finder.evaluator, self.case.graph, &self.downstream);
+        let Some((resource, env)) = site(evaluator, &self.case.plan[to].address) else { return };
         for trigger in &resource.lifecycle.replace_triggered_by {
             let target = evaluator.evaluate(&trigger.expr, &env).ok();
-            for source in reads_of(target.as_slice(), &is_downstream).reads {
-                let (from, to_path) = (source.instance, Path::attribute("replace_triggered_by"));
-                effects.push((
-                    EdgeKind::Trigger,
-                    Reading {
-                        from,
-                        from_path: source.path,
-                        to,
-                        to_path,
-                        evidence: Evidence::Proven,
-                        span: trigger.span,
-                    },
-                ));
-            }
-        }
-        if self.plan[to].address.mode() != Mode::Data {
-            return;
-        }
-        let scopes = &self.finder.inventory;
-        let of_modules = scopes
-            .lineage(scopes.of(to))
-            .filter_map(|it| Some((scopes[it].parent?, scopes[it].call?.depends_on.iter())));
-        let mut named: Vec<_> = resource.body.references().into_iter().map(|it| (scopes.of(to), it, false)).collect();
-        for (scope, entries) in of_modules.chain([(scopes.of(to), resource.depends_on.iter())]) {
-            named.extend(entries.flat_map(|entry| entry.expr.references()).map(|it| (scope, it, true)));
-        }
-        for (scope, reference, is_depends_on) in named {
-            let awaited: Vec<InstanceId> = match &reference.target {
-                whyplan_model::Target::Resource(block) => {
-                    scopes[scope].resources.get(block.as_str()).cloned().unwrap_or_default()
-                }
-                whyplan_model::Target::Module(call) if is_depends_on => scopes[scope]
-                    .children
-                    .get(call)
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|&it| scopes.instances_within(it))
-                    .collect(),
-                _ => Vec::new(),
-            };
-            for from in
-                awaited.into_iter().filter(|&it| is_downstream(it) && self.plan[it].address.mode() == Mode::Managed)
-            {
-                let to_path = Path::attribute("depends_on");
-                effects.push((
-                    EdgeKind::Deferral,
-                    Reading {
-                        from,
-                        from_path: Path::default(),
-                        to,
-                        to_path,
-                        evidence: Evidence::Proven,
-                        span: resource.span,
-                    },
-                ));
+            let sources = reads_of(target.as_slice(), &|id| downstream.contains(&graph.block_of(id))).reads;
+            for source in sources.into_iter().filter(|it| !it.trail.steering && !it.is_membership) {
+                let (from, from_path, to_path) = (source.instance, source.path, Path::attribute(TRIGGER_ARGUMENT));
+                let reading = Reading { from, from_path, to, to_path, evidence: Evidence::Proven, span: trigger.span };
+                self.effects.entry(from).or_default().push((reading, EdgeKind::Trigger));
             }
         }
     }
 
-    fn caveats(&self, replaced: InstanceId) -> Vec<Prose> {
-        let mut caveats = vec![Prose::from(
-            "Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.",
-        )];
-        caveats.extend(match self.finder.inventory.resource(replaced).map(|resource| resource.fidelity) {
-            Some(Fidelity::Source) => None,
-            Some(Fidelity::References) => Some(prose![
-                "Plan JSON omits locals, dynamic blocks and ", code("replace_triggered_by"), ", so some readers may be missed. Drop the saved plan or the .tf files to see them."
-            ]),
-            _ => Some("Without the configuration, readers are found by matching values, so some may be missed. Add the .tf files to see them.".into()),
-        });
-        caveats
+    /// That what is read changes. An attribute that the configuration sets stays known through a replacement.
+    fn chance(&self, fate: &Fate, reading: &Reading) -> Chance {
+        let (address, path) = (&self.case.plan[reading.from].address, &reading.from_path);
+        let Some(name) = path.top() else { return fate.changes };
+        let original = copied_from(address.type_name(), name).map(Path::attribute);
+        let passed_on = fate.unknown.iter().filter(|(it, _)| it.overlaps(original.as_ref().unwrap_or(path)));
+        let known = self.case.bundle.attribute(address, path);
+        let is_computed = match (self.case.resource(reading.from), known) {
+            (_, Some(known)) if known.computed_only => true,
+            (Some(resource), _) => !resource.body.sets(name) && known.is_none_or(|it| it.computed),
+            (None, _) if matches!(name, "name" | "bucket" | "identifier") => false,
+            (None, _) => known.is_none_or(|it| it.computed) && (is_identity(path) || !name.ends_with("_id")),
+        };
+        let renewed = if is_computed { fate.is_renewed } else { Chance::No };
+        passed_on.map(|(_, chance)| *chance).fold(renewed, Chance::max)
+    }
+
+    fn replaces(&self, reading: &Reading, kind: EdgeKind) -> Option<bool> {
+        match kind {
+            EdgeKind::Trigger => Some(true),
+            EdgeKind::Deferral => Some(false),
+            _ => self.case.bundle.attribute(&self.case.plan[reading.to].address, &reading.to_path)?.forces_replacement,
+        }
     }
 }
 
+fn caveats(case: &Case, replaced: InstanceId, touched: &[Touched]) -> Vec<Prose> {
+    let mut caveats = vec![Prose::from(if touched.iter().any(|it| it.replaces.is_none()) {
+        "Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance."
+    } else {
+        "A provider may still tell some computed attributes in advance."
+    })];
+    caveats.extend(match case.resource(replaced).map(|resource| resource.fidelity) {
+        Some(Fidelity::Source) => None,
+        Some(Fidelity::References) => Some(prose![
+            "Plan JSON omits locals, dynamic blocks and ", code(TRIGGER_ARGUMENT), ", so some readers may be missed. Drop the saved plan or the .tf files to see them."
+        ]),
+        _ => Some("Without the configuration, readers are found by matching values, so some may be missed. Add the .tf files to see them.".into()),
+    });
+    caveats
+}
+
 fn summary(plan: &Plan, replaced: InstanceId, touched: &[Touched]) -> Prose {
-    let instances = |conditional: bool| -> FxHashSet<_> {
-        touched.iter().filter(|it| it.conditional == conditional).map(|it| it.reading.to).collect()
+    let instances = |test: &dyn Fn(&Touched) -> bool| -> FxHashSet<_> {
+        touched.iter().filter(|&it| test(it)).map(|it| it.reading.to).collect()
     };
-    let sure = instances(false);
-    let further = instances(true).difference(&sure).count();
+    let sure = instances(&|it| !it.conditional);
+    let further = instances(&|it| it.conditional).difference(&sure).count();
     let start = prose!["Replacing ", code(&plan[replaced].address)];
-    match (sure.len(), further) {
+    let reach = match (sure.len(), further) {
         (0, _) => prose![start, " is not seen to touch any other resource."],
         (sure, 0) => prose![start, " would touch ", counted(sure, "resource"), "."],
         (sure, _) => prose![
@@ -195,5 +217,9 @@ fn summary(plan: &Plan, replaced: InstanceId, touched: &[Touched]) -> Prose {
             counted(sure, "resource"),
             format!(", and up to {further} more if those are replaced in turn.")
         ],
+    };
+    match instances(&|it| !it.conditional && it.replaces == Some(true)).len() {
+        0 => reach,
+        count => prose![reach, " ", counted(count, "resource"), " would be replaced with it."],
     }
 }

@@ -81,3 +81,10 @@ pub fn asks_for_newest(argument: &str) -> bool {
 pub fn is_search(argument: &str) -> bool {
     matches!(argument, "filter" | "tags" | "labels" | "required_tags")
 }
+
+/// Whether this part of an Azure id merely says where the object lies. Every id in a resource group begins with the
+/// group's own, whereas `"${azurerm_lb.main.id}/probes/web"` is made from the balancer's.
+pub fn is_only_a_container(id: &str, part: &std::ops::Range<usize>) -> bool {
+    let rest = id.get(part.end..).unwrap_or_default();
+    id.starts_with("/subscriptions/") && !rest.is_empty() && (part.start > 0 || rest.contains("/providers/"))
+}

@@ -12,11 +12,14 @@ const MOST_LISTED: usize = 200;
 impl Explained<'_> {
     pub fn what_if(self, id: InstanceId) -> WhatIf {
         let found = self.replacing(id);
-        let touched = Capped::new(&found.touched, MOST_LISTED, |touched| self.touched(touched));
+        let may_be_replaced: FxHashSet<_> =
+            found.touched.iter().filter(|it| it.replaces != Some(false)).map(|it| it.reading.to).collect();
+        let touched =
+            Capped::new(&found.touched, MOST_LISTED, |it| self.touched(it, !may_be_replaced.contains(&it.reading.to)));
         WhatIf { summary: found.summary.clone(), touched, caveats: found.caveats.clone() }
     }
 
-    fn touched(self, touched: &whyplan_explain::Touched) -> Touched {
+    fn touched(self, touched: &whyplan_explain::Touched, is_only_updated: bool) -> Touched {
         let reading = &touched.reading;
         let source = match self.secrets().path(&reading.from_path) {
             attribute if attribute.is_empty() => code(&self.plan[reading.from].address),
@@ -27,6 +30,11 @@ impl Explained<'_> {
             EdgeKind::Trigger => prose!["It would be replaced by ", code("replace_triggered_by")],
             _ if reading.to_path.is_empty() => prose!["An argument may turn unknown"],
             _ => prose![code(self.secrets().path(&reading.to_path)), " would turn unknown"],
+        };
+        let effect = match touched.replaces.filter(|_| touched.kind == EdgeKind::Unknown) {
+            Some(true) => prose!["It would be replaced: ", effect],
+            Some(false) if is_only_updated => prose!["It would be updated: ", effect],
+            _ => effect,
         };
         let condition = if touched.conditional { ", if the provider replaces what lies between" } else { "" };
         let doubt = if reading.evidence.is_proven() { "." } else { " (inferred)." };

@@ -17,11 +17,11 @@ pub const MOST_PENDING: usize = 24;
 
 /// Why a data source waits for a block.
 #[derive(Clone)]
-struct Wait {
-    argument: Path,
+pub struct Wait {
+    pub argument: Path,
     route: Rc<[Hop]>,
-    span: Option<Span>,
-    evidence: Evidence,
+    pub span: Option<Span>,
+    pub evidence: Evidence,
     /// The block is named itself, rather than being inside or upstream of what is named.
     is_named: bool,
 }
@@ -61,7 +61,7 @@ pub fn link_deferrals(case: &Case, flows: &Flows, links: &mut Links) -> Vec<Inst
 
 impl<'p> Case<'p> {
     /// The blocks whose pending changes put off a read, by Terraform's rules.
-    fn waits(&self, id: InstanceId, resolver: &mut Resolver) -> Waits {
+    pub fn waits(&self, id: InstanceId, resolver: &mut Resolver) -> Waits {
         let (inventory, mut waits) = (self.inventory, Waits::new());
         let here = &inventory[inventory.of(id)];
         let resource = inventory.resource(id);
@@ -156,7 +156,7 @@ impl<'p> Case<'p> {
     }
 
     /// A change in another instance of the data source's own module does not count.
-    fn is_in_sibling_module(&self, read: InstanceId, other: InstanceId) -> bool {
+    pub fn is_in_sibling_module(&self, read: InstanceId, other: InstanceId) -> bool {
         let inventory = self.inventory;
         inventory.of(read) != inventory.of(other)
             && inventory[inventory.of(read)].call_path == inventory[inventory.of(other)].call_path

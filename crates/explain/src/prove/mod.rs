@@ -9,7 +9,7 @@ mod trigger;
 
 pub(crate) use arguments::link_arguments;
 pub use check::{Reproduction, reproduction};
-pub(crate) use deferral::{MOST_PENDING, link_deferrals};
+pub(crate) use deferral::{MOST_PENDING, Wait, link_deferrals};
 pub(crate) use repeat::link_repeat;
 pub(crate) use settings::Settings;
 pub(crate) use trigger::{TRIGGER_ARGUMENT, fires_triggers, link_actions, link_trigger};

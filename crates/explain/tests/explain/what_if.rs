@@ -1,10 +1,10 @@
 //! What a replacement would touch.
 
 use expect_test::expect;
-use whyplan_explain::what_if;
+use whyplan_explain::{Touched, what_if};
 use whyplan_model::{Bundle, Form};
 
-use crate::sketch::{as_json, explained, id, with_sources};
+use crate::sketch::{as_json, as_text, explained, id, with_sources};
 
 const HCL: &str = r#"
     resource "x_net" "n" { name = "shop" }
@@ -49,11 +49,11 @@ fn replacing(bundle: &Bundle, address: &str) -> String {
 fn only_attributes_that_would_turn_unknown_spread() {
     let bundle = with_sources(HCL, STATE);
     expect![[r#"
-        Replacing x_net.n would touch 4 resources, and up to 1 more if those are replaced in turn.
+        Replacing x_net.n would touch 4 resources, and up to 1 more if those are replaced in turn. 1 resource would be replaced with it.
         x_net.n > x_subnet.s[0] net_id (unknown)
         x_net.n > x_subnet.s[1] net_id (unknown)
-        x_net.n > data.x_net.lookup depends_on (deferral)
         x_net.n > x_job.j replace_triggered_by (trigger)
+        x_net.n > data.x_net.lookup name (deferral)
         x_subnet.s[1] > x_vm.v subnet_id (unknown, conditional)
         ? Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.
     "#]].assert_eq(&replacing(&bundle, "x_net.n"));
@@ -72,4 +72,53 @@ fn a_state_alone_answers_by_matching_values() {
         ? Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.
         ? Without the configuration, readers are found by matching values, so some may be missed. Add the .tf files to see them.
     "#]].assert_eq(&replacing(&bundle, "x_net.n"));
+}
+
+fn reached(bundle: &Bundle, address: &str) -> Vec<String> {
+    let plan = &bundle.plans[0];
+    let answer = what_if(bundle, plan, &explained(bundle), id(bundle, address));
+    let told = |it: &Touched| format!("{} {} {:?}", plan[it.reading.to].address, it.reading.to_path, it.replaces);
+    answer.touched.iter().map(told).collect()
+}
+
+#[test]
+fn a_trigger_fires_on_any_update_but_not_on_an_attribute_that_stays() {
+    let bundle = with_sources(
+        r#"resource "terraform_data" "a" { input = "same" }
+        resource "terraform_data" "on_input" {
+          lifecycle { replace_triggered_by = [terraform_data.a.input] }
+        }
+        resource "terraform_data" "b" { input = { a = terraform_data.a.id, name = "b" } }
+        resource "terraform_data" "on_b" {
+          lifecycle { replace_triggered_by = [terraform_data.b] }
+        }
+        resource "terraform_data" "passed" { triggers_replace = terraform_data.b.input.a }
+        resource "terraform_data" "spared" { triggers_replace = [terraform_data.b.id, terraform_data.b.input.name] }"#,
+        r#"= terraform_data.a | id = "1" | input = "same"
+        = terraform_data.on_input | id = "2"
+        = terraform_data.b | id = "3" | input.a = "1" | input.name = "b"
+        = terraform_data.on_b | id = "4"
+        = terraform_data.passed | id = "5" | triggers_replace = "1"
+        = terraform_data.spared | id = "6" | triggers_replace = ["3", "b"]"#,
+    );
+    assert_eq!(
+        reached(&bundle, "terraform_data.a"),
+        [
+            "terraform_data.b input.a Some(false)",
+            "terraform_data.on_b replace_triggered_by Some(true)",
+            "terraform_data.passed triggers_replace Some(true)"
+        ]
+    );
+}
+
+#[test]
+fn a_state_takes_no_resource_group_inside_an_id_for_a_read() {
+    let group = "/subscriptions/0000/resourceGroups/rg-shop-prod";
+    let mut bundle = as_text(&format!(
+        r#"= x_group.g | id = "{group}"
+        = x_grant.r | id = "grant-00000001" | scope = "{group}" | link = "{group}/grants/grant-00000001"
+        = x_nic.n | id = "{group}/providers/Net/nics/n" | subnet_id = "{group}/providers/Net/subnets/elsewhere""#
+    ));
+    bundle.plans[0].form = Form::State;
+    assert_eq!(reached(&bundle, "x_group.g"), ["x_grant.r scope None"]);
 }
