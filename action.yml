@@ -7,7 +7,7 @@ branding:
 
 inputs:
   plan:
-    description: The saved plan, or any other input of `whyplan explain`. Several go one to a line.
+    description: The saved plan, or any other input of `whyplan explain`. Several go one to a line. Unless a folder is named, the sources beside each plan are read too.
     required: true
   working-directory:
     description: The folder from which the paths in `plan` lead.
@@ -29,6 +29,9 @@ inputs:
     default: "true"
   html:
     description: Whether to attach the viewer with the plan inside, for all who can read the repository.
+    default: "true"
+  values:
+    description: Whether the report and the viewer show attribute values. Secrets are masked either way.
     default: "true"
   version:
     description: The release of whyplan to install. By default, that of this action.

@@ -1,8 +1,8 @@
 // The action's first step: writes the report, the annotations and the viewer. The last step gates.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 
 import { findBase } from "./base.js";
 import { install } from "./install.js";
@@ -15,10 +15,12 @@ run(async () => {
   const program = input("program") ? resolve(input("program")) : await install(folder);
   process.chdir(input("working-directory") || ".");
   const base = await findBase();
+  const common = [...(base ? [`--base=${base}`] : []), ...(isOn("values") ? [] : ["--without-values"])];
+  const inputs = [...plans, ...sourcesBeside(plans)];
 
   /** @param {string} command @param {string[]} options */
   const whyplan = (command, options) => {
-    const all = [command, ...options, ...(base ? [`--base=${base}`] : []), "--", ...plans];
+    const all = [command, ...options, ...common, "--", ...inputs];
     const ran = spawnSync(program, all, { encoding: "utf8", stdio: ["ignore", "inherit", "pipe"] });
     if (ran.error) throw ran.error;
     return { status: ran.status === 0 || ran.status === 1 ? ran.status : 2, complaint: ran.stderr.trim() };
@@ -48,3 +50,13 @@ run(async () => {
     setOutput("artefact", ["whyplan", input("label").replace(/[^\p{L}\p{N}._-]+/gu, "-")].filter(Boolean).join("-"));
   }
 });
+
+/**
+ * A saved plan holds no .tfvars file, which is often where the edit is. Folders that are named leave no need to guess.
+ * @param {string[]} plans
+ */
+function sourcesBeside(plans) {
+  if (!plans.every((plan) => statSync(plan, { throwIfNoEntry: false })?.isFile())) return [];
+  const folders = [...new Set(plans.map(dirname))];
+  return folders.filter((folder) => readdirSync(folder).some((name) => /\.(tf|tofu)(\.json)?$/.test(name)));
+}

@@ -124,7 +124,7 @@ async function job(t, branch = "merge") {
 
 test("a dangerous plan is told on its line, in the summary and in a comment, and fails the step", async (t) => {
   const { github, run } = await job(t);
-  const { status, log, summary } = await run({ plan: "replace.json\n." });
+  const { status, log, summary } = await run({ plan: "replace.json" });
   assert.equal(status, 1, log);
   assert.match(log, /^::error file=infra\/main\.tf,line=2,.*loses its data/m);
   assert.match(summary, /^### 1 danger/);
@@ -134,11 +134,11 @@ test("a dangerous plan is told on its line, in the summary and in a comment, and
 
 test("the viewer is attached and linked, unless that is turned off", async (t) => {
   const { run } = await job(t);
-  const { outputs, summary, log } = await run({ plan: "update.json\n.", label: "envs/prod" });
+  const { outputs, summary, log } = await run({ plan: "update.json", label: "envs/prod" });
   assert.equal(outputs.artefact, "whyplan-envs-prod", log);
   assert.match(fs.readFileSync(outputs.html, "utf8"), /id="whyplan-payload">\w/);
   assert.match(summary, /\[Download the graph\]\(.*\/artefact\)/);
-  assert.equal((await run({ plan: "update.json\n.", html: "false" })).outputs.html, undefined);
+  assert.equal((await run({ plan: "update.json", html: "false" })).outputs.html, undefined);
 });
 
 test("each label keeps one comment, wherever it stands, and leaves other people's alone", async (t) => {
@@ -146,9 +146,9 @@ test("each label keeps one comment, wherever it stands, and leaves other people'
   const copied = { id: 1, user: { login: "someone", type: "User" }, body: "<!-- whyplan label= -->\nAll is well." };
   github.comments.push({ ...copied });
   while (github.comments.length < 120) github.comments.push({ ...copied, id: github.comments.length + 1, body: "ok" });
-  await run({ plan: "replace.json\n." });
-  await run({ plan: "replace.json\n.", label: "prod" });
-  assert.equal((await run({ plan: "update.json\n." })).status, 0);
+  await run({ plan: "replace.json" });
+  await run({ plan: "replace.json", label: "prod" });
+  assert.equal((await run({ plan: "update.json" })).status, 0);
   assert.deepEqual(github.comments[0], copied);
   assert.deepEqual(
     github.comments.slice(120).map(({ body }) => [body.includes("`prod`"), body.includes("loses its data")]),
@@ -162,23 +162,31 @@ test("each label keeps one comment, wherever it stands, and leaves other people'
 test("with a read-only token there is no comment, but a summary and a gate", async (t) => {
   const { github, run } = await job(t);
   github.isReadOnly = true;
-  const passed = await run({ plan: "update.json\n." });
+  const passed = await run({ plan: "update.json" });
   assert.equal(passed.status, 0, passed.log);
   assert.match(passed.log, /^::notice .*may not comment/m);
   assert.match(passed.summary, /1 update/);
-  assert.equal((await run({ plan: "replace.json\n." })).status, 1);
+  assert.equal((await run({ plan: "replace.json" })).status, 1);
+});
+
+test("values can be left out", async (t) => {
+  const { run } = await job(t);
+  assert.match((await run({ plan: "update.json" })).summary, /"shop"/);
+  const { summary, log } = await run({ plan: "update.json", values: "false" });
+  assert.match(summary, /db_name/, log);
+  assert.doesNotMatch(summary, /"shop"/);
 });
 
 test("an accepted finding passes, and is listed", async (t) => {
   const { run } = await job(t);
-  const { status, summary, log } = await run({ plan: "replace.json\n.", accept: "data-loss=aws_db_instance.main" });
+  const { status, summary, log } = await run({ plan: "replace.json", accept: "data-loss=aws_db_instance.main" });
   assert.equal(status, 0, log);
   assert.match(summary, /Accepted/);
 });
 
 test("a plan that cannot be read fails the step, and takes the place of an earlier all-clear", async (t) => {
   const { github, run } = await job(t);
-  await run({ plan: "update.json\n." });
+  await run({ plan: "update.json" });
   const { status, log } = await run({ plan: "missing.json", "fail-on": "" });
   assert.equal(status, 2);
   assert.match(log, /^::error .*Cannot read missing\.json/m);
@@ -193,7 +201,7 @@ for (const [branch, expected] of [
 ]) {
   test(`a shallow checkout of the ${branch} gets the commit that the pull request changes`, async (t) => {
     const made = await job(t, branch);
-    const { status, summary, log } = await made.run({ plan: "update.json\n.", "fail-on": "unexplained" });
+    const { status, summary, log } = await made.run({ plan: "update.json", "fail-on": "unexplained" });
     assert.equal(status, 0, log);
     execFileSync("git", ["cat-file", "-e", made[expected]], { cwd: made.at("checkout") });
     assert.match(summary, /^- +db_name = "shop"\n\+ +db_name = "store"$/m);
@@ -205,7 +213,7 @@ test("no shell reads an input", async (t) => {
   const { at, github, run } = await job(t);
   const odd = "-a b'\"$(touch ran);`touch ran`";
   fs.copyFileSync(at("checkout/infra/update.json"), at("checkout/infra", odd));
-  const { status, log } = await run({ plan: `${odd}\n.`, label: `${odd} --> @team` });
+  const { status, log } = await run({ plan: odd, label: `${odd} --> @team` });
   assert.equal(status, 0, log);
   assert.ok(!fs.existsSync(at("checkout/infra/ran")) && !fs.existsSync(at("checkout/ran")));
   assert.match(github.comments[0].body, /^<!-- whyplan label=\w+ -->\n\*\*`[^`]*@team`\*\*\n/);
@@ -223,7 +231,7 @@ test("the program comes from the release of the action's own version, and must m
   const sum = createHash("sha256").update(archive).digest("hex");
   for (const name of names) github.files[`${release}/${name}`] = archive;
   github.files[`${release}/SHA256SUMS`] = names.map((name) => `${sum}  ${name}\n`).join("");
-  const inputs = { plan: "update.json\n.", program: "" };
+  const inputs = { plan: "update.json", program: "" };
   assert.match((await run(inputs)).summary, /1 update/);
   assert.match((await run({ ...inputs, version: "9.9.9" })).log, /Cannot download .*v9\.9\.9.*404/);
   for (const name of names) github.files[`${release}/${name}`] = archive.subarray(1);
