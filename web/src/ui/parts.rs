@@ -14,9 +14,10 @@ pub fn prose(prose: &Prose) -> Html {
     prose.0.iter().map(part).collect()
 }
 
-/// An address or the like, which may wrap after a dot.
+/// An address or the like, which may wrap after a dot. A number such as `10.0.0.0/16` stays whole.
 pub fn code(text: &str) -> Html {
-    let step = |step: &str| html! { <>{ step }<wbr /></> };
+    let is_number = |step: &str| step.trim_start_matches('"').starts_with(|it: char| it.is_ascii_digit());
+    let step = |step: &str| html! { <>{ step }{ (!is_number(step)).then(|| html! { <wbr /> }) }</> };
     html! { <code>{ for text.split_inclusive('.').map(step) }</code> }
 }
 
