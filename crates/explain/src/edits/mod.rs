@@ -10,7 +10,6 @@ mod draft;
 mod events;
 mod inferred;
 mod libraries;
-mod likeness;
 mod probe;
 mod replay;
 mod suspects;

@@ -3,7 +3,7 @@
 use whyplan_model::{Documents, Span};
 use whyplan_sort::Sort;
 
-pub(super) struct Places<'d> {
+pub struct Places<'d> {
     documents: &'d Documents,
     /// Points of the old sources that are still there, with their new places, in order.
     points: Vec<(Span, Span)>,

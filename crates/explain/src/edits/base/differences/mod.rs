@@ -1,23 +1,22 @@
 //! The differences between two configurations. Each is a candidate edit.
 
+mod blocks;
+mod bodies;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_lang::{ExprKey, Patch, Program};
 use whyplan_model::{
-    Argument, Body, Expr, Fidelity, Ignored, Mode, Module, ModuleCall, NestedBlock, Path, Repeat, Resource, Span, Step,
-    Str, Target, Value, qualified,
+    Argument, Expr, Fidelity, Ignored, Mode, Module, Path, Repeat, Resource, Span, Str, Target, Value, qualified,
 };
 
 use super::places::Places;
-use crate::edits::libraries::{is_remote, is_within, library_around, version_of};
+use crate::edits::libraries::is_within;
 use crate::edits::syntax::{Change, Comparison, Entry, entry_span};
 use crate::edits::{Alteration, Draft, What};
 use crate::{Hop, HopKind, Proof};
-
-/// A vendored module with more differences than this was updated wholesale.
-const MOST_PATCHES: usize = 3;
 
 pub(super) struct Difference {
     pub draft: Draft,
@@ -118,38 +117,6 @@ impl<'c> Finder<'c> {
         }
     }
 
-    /// Calls of one source, and blocks with one body, that only one side has.
-    fn renames(&self, old: &Module, new: &Module) -> FxHashMap<Target, Target> {
-        fn heirs<'m, T>(
-            old: &'m BTreeMap<Str, T>,
-            new: &'m BTreeMap<Str, T>,
-            same: impl Fn((&Str, &T), (&Str, &T)) -> bool,
-        ) -> Vec<(Str, Str)> {
-            let mut added: Vec<_> = new.iter().filter(|(name, _)| !old.contains_key(*name)).take(200).collect();
-            let gone = old.iter().filter(|(name, _)| !new.contains_key(*name));
-            gone.filter_map(|before| {
-                Some((before.0.clone(), added.remove(added.iter().position(|&after| same(before, after))?).0.clone()))
-            })
-            .collect()
-        }
-        let shared = |old: &BTreeMap<Str, Argument>, new: &BTreeMap<Str, Argument>| {
-            let same = old.iter().filter(|(name, it)| {
-                new.get(*name).is_some_and(|other| self.comparison.are_same(&it.expr, &other.expr))
-            });
-            (same.count(), old.len().max(new.len()))
-        };
-        let calls = heirs(&old.calls, &new.calls, |(_, before), (_, after)| {
-            let (same, all) = shared(&before.inputs, &after.inputs);
-            before.source == after.source && 4 * same >= 3 * all
-        });
-        let blocks = heirs(&old.resources, &new.resources, |(old_name, before), (new_name, after)| {
-            let (same, all) = shared(&before.body.arguments, &after.body.arguments);
-            old_name.rsplit_once('.').map(|it| it.0) == new_name.rsplit_once('.').map(|it| it.0) && same == all
-        });
-        let calls = calls.into_iter().map(|(old, new)| (Target::Module(old), Target::Module(new)));
-        calls.chain(blocks.into_iter().map(|(old, new)| (Target::Resource(old), Target::Resource(new)))).collect()
-    }
-
     /// A variable, local or output that only one side has is no edit: the references to it are.
     fn values(&mut self, old: &'c Module, new: &'c Module) {
         let is_root = self.path.is_empty();
@@ -242,77 +209,6 @@ impl<'c> Finder<'c> {
         }
     }
 
-    fn call(&mut self, name: &str, old: &'c ModuleCall, new: &'c ModuleCall, old_path: &str) {
-        let (label, first) = (format!("module.{name}"), self.found.len());
-        let path = qualified(&self.path, &label);
-        self.comparison.anchors.extend(old.span.zip(new.span));
-        let declares = |program: &Program, path: &str, input: &Str| {
-            program.config.modules.get(path).is_none_or(|it| it.variables.contains_key(input))
-        };
-        let (kept, renamed): (Vec<_>, Vec<_>) = paired(&old.inputs, &new.inputs)
-            .into_iter()
-            .partition(|it| declares(self.old, old_path, it.0) && declares(self.new, &path, it.0));
-        let inputs = |this: &mut Self, inputs: Vec<(&Str, Option<&'c Argument>, Option<&'c Argument>)>| {
-            for (input, before, after) in inputs {
-                this.expression(
-                    &format!("{label}.var.{input}"),
-                    Some(HopKind::Input),
-                    &Path::default(),
-                    expr_of(before),
-                    expr_of(after),
-                );
-            }
-        };
-        inputs(self, kept);
-        self.repeat(&label, Some(HopKind::Input), old.repeat.as_ref(), new.repeat.as_ref());
-        self.references(&format!("{label}.depends_on"), &old.depends_on, &new.depends_on);
-        let (outer, inside) = (self.path.clone(), self.found.len().max(first));
-        inputs(self, renamed);
-        self.module(old_path, &path);
-        self.path = outer;
-        let is_other_version = old.source != new.source || version_of(old) != version_of(new);
-        let is_copy = library_around(self.new.config, &path) == Some(&path);
-        let differs_inside = self.found.len() - inside > if is_remote(new) { 0 } else { MOST_PATCHES };
-        if is_other_version || is_copy && differs_inside {
-            let place = |call: &ModuleCall| match old.source == new.source {
-                true => call.version.as_ref().and_then(|it| it.span).or(call.source_span),
-                false => call.source_span,
-            };
-            let versions = version_of(old)
-                .zip(version_of(new))
-                .filter(|(old, new)| old != new)
-                .map(|(old, new)| (old.into(), new.into()));
-            let draft = self.draft(
-                What::Upgraded { versions },
-                &label,
-                None,
-                place(old).filter(|_| is_other_version),
-                place(new),
-            );
-            let mut upgrade = Difference::of(draft, Reach::Inside(path.clone()));
-            self.seen.retain(|_, at| *at < inside);
-            for part in self.found.split_off(inside) {
-                upgrade.new_keys.extend(part.new_keys);
-                upgrade.old_keys.extend(part.old_keys);
-                upgrade.reach.extend(part.reach);
-            }
-            // Every call of a vendored folder is updated with it.
-            let folders = &self.new.config.folders;
-            let is_twin = |it: &&mut Difference| {
-                matches!(it.draft.what, What::Upgraded { .. })
-                    && !is_remote(new)
-                    && folders.get(&it.draft.names[0]) == folders.get(&path)
-            };
-            match self.found.iter_mut().find(is_twin) {
-                Some(twin) => {
-                    twin.draft.names.push(path);
-                    twin.reach.append(&mut upgrade.reach);
-                }
-                None => self.found.push(upgrade),
-            }
-        }
-    }
-
     fn repeat(&mut self, block: &str, kind: Option<HopKind>, old: Option<&'c Repeat>, new: Option<&'c Repeat>) {
         let Some(keyword) = new.or(old).map(Repeat::keyword) else { return };
         let (label, [before, after]) =
@@ -364,83 +260,6 @@ impl<'c> Finder<'c> {
                 });
             }
         }
-    }
-
-    /// Inside a nested block, `path` is the way from the block's attribute, which `owner` then names.
-    fn body(&mut self, owner: &str, kind: Option<HopKind>, path: &Path, old: Option<&'c Body>, new: Option<&'c Body>) {
-        const EMPTY: &Body = &Body { arguments: BTreeMap::new(), blocks: Vec::new() };
-        let (old, new) = (old.unwrap_or(EMPTY), new.unwrap_or(EMPTY));
-        let inner = |name: &Str| match path.split_first() {
-            None => (format!("{owner}.{name}"), Path::default()),
-            Some((_, rest)) => (owner.to_owned(), rest.iter().cloned().chain([Step::Key(name.clone())]).collect()),
-        };
-        for (name, before, after) in paired(&old.arguments, &new.arguments) {
-            let (label, path) = inner(name);
-            self.expression(&label, kind, &path, expr_of(before), expr_of(after));
-        }
-        for name in old.blocks.iter().chain(&new.blocks).map(|block| &block.name).collect::<BTreeSet<_>>() {
-            let [mut before, mut after] =
-                [old, new].map(|body| body.blocks.iter().filter(|it| it.name == *name).collect::<Vec<_>>());
-            // Blocks that are alike pair up first, so that one more in the middle does not shift the rest.
-            after.retain(|block| {
-                before.iter().take(64).position(|it| self.same_block(it, block)).map(|at| before.remove(at)).is_none()
-            });
-            let (label, path) = inner(name);
-            for at in 0..before.len().max(after.len()) {
-                self.nested_block(&label, kind, &path, before.get(at).copied(), after.get(at).copied());
-            }
-        }
-    }
-
-    fn same_block(&self, old: &NestedBlock, new: &NestedBlock) -> bool {
-        let same = |old: Option<&Argument>, new: Option<&Argument>| {
-            old.zip(new).map_or(old.is_none() && new.is_none(), |(a, b)| self.comparison.are_same(&a.expr, &b.expr))
-        };
-        same(old.dynamic.as_ref().map(|it| &it.for_each), new.dynamic.as_ref().map(|it| &it.for_each))
-            && paired(&old.body.arguments, &new.body.arguments).into_iter().all(|(_, old, new)| same(old, new))
-            && old.body.blocks.len() == new.body.blocks.len()
-            && old
-                .body
-                .blocks
-                .iter()
-                .zip(&new.body.blocks)
-                .all(|(old, new)| old.name == new.name && self.same_block(old, new))
-    }
-
-    fn nested_block(
-        &mut self,
-        label: &str,
-        kind: Option<HopKind>,
-        path: &Path,
-        old: Option<&'c NestedBlock>,
-        new: Option<&'c NestedBlock>,
-    ) {
-        if let Some((old, new)) = old.zip(new).filter(|(old, new)| old.dynamic.is_some() == new.dynamic.is_some()) {
-            self.comparison.anchors.extend(old.span.zip(new.span));
-            let [before, after] = [old, new].map(|block| expr_of(block.dynamic.as_ref().map(|it| &it.for_each)));
-            self.expression(label, kind, path, before, after);
-            let inside = [Step::Index(0)].into_iter().chain(path.iter().cloned()).collect();
-            return self.body(label, kind, &inside, Some(&old.body), Some(&new.body));
-        }
-        let alteration = Alteration {
-            path: path.clone(),
-            old: old.map(|_| Value::Unknown),
-            new: new.map(|_| Value::Unknown),
-            is_item: false,
-        };
-        let draft = self.draft(
-            What::Altered(vec![alteration]),
-            label,
-            kind,
-            old.and_then(|it| it.span),
-            new.and_then(|it| it.span),
-        );
-        let [old_keys, new_keys] = [old, new].map(|block| Vec::from_iter(block.map(ExprKey::of_block)));
-        let undo = new_keys
-            .first()
-            .map(|&it| Undo::InNew(it, Patch::Absent))
-            .or(old_keys.first().map(|&it| Undo::InOld(it, Patch::Absent)));
-        self.add(Difference { draft, new_keys, old_keys, undo, reach: Vec::new() });
     }
 
     fn expression(
@@ -496,20 +315,6 @@ impl<'c> Finder<'c> {
             (old, None) => old.map(|old| Undo::InOld(ExprKey::of(old.value), Patch::Absent)),
         };
         Difference { draft, new_keys: keys(new), old_keys: keys(old), undo, reach: Vec::new() }
-    }
-
-    /// A block or a call that only one side has.
-    fn block(&mut self, label: &str, old: Option<Option<Span>>, new: Option<Option<Span>>) {
-        let draft = self.draft(What::Blocks { are_added: new.is_some() }, label, None, old.flatten(), new.flatten());
-        self.add(Difference::of(draft, Reach::Presence(qualified(&self.path, label))));
-    }
-
-    fn renamed(&mut self, old: &str, new: &str, was: Option<Span>, at: Option<Span>) {
-        let [was, at] = [was, at].map(|span| span.map(|span| Places::first_line(self.new.documents, span)));
-        let mut draft = self.draft(What::Renamed, new, None, was, at);
-        draft.names.push(qualified(&self.path, old));
-        let reach = draft.names.iter().cloned().map(Reach::Presence).collect();
-        self.add(Difference { draft, new_keys: Vec::new(), old_keys: Vec::new(), undo: None, reach });
     }
 
     fn files(&mut self) {

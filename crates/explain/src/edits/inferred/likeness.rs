@@ -4,9 +4,9 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{InstanceId, Key, Str, Value};
 
-use super::alignment::Alignment;
-use super::symptoms::{Symptom, Symptoms, Weight};
 use crate::case::Case;
+use crate::edits::alignment::Alignment;
+use crate::edits::symptoms::{Symptom, Symptoms, Weight};
 use crate::graph::BlockId;
 use crate::leaves::NewValue;
 use crate::upstream::key_names;
@@ -125,7 +125,7 @@ fn traits<'a, 'p: 'a>(case: &Case<'p>, symptom: &'a Symptom, reshaped: Trait<'a>
     };
     let comes_or_goes = |key: &&&Str| !edit.after.has_unknown() && holds(&edit.before, key) != holds(&edit.after, key);
     found.extend(keys.iter().filter(comes_or_goes).map(|&key| Trait::Key(key)));
-    let is_repeated = case.graph[block].instances.len() > super::blocks::MOST_SEPARATE + 1;
+    let is_repeated = case.graph[block].instances.len() > crate::edits::blocks::MOST_SEPARATE + 1;
     found.extend((found.is_empty() || is_repeated).then_some(Trait::Attribute(block, name)));
     found
 }
