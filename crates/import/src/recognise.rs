@@ -16,6 +16,9 @@ use crate::paths::{self, Companions, LARGEST_COMPANION};
 use crate::progress::Progress;
 use crate::{File, Intake, Origin, Refusal, json, saved, sources};
 
+/// Bytes of a text that is tried as HCL though its name does not say so. Trying a huge log would take seconds.
+const LARGEST_UNNAMED_SOURCE: usize = 4_000_000;
+
 /// What the files of one drop hold.
 #[derive(Default)]
 pub struct Contents {
@@ -235,7 +238,7 @@ impl Reader<'_, '_> {
             // A log may hold a plan's text as well, and the errors of its apply.
             let around = self.paste_with_run(&file.name, &text_around(text, &found.places));
             found.plans.into_iter().chain(around).collect()
-        } else if sources::is_source(&file) {
+        } else if (text.len() <= LARGEST_UNNAMED_SOURCE || paths::is_source_path(&file.name)) && sources::is_source(&file) {
             // UTF-16 with no byte order mark is valid UTF-8, and would be told of as a syntax error.
             if text.contains('\0') {
                 return Err(Fault::NotText);

@@ -37,7 +37,7 @@ pub fn search(name: &str, bytes: &Bytes, text: &str, secrets: &mut SecretsBuilde
     let mut search = Search { name, bytes, text, secrets, progress, found: Found::default() };
     let first = text.len() - text.trim_start().len();
     let is_json = text[first..].starts_with(['{', '[']);
-    let may_hold_json = is_json || TELLTALES.iter().any(|member| text.contains(member));
+    let may_hold_json = is_json || has_telltale(text);
     if may_hold_json {
         search.run();
     }
@@ -50,6 +50,10 @@ pub fn search(name: &str, bytes: &Bytes, text: &str, secrets: &mut SecretsBuilde
         found.broken = Some(Fault::HeadlessJson);
     }
     found
+}
+
+fn has_telltale(text: &str) -> bool {
+    TELLTALES.iter().any(|member| memchr::memmem::find(text.as_bytes(), member.as_bytes()).is_some())
 }
 
 /// What is left of a plan that lost its start may hold a whole `prior_state`, which passes for a state.
@@ -76,7 +80,7 @@ impl Search<'_, '_> {
                 Ok(length) => at = start + length,
                 Err(wasted) => {
                     let Some(left) = allowance.checked_sub(wasted) else {
-                        let may_hold_more = TELLTALES.iter().any(|member| self.text[start..].contains(member));
+                        let may_hold_more = has_telltale(&self.text[start..]);
                         return self.found.broken =
                             self.found.broken.take().or(may_hold_more.then_some(Fault::TangledJson));
                     };
