@@ -238,7 +238,9 @@ impl Reader<'_, '_> {
             // A log may hold a plan's text as well, and the errors of its apply.
             let around = self.paste_with_run(&file.name, &text_around(text, &found.places));
             found.plans.into_iter().chain(around).collect()
-        } else if (text.len() <= LARGEST_UNNAMED_SOURCE || paths::is_source_path(&file.name)) && sources::is_source(&file) {
+        } else if (text.len() <= LARGEST_UNNAMED_SOURCE || paths::is_source_path(&file.name))
+            && sources::is_source(&file)
+        {
             // UTF-16 with no byte order mark is valid UTF-8, and would be told of as a syntax error.
             if text.contains('\0') {
                 return Err(Fault::NotText);

@@ -16,11 +16,16 @@ const LONGEST_ERROR: usize = 4000;
 
 impl Explained<'_> {
     pub fn overview(self) -> Overview {
+        Overview { plans: self.analysis.plans().map(Explained::tab).collect(), ..self.overview_without_plans() }
+    }
+
+    /// For the forms, which ask for one of every plan.
+    pub(crate) fn overview_without_plans(self) -> Overview {
         let findings: Vec<_> = self.findings().take(MOST_LISTED).map(|(id, each)| self.finding(id, each)).collect();
         let errors = self.errors().enumerate().take(MOST_LISTED);
         let causes = self.explanation.causes.iter().enumerate();
         Overview {
-            plans: self.analysis.plans().map(Explained::tab).collect(),
+            plans: Vec::new(),
             plan: self.index,
             tool: self.tool(),
             resources: self.resource_count(),

@@ -30,7 +30,7 @@ impl Intake {
         documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut secrets));
         plans.iter_mut().for_each(|plan| by_schema::mark_plan(plan, &schemas, &mut secrets));
         plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut secrets));
-        plans.iter_mut().for_each(|plan| sources::conceal_feeding(plan, &schemas, &mut documents, &mut secrets));
+        sources::conceal_feeding(&mut plans, &schemas, &mut documents, &mut secrets);
         plans.iter().for_each(|plan| sweep::counterparts(plan, &mut secrets));
         let secrets = secrets.build();
         sources::conceal_literals(&literals, &secrets, &mut documents);

@@ -1,5 +1,6 @@
 //! The files of one folder, and the module that they make.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -18,6 +19,8 @@ pub struct Folder {
     module: Rc<Module>,
     /// As Terraform reads it, if that differs.
     without_tofu_files: Option<Rc<Module>>,
+    /// Of each of those two, worked out once for all the plans.
+    declared: [OnceCell<[FxHashSet<String>; 2]>; 2],
     /// In the order of their names.
     pub value_files: Vec<ValueFile>,
     /// Bytes of configuration.
@@ -70,6 +73,10 @@ impl Folder {
 
     pub fn module(&self, is_terraform: bool) -> &Rc<Module> {
         self.without_tofu_files.as_ref().filter(|_| is_terraform).unwrap_or(&self.module)
+    }
+
+    pub fn declared(&self, is_terraform: bool) -> &[FxHashSet<String>; 2] {
+        self.declared[usize::from(is_terraform)].get_or_init(|| super::root::declared(self.module(is_terraform)))
     }
 
     pub fn has_blocks(&self) -> bool {

@@ -71,8 +71,8 @@ fn sharing_most<'a>(sources: &'a Sources, planned: Option<&Config>, plan: &Plan)
     let root = planned.and_then(|config| config.modules.get(""));
     let wanted = root.map_or_else(|| [instances::root_names(plan), FxHashSet::default()], |root| declared(root));
     let shared = |path: &str| {
-        let [blocks, others] =
-            sources.folders.get(path).map(|it| declared(it.module(is_terraform(plan)))).unwrap_or_default();
+        let Some(folder) = sources.folders.get(path) else { return (0, 0) };
+        let [blocks, others] = folder.declared(is_terraform(plan));
         (blocks.intersection(&wanted[0]).count(), others.intersection(&wanted[1]).count())
     };
     let scored: Vec<_> = candidates(sources, &plan.name).into_iter().map(|each| (each, shared(each.1))).collect();

@@ -43,14 +43,14 @@ pub fn matching(folders: &Folders, root: &str, plan: &Plan) -> usize {
 
 /// Points each root variable at the line that sets it, and gives it that value if the plan has none.
 pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan, intake: &mut Intake) {
-    let Some(module) = config.modules.get_mut("").map(std::rc::Rc::make_mut) else { return };
+    let Some(module) = config.modules.get_mut("") else { return };
     let possible = settings(automatic(folders, root).chain(named(folders, root)));
     // Nothing tells which of several `-var-file`s was used.
     let only_named = named(folders, root).take(usize::from(named(folders, root).count() == 1));
     let certain = settings(automatic(folders, root).chain(only_named));
     let records_values = matches!(plan.form, Form::Json | Form::Saved);
-    let mut overruled = Vec::new();
-    for (name, variable) in &mut module.variables {
+    let (mut overruled, mut found) = (Vec::new(), Vec::new());
+    for (name, variable) in &module.variables {
         let given = possible.get(name).map_or(&[][..], Vec::as_slice);
         if variable.sensitive {
             given.iter().for_each(|&argument| hcl::conceal(&mut argument.clone(), intake));
@@ -68,8 +68,18 @@ pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan
         if last.is_some() && setting.is_none() {
             overruled.push(code(format!("var.{name}")));
         }
-        variable.setting = setting.cloned().or(variable.setting.take());
-        variable.setting.iter_mut().filter(|_| variable.sensitive).for_each(|it| hcl::conceal(it, intake));
+        if let Some(mut setting) = setting.or(variable.setting.as_ref()).cloned() {
+            if variable.sensitive {
+                hcl::conceal(&mut setting, intake);
+            }
+            found.push((name.clone(), setting));
+        }
+    }
+    // Plans share a module until one of them changes it.
+    for (name, setting) in found {
+        if let Some(variable) = std::rc::Rc::make_mut(module).variables.get_mut(&name) {
+            variable.setting = Some(setting);
+        }
     }
     if !overruled.is_empty() {
         let (plan, variables) = (code(&plan.name), Prose::list(overruled, MOST_LISTED));

@@ -88,8 +88,8 @@ fn annotations(analysis: &Analysis, locate: Locate) -> Vec<Annotation> {
 
 impl Explained<'_> {
     fn annotations(self, locate: Locate) -> Vec<Annotation> {
-        let overview = self.overview();
-        let which = if overview.plans.len() > 1 { format!("{}: ", self.name()) } else { String::new() };
+        let overview = self.overview_without_plans();
+        let which = if self.bundle().plans.len() > 1 { format!("{}: ", self.name()) } else { String::new() };
         let annotation = |rule, tone, title: Prose, message, span: Option<Span>, about: &[InstanceId]| {
             let place = span.and_then(|span| self.source_lines(span));
             let mut addresses: Vec<_> =

@@ -17,11 +17,23 @@ use crate::{SecretsBuilder, embedded, looks};
 /// A block, and the keys that lead to a part of it that the plan hides.
 type Hidden = BTreeSet<(String, Str, Vec<Str>)>;
 
-pub fn conceal(plan: &mut Plan, schemas: &Schemas, documents: &mut Documents, secrets: &mut SecretsBuilder) {
+pub fn conceal(plans: &mut [Plan], schemas: &Schemas, documents: &mut Documents, secrets: &mut SecretsBuilder) {
+    let (mut concealer, mut last) = (Concealer { documents, secrets }, None);
+    plans.iter_mut().for_each(|plan| conceal_one(plan, schemas, &mut concealer, &mut last));
+}
+
+/// The modules of a walk that started at nothing hidden, and what it reached. The plans of one log share both.
+type LastWalk = Option<(Vec<Rc<Module>>, Rc<Reached>)>;
+
+fn conceal_one(plan: &mut Plan, schemas: &Schemas, concealer: &mut Concealer, last: &mut LastWalk) {
     let hidden = plan.config.as_ref().map(|_| hidden_parts(plan)).unwrap_or_default();
-    let mut concealer = Concealer { documents, secrets };
     if let Some(mut config) = plan.config.take() {
-        let (reached, mut variables) = (reach(&config, &hidden, schemas), std::mem::take(&mut plan.variables));
+        let modules: Vec<Rc<Module>> = config.modules.values().cloned().collect();
+        let is_same = |walked: &[Rc<Module>]| walked.iter().map(Rc::as_ptr).eq(modules.iter().map(Rc::as_ptr));
+        let known = last.take().filter(|(walked, _)| hidden.is_empty() && is_same(walked));
+        let reached = known.map_or_else(|| Rc::new(reach(&config, &hidden, schemas)), |(_, reached)| reached);
+        *last = hidden.is_empty().then(|| (modules, reached.clone()));
+        let mut variables = std::mem::take(&mut plan.variables);
         concealer.conceal(&reached, plan, &mut variables, &mut config, |config| config);
         (plan.config, plan.variables) = (Some(config), variables);
     }

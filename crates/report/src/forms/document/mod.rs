@@ -99,7 +99,7 @@ pub fn chapters(analysis: &Analysis) -> Vec<Chapter> {
     let is_alone = analysis.bundle().plans.len() == 1;
     let (first, plans) = if is_alone { (None, analysis.plans().collect()) } else { units::summary(analysis) };
     let chapter = |it: crate::Explained| {
-        let overview = it.overview();
+        let overview = it.overview_without_plans();
         let warnings = if is_alone { &overview.warnings[..] } else { &[] };
         let (opening, untold) = opening::opening(it, &overview, warnings);
         Chapter { opening, sections: details::sections(it, &overview, untold) }

@@ -89,12 +89,12 @@ fn blocks(it: Explained, overview: &Overview, rows: &[Rows; 7]) -> Vec<Block> {
 }
 
 fn heading(it: Explained, overview: &Overview) -> Block {
-    let plans = overview.plans.len();
+    let plans = it.bundle().plans.len();
     // Among several plans, an all-clear must not pass for a verdict on the others.
     let which = if plans > 1 { format!("Plan {} of {plans}: ", it.index + 1) } else { String::new() };
     let verdict = overview.verdict.as_ref().map(|verdict| &verdict.text).or(overview.harmless.as_ref());
     let verdict = verdict.map_or_else(Prose::default, |verdict| prose![verdict.clone(), " "]);
-    let tally = tally_text(&overview.plans[it.index].tally);
+    let tally = tally_text(&it.tab().tally);
     let byline = if tally.is_empty() { it.byline() } else { format!("· {}", it.byline()) };
     let counts = Line { strong: tally.into(), ..Line::plain(byline) };
     Block::Heading(Line::strong(prose![which, verdict, overview.headline.clone()]), counts)
