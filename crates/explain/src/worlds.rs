@@ -37,6 +37,7 @@ impl<'p> Worlds<'p> {
         let mut program =
             Program::new(config, &bundle.documents, &plan.variables, can.lists_variables || !can.lists_instances);
         program.timestamp.clone_from(&plan.timestamp);
+        program.workspace.clone_from(&plan.workspace);
         let [new, old] = [Side::New, Side::Old].map(|side| PlanWorld { plan, side, index: Default::default() });
         Worlds { program, new, old, no_patches: Patches::default() }
     }

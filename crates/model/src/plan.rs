@@ -38,6 +38,8 @@ pub struct Plan {
     pub tool: Option<Tool>,
     /// When it was planned, in RFC 3339 and UTC.
     pub timestamp: Option<Str>,
+    /// Only a saved plan names it.
+    pub workspace: Option<Str>,
     /// Every instance that the input knows of: unchanged ones and data sources too.
     pub instances: Vec<Instance>,
     pub drift: Vec<Drift>,

@@ -116,3 +116,8 @@ fn a_folder_gives_the_files_that_an_expression_reads() {
     let got: Vec<_> = got.iter().map(|entry| &entry["value"]).collect();
     assert_eq!(got, [&json!("text"), &json!(["app/main.tf", "data/a.txt"]), &json!(false)]);
 }
+
+#[test]
+fn a_saved_plan_names_its_workspace() {
+    assert_eq!(whyplan(&["eval", crate::VAULT, "-e", "terraform.workspace"], "").stdout, "\"default\"\n");
+}

@@ -90,6 +90,7 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     }
     plan.relevant_attributes = (release >= (1, 2)).then(|| relevant_attributes(&saved));
     plan.failed_checks = if release >= (1, 3) { failed_checks(&saved) } else { Vec::new() };
+    plan.workspace = saved.backend.as_ref().map(|it| Str::from(it.workspace.as_str())).filter(|name| !name.is_empty());
     plan.timestamp = (!saved.timestamp.is_empty()).then(|| saved.timestamp.as_str().into());
     plan.tool = Some(tool);
     Ok(plan)

@@ -83,6 +83,8 @@ pub struct Variable {
 pub struct Backend {
     #[prost(message, required, tag = "2")]
     pub config: Packed,
+    #[prost(string, tag = "3")]
+    pub workspace: String,
 }
 
 #[derive(Message)]
