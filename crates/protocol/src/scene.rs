@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Action, EdgeKind, Prose, ResourceId, Switch, Tone};
 
-/// In layers. In a cascade, cards are as wide as there is room for.
+/// The least. Among the causes, cards grow to hold their names.
 pub const CARD_WIDTH: f32 = 236.0;
 
 /// Holds the symbol, the caption (11 px) and the title (13 px, bold). Rows follow it, then a little padding.

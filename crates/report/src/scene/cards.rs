@@ -14,7 +14,6 @@ use super::edits;
 use super::fold::{Held, Holding, partition};
 use super::shown::Shown;
 use crate::Explained;
-use crate::minor::Minor;
 use crate::names::{self, Pattern, number, shortened};
 
 const BOTTOM_PADDING: f32 = 4.0;

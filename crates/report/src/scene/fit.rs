@@ -9,7 +9,7 @@ use crate::names::{number, shortened};
 
 /// Generous averages, in pixels to a character.
 pub const SMALL: f32 = 6.2;
-const BOLD: f32 = 7.4;
+const BOLD: f32 = 8.0;
 const CODE: f32 = 7.0;
 const WORDS: f32 = 6.8;
 
@@ -96,7 +96,7 @@ pub fn cut_cards(cards: &mut [Card], tallies: &[Tally]) {
         titles.push((&mut card.title, characters(header - handles, BOLD)));
         let mut names = Vec::new();
         for row in &mut card.rows {
-            let room = characters(inside - row.note.len() as f32 * SMALL - 6.0, CODE);
+            let room = characters(inside - note_width(&row.note), CODE);
             let spare = room.saturating_sub(row.name.chars().count() + 1);
             row.source = if spare < 6.min(row.source.chars().count()) {
                 String::new()
@@ -109,6 +109,16 @@ pub fn cut_cards(cards: &mut [Card], tallies: &[Tally]) {
     }
     cut_apart(&mut titles);
     cut_apart(&mut captions);
+}
+
+fn note_width(note: &str) -> f32 {
+    note.len() as f32 * CODE + 14.0
+}
+
+/// The width at which neither the title of a card nor a row is cut.
+pub fn wanted_width(card: &Card) -> f32 {
+    let rows = card.rows.iter().map(|row| PADDING + row.name.chars().count() as f32 * CODE + note_width(&row.note));
+    rows.fold(HEADER_MARGIN + HANDLE + card.title.chars().count() as f32 * BOLD, f32::max).ceil()
 }
 
 pub fn pill_width(text: &str) -> f32 {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use whyplan_layout as layout;
-use whyplan_protocol::{Card, Edge, Frame, HEADER_HEIGHT, Look, ROW_HEIGHT, Rect, Scene, View, number};
+use whyplan_protocol::{CARD_WIDTH, Card, Edge, Frame, HEADER_HEIGHT, Look, ROW_HEIGHT, Rect, Scene, View, number};
 use whyplan_sort::Sort;
 
 use super::cards::{Draft, library, module_label};
@@ -14,6 +14,7 @@ use super::resources::module_key;
 use super::wires::{End, Wire};
 use super::{Drawing, Sketch};
 
+const WIDEST_IN_LAYERS: f32 = 380.0;
 const LABEL_HEIGHT: f32 = 14.0;
 /// A generous average, for the label of a frame.
 const LABEL_CHARACTER: f32 = 6.8;
@@ -25,6 +26,12 @@ const ARROWHEAD: f32 = 10.0;
 impl Sketch<'_> {
     pub fn in_layers(mut self) -> Drawing {
         self.edits().for_each(fit::wrap_edit);
+        if self.folded.spec.view == View::Causes {
+            let edits = self.edits().count();
+            let wanted = self.drafts[edits..].iter().map(|draft| fit::wanted_width(&draft.card));
+            let width = wanted.fold(CARD_WIDTH, f32::max).min(WIDEST_IN_LAYERS);
+            self.drafts[edits..].iter_mut().for_each(|draft| draft.card.rect.width = width);
+        }
         let (ports, bands) = (self.arrivals(), self.bands());
         let (mut graph, mut positions, mut members) = (layout::Graph::default(), FxHashMap::default(), Vec::new());
         for ((held, draft), &band) in self.folded.cards.iter().zip(&self.drafts).zip(&bands) {
