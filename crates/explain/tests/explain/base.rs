@@ -23,7 +23,10 @@ fn formatting_is_no_edit_and_an_unused_entry_is_idle() {
         }
         resource "x_vm" "v" { size = "${local.sizes.small}" }"#,
         "~ x_vm.v | size = 1 -> 2",
-        expect![[""]],
+        expect![[r#"
+            local.sizes.small: 1 → 2 | local.sizes at main.tf:5, proven, 1 changes
+            idle: local.sizes.large: 8 → 16
+        "#]],
     );
 }
 
@@ -36,7 +39,15 @@ fn an_edit_that_is_read_but_makes_no_difference_is_no_cause() {
             resource "x_vm" "v" {{ label = "${{local.name}}-${{max(local.least, 5)}}" }}"#
         )
     };
-    check(&hcl(1, "a"), &hcl(2, "b"), r#"~ x_vm.v | label = "a-5" -> "b-5""#, expect![[""]]);
+    check(
+        &hcl(1, "a"),
+        &hcl(2, "b"),
+        r#"~ x_vm.v | label = "a-5" -> "b-5""#,
+        expect![[r#"
+        local.name: a → b | local.name at main.tf:2, proven, 1 changes
+        idle: local.least: 1 → 2
+    "#]],
+    );
 }
 
 #[test]
@@ -45,7 +56,15 @@ fn what_no_edit_explains_stands_apart() {
         |size| format!("resource \"x_vm\" \"v\" {{ size = {size} }}\nresource \"x_ip\" \"i\" {{ note = \"merged\" }}");
     let sketch = r#"~ x_vm.v | size = 1 -> 2
         ~ x_ip.i | note = "applied" -> "merged""#;
-    check(&hcl(1), &hcl(2), sketch, expect![[""]]);
+    check(
+        &hcl(1),
+        &hcl(2),
+        sketch,
+        expect![[r#"
+        x_vm.v.size: 1 → 2 | x_vm.v.size at main.tf:1, proven, 1 changes
+        x_ip.i.note: applied → merged | x_ip.i.note at main.tf:2, replayed, Unapplied, 1 changes
+    "#]],
+    );
 }
 
 #[test]
@@ -61,7 +80,10 @@ fn a_rewritten_expression_and_a_removed_argument_are_placed() {
           name = upper(var.a)
         }"#,
         r#"~ x_vm.v | name = "x" -> "X" | note = "old" -> null"#,
-        expect![[""]],
+        expect![[r#"
+            x_vm.v.name changed | x_vm.v.name at main.tf:3, proven, 1 changes
+            x_vm.v.note is no longer set | x_vm.v.note at main.tf:3, proven, 1 changes
+        "#]],
     );
 }
 
@@ -73,11 +95,26 @@ fn a_module_of_another_version_is_one_cause_though_it_is_not_at_hand() {
     let sketch = r#"~ module.db.x_db.this | engine = "a" -> "b"
         + module.db.x_log.this | id = ?
         = x_ip.i | id = "1""#;
-    check(&hcl("1.0.0"), &hcl("2.0.0"), sketch, expect![[""]]);
+    check(
+        &hcl("1.0.0"),
+        &hcl("2.0.0"),
+        sketch,
+        expect![[r#"
+        module.db: version 1.0.0 → 2.0.0 | module.db at main.tf:3, proven, 2 changes
+    "#]],
+    );
 }
 
 #[test]
 fn sources_that_do_not_give_the_old_values_are_not_believed() {
     let hcl = |name| format!("resource \"x_vm\" \"v\" {{ name = \"{name}\" }}");
-    check(&hcl("elsewhere"), &hcl("new"), r#"~ x_vm.v | name = "old" -> "new""#, expect![[""]]);
+    check(
+        &hcl("elsewhere"),
+        &hcl("new"),
+        r#"~ x_vm.v | name = "old" -> "new""#,
+        expect![[r#"
+        x_vm.v.name: old → new | x_vm.v.name at main.tf:1, replayed, 1 changes
+        The sources from before do not fit : they do not give the values that the resources have now. It is explained without them.
+    "#]],
+    );
 }

@@ -184,7 +184,9 @@ fn an_old_value_that_is_the_other_branch_blames_the_condition() {
         r#"~ x_log.l | days = 14 -> 365
         ~ x_key.k | days = 7 -> 30
         = x_ip.i | name = "staging""#,
-        expect![[""]],
+        expect![[r#"
+            local.is_live changed | local.is_live at main.tf:2, inferred, 2 changes
+        "#]],
     );
 }
 
@@ -198,6 +200,8 @@ fn old_values_that_are_another_row_of_a_table_blame_its_key() {
           disk = local.sizes[var.apps.web.size].disk
         }"#,
         "~ x_vm.v | cpu = 1 -> 8 | disk = 10 -> 50",
-        expect![[""]],
+        expect![[r#"
+            var.apps.web.size: small → large | var.apps at main.tf:1, replayed, 1 changes
+        "#]],
     );
 }
