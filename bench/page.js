@@ -70,6 +70,9 @@ async function tour(page) {
   };
 
   await answer("select a card", page.locator(".card .face").first(), { shows: ".card.selected" });
+  // The first card is an edit, so its cause is chosen already.
+  await page.keyboard.press("Escape");
+  await page.locator(".panel").waitFor({ state: "detached" });
   await answer("select a cause", page.locator(".summary .rank").first(), { shows: ".panel" });
   const search = page.getByRole("combobox", { name: "Search resources" });
   await answer("search", search, { type: "e", shows: ".search [role=option]" });
