@@ -28,6 +28,8 @@ pub(crate) fn name_origins(case: &Case, links: &mut Links) {
             _ if is_caused[id.index()] => None,
             Action::Create => Some(Origin::Added),
             Action::Delete if case.plan.status.mode == PlanMode::Destroy => Some(Origin::DestroyPlan),
+            // A log shows a destroy, and not why; the block is still there.
+            Action::Delete if instance.implied && case.inventory.resource(id).is_some() => Some(Origin::Unsettled),
             Action::Delete => Some(Origin::Removed),
             _ => Some(Origin::Unsettled),
         });

@@ -1,7 +1,7 @@
 //! Finds the changes that a changed output reads.
 
 use whyplan_lang::{Env, Fault, ScopeId};
-use whyplan_model::{Action, OutputChange};
+use whyplan_model::{Action, InstanceId, OutputChange, Value};
 use whyplan_sort::Sort;
 
 use crate::case::Case;
@@ -47,8 +47,23 @@ pub(crate) fn link_output<'p>(case: &Case<'p>, reader: &mut Reader<'p>, output: 
         let unknown = leads().filter(|lead| lead.candidate.new_value == NewValue::Unknown).take(20 * MOST_SOURCES);
         story.sources.extend(unknown.map(|lead| (lead.candidate.instance, Default::default(), Evidence::Reference)));
     }
+    if story.sources.is_empty() && declared.is_none() {
+        story.sources.extend(copied_whole(case, output).map(|id| (id, Default::default(), Evidence::MatchingValue)));
+    }
     story.sources.order();
     story.sources.dedup();
     story.sources.truncate(MOST_SOURCES);
     story
+}
+
+/// The change of which an output is a copy: it has the same id, and changes in each attribute in which the output does.
+fn copied_whole(case: &Case, output: &OutputChange) -> Option<InstanceId> {
+    let (Value::Map(old), Value::Map(new)) = (&output.before, &output.after) else { return None };
+    let id = output.before.attribute("id").as_str().filter(|id| is_distinctive(id))?;
+    let mut namesakes = case.plan.changes().filter(|(_, it)| it.before.get().attribute("id").as_str() == Some(id));
+    let found = namesakes.find(|(_, it)| {
+        let changes = |name: &str| !it.before.get().attribute(name).same_as(it.after.get().attribute(name));
+        old.join(new).all(|(name, old, new)| old.same_as(new) || changes(name))
+    });
+    found.map(|(instance, _)| instance)
 }

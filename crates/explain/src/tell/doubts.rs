@@ -99,6 +99,9 @@ impl Teller<'_> {
             _ if instance.implied => "No plan in this input lists this change; only its log or its HCL shows it.",
             Action::Unrecognised => return "This version of whyplan does not know the action.".into(),
             Action::Update if has_leaves => "Attributes turn unknown, but nothing upstream is seen to change them.",
+            Action::Update if instance.remarks.iter().any(|it| matches!(it, whyplan_model::Remark::Marked { .. })) => {
+                return "A value becomes sensitive, or stops being so, and no other change is shown.".into();
+            }
             Action::Update if can.lists_unchanged => {
                 return "No value differs: most likely one became sensitive, or stopped being so.".into();
             }

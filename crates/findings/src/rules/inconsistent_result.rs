@@ -5,7 +5,7 @@ use whyplan_model::{Action, Diagnostic, DiagnosticKind, InstanceId, Path, Prose,
 use crate::context::{Context, distinct, grouped};
 use crate::spelling::{Respect, difference};
 use crate::values::{fingerprint, setting};
-use crate::{Certainty, Finding, Fix, Rule, RuleId, Stop, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
 pub const RULE: Rule = Rule {
     id: RuleId::InconsistentResult,
@@ -71,8 +71,6 @@ fn report(context: &Context, group: &[Mismatch]) -> Finding {
     if !others.is_empty() {
         evidence.push(prose![" Others say the like of ", Prose::list(others.into_iter().map(code), 3), "."]);
     }
-    let (name, span) = (context.plan[first.instance].address.to_string(), context.span_of(first.instance));
-    let stop = Stop { name, text: what.clone(), span, instance: Some(first.instance), is_fix: true };
     Finding {
         title: prose![
             context.first_of(&subjects),
@@ -82,7 +80,6 @@ fn report(context: &Context, group: &[Mismatch]) -> Finding {
         certainty: Certainty::Certain,
         evidence,
         errors: group.iter().map(|each| each.position).collect(),
-        path: vec![stop],
         fix: fix(context, first, respect, &subjects),
         ..context.finding(&RULE, subjects)
     }
@@ -111,7 +108,9 @@ fn respect(context: &Context, group: &[Mismatch]) -> Option<Respect> {
     let Mismatch { instance, path, planned, actual, .. } = group[0];
     let is_reordered = || {
         let index = path.iter().rposition(|step| matches!(step, Step::Index(_)))?;
-        let whole = setting(context.plan, instance, path.top()?).at(path.get(1..index)?);
+        let argument = context.resource(instance).and_then(|block| block.body.arguments.get(path.top()?));
+        let written = argument.and_then(|it| whyplan_lang::constant(&it.expr));
+        let whole = written.as_ref().unwrap_or(setting(context.plan, instance, path.top()?)).at(path.get(1..index)?);
         let elements = if let Value::List(elements) = whole.exposed() { &elements[..] } else { &[] };
         let beside = group.iter().filter(|it| it.instance == instance && it.path.starts_with(&path[..index]));
         let mut others = elements.iter().map(|it| it.at(&path[index + 1..])).chain(beside.map(|it| it.planned));

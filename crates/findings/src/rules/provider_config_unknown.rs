@@ -4,7 +4,7 @@ use whyplan_model::{
     Action, Config, Diagnostic, DiagnosticKind, Fidelity, InstanceId, Mode, Outage, Prose, code, prose,
 };
 
-use crate::context::{Context, distinct, grouped};
+use crate::context::{Context, distinct, grouped, is_planless};
 use crate::mentions::{Mention, Node, NodeKind, Tie, Turn, default_provider, mentions, provider_of, routes};
 use crate::values::words;
 use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl, trail};
@@ -157,7 +157,8 @@ fn supply(context: &Context, group: &[Failed]) -> Option<Supply> {
     }
     let shows_plan =
         context.plan.status.stated_counts.is_some() && !context.plan.status.partial && !context.plan.status.errored;
-    let route = all.into_iter().next().filter(|_| outage < Outage::Refused && !shows_plan)?;
+    let route =
+        all.into_iter().next().filter(|_| !shows_plan && (outage < Outage::Refused || is_planless(context.plan)))?;
     let sources = route.last().and_then(|end| context.instance_of(&end.to)).into_iter().collect();
     Some(Supply { sources, route, certainty: by_error })
 }
@@ -172,16 +173,18 @@ fn report(context: &Context, group: &[Failed], Supply { sources, route, certaint
         .or((!first.name.is_empty()).then(|| format!("provider.{}", first.name)));
     let provider = name.as_ref().map_or_else(|| prose!["a provider"], code);
     let fate = match sources.first().map(|&id| context.plan[id].action) {
-        Some(Action::Create) => ", which is new",
-        Some(Action::Replace(_)) => ", which is replaced",
-        Some(Action::Read) => ", which is read only during apply",
-        Some(Action::Update) => ", whose update puts off that read",
-        _ => ", which is most likely new or replaced",
+        Some(Action::Create) => " is new",
+        Some(Action::Replace(_)) => " is replaced",
+        Some(Action::Read) => " is read only during apply",
+        Some(Action::Update) => " is updated, which puts off that read",
+        _ => " is most likely new or replaced",
     };
     let origin = match (route.last(), &sources[..]) {
-        (Some(end), _) => prose![" come from ", code(end.target()), fate, trail::through(&route)],
+        (Some(end), _) => {
+            prose![" come from ", code(end.target()), trail::through(&route), "; ", code(owner(&end.to)), fate]
+        }
         (None, []) => prose![" are missing or unknown, as when they come from something that is new or replaced"],
-        (None, _) => prose![" may come from ", context.name(sources[0]), fate],
+        (None, _) => prose![" may come from ", context.name(sources[0]), ", which", fate],
     };
     let victim = if subjects.is_empty() { Prose::default() } else { prose![" for ", context.names(&subjects)] };
     let outcome = match first.outage {
@@ -242,9 +245,7 @@ fn fix(context: &Context, sources: &[InstanceId], route: &[Mention]) -> Fix {
     let managed = sources.iter().filter(|&&id| context.plan[id].address.mode() == Mode::Managed);
     let mut targets: Vec<_> = managed.map(|&id| context.plan[id].address.to_string()).collect();
     if targets.is_empty() {
-        let end = route.last().map(|end| &end.to);
-        targets
-            .extend(end.map(|end| if end.kind == NodeKind::Output { end.call.to_string() } else { end.to_string() }));
+        targets.extend(route.last().map(|end| owner(&end.to)));
     }
     let first = match sources.iter().any(|&id| context.plan[id].action.is_replace()) {
         true => {
@@ -258,4 +259,9 @@ fn fix(context: &Context, sources: &[InstanceId], route: &[Mention]) -> Fix {
     let advice = prose![first, " To end this for good, manage it and what is inside it in two configurations."];
     let hcl = (!targets.is_empty()).then(|| hcl::targeted(context.program(), "apply", targets));
     Fix { advice, hcl, ..Fix::default() }
+}
+
+/// A resource, or the module of an output whose sources are missing.
+fn owner(end: &Node) -> String {
+    if end.kind == NodeKind::Output { end.call.to_string() } else { end.to_string() }
 }

@@ -31,8 +31,9 @@ impl Failure {
     pub fn new(summary: String, detail: String, location: Location) -> Failure {
         let (kind, mut addresses) = meaning::interpret(&summary, &detail, &location);
         let Location { address, site, .. } = location;
-        if addresses.is_empty() {
-            addresses.extend(address);
+        // 0.11 repeats the address in the message, without its module.
+        if address.as_ref().is_some_and(|whole| addresses.iter().all(|named| named.as_str() == whole.relative())) {
+            addresses = Vec::from_iter(address);
         }
         let block = site.as_ref().filter(|_| addresses.is_empty()).and_then(location::resource_at);
         let is_local = block.is_some();

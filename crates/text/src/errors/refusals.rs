@@ -103,7 +103,7 @@ pub fn classify(text: &str) -> DiagnosticKind {
     let is_name_in_use = !has(DELETING) && has(&["already in use", "already used", "name in use", "name is in use"]);
     match () {
         () if has(UNKNOWN_SETTING) && has(&["provider"]) => DiagnosticKind::NoConnection(Outage::UnknownSetting),
-        () if has(NO_SETTINGS) => DiagnosticKind::NoConnection(Outage::NoSettings),
+        () if has(NO_SETTINGS) || text.contains("dial tcp :") => DiagnosticKind::NoConnection(Outage::NoSettings),
         // A port of the machine itself, or a word of Terraform's on the configuration or the state.
         () if has(&["bind address", "duplicate resource", "duplicate object key", "state lock"]) => {
             DiagnosticKind::Other

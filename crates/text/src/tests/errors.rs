@@ -112,7 +112,7 @@ Error: Error applying plan:
 "#,
         expect![[r#"
             paste (partial)
-              no-op module.vault.vault_cert.web, implied
+              delete module.vault.vault_cert.web, implied
               no-op net_host.app[1], implied
               error at [module.vault.vault_cert.web]: Error deleting: 403 -- Original Error: denied
               error at [net_host.app[1]]: timeout
@@ -158,7 +158,12 @@ fn a_debug_log_tells_what_was_applied_and_what_failed() {
 2026-01-05T10:00:04.000Z [ERROR] vertex "net_host.b[\"x\"]" error: no room
 2026-01-05T10:00:04.000Z [ERROR] vertex "net_host.b (expand)" error: no room
 "#,
-        expect![[""]],
+        expect![[r#"
+            paste (partial)
+              replace (DestroyFirst) net_disk.a, implied
+              update net_host.b["x"], implied
+              error at [net_host.b["x"]]: no room
+        "#]],
     );
 }
 
@@ -171,7 +176,11 @@ fn a_printed_error_takes_its_address_from_the_log() {
 │ Error: deleting host: locked
 ╵
 "#,
-        expect![[""]],
+        expect![[r#"
+            paste (partial)
+              delete net_host.b, implied
+              error at [net_host.b]: deleting host: locked
+        "#]],
     );
 }
 
@@ -211,6 +220,11 @@ fn a_clipped_marker_does_not_make_a_replacement_new() {
       + id = (known after apply)
     }
 "#,
-        expect![[""]],
+        expect![[r#"
+            paste (partial)
+              replace (DestroyFirst) net_host.a, CannotUpdate, forced by zone
+              replace (CreateFirst) net_host.b
+              create net_host.c
+        "#]],
     );
 }

@@ -18,6 +18,11 @@ impl Member {
         Member { node, is_destroy: false, is_deposed: false }
     }
 
+    /// At the start of a sentence.
+    pub fn opening(&self) -> Prose {
+        prose![if self.is_destroy { "The destroy of " } else { "" }, code(&self.node)]
+    }
+
     pub fn prose(&self) -> Prose {
         prose![if self.is_destroy { "the destroy of " } else { "" }, code(&self.node)]
     }

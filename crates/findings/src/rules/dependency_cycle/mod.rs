@@ -76,7 +76,8 @@ fn report(context: &Context, waits: &Waits, subjects: Vec<InstanceId>) -> Findin
         ..context.finding(&RULE, subjects)
     };
     let Some(ring) = ring else {
-        let members = Prose::list(waits.members.iter().map(Member::prose), 6);
+        let named = waits.members.iter().enumerate().map(|(at, it)| if at == 0 { it.opening() } else { it.prose() });
+        let members = Prose::list(named, 6);
         let evidence = match waits.members.iter().any(|member| member.is_destroy) {
             true => "The error lists them in no order. The sources and the state would show what waits for what.",
             false => "The error lists them in no order. The sources would show each reference, with its line.",
@@ -95,7 +96,7 @@ fn report(context: &Context, waits: &Waits, subjects: Vec<InstanceId>) -> Findin
         evidence = prose!["Terraform reports the cycle. The steps inside a module that the input lacks are inferred."];
     }
     if others > 0 {
-        evidence.push(format!(" Longer loops go through {} more.", counted(others, "step")));
+        evidence.push(format!(" Longer loops go through {}.", counted(others, "more step")));
     }
     Finding { message: message(waits, &ring, last), evidence, path, is_loop: true, fix, ..finding }
 }
@@ -107,7 +108,7 @@ fn message(waits: &Waits, ring: &[&Wait], start: usize) -> Prose {
     if main.is_empty() {
         main.push(between.remove(0));
     }
-    let mut message = main[0].prose();
+    let mut message = main[0].opening();
     for (position, next) in main.iter().skip(1).take(5).enumerate() {
         message.push(prose![if position == 0 { " waits for " } else { ", which waits for " }, next.prose()]);
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 use whyplan_explain::{BlockId, Side, Worlds};
-use whyplan_lang::{Env, Evaluator, Found, trace};
+use whyplan_lang::{Env, Evaluator, Found, ScopeId, trace};
 use whyplan_model::{Fidelity, Ignored, InstanceId, Path, Prose, Resource, Str, code, prose};
 
 use super::signs::Sign;
@@ -57,7 +57,11 @@ impl<'c, 'a: 'c> Impurities<'c, 'a> {
         let (context, address) = (self.context, &self.context.plan[id].address);
         let found = self.known.entry((context.block(id), name, is_unknown)).or_insert_with(|| {
             let evaluator = &mut self.evaluator;
-            let env = Env::within(evaluator.scope_at(address.module()), block.repeat.as_ref(), address.key().cloned());
+            let scope = evaluator.scope_at(address.module());
+            if self.is_planless && is_switched_off(evaluator, scope, block) {
+                return None;
+            }
+            let env = Env::within(scope, block.repeat.as_ref(), address.key().cloned());
             let mut call = None;
             trace(&[evaluator.argument(&block.body, name, &env)?], usize::MAX, &mut |found, trail| {
                 let Found::Impure(function) = found else { return ControlFlow::Continue(()) };
@@ -69,6 +73,16 @@ impl<'c, 'a: 'c> Impurities<'c, 'a> {
         });
         found.clone()
     }
+}
+
+/// Whether the block, or a module around it, has no instance.
+fn is_switched_off<'c>(evaluator: &mut Evaluator<'c>, scope: ScopeId, block: &'c Resource) -> bool {
+    let around = evaluator.lineage(scope).map(|it| evaluator.scope(it));
+    let mut repeats: Vec<_> = around.filter_map(|it| Some((it.parent?, it.call?.repeat.as_ref()))).collect();
+    repeats.push((scope, block.repeat.as_ref()));
+    repeats
+        .into_iter()
+        .any(|(scope, repeat)| matches!(evaluator.expansion(scope, repeat), Ok(Some(keys)) if keys.is_empty()))
 }
 
 fn is_ignored(block: &Resource, name: &str) -> bool {

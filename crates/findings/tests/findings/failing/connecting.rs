@@ -31,7 +31,24 @@ fn sources(host: &str) -> String {
 #[test]
 fn the_settings_come_from_a_replaced_cluster() {
     let case = Case::paste(&format!("{REPLACED}{}", refused()));
-    tells(case.file("main.tf", &sources("cloud_cluster.main.endpoint")), expect![[""]]);
+    tells(
+        case.file("main.tf", &sources("cloud_cluster.main.endpoint")),
+        expect![[r#"
+        provider-config-unknown on kube_account.ci
+        The settings of provider.kube are unknown (warning, likely)
+        The settings of provider.kube come from cloud_cluster.main.endpoint, through local.host; cloud_cluster.main is replaced.
+        An unknown setting counts as unset, so the provider falls back on its defaults and cannot connect for kube_account.ci.
+        The provider block reads it, and the plan changes it.
+        Avoid the replacement if you did not mean it: all that the provider manages inside goes with it.
+        Else apply it first, and then the rest.
+        To end this for good, manage it and what is inside it in two configurations.
+        terraform apply -target=cloud_cluster.main
+        > cloud_cluster.main.endpoint is unknown until it is replaced [main.tf:1]
+        > local.host reads cloud_cluster.main.endpoint [main.tf:2]
+        > provider.kube reads local.host in host [main.tf:3]
+        > kube_account.ci is managed by provider.kube [main.tf:4]
+    "#]],
+    );
 }
 
 #[test]
@@ -58,7 +75,21 @@ fn a_provider_block_that_is_pasted_apart_is_used() {
 
 #[test]
 fn a_module_went_with_its_provider() {
-    tells(real("removed"), expect![[""]]);
+    tells(
+        real("removed"),
+        expect![[r#"
+        provider-removed on module.m.tls_private_key.k[0], module.m.tls_private_key.k[1]
+        The provider of 2 private keys is gone (warning, certain)
+        Each of 2 instances of module.m.tls_private_key.k was made with module.m.provider["registry.terraform.io/hashicorp/tls"], which the configuration no longer has.
+        Terraform needs it even to destroy the object, so no plan can be made.
+        The error names the provider configuration.
+        Put module.m back with its provider block, destroy what it made, and then remove it.
+        To leave them alive instead, take them out of the state with terraform state rm.
+        terraform destroy -target=module.m.tls_private_key.k
+        * module.m.provider["registry.terraform.io/hashicorp/tls"] is no longer in the configuration []
+        > module.m.tls_private_key.k[0] was made with it, and is still in the state [plan.txt:2]
+    "#]],
+    );
 }
 
 #[test]
@@ -68,4 +99,11 @@ fn an_alias_is_to_be_put_back() {
     let fix = Case::paste(paste).findings().remove(0).fix;
     assert!(fix.hcl.unwrap().starts_with("provider \"net\" {\n  alias = \"east\""));
     Case::paste(&error_on("net_host.a", "Provider configuration is invalid")).stays_quiet("provider-removed");
+}
+
+#[test]
+fn an_empty_host_is_an_unknown_one() {
+    let block = "resource \"sql_server\" \"a\" {}\nprovider \"pg\" {\n  host = sql_server.a.address\n}\n\n";
+    let paste = format!("{block}{}", error_on("pg_role.app", "dial tcp :5432: connect: connection refused"));
+    says(Case::paste(&paste), "provider-config-unknown (likely)", "come from sql_server.a.address");
 }
