@@ -29,6 +29,8 @@ pub struct Disguise {
     keys: FxHashSet<Str>,
     /// The words of the names that remain. They stay in keys, where they hint at what a value was read from.
     name_words: FxHashSet<String>,
+    /// The values of the changes that are too short for their base64 to be told by its look.
+    short_values: FxHashSet<String>,
     settings: FxHashSet<&'static str>,
     prefixes: Vec<&'static str>,
     error_words: FxHashSet<&'static str>,
@@ -62,6 +64,13 @@ impl Disguise {
             error_words: vocabulary::of_errors(),
             ..Disguise::default()
         };
+        let mut texts = Vec::new();
+        for side in plan.changes().flat_map(|(_, change)| [&change.before, &change.after]) {
+            side.get().each_text(&mut |text| texts.push(text));
+        }
+        let short = texts.iter().filter(|text| (1..SHORTEST_ENCODED).contains(&text.len()));
+        disguise.short_values = short.map(|&text| text.to_owned()).collect();
+        disguise.stand_ins.keep_order(texts.into_iter().filter(|text| secrets.ranges(text).is_empty()));
         for value in digests::hashed_values(plan) {
             for (digest, stand_in) in common(value).into_iter().zip(common(&disguise.text(value))) {
                 disguise.stand_ins.pin(digest, stand_in);
@@ -78,7 +87,7 @@ impl Disguise {
                 return keep(text, &mut self.remaining.settings);
             } else if self.keys.contains(text) {
                 return self.key(text);
-            } else if let Some(decoded) = decoded(text) {
+            } else if let Some(decoded) = decoded(text, &self.short_values) {
                 return BASE64_STANDARD
                     .encode(self.around_secrets(&decoded, |disguise, plain| disguise.stand_ins.text(plain)));
             } else if let Some(&prefix) = self.prefixes.iter().find(|prefix| text.starts_with(**prefix)) {
@@ -243,10 +252,10 @@ impl Disguise {
 }
 
 /// The text inside base64, such as `user_data`, whose stand-in must hold the stand-ins of what it holds.
-fn decoded(text: &str) -> Option<String> {
-    let decoded =
-        String::from_utf8(BASE64_STANDARD.decode(text).ok().filter(|bytes| bytes.len() >= SHORTEST_ENCODED)?).ok()?;
-    decoded.chars().all(|each| !each.is_control() || each.is_whitespace()).then_some(decoded)
+fn decoded(text: &str, short_values: &FxHashSet<String>) -> Option<String> {
+    let decoded = String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()?;
+    let is_meant = decoded.len() >= SHORTEST_ENCODED || text.ends_with('=') || short_values.contains(&decoded);
+    (is_meant && decoded.chars().all(|each| !each.is_control() || each.is_whitespace())).then_some(decoded)
 }
 
 fn keep(name: &str, kept: &mut BTreeSet<String>) -> String {

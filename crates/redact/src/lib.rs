@@ -53,7 +53,7 @@ fn remains(plan: &Plan, remaining: &Remaining) -> Vec<Prose> {
         sentences.push(prose![counted(names.len(), kind), ": ", Prose::list(names.iter().map(code), usize::MAX), "."]);
     }
     sentences.push(prose![
-        "Of values and keys: their length, punctuation and capitals, which are equal, booleans and lone digits, any that spells a name above, and in keys the words of those names. ",
+        "Of values and keys: their length, punctuation and capitals, which are equal, the order of short numbers, booleans and lone digits, any that spells a name above, and in keys the words of those names. ",
         "Of secrets: only where they are, and which equal or hold another."
     ]);
     sentences

@@ -26,7 +26,8 @@ pub fn of_schemas(plan: &Plan) -> FxHashSet<Str> {
     }
     for module in plan.config.iter().flat_map(|config| config.modules.values()) {
         module.resources.values().for_each(|resource| add_body(&resource.body, &mut names));
-        names.extend(module.outputs.keys().cloned());
+        // The last two are the members of a dynamic block's iterator.
+        names.extend(module.outputs.keys().cloned().chain(["key", "value"].map(Str::from)));
     }
     remove_instance_keys(plan, &mut names);
     names

@@ -2,6 +2,8 @@
 //!
 //! A stand-in depends on a word's shape and on when it was first seen. It is no hash, so guessing cannot undo it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// They keep JSON inside strings valid, and say no more than a boolean does.
@@ -47,6 +49,25 @@ impl StandIns {
     pub fn pin(&mut self, word: String, stand_in: String) {
         if !self.words.contains_key(&word) && self.taken.insert(stand_in.clone()) {
             self.words.insert(word, stand_in);
+        }
+    }
+
+    /// Gives the short numbers in these texts stand-ins in the same order, or an upgrade could read as a downgrade.
+    pub fn keep_order<'a>(&mut self, texts: impl Iterator<Item = &'a str>) {
+        let words = texts.flat_map(|text| text.split(|each: char| !each.is_alphanumeric()));
+        let numbers: BTreeSet<u16> =
+            words.filter(|word| !word.starts_with('0')).filter_map(|word| word.parse().ok()).collect();
+        for alike in [10..100, 100..1000, 1000..10_000] {
+            let originals: Vec<u16> = numbers.range(alike.clone()).copied().collect();
+            let unused = alike.filter(|number| !numbers.contains(number));
+            let chosen: BTreeSet<u16> = self.random.choose_multiple(unused, originals.len()).into_iter().collect();
+            // With too few left, they would have to stand for themselves.
+            if chosen.len() == originals.len() {
+                originals
+                    .iter()
+                    .zip(chosen)
+                    .for_each(|(number, stand_in)| self.pin(number.to_string(), stand_in.to_string()));
+            }
         }
     }
 
@@ -128,6 +149,15 @@ mod tests {
         assert_eq!(stand_ins.text("VPC-0A1B2C3D"), id.to_uppercase());
         let policy = stand_ins.text(r#"{"on":true,"note":"one\nvpc-0a1b2c3d","port":5432}"#);
         assert!(policy.contains(&id) && serde_json::from_str::<serde_json::Value>(&policy).is_ok(), "{policy}");
+    }
+
+    #[test]
+    fn a_later_version_stays_later() {
+        let mut stand_ins = StandIns::default();
+        let versions = ["12.4", "15.7", "16.3", "17.1"];
+        stand_ins.keep_order(versions.into_iter());
+        let disguised = versions.map(|version| stand_ins.text(version));
+        assert!(disguised.is_sorted() && !disguised.iter().any(|it| versions.contains(&it.as_str())), "{disguised:?}");
     }
 
     #[test]

@@ -19,12 +19,15 @@ const MOST_SHORT: usize = 64;
 /// `known` are the secrets that were found without parsing.
 pub fn collect(text: &str, known: &FxHashSet<&str>, depth: usize, secrets: &mut SecretsBuilder) -> bool {
     let (mut has_any, mut short) = (false, FxHashSet::default());
+    // The name of a scheme, as in `Bearer x`, is no part of the secret.
+    let is_known =
+        |value: &str| known.contains(value) || value.split_once(' ').is_some_and(|(_, rest)| known.contains(rest));
     for mut document in documents(text) {
         naming::mark("", &mut document);
         each_string(&document, false, &mut |string, is_marked| {
             if !is_marked {
                 has_any |= super::collect_at(string, depth + 1, secrets);
-            } else if !known.contains(string.trim()) && !string.is_empty() && !looks::like_placeholder(string) {
+            } else if !is_known(string.trim()) && !string.is_empty() && !looks::like_placeholder(string) {
                 has_any = true;
                 if stands_alone(string) || short.len() == MOST_SHORT || !text.contains(string) {
                     add_with_lines(string, secrets);

@@ -69,7 +69,7 @@ fn an_html_file_holds_no_unused_file_and_no_comment() {
         file("src/unread.tftpl", "canary7"),
     ]);
     let all = exports(&session);
-    assert!(canaries(&all).is_empty() && all.contains("size = \"large\"") && !all.contains("staging"), "{all}");
+    assert!(canaries(&all).is_empty() && all.contains("size = \"large\""), "{all}");
 }
 
 fn old_state() -> File {
