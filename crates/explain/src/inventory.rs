@@ -86,17 +86,6 @@ impl<'p> Inventory<'p> {
     pub fn lineage(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&each| self[each].parent)
     }
-
-    /// The instances in a scope and below it, in order.
-    pub fn instances_within(&self, scope: ScopeId) -> Vec<InstanceId> {
-        let (mut found, mut pending) = (Vec::new(), vec![scope]);
-        while let Some(scope) = pending.pop() {
-            found.extend(self[scope].resources.values().flatten());
-            pending.extend(self[scope].children.values().flatten());
-        }
-        found.order();
-        found
-    }
 }
 
 impl<'p> std::ops::Index<ScopeId> for Inventory<'p> {

@@ -28,8 +28,8 @@ pub(crate) enum What {
     Altered(Vec<Alteration>),
     /// The first name probably changed, but it is not known from what.
     Suspected,
-    /// The same words turn into the same, wherever they are written.
-    Substituted { old: Value, new: Value },
+    /// The same words turn into the same, wherever they are written. With `attribute`, that is in no other.
+    Substituted { old: Value, new: Value, attribute: Option<Str> },
     /// Only the changes themselves can be told.
     Unnamed,
     /// A module call has another version or source, or its vendored copy another content.
@@ -83,7 +83,7 @@ impl Draft {
     pub fn values(&mut self) -> Vec<&mut Value> {
         match &mut self.what {
             What::Altered(all) => all.iter_mut().flat_map(|it| it.old.iter_mut().chain(&mut it.new)).collect(),
-            What::Substituted { old, new } => vec![old, new],
+            What::Substituted { old, new, .. } => vec![old, new],
             _ => Vec::new(),
         }
     }

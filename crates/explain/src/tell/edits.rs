@@ -17,7 +17,19 @@ impl Teller<'_> {
                 prose!["One of these changed: ", Prose::join((0..names.len()).map(named), ", ")]
             }
             What::Suspected => prose![named(0), probably, " changed"],
-            What::Substituted { old, new } => prose![self.plain(old), " → ", self.plain(new), " and the like"],
+            What::Substituted { old, new, attribute: Some(name) } => {
+                prose![
+                    code(self.bundle.secrets.mask(name)),
+                    ": ",
+                    self.plain(old),
+                    " → ",
+                    self.plain(new),
+                    ", in several resources"
+                ]
+            }
+            What::Substituted { old, new, attribute: None } => {
+                prose![self.plain(old), " → ", self.plain(new), ", in several attributes"]
+            }
             What::Upgraded { versions: Some((old, new)) } => {
                 prose![
                     named(0),

@@ -87,7 +87,7 @@ fn without_a_configuration_one_renaming_is_still_one_cause() {
         ~ x_disk.d | count = 1 -> 2"#;
     expect![[r#"
         4 changes come from 3 causes.
-        shop → store and the like [2]
+        shop → store, in several attributes [2]
           x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". It reaches 1 more resource directly.
         size changed on the queue c [1]
           x_queue.c is updated, because size changes from 1 to 2.

@@ -133,7 +133,11 @@ impl<'n, 'p> Naming<'n, 'p> {
             }
         };
         match (substitution, &draft.what) {
-            (Some((old, new)), What::Unnamed) => draft.what = What::Substituted { old, new },
+            (Some((old, new)), What::Unnamed) => {
+                let top = |at: usize| symptoms[at].edit.as_ref().and_then(|edit| edit.path.top());
+                let attribute = top(group[0]).filter(|&first| group.iter().all(|&at| top(at) == Some(first)));
+                draft.what = What::Substituted { old, new, attribute: attribute.map(Str::from) };
+            }
             (Some((old, new)), What::Suspected) => {
                 draft.what = What::Altered(vec![Alteration {
                     path: Path::default(),
