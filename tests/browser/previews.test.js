@@ -37,8 +37,8 @@ const PLAN = JSON.stringify({
 test("a preview names its hole, says what will come of it, and leads to the hole's resource", async (page) => {
   await open(page, { "plan.json": PLAN, "main.tf": SOURCES });
   await page.locator(".card:not(.edit)", { hasText: "reader" }).click();
-  assert.equal(await page.locator(".preview").textContent(), "stores/⟨terraform_data.store.id⟩/*");
-  assert.equal(await page.locator(".outcome").textContent(), "known after apply, will differ");
+  assert.equal(await page.locator(".foreseen").textContent(), "stores/⟨terraform_data.store.id⟩/*");
+  assert.equal(await page.locator(".foreseen-outcome").textContent(), "known after apply, will differ");
   await page.locator("button.hole").click();
   await until("the store", async () => (await inspector(page).locator("h2").textContent()) === "terraform_data.store");
 });

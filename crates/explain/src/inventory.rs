@@ -19,7 +19,6 @@ pub struct Scope<'p> {
     pub module: Option<&'p Module>,
     /// By block, in the order of their keys, without deposed objects.
     pub resources: FxHashMap<&'p str, Vec<InstanceId>>,
-    pub children: FxHashMap<Str, Vec<ScopeId>>,
 }
 
 pub struct Inventory<'p> {
@@ -58,8 +57,7 @@ impl<'p> Inventory<'p> {
         let fresh = ScopeId(self.scopes.len());
         let id = *self.by_step.entry((parent, name.into(), key)).or_insert(fresh);
         if id == fresh {
-            let above = &mut self.scopes[parent.0];
-            above.children.entry(name.into()).or_default().push(id);
+            let above = &self.scopes[parent.0];
             let call_path = qualified(&above.call_path, &format!("module.{name}"));
             let call = above.module.and_then(|module| module.calls.get(name));
             let module = self.plan.config.as_ref().and_then(|config| config.modules.get(&call_path)).map(|it| &**it);

@@ -19,20 +19,18 @@ impl Seer<'_> {
             if fill_implied(type_name, path, before, filling) || path.len() > 1 {
                 continue;
             }
+            let keeps_its_id =
+                || known!(type_name, MintsVersion).next().is_none() && keeps_its_names(before, &filling.sure);
+            let gets_another_id = || self.has_drawn_id(id, name) || is_renamed(before, &filling.trial, old);
             match instance.action {
-                Action::Update if is_unique_id(name) && !old.is_blank() => {
-                    if known!(type_name, MintsVersion).next().is_none() && keeps_its_names(before, &filling.sure) {
-                        filling.settle(path, before.at(path));
-                    }
+                Action::Update if is_unique_id(name) && !old.is_blank() && keeps_its_id() => {
+                    filling.settle(path, before.at(path));
                 }
                 Action::Create if is_minted(type_name, name) || is_unique_id(name) && self.draws_ids(id, name) => {
                     filling.renew(path, &format!("new-{}-0", id.0).as_str().into());
                 }
-                Action::Replace(_) if is_minted(type_name, name) => filling.renew(path, old),
-                Action::Replace(_) if is_unique_id(name) => {
-                    if self.has_drawn_id(id, name) || is_renamed(before, &filling.trial, old) {
-                        filling.renew(path, old);
-                    }
+                Action::Replace(_) if is_minted(type_name, name) || is_unique_id(name) && gets_another_id() => {
+                    filling.renew(path, old);
                 }
                 _ => {}
             }

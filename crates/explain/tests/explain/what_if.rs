@@ -1,7 +1,10 @@
 //! What a replacement would touch.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use expect_test::expect;
-use whyplan_explain::{Touched, what_if};
+use whyplan_explain::{EdgeKind, Touched, what_if};
+use whyplan_import::{File, load};
 use whyplan_model::{Bundle, Form};
 
 use crate::sketch::{as_json, as_text, explained, id, with_sources};
@@ -121,4 +124,33 @@ fn a_state_takes_no_resource_group_inside_an_id_for_a_read() {
     ));
     bundle.plans[0].form = Form::State;
     assert_eq!(reached(&bundle, "x_group.g"), ["x_grant.r scope None"]);
+}
+
+#[test]
+fn it_foresees_what_terraform_plans_with_replace() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/replaced");
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let (mut checked, mut wrong) = (0, Vec::new());
+    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "tfplan")) {
+        let bundle = load(vec![File::new("tfplan", std::fs::read(&path).unwrap())]).unwrap();
+        let (plan, explanation) = (&bundle.plans[0], explained(&bundle));
+        let truth: BTreeMap<String, BTreeMap<String, Vec<String>>> =
+            serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();
+        for (replaced, others) in &truth {
+            let planned: BTreeSet<_> = others.iter().map(|(it, actions)| (it.as_str(), actions.len() == 2)).collect();
+            let mut foreseen: BTreeMap<&str, bool> = BTreeMap::new();
+            for it in what_if(&bundle, plan, &explanation, id(&bundle, replaced)).touched {
+                if it.kind != EdgeKind::Deferral {
+                    *foreseen.entry(plan[it.reading.to].address.as_str()).or_default() |= it.replaces == Some(true);
+                }
+            }
+            let foreseen: BTreeSet<_> = foreseen.into_iter().collect();
+            let misses = planned.symmetric_difference(&foreseen);
+            let name = path.file_name().unwrap().display();
+            wrong.extend(misses.map(|it| format!("{name} {replaced}: {it:?}, planned: {}", planned.contains(it))));
+            checked += 1;
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert_eq!(checked, 48);
 }

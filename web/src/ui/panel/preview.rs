@@ -28,12 +28,12 @@ pub fn PreviewView(PreviewProps { preview }: &PreviewProps) -> Html {
         <>
             // What changes inside is drawn below, and says more than the whole.
             if preview.changes.is_none() {
-                <span class="preview">{ for preview.pieces.iter().map(piece) }</span>
+                <span class="foreseen">{ for preview.pieces.iter().map(piece) }</span>
             } else {
-                <span class="preview">{ for holes(preview).into_iter().map(piece) }</span>
+                <span class="foreseen">{ for holes(preview).into_iter().map(piece) }</span>
             }
             { " " }
-            <span class={classes!("outcome", is_same.then_some("same"))}>{ label }</span>
+            <span class={classes!("foreseen-outcome", is_same.then_some("same"))}>{ label }</span>
         </>
     }
 }
