@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use whyplan_model::{InstanceId, Path, Span, Str, Value};
 
 use crate::{Cause, Hop, Origin, Outside, Proof, Rival};
@@ -70,7 +71,9 @@ impl Draft {
     /// Joins another edit of the same name.
     pub fn absorb(&mut self, other: Draft) {
         if let (What::Altered(mine), What::Altered(theirs)) = (&mut self.what, other.what) {
-            mine.extend(theirs);
+            // Two searches can each find the one edit of a value.
+            let told: FxHashSet<_> = mine.iter().filter(|it| !it.is_item).map(|it| it.path.clone()).collect();
+            mine.extend(theirs.into_iter().filter(|it| it.is_item || !told.contains(&it.path)));
         }
         self.evidence = self.evidence.max(other.evidence);
         self.members.extend(other.members);

@@ -76,6 +76,9 @@ impl Teller<'_> {
     fn why_removed(self, id: InstanceId) -> Prose {
         let (instance, through) =
             (&self.plan[id], self.decider(id).map_or(prose![], |name| prose![", which follows ", name]));
+        let address = &instance.address;
+        let is_keyed = address.key().is_some() || address.module().iter().any(|step| step.key.is_some());
+        let is_configured = self.plan.config.as_deref().is_some_and(|config| config.resource(address).is_some());
         match instance.reason {
             Some(Reason::NoResourceConfig) => "its block is gone from the configuration".into(),
             Some(Reason::NoModule) => prose![code(instance.address.module_text()), " is gone from the configuration"],
@@ -86,6 +89,10 @@ impl Teller<'_> {
             }
             Some(Reason::NoMoveTarget) => "it was moved to an address that is not in the configuration".into(),
             Some(Reason::Disabled) => prose![code("enabled"), " is now false"],
+            // A plan made with `-destroy` is told by its blocks that have no key.
+            None if is_keyed && is_configured => {
+                prose!["its key is probably no longer in ", code("count"), " or ", code("for_each"), through]
+            }
             _ => "the configuration no longer has it, or this is a destroy plan".into(),
         }
     }

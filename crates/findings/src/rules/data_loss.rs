@@ -148,9 +148,15 @@ fn protection(context: &Context, loss: &Loss) -> Prose {
     prose!["The state has ", setting, ", so ", outcome]
 }
 
-/// What sets off a replacement. The title of its cause would also name edits that force nothing.
+/// What sets off a replacement. Unless its cause is a variable or the like, the title would also name edits that
+/// force nothing.
 fn forcing_cause(context: &Context, mut id: InstanceId) -> Option<Prose> {
     let explanation = context.explanation;
+    if let [only] = explanation.story(id).causes[..]
+        && let Some(cause) = explanation.causes.get(only).filter(|cause| cause.setting.is_some())
+    {
+        return Some(cause.title.clone());
+    }
     for _ in 0..FARTHEST {
         let forcing = explanation.story(id).edits.iter().filter(|edit| edit.forces);
         let paths = Prose::list(forcing.map(|edit| context.path(&edit.path)), 3);
