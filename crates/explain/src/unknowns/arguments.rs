@@ -1,6 +1,7 @@
 //! What the unknown arguments of an instance will be: evaluated where there are sources, and else read off its edges.
 
 use rustc_hash::FxHashMap;
+use whyplan_lang::Val;
 use whyplan_model::{Action, InstanceId, Path, Step, Value};
 use whyplan_providers::inherited;
 
@@ -135,11 +136,11 @@ impl<'p> Seer<'p> {
 
     /// A sketch of the part of an argument that becomes the part at `path`. None if that is left to the provider.
     pub fn argument(&mut self, id: InstanceId, path: &Path, stage: Stage, arrivals: &Arrivals) -> Option<Value> {
-        let (instance, at) = (&self.plan[id], stage as usize);
         if self.source(id).is_some() {
-            let value =
-                self.settings[at].at(&mut self.evaluators[at], &instance.address, instance.after.get(), path)?;
-            return (!value.is_null()).then(|| self.sketcher.sketch(&value, stage));
+            let value = self.evaluated(id, path, stage)?;
+            // What is unknown though its argument is known, such as a `dynamic` block with no items, is the provider's.
+            let is_passed_on = value.has_unknown() || self.evaluated(id, path, Stage::Planned)?.has_unknown();
+            return (is_passed_on && !value.is_null()).then(|| self.sketcher.sketch(&value, stage));
         }
         let edges = edges_to(arrivals, path);
         if let [only] = edges[..]
@@ -151,6 +152,11 @@ impl<'p> Seer<'p> {
         let sources = edges.iter().filter(|edge| edge.evidence != Evidence::Hint && !edge.from_path.is_empty());
         let sources = sources.take(3).map(|edge| (edge.from, edge.from_path.clone())).collect();
         Some(self.sketcher.mark(Hole { sources, ..Hole::default() }).to_string().as_str().into())
+    }
+
+    fn evaluated(&mut self, id: InstanceId, path: &Path, stage: Stage) -> Option<Val> {
+        let (instance, at) = (&self.plan[id], stage as usize);
+        self.settings[at].at(&mut self.evaluators[at], &instance.address, instance.after.get(), path)
     }
 
     /// Empty where there are sources, which tell more.

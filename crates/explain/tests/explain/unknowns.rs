@@ -193,3 +193,18 @@ fn a_preview_that_holds_a_secret_is_a_secret() {
     );
     assert_eq!(foreseen(&bundle, "x_app.a"), ["url new (hidden)"]);
 }
+
+#[test]
+fn a_dynamic_block_without_items_is_left_to_the_provider() {
+    let bundle = with_sources(
+        r#"resource "x_vm" "v" {
+          image = "new"
+          dynamic "disk" {
+            for_each = []
+            content {}
+          }
+        }"#,
+        r#"-/+ x_vm.v | image = "old" -> "new"! | disk = [{"size": 8}] -> ?"#,
+    );
+    assert!(foreseen(&bundle, "x_vm.v").is_empty());
+}
