@@ -12,7 +12,8 @@ mod sketch;
 mod stages;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Value};
+use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Path, Plan, Value};
+use whyplan_providers::policy::DOCUMENT_TYPE;
 
 pub use sketch::{Hole, is_hole, parse_json};
 use stages::Stage;
@@ -76,6 +77,13 @@ pub fn foresee(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[In
 
 /// Sets [`crate::Story::changes_nothing`] and [`crate::Story::forcing_outcome`].
 pub(crate) fn mark(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) {
+    // Without expressions, only a policy document can be seen to come back.
+    let mut modules = plan.config.iter().flat_map(|config| config.modules.values());
+    if !modules.any(|module| module.fidelity == Fidelity::Source)
+        && !plan.changes().any(|(_, instance)| instance.address.type_name() == DOCUMENT_TYPE)
+    {
+        return;
+    }
     let hopeful = hopeful(plan, explanation);
     let foresight = seer::run(bundle, plan, explanation, &upstream(plan, explanation, &hopeful), &FxHashSet::default());
     for &id in hopeful.iter().rev() {

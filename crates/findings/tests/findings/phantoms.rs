@@ -98,7 +98,7 @@ fn account_lookup(suffix_edit: Json) -> Case {
 #[test]
 fn depends_on_on_a_module_is_named_in_the_fix() {
     account_lookup(json!({"name!": "?"})).fires(RULE, expect![[r#"
-        Needless replacement of aws_iam_role.this (warning, likely)
+        Needless replacement of module.app.aws_iam_role.this (warning, likely)
         module.app.aws_iam_role.this is replaced only because name cannot be known until module.app.data.aws_caller_identity.me is read during apply.
         The value will most likely be the same, but Terraform replaces it either way.
         The read waits for aws_sqs_queue.jobs, which should not change what it finds.
@@ -140,6 +140,7 @@ fn an_update_that_plans_its_id_as_unknown_replaces_what_uses_it() {
                 example_member.ada is replaced only because team_id cannot be known until example_team.ops is applied.
                 The value will most likely be the same, but Terraform replaces it either way.
                 The provider plans it as unknown, but the change should not touch it.
+                Worked out from the sources, the value comes back as it was.
                 Build the value from arguments that are known during the plan, or apply the update first with -target.
                 As a stopgap, ignore the attribute; a real change of it is then ignored too.
                 resource "example_member" "ada" {
@@ -183,19 +184,20 @@ fn only_an_unchanged_part_of_an_output_is_a_phantom() {
     through_output("shop").fires(
         RULE,
         expect![[r#"
-        Needless replacement of example_job.run (warning, likely)
-        example_job.run is replaced only because name cannot be known until terraform_data.cfg is applied.
-        The value will most likely be the same, but Terraform replaces it either way.
-        The provider plans it as unknown, but the change should not touch it.
-        Build the value from arguments that are known during the plan, or apply the update first with -target.
-        As a stopgap, ignore the attribute; a real change of it is then ignored too.
-        resource "example_job" "run" {
-          # ...
-          lifecycle {
-            ignore_changes = [name]
-          }
-        }
-    "#]],
+            Needless replacement of example_job.run (warning, likely)
+            example_job.run is replaced only because name cannot be known until terraform_data.cfg is applied.
+            The value will most likely be the same, but Terraform replaces it either way.
+            The provider plans it as unknown, but the change should not touch it.
+            Worked out from the sources, the value comes back as it was.
+            Build the value from arguments that are known during the plan, or apply the update first with -target.
+            As a stopgap, ignore the attribute; a real change of it is then ignored too.
+            resource "example_job" "run" {
+              # ...
+              lifecycle {
+                ignore_changes = [name]
+              }
+            }
+        "#]],
     );
     through_output("store").stays_quiet(RULE);
 }

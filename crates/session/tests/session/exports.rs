@@ -93,8 +93,8 @@ fn the_json_report_keeps_its_promises() {
         (&report["format_version"], &plan["summary"]),
         (&json!(1), &json!({"add": 2, "change": 0, "destroy": 2, "resources": 3}))
     );
-    let host =
-        json!({"address": "host.web[0]", "action": "replace", "forces_replacement": ["parent"], "roots": ["net.main"]});
+    let unknown = json!({"attribute": "parent", "outcome": "unsure", "preview": "⟨from net.main.id⟩"});
+    let host = json!({"address": "host.web[0]", "action": "replace", "forces_replacement": ["parent"], "roots": ["net.main"], "unknowns": [unknown]});
     assert!(plan["changes"].as_array().unwrap().contains(&host), "{plan}");
     let edge = json!({"from": "net.main", "from_attribute": "id", "to": "host.web[0]", "to_attribute": "parent", "kind": "replacement", "evidence": "proven"});
     assert_eq!(plan["edges"], json!([edge]));
