@@ -93,7 +93,7 @@ impl Teller<'_> {
             None if is_keyed && is_configured => {
                 prose!["its key is probably no longer in ", code("count"), " or ", code("for_each"), through]
             }
-            _ => "the configuration no longer has it, or this is a destroy plan".into(),
+            _ => prose!["the configuration no longer has it, unless the plan was made with ", code("-destroy")],
         }
     }
 

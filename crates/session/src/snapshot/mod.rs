@@ -17,7 +17,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use whyplan_import::{MOST_BYTES, Refusal};
 use whyplan_model::store::{Censor, Censored, Place, Restored};
-use whyplan_model::{Bundle, DocumentKind, Documents, Plan};
+use whyplan_model::{Bundle, DocumentKind, Documents, Ledger, Outcome, Plan};
 use whyplan_report::Analysis;
 use whyplan_secrets::{SecretsBuilder, sweep};
 
@@ -50,7 +50,10 @@ pub fn write(analysis: &Analysis) -> Vec<u8> {
     });
     let documents: Vec<_> = documents.collect();
     let stand_ins = Rc::new(RefCell::new(stand_ins));
-    let model = (&plans, &schemas, &bundle.warnings, &bundle.ledger);
+    // The names of other files in a folder are nothing that its owner means to share.
+    let mut ledger = Ledger { entries: bundle.ledger.unread().cloned().collect() };
+    ledger.add("This page", Outcome::Read, "holds a copy of what was read, without its secrets.");
+    let model = (&plans, &schemas, &bundle.warnings, &ledger);
     let model = postcard::to_allocvec(&Censored(&model, stand_ins.clone()));
     let head = postcard::to_allocvec(&(stand_ins.borrow().all(), documents));
 
