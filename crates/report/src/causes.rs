@@ -33,7 +33,11 @@ impl<'a> Explained<'a> {
             root: cause.roots.first().map(|&root| self.resource(root)),
             place: self.place(self.edit_span(cause)),
             places: cause.at.iter().take(MOST_PLACES).filter_map(|&span| self.place(Some(span))).collect(),
-            edit: self.edit_lines(&cause.was, &cause.at),
+            edit: if cause.outside.is_none() && cause.evidence == Proof::Proven {
+                self.edit_lines(&cause.was, &cause.at)
+            } else {
+                Vec::new()
+            },
             evidence: cause.evidence.name().into(),
             grounds: grounds(cause).into(),
             rivals: rivals.map(|rival| Hop { name: rival.name.clone(), place: self.place(rival.at) }).collect(),
@@ -91,7 +95,11 @@ impl<'a> Explained<'a> {
 
     /// Empty unless the sources from before are known.
     fn edit_lines(self, was: &[Span], at: &[Span]) -> Vec<TextLine> {
-        if was.is_empty() && self.plan.base.is_none() {
+        let is_tfvars =
+            |span: &Span| self.bundle().documents.get(span.document).is_some_and(|it| it.name.contains(".tfvars"));
+        // A saved plan holds no `.tfvars` file, so the new side is then only the variable's declaration.
+        let lacks_new_side = was.iter().any(is_tfvars) && !at.is_empty() && !at.iter().any(is_tfvars);
+        if was.is_empty() && self.plan.base.is_none() || lacks_new_side {
             return Vec::new();
         }
         let (old, new) = (self.side_of_edit(was, at), self.side_of_edit(at, was));

@@ -33,3 +33,11 @@ fn a_revision_gives_the_sources_from_before() {
     assert_refused(&explain("no-such-branch"), "git knows no such revision");
     assert_refused(&explain("--all"), "no git revision");
 }
+
+#[test]
+fn an_empty_diff_means_that_nothing_was_edited() {
+    let case = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/corpus/two-literals/tfplan");
+    let diff = crate::folder("empty-diff", &[("none.diff", "")]).join("none.diff");
+    let shown = crate::whyplan(&["explain", case, "--base", diff.to_str().unwrap()], "").stdout;
+    assert!(shown.contains("The diff changes none of the sources") && !shown.contains("  +   input"), "{shown}");
+}

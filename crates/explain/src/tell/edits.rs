@@ -42,7 +42,9 @@ impl Teller<'_> {
             What::Upgraded { versions: None } => {
                 prose![all(2), if names.len() == 1 { " has" } else { " have" }, " new source code"]
             }
-            What::InsideLibrary => prose!["Something changed in ", named(0), ": its version, or an argument"],
+            What::InsideLibrary => {
+                prose!["Something changed in ", named(0), ": its code, an argument, or what it manages"]
+            }
             What::Renamed => prose![named(1), " was", probably, " renamed to ", named(0)],
             What::Blocks { are_added: true } => prose![all(2), if names.len() == 1 { " is" } else { " are" }, " new"],
             What::Blocks { are_added: false } => {

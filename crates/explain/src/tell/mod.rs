@@ -57,9 +57,7 @@ fn without_changes(plan: &Plan) -> String {
         plan.instances.iter().filter(|it| it.previous_address.is_some() || it.importing.is_some()).count();
     let can = plan.capabilities();
     match (can.is_plan, can.lists_instances) {
-        _ if !plan.errors.is_empty() => {
-            format!("No planned change is shown, only {}.", counted(plan.errors.len(), "error"))
-        }
+        _ if !plan.errors.is_empty() => "The run failed, and shows no planned change.".into(),
         (false, true) => format!("A state of {resources}. Add a plan to see why they change."),
         (false, false) => format!("A configuration of {resources}. Add a plan to see why they change."),
         _ if plan.status.errored || plan.status.partial => "No change is shown, but the plan is not complete.".into(),

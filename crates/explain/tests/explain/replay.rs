@@ -138,7 +138,7 @@ fn the_inside_of_a_library_is_no_place_for_an_edit() {
         ),
         r#"~ module.db.x_db.this | engine = "v1" -> "v2""#,
         expect![[r#"
-            Something changed in module.db: its version, or an argument | module.db at main.tf:1, inferred, 1 changes
+            Something changed in module.db: its code, an argument, or what it manages | module.db at main.tf:1, inferred, 1 changes
         "#]],
     );
 }

@@ -209,7 +209,7 @@ fn fix(context: &Context, loss: &Loss, subjects: &[InstanceId]) -> Fix {
         }
         Action::Delete => ("", None),
         _ => (
-            " This guard makes such a plan fail.",
+            " With prevent_destroy, such a plan fails.",
             hcl::joined(addresses.map(|it| hcl::lifecycle(it, "prevent_destroy = true"))),
         ),
     };

@@ -51,7 +51,7 @@ fn a_snapshot_asked_for_in_the_same_plan_comes_too_late() {
             The input does not show how much it holds, or what backups exist elsewhere.
             Undo the cause: storage_encrypted changed on aws_db_instance.orders.
             If it must go, back it up first.
-            This guard makes such a plan fail.
+            With prevent_destroy, such a plan fails.
             resource "aws_db_instance" "orders" {
               # ...
               lifecycle {

@@ -48,6 +48,10 @@ enum Earlier {
 
 impl Earlier {
     fn read(mut files: Vec<File>, intake: &mut Intake) -> Result<Earlier, Refusal> {
+        // This is what `git diff` writes when nothing differs.
+        if matches!(&files[..], [only] if only.bytes.is_empty() && !paths::is_source_path(&only.name)) {
+            return Ok(Earlier::Diff(String::new()));
+        }
         // Of several diffs, the last one given corrects the others.
         if let Some(diff) = files.iter().rev().filter(|it| !paths::is_source_path(&it.name)).find_map(diff::text_of)
             && !files.iter().any(|file| paths::is_source_path(&file.name))

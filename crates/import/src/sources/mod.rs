@@ -109,12 +109,15 @@ impl Sources {
         (!sources.folders.is_empty()).then_some(sources)
     }
 
-    /// Adds files that `file` and the like read. One that is no script and no data may be a key, so none of it is shown
-    /// unless it is asked for.
+    /// Adds files that `file` and the like read. One that is no script and no data may be a key, so none of it is shown.
+    /// Plain text is shown too if it is asked for.
     pub fn with_companions(mut self, companions: Vec<File>, intake: &mut Intake) -> Sources {
         for file in companions {
             let (path, text) = (names::normalise(&file.name), String::from_utf8_lossy(&file.bytes).into_owned());
-            let is_shown = file.origin == Origin::Asked || SHOWN_COMPANIONS.contains(&crate::paths::ending(&path));
+            let ending = crate::paths::ending(&path);
+            let is_plain =
+                SHOWN_COMPANIONS.contains(&ending) || file.origin == Origin::Asked && ["txt", "md"].contains(&ending);
+            let is_shown = is_plain && !path.contains(".tfstate");
             let (length, id) = (text.len(), intake.documents.add(path.clone(), DocumentKind::Source, text));
             if let Some(document) = intake.documents.get_mut(id).filter(|_| !is_shown) {
                 document.secret_ranges.push(0..length);

@@ -72,9 +72,10 @@ fn report(context: &Context, blocks: &Blocks, group: &[Clash]) -> Finding {
         (_, true) => prose!["The plan creates first, and the new ", code(unique.attribute), " overlaps an old one."],
         _ => prose!["The plan creates first, and ", code(unique.attribute), " does not change."],
     };
-    let clash = if subjects.len() > 1 { " clash with the old" } else { " clashes with the old" };
+    let (new, clash) =
+        if subjects.len() > 1 { ("", " clash with the old ones") } else { ("The new ", " clashes with the old") };
     Finding {
-        title: prose!["The new ", context.first_of(&subjects), clash],
+        title: prose![new, context.first_of(&subjects), clash],
         message: prose![
             context.each_of(&subjects),
             " is created before the old one is destroyed, with ",

@@ -104,11 +104,14 @@ fn edit(context: &Context, config: &Config, expansion: &Expansion) -> Option<Edi
                     " Positions will do for keys; names are safer, if the list can be made a map where it is written.",
                 );
             }
+            let mut new = named.or_else(|| text(list).map(by_index))?;
             if reads_its_key(config, node) {
+                // With a placeholder it is no patch, which would change what `each.key` gives.
+                new.push_str("\n<each.value wherever each.key stands>");
                 advice.push(prose![" Write ", code("each.value"), " where the block has ", code("each.key"), "."]);
             }
             advice.push(prose![" Instances that exist elsewhere then need ", code("moved"), " blocks."]);
-            Some((advice, vec![with(&named.or_else(|| text(list).map(by_index))?)]))
+            Some((advice, vec![with(&new)]))
         }
         ExprKind::For(each)
             if each.key.is_some() && each.condition.is_none() && !each.grouped && expansion.has_known_operand =>

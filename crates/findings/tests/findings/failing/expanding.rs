@@ -172,6 +172,7 @@ fn a_list_that_is_written_out_gets_named_keys() {
         +   "staff" = "staff"
         +   "loader" = "user/${terraform_data.loader.id}"
         + }
+        + <each.value wherever each.key stands>
         }
         > terraform_data.loader.id is unknown whenever it is new or replaced [main.tf:2]
         > local.readers reads terraform_data.loader.id [main.tf:3]
