@@ -142,7 +142,10 @@ fn without_a_cause_each_change_goes_or_turns_into_an_update_or_stays() {
         plans::resized("net.main", "net-0a1b2c3d"),
         plans::dragged("host.plain", "host-00000001", "net-0a1b2c3d"),
         edited,
-        plans::resized("disk.apart", "disk-00000003"),
+        plans::instance(
+            "disk.apart",
+            serde_json::json!({"actions": ["update"], "before": {"days": 7}, "after": {"days": 30}}),
+        ),
     ];
     let mut session = open([plans::plan(changes, serde_json::json!({}))]);
     let root = find(&mut session, "net.main");
