@@ -43,8 +43,7 @@ pub fn under_heading(subject: &Address, sentence: &Prose) -> Prose {
     named.note(subject);
     let mut parts = sentence.0.iter().peekable();
     while let Some(part) = parts.next() {
-        let has_verb =
-            matches!(parts.peek(), Some(Part::Words(words)) if words.starts_with(" is ") || words.starts_with(" has "));
+        let has_verb = matches!(parts.peek(), Some(Part::Words(words)) if [" is ", " was ", " has "].iter().any(|verb| words.starts_with(verb)));
         let pronoun = match told.0.last() {
             _ if !has_verb || !matches!(part, Part::Code(text) if text == subject.as_str()) => None,
             None => Some("It"),

@@ -33,11 +33,7 @@ impl<'a> Explained<'a> {
             root: cause.roots.first().map(|&root| self.resource(root)),
             place: self.place(self.edit_span(cause)),
             places: cause.at.iter().take(MOST_PLACES).filter_map(|&span| self.place(Some(span))).collect(),
-            edit: if cause.outside.is_none() && cause.evidence == Proof::Proven {
-                self.edit_lines(&cause.was, &cause.at)
-            } else {
-                Vec::new()
-            },
+            edit: if is_shown_by_sources(cause) { self.edit_lines(&cause.was, &cause.at) } else { Vec::new() },
             evidence: cause.evidence.name().into(),
             grounds: grounds(cause).into(),
             rivals: rivals.map(|rival| Hop { name: rival.name.clone(), place: self.place(rival.at) }).collect(),
@@ -142,6 +138,11 @@ impl<'a> Explained<'a> {
     }
 }
 
+/// Any other cause has a place too, but nothing was edited there.
+fn is_shown_by_sources(cause: &whyplan_explain::Cause) -> bool {
+    cause.evidence == Proof::Proven && cause.outside.is_none()
+}
+
 fn grounds(cause: &whyplan_explain::Cause) -> &'static str {
     match cause.evidence {
         Proof::Proven if cause.outside.is_some() => "Proven: no edit of the sources leads to it.",
@@ -154,7 +155,7 @@ fn grounds(cause: &whyplan_explain::Cause) -> &'static str {
 
 fn reason(outside: Outside) -> &'static str {
     match outside {
-        Outside::Drift => "changed outside Terraform",
+        Outside::Drift => "drift",
         Outside::Lookup => "a data source has a new answer",
         Outside::ProviderUpgrade => "likely from a provider upgrade",
         Outside::Unapplied => "likely an earlier change that was never applied",
@@ -165,7 +166,8 @@ fn reason(outside: Outside) -> &'static str {
 /// `replaces 47 resources and updates 8`
 pub fn doings(tally: &Tally) -> String {
     let doing = |(position, &(action, count)): (usize, &(Action, usize))| {
-        let resources = if position == 0 { counted(count, "resource") } else { number(count) };
+        let needs_noun = position == 0 || matches!(tally[position - 1].0, Action::Read | Action::Invoke);
+        let resources = if needs_noun { counted(count, "resource") } else { number(count) };
         Prose::from(match action {
             Action::Delete => format!("destroys {resources}"),
             Action::Replace => format!("replaces {resources}"),

@@ -120,6 +120,7 @@ fn git_applies_the_patch_whatever_the_line_ends() {
     for line_end in ["\n", "\r\n"] {
         let patch = explain("patch", &DATABASE.trim_end().replace('\n', line_end), &["--format", "patch"]).stdout;
         let top = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("patch");
+        fs::remove_dir_all(top.join(".git")).unwrap();
         assert!(Command::new("git").args(["init", "-q"]).current_dir(&top).status().unwrap().success());
         let applied = run(
             Command::new("git").args(["-c", "core.autocrlf=false", "apply"]).current_dir(top.join("a, b")),

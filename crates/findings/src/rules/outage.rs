@@ -129,9 +129,10 @@ fn report(context: &Context, group: &[Hit]) -> Finding {
     }
     let old = lost
         .map(|(_, attribute)| (attribute, dotted(instance.before.get(), attribute)))
-        .filter(|(_, old)| !old.is_blank());
-    let old =
-        old.map(|(attribute, old)| prose![code(attribute), " is now ", context.value(old), ". "]).unwrap_or_default();
+        .filter(|(_, old)| scalar(old).is_some_and(|text| !text.is_empty()));
+    let old = old
+        .map(|(attribute, old)| prose!["Today, ", code(attribute), " is ", context.value(old), ". "])
+        .unwrap_or_default();
     let is_mild = first.service.is_minor
         || first.fact.certainty == Certainty::Possible
         || context.plan.status.mode == PlanMode::Destroy;

@@ -146,16 +146,17 @@ fn creating_first_ends_the_use_but_clashes_over_the_name() {
     case().fires(
         "name-clash",
         expect![[r#"
-        The new aws_security_group.web clashes with the old (warning, likely)
-        aws_security_group.web is created before the old one is destroyed, under the same name.
-        A VPC allows one security group of a name, so the create will most likely fail.
-        The plan creates first, and name does not change.
-        Have the name generated from a prefix, or change it in the same edit.
-        resource "aws_security_group" "web" {
-          # ...
-          name_prefix = "web" # in place of name
-        }
-    "#]],
+            The new aws_security_group.web clashes with the old (warning, likely)
+            aws_security_group.web is created before the old one is destroyed, with the same name.
+            A VPC allows one security group of a name, so the create will most likely fail.
+            The plan creates first, and name does not change.
+            Have the name generated from name_prefix, or change it in the same edit.
+            resource "aws_security_group" "web" {
+              # ...
+            - name = "web"
+            + name_prefix = "web"
+            }
+        "#]],
     );
 }
 

@@ -14,7 +14,17 @@ fn count(case: Case, rule: RuleId) -> usize {
 fn a_replaced_zone_loses_its_name_servers() {
     let old = json!({"name": "a.example", "name_servers": ["ns-1", "ns-2"]});
     let plan = Plan::new().replace("aws_route53_zone.main", old, json!({"name!": "b.example", "name_servers": "?"}));
-    plan.case().fires("outage", expect![[""]]);
+    plan.case().fires(
+        "outage",
+        expect![[r#"
+        aws_route53_zone.main is replaced, and loses its name servers (danger, likely)
+        aws_route53_zone.main is destroyed before it is created again, so there is a gap in DNS for its domain.
+        It loses its name servers for good, so the domain does not resolve until its delegation is changed.
+        The input does not show how much traffic it carries.
+        Keep the old name.
+        If it must change, build the new one beside it, move the traffic, and then remove the old one.
+    "#]],
+    );
 }
 
 #[test]
@@ -34,16 +44,37 @@ fn what_a_network_takes_with_it_shares_its_finding() {
         )
     };
     assert_eq!(count(case(), RuleId::Outage), 1);
-    case().fires("outage", expect![[""]]);
+    case().fires(
+        "outage",
+        expect![[r#"
+        aws_vpc.main is replaced, and loses its id (danger, likely)
+        aws_vpc.main is destroyed before it is created again, so there is a gap in networking for everything in it.
+        It loses its id for good, so whatever is attached to it or peered with it elsewhere must be made again.
+        With it goes 1 nat gateway.
+        Today, id is "vpc-1".
+        The input does not show how much traffic it carries.
+        Keep the old cidr_block.
+        If it must change, build the new one beside it, move the traffic, and then remove the old one.
+    "#]],
+    );
 }
 
 #[test]
 fn created_first_there_is_no_gap_and_with_the_same_address_no_finding() {
     let balancer = json!({"name": "a", "dns_name": "a.elb.example"});
-    Plan::new()
-        .create_first("aws_lb.web", balancer, json!({"name!": "b", "dns_name": "?"}))
-        .case()
-        .fires("outage", expect![[""]]);
+    Plan::new().create_first("aws_lb.web", balancer, json!({"name!": "b", "dns_name": "?"})).case().fires(
+        "outage",
+        expect![[r#"
+            aws_lb.web is replaced, and loses its DNS name (danger, likely)
+            aws_lb.web is replaced.
+            The new one is created first, so there need be no gap in the traffic that goes through it.
+            It loses its DNS name for good, so records and clients that hold the old one must be changed.
+            Today, dns_name is "a.elb.example".
+            The input does not show how much traffic it carries.
+            Keep the old name.
+            If it must change, build the new one beside it, move the traffic, and then remove the old one.
+        "#]],
+    );
     let zone = json!({"name": "a", "delegation_set_id": "N1", "name_servers": ["ns-1"]});
     let plan = Plan::new().create_first("aws_route53_zone.main", zone, json!({"name!": "b", "name_servers": "?"}));
     plan.update("aws_lb.web", json!({"idle_timeout": 1}), json!({"idle_timeout": 2})).case().stays_quiet("outage");
@@ -109,7 +140,21 @@ fn the_flag_for_a_major_version_is_set_at_the_call() {
               allow_major_version_upgrade = var.allow_major
             }"#,
     )
-    .fires("refused-update", expect![[""]]);
+    .fires(
+        "refused-update",
+        expect![[r#"
+        The major upgrade of module.db.aws_db_instance.this will be refused (warning, likely)
+        engine_version goes from "15.7" to "16.3" on module.db.aws_db_instance.this.
+        AWS refuses a new major version unless the request allows one, so the apply stops there.
+        allow_major_version_upgrade is not on.
+        If you mean it, take a snapshot and set allow_major_version_upgrade.
+        There is no way back.
+        module "db" {
+          # ...
+          allow_major = true
+        }
+    "#]],
+    );
 }
 
 fn subnet(edit: Value) -> Case {
@@ -125,7 +170,18 @@ fn subnet(edit: Value) -> Case {
 
 #[test]
 fn a_subnet_that_is_made_to_create_first_overlaps_itself() {
-    subnet(json!({"availability_zone!": "b"})).fires("name-clash", expect![[""]]);
+    subnet(json!({"availability_zone!": "b"})).fires(
+        "name-clash",
+        expect![[r#"
+        The new aws_subnet.app clashes with the old (warning, likely)
+        aws_subnet.app is created before the old one is destroyed, with an overlapping cidr_block.
+        The subnets of a network cannot overlap, so the create will most likely fail.
+        The plan creates first, and the new cidr_block overlaps an old one.
+        create_before_destroy spreads to it from aws_autoscaling_group.app, which depends on it.
+        Give each new one a range that is free now.
+        Or take create_before_destroy off what depends on it, at the price of a gap.
+    "#]],
+    );
     assert_eq!(count(subnet(json!({"cidr_block!": "10.0.0.0/23"})), RuleId::NameClash), 1);
     subnet(json!({"cidr_block!": "10.0.2.0/23"})).stays_quiet("name-clash");
     subnet(json!({"vpc_id!": "vpc-2"})).stays_quiet("name-clash");

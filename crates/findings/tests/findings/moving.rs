@@ -33,32 +33,32 @@ fn a_name_taken_from_the_middle_slides_the_rest() {
         .fires(
             "index-shift",
             expect![[r#"
-            The instances of aws_sns_topic.event slide along (warning, certain)
-            The list behind the count of aws_sns_topic.event changed, so its entries move to other indexes.
-            Terraform knows instances by position, and destroys 3 objects to match.
-            The new name of aws_sns_topic.event[1], "t-sent", is the old one of aws_sns_topic.event[2].
-            Change count to for_each, and move each instance that stays to its key.
-            resource "aws_sns_topic" "event" {
-              # ...
-              # In place of count. Write each.key for var.events[count.index].
-              for_each = toset(var.events)
-            }
+                The instances of aws_sns_topic.event shift to other indexes (warning, certain)
+                The list behind the count of aws_sns_topic.event changed, so its entries move to other indexes.
+                Terraform knows instances by position, and destroys 3 objects to match.
+                The new name of aws_sns_topic.event[1], "t-sent", is the old one of aws_sns_topic.event[2].
+                Change count to for_each, and move each instance that stays to its key.
+                resource "aws_sns_topic" "event" {
+                  # ...
+                  # In place of count. Write each.key for var.events[count.index].
+                  for_each = toset(var.events)
+                }
 
-            moved {
-              from = aws_sns_topic.event[0]
-              to   = aws_sns_topic.event["made"]
-            }
+                moved {
+                  from = aws_sns_topic.event[0]
+                  to   = aws_sns_topic.event["made"]
+                }
 
-            moved {
-              from = aws_sns_topic.event[2]
-              to   = aws_sns_topic.event["sent"]
-            }
+                moved {
+                  from = aws_sns_topic.event[2]
+                  to   = aws_sns_topic.event["sent"]
+                }
 
-            moved {
-              from = aws_sns_topic.event[3]
-              to   = aws_sns_topic.event["lost"]
-            }
-        "#]],
+                moved {
+                  from = aws_sns_topic.event[3]
+                  to   = aws_sns_topic.event["lost"]
+                }
+            "#]],
         );
 }
 
@@ -68,28 +68,27 @@ fn a_name_put_first_slides_a_counted_module() {
     plan().case().fires(
         "index-shift",
         expect![[r#"
-        The instances of module.site slide along (warning, certain)
-        The list behind the count of module.site changed, so its entries move to other indexes.
-        Terraform knows instances by position, and destroys 2 objects to match.
-        The new name of module.site[1].aws_sns_topic.this, "b", is the old one of module.site[0].aws_sns_topic.this.
-        Change count to for_each, and move each instance that stays to its key.
-        The moves go in the root module.
-        module "site" {
-          # ...
-          # In place of count. Each key is the value of name.
-          for_each = toset(["a", "b", "c"])
-        }
+            The instances of module.site shift to other indexes (warning, certain)
+            The list behind the count of module.site changed, so its entries move to other indexes.
+            Terraform knows instances by position, and destroys 2 objects to match.
+            The new name of module.site[1].aws_sns_topic.this, "b", is the old one of module.site[0].aws_sns_topic.this.
+            Change count to for_each, and move each instance that stays to its key.
+            module "site" {
+              # ...
+              # In place of count. Write each.key for name, and do without count.index.
+              for_each = toset(["a", "b", "c"])
+            }
 
-        moved {
-          from = module.site[0]
-          to   = module.site["b"]
-        }
+            moved {
+              from = module.site[0]
+              to   = module.site["b"]
+            }
 
-        moved {
-          from = module.site[1]
-          to   = module.site["c"]
-        }
-    "#]],
+            moved {
+              from = module.site[1]
+              to   = module.site["c"]
+            }
+        "#]],
     );
     plan().case().stays_quiet("missing-moved");
 }

@@ -37,14 +37,58 @@ resource "aws_sns_topic" "event" {
 
 #[test]
 fn a_count_becomes_a_for_each() {
-    check(topics("aws_sns_topic.event"), TOPICS, RuleId::IndexShift, expect![[""]]);
+    check(
+        topics("aws_sns_topic.event"),
+        TOPICS,
+        RuleId::IndexShift,
+        expect![[r#"
+        locals { events = ["a", "c"] }
+
+        resource "aws_sns_topic" "event" {
+          for_each = toset(local.events)
+          name  = "t-${each.key}"
+        }
+
+        moved {
+          from = aws_sns_topic.event[0]
+          to   = aws_sns_topic.event["a"]
+        }
+
+        moved {
+          from = aws_sns_topic.event[2]
+          to   = aws_sns_topic.event["c"]
+        }
+    "#]],
+    );
 }
 
 #[test]
 fn a_list_of_objects_is_keyed_by_name() {
     let source =
         TOPICS.replace(r#"["a", "c"]"#, r#"[{ name = "a" }, { name = "c" }]"#).replace("index]", "index].name");
-    check(topics("aws_sns_topic.event"), &source, RuleId::IndexShift, expect![[""]]);
+    check(
+        topics("aws_sns_topic.event"),
+        &source,
+        RuleId::IndexShift,
+        expect![[r#"
+        locals { events = [{ name = "a" }, { name = "c" }] }
+
+        resource "aws_sns_topic" "event" {
+          for_each = { for entry in local.events : entry.name => entry }
+          name  = "t-${each.value.name}"
+        }
+
+        moved {
+          from = aws_sns_topic.event[0]
+          to   = aws_sns_topic.event["a"]
+        }
+
+        moved {
+          from = aws_sns_topic.event[2]
+          to   = aws_sns_topic.event["c"]
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -77,7 +121,37 @@ Terraform will perform the following actions:
 Plan: 2 to add, 0 to change, 3 to destroy.
 "#,
     )
-    .fires("index-shift", expect![[""]]);
+    .fires(
+        "index-shift",
+        expect![[r#"
+        The instances of aws_sns_topic.event shift to other indexes (warning, certain)
+        The list behind the count of aws_sns_topic.event changed, so its entries move to other indexes.
+        Terraform knows instances by position, and destroys 3 objects to match.
+        The new name of aws_sns_topic.event[1], "t-c", is the old one of aws_sns_topic.event[2].
+        Change count to for_each, and move each instance that stays to its key.
+        Fill in each placeholder: an instance that is not moved is destroyed.
+        resource "aws_sns_topic" "event" {
+          # ...
+          # In place of count. Write each.key for var.events[count.index].
+          for_each = toset(var.events)
+        }
+
+        moved {
+          from = aws_sns_topic.event[0]
+          to   = aws_sns_topic.event[<key of instance 0>]
+        }
+
+        moved {
+          from = aws_sns_topic.event[2]
+          to   = aws_sns_topic.event["c"]
+        }
+
+        moved {
+          from = aws_sns_topic.event[3]
+          to   = aws_sns_topic.event["d"]
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -86,7 +160,18 @@ fn blocks_that_slide_alike_in_a_module_are_one_finding_and_are_renumbered_in_the
         (plan.replace(&format!("module.m.{block}[0]"), json!({"name": "x"}), json!({"name!": "y"})))
             .delete(&format!("module.m.{block}[1]"), json!({"name": "y"}))
     });
-    expect![[""]].assert_eq(&crate::case::shown(&finding(plan.case(), RuleId::IndexShift)));
+    expect![[r#"
+        The instances of module.m.aws_sns_topic.a and module.m.aws_sqs_queue.b shift to other indexes (warning, certain)
+        The list behind the count of module.m.aws_sns_topic.a and module.m.aws_sqs_queue.b changed, so its entries move to other indexes.
+        Terraform knows instances by position, and destroys 4 objects to match.
+        The new name of module.m.aws_sns_topic.a[0], "y", is the old one of module.m.aws_sns_topic.a[1].
+        module.m goes by position, so keep the order of the list: add and remove entries only at its end.
+        Or keep this edit, and renumber the instances in the state before you apply.
+        terraform state mv 'module.m.aws_sns_topic.a[0]' 'module.m.aws_sns_topic.a[2]'
+        terraform state mv 'module.m.aws_sns_topic.a[1]' 'module.m.aws_sns_topic.a[0]'
+        terraform state mv 'module.m.aws_sqs_queue.b[0]' 'module.m.aws_sqs_queue.b[2]'
+        terraform state mv 'module.m.aws_sqs_queue.b[1]' 'module.m.aws_sqs_queue.b[0]'
+    "#]].assert_eq(&crate::case::shown(&finding(plan.case(), RuleId::IndexShift)));
 }
 
 #[test]
@@ -109,12 +194,32 @@ fn replaced_table() -> Plan {
 fn a_line_joins_the_lifecycle_that_is_there_even_on_one_line() {
     let source =
         "resource \"aws_dynamodb_table\" \"main\" {\n  hash_key = \"b\"\n  lifecycle { ignore_changes = [tags] }\n}\n";
-    check(replaced_table(), source, RuleId::DataLoss, expect![[""]]);
+    check(
+        replaced_table(),
+        source,
+        RuleId::DataLoss,
+        expect![[r#"
+        resource "aws_dynamodb_table" "main" {
+          hash_key = "b"
+          lifecycle {
+            ignore_changes = [tags]
+            prevent_destroy = true
+          }
+        }
+    "#]],
+    );
     check(
         replaced_table(),
         "resource \"aws_dynamodb_table\" \"main\" {\n  hash_key = \"b\"\n}",
         RuleId::DataLoss,
-        expect![[""]],
+        expect![[r#"
+            resource "aws_dynamodb_table" "main" {
+              hash_key = "b"
+
+              lifecycle {
+                prevent_destroy = true
+              }
+            }"#]],
     );
 }
 
@@ -130,7 +235,18 @@ resource "google_pubsub_topic" "jobs" {
   ]
 }
 "#;
-    check(plan, source, RuleId::MissingOrder, expect![[""]]);
+    check(
+        plan,
+        source,
+        RuleId::MissingOrder,
+        expect![[r#"
+        resource "google_project_service" "api" { service = "pubsub.googleapis.com" }
+        resource "terraform_data" "first" {}
+        resource "google_pubsub_topic" "jobs" {
+          depends_on = [terraform_data.first, google_project_service.api]
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -139,5 +255,15 @@ fn a_new_name_keeps_its_reference() {
     let plan = Plan::new().replace("aws_secretsmanager_secret.db", old, json!({"kms_key_id!": "b"}));
     let source =
         "variable \"app\" {}\nresource \"aws_secretsmanager_secret\" \"db\" {\n  name = \"${var.app}-db\"\n}\n";
-    check(plan, source, RuleId::NameReuse, expect![[""]]);
+    check(
+        plan,
+        source,
+        RuleId::NameReuse,
+        expect![[r#"
+        variable "app" {}
+        resource "aws_secretsmanager_secret" "db" {
+          name = "${var.app}-db-2"
+        }
+    "#]],
+    );
 }

@@ -45,7 +45,7 @@ const fn by_name(types: Names, what: &'static str) -> Fact {
 }
 
 const WORKLOADS: &str = "the workloads that run on it";
-const NETWORK: &str = "the network of all that is in it";
+const NETWORK: &str = "networking for everything in it";
 const DNS: &str = "DNS for its domain";
 const TRAFFIC: &str = "the traffic that goes through it";
 const OUTBOUND: &str = "outbound traffic that is routed through it";

@@ -15,6 +15,7 @@ pub fn fix(context: &Context, blocks: &[Vec<Slide>]) -> Fix {
     let container = first.container(context.plan);
     let causes = &context.explanation.story(first.moves[0].to.id).causes;
     let edited = causes.iter().find_map(|&cause| context.explanation.causes[cause].names.first());
+    let edited = edited.filter(|name| name.split('.').any(|part| part == "var" || part == "local"));
     let list = edited.map_or_else(|| "the list".into(), code);
     let user = if container.is_empty() { code("count") } else { code(&container) };
     let keep =

@@ -79,9 +79,10 @@ fn finding(finding: &Finding) -> Section {
     }
     if finding.fix.patch.is_some() {
         blocks.push(Block::Paragraph(Line::plain(prose![
-            code("--format patch"),
-            " prints this for ",
+            "To get it for ",
             code("git apply"),
+            ", use ",
+            code("--format patch"),
             "."
         ])));
     }
@@ -141,9 +142,14 @@ fn cause(it: Explained, cause: &Cause, title: Line) -> Vec<Block> {
     blocks.extend(edit(&cause.edit));
     let rivals = Prose::list(cause.rivals.iter().map(|rival| code(&rival.name)), 5);
     let rivals = if rivals.is_empty() { rivals } else { prose![" These would fit too: ", rivals, "."] };
-    // The tree tells the reason of a lone root.
-    let cause_in_full = &it.explanation.causes[cause.id];
-    let is_in_tree = matches!(cause_in_full.roots[..], [root] if it.why(root) == cause_in_full.detail);
+    // The tree tells the reason of each root. Of an inferred cause, the detail also holds the doubts.
+    let (in_full, detail) = (&it.explanation.causes[cause.id], cause.detail.to_string());
+    let is_told = |&root: &whyplan_model::InstanceId| {
+        let why = it.why(root).to_string();
+        let is_all = detail == why || in_full.evidence != whyplan_explain::Proof::Inferred;
+        is_all && it.minor(root).is_none() && !why.is_empty() && detail.starts_with(&why)
+    };
+    let is_in_tree = in_full.roots.iter().take(MOST_ROWS).any(is_told);
     let detail =
         if is_in_tree || cause.detail.is_empty() { Prose::default() } else { prose![cause.detail.clone(), " "] };
     blocks.push(Block::Paragraph(Line::plain(prose![detail, cause.grounds.clone(), rivals])));
