@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use similar::TextDiff;
 use whyplan_findings::Splice;
-use whyplan_model::DocumentId;
+use whyplan_model::{DocumentId, InstanceId};
 use whyplan_sort::Sort;
 
 use crate::Analysis;
@@ -16,6 +17,7 @@ const CONTEXTS: [usize; 2] = [3, 1];
 /// The fixes of all findings that are not accepted, the worst first, leaving out any that collides with one before it.
 pub fn patch(analysis: &Analysis, locate: Locate) -> String {
     let mut files: BTreeMap<String, (DocumentId, Vec<Splice>)> = BTreeMap::new();
+    let mut mended: FxHashSet<(usize, InstanceId)> = FxHashSet::default();
     let open = analysis.findings().iter().enumerate().filter(|&(id, _)| analysis.accepted(id).is_none());
     for (_, finding) in open.filter(|(_, finding)| analysis.patch_of(&finding.patch).is_some()) {
         // Two plans may each hold a copy of one file.
@@ -29,7 +31,10 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
             };
             files.get(&path(new)).is_some_and(|(_, taken)| taken.iter().any(collides_with))
         };
-        if !finding.patch.iter().any(collides) {
+        // A second fix could undo the first: a new name would force the replacement that another fix avoids.
+        let is_mended = finding.subjects.iter().any(|&id| mended.contains(&(finding.plan, id)));
+        if !is_mended && !finding.patch.iter().any(collides) {
+            mended.extend(finding.subjects.iter().map(|&id| (finding.plan, id)));
             for splice in &finding.patch {
                 files.entry(path(splice)).or_insert_with(|| (splice.span.document, Vec::new())).1.push(splice.clone());
             }

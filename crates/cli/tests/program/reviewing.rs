@@ -172,3 +172,9 @@ fn unexplained_needs_the_sources_from_before_and_matches_what_they_do_not_explai
     );
     assert!(unapplied.status == 1 && unapplied.stdout.contains("\nNot from this change\n1. "), "{}", unapplied.stdout);
 }
+
+#[test]
+fn the_patch_does_not_rename_what_another_fix_spares() {
+    let patch = whyplan(&["explain", VAULT, "--format", "patch"], "").stdout;
+    assert!(patch.contains("\n-  depends_on") && !patch.contains("-2\""), "{patch}");
+}

@@ -20,7 +20,9 @@ pub struct Splice {
 pub fn of(context: &Context, pieces: &[Piece], finding: &Finding) -> Option<Vec<Splice>> {
     let mut splices = Vec::new();
     for piece in pieces {
-        let new_text = piece.is_complete().then(|| piece.without("- "))?;
+        // To ignore a change is a last resort, which someone has to choose.
+        let is_due = piece.is_complete() && !piece.text.contains("ignore_changes = ");
+        let new_text = is_due.then(|| piece.without("- "))?;
         let new = parse(DocumentId(0), 0, &new_text)?;
         if piece.is_partial() {
             let (real, old) = (Source::of(context, piece)?, parse(DocumentId(0), 0, &piece.without("+ "))?);
