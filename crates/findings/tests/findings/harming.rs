@@ -208,3 +208,16 @@ fn a_log_group_is_less_grave_than_a_database() {
     let severity = |address| Plan::new().delete(address, json!({"id": "1"})).case().findings()[0].severity.name();
     assert_eq!(["aws_cloudwatch_log_group.a", "aws_db_instance.a"].map(severity), ["warning", "danger"]);
 }
+
+#[test]
+fn an_instance_whose_block_creates_first_is_destroyed_after_its_user_lets_go() {
+    let plan = (Plan::new().delete("aws_subnet.app[1]", json!({"id": "subnet-0b1c2d3e4f"}))).update(
+        "aws_lb.web",
+        json!({"subnets": ["subnet-0b1c2d3e4f"]}),
+        json!({"subnets": "?"}),
+    );
+    assert_eq!(count(plan.clone().case(), RuleId::StillInUse), 1);
+    let sibling = json!({"id": "subnet-0a1a2a3a4a", "availability_zone": "a"});
+    let plan = plan.create_first("aws_subnet.app[0]", sibling, json!({"availability_zone!": "b", "id": "?"}));
+    plan.case().stays_quiet("still-in-use");
+}

@@ -4,7 +4,7 @@ mod refused;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::readings;
-use whyplan_model::{Action, InstanceId, Replacement, code, prose};
+use whyplan_model::{Action, Form, InstanceId, Replacement, code, prose};
 use whyplan_providers::{IDENTITIES, is_unique_id};
 use whyplan_sort::Sort;
 
@@ -45,8 +45,12 @@ fn check(context: &Context) -> Vec<Finding> {
 
 /// From the plan alone, for the types that are known to refuse.
 fn foreseen(context: &Context) -> Vec<Finding> {
-    let destroyed_first = context.changes().filter(|(_, instance)| match instance.action {
-        Action::Delete => !instance.create_before_destroy,
+    // Only a saved plan holds the state's flag. Elsewhere, another instance of the block may show it.
+    let created_first = context.changes().filter(|(_, it)| it.action == Action::Replace(Replacement::CreateFirst));
+    let flagged: FxHashSet<_> =
+        created_first.filter(|_| context.plan.form != Form::Saved).map(|(id, _)| context.block(id)).collect();
+    let destroyed_first = context.changes().filter(|(id, instance)| match instance.action {
+        Action::Delete => !instance.create_before_destroy && !flagged.contains(&context.block(*id)),
         action => action == Action::Replace(Replacement::DestroyFirst),
     });
     let doomed: Doomed =
