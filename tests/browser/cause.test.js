@@ -24,7 +24,7 @@ test("the first card names the edit and both values, and its panel opens the edi
 test("drift and an edit that changes nothing stand apart from the causes", async (page) => {
   assert.equal(await part(page, /^Causes/).locator(".tile").count(), 2);
   assert.equal(await part(page, /^Not from this change/).locator(".tile").count(), 1);
-  assert.match(await part(page, /^Edits that change nothing/).textContent(), /search\.port/);
+  assert.match(await part(page, /^Edits that change nothing/).textContent(), /module\.topic/);
 });
 
 test("without a cause, what goes, what turns into an update and what stays each have a label", async (page) => {
