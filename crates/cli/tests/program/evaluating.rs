@@ -125,7 +125,7 @@ fn a_saved_plan_names_its_workspace() {
 #[test]
 fn a_key_or_a_state_is_masked_though_it_is_asked_for() {
     let names = ["db.key", "terraform.tfstate", "old.tfstate.json"];
-    let files = [("main.tf", "locals {}"), (names[0], "plum"), (names[1], "plum"), (names[2], "plum")];
+    let files = [("main.tf", "resource \"a\" \"b\" {}"), (names[0], "plum"), (names[1], "plum"), (names[2], "plum")];
     let folder = folder("eval-keys", &files).display().to_string();
     for name in names {
         let shown = whyplan(&["eval", &folder, "-e", &format!("file(\"{name}\")")], "").stdout;

@@ -192,7 +192,7 @@ fn a_lookup_or_a_file_is_named_rather_than_a_variable_that_does_not_show() {
         5 changes come from 3 causes.
         data.x_image.latest probably gives a new result [2]
           x_vm.a is replaced, because image changes from "y-img-0001" to "y-img-0002", which cannot be done in place. The value probably comes from data.x_image.latest, which can give a new result without any edit. It reaches 1 more resource directly.
-        var.n changed [2]
+        var.n: 1 → 2 [2]
           x_disk.d is updated, because size changes from 20 to 40. The value probably comes from var.n. It reaches 1 more resource directly.
         run.sh probably gives a new result [1]
           x_job.j is updated, because script changes from "0cc175b9" to "92eb5ffe". The value probably comes from run.sh, which can give a new result without any edit.
