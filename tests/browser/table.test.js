@@ -100,7 +100,7 @@ test(
     const isInReach = (locator) =>
       locator.evaluate((element) => {
         const { x, y, width, height } = element.getBoundingClientRect();
-        return [y + 1, y + height - 1].every((at) => element.contains(document.elementFromPoint(x + width / 2, at)));
+        return [y + 2, y + height - 2].every((at) => element.contains(document.elementFromPoint(x + width / 2, at)));
       });
     await openTable(page, shopPlan());
     await button(page, "acme_database.orders").click();

@@ -178,3 +178,10 @@ fn the_patch_does_not_rename_what_another_fix_spares() {
     let patch = whyplan(&["explain", VAULT, "--format", "patch"], "").stdout;
     assert!(patch.contains("\n-  depends_on") && !patch.contains("-2\""), "{patch}");
 }
+
+#[test]
+fn a_block_that_is_still_there_is_not_said_to_be_removed() {
+    let paste = "```hcl\nresource \"x_vm\" \"a\" {\n  size = 1\n}\n```\n\n```\nx_vm.a: Destroying... [id=1]\n\nError: access denied\n```\n";
+    let shown = crate::whyplan(&["explain", "-"], paste).stdout;
+    assert!(shown.contains("x_vm.a is destroyed") && !shown.contains("was removed"), "{shown}");
+}

@@ -62,8 +62,10 @@ impl Symptoms {
                 let is_doubtful = is_replaced_anyway && !edit.forces && may_be_spelling(&edit);
                 all.push(symptom(id, Some(edit), if is_doubtful { Weight::MaybeSpelling } else { Weight::Sure }));
             }
+            // A log shows a destroy, and not why. While the block is still there, nothing says that it was removed.
+            let is_unexplained = instance.implied && case.inventory.resource(id).is_some();
             let moves = instance.action == Action::Create
-                || instance.action == Action::Delete && case.plan.status.mode != PlanMode::Destroy;
+                || instance.action == Action::Delete && case.plan.status.mode != PlanMode::Destroy && !is_unexplained;
             if moves && !is_caused.contains(&id) && case.event(id).is_none() {
                 all.push(symptom(id, None, Weight::Sure));
             }
