@@ -54,6 +54,8 @@ export interface Plan {
   summary: Summary;
   /** The most harmful first. */
   causes: Cause[];
+  /** With the sources from before, the edits that change nothing. */
+  idle_edits?: { title: string; names: string[]; at: Line[] }[];
   changes: Change[];
   edges: Edge[];
   /** Absent in a report of an earlier release. */
@@ -65,7 +67,7 @@ export interface PlanError {
   summary: string;
   detail: string;
   addresses: string[];
-  at?: { file: string; line: number };
+  at?: Line;
   /** Indexes into {@link Report.findings} of those that explain it. */
   findings: number[];
 }
@@ -84,6 +86,19 @@ export interface Cause {
   roots: string[];
   /** How many changes it causes. */
   changes: number;
+  /** Those changes. This and the next three are absent only in a report of an earlier release. */
+  addresses?: string[];
+  /** What was edited, such as `var.cidr`. Several are candidates, the likeliest first. */
+  names?: string[];
+  at?: Line[];
+  evidence?: "proven" | "replayed" | "inferred";
+  /** Present if no edit explains it. */
+  not_from_this_change?: "drift" | "lookup" | "provider-upgrade" | "unapplied" | "run";
+}
+
+export interface Line {
+  file: string;
+  line: number;
 }
 
 export interface Change {
@@ -129,5 +144,7 @@ export interface Finding {
   message: string;
   fix: string;
   /** For an error, the steps from its cause on. `text` goes on from `name`. */
-  path?: { name: string; text: string; at?: { file: string; line: number }; fix?: true }[];
+  path?: { name: string; text: string; at?: Line; fix?: true }[];
+  /** Where and why it is accepted. */
+  accepted?: string;
 }

@@ -14,6 +14,7 @@ import { launchChromium } from "../browser/support/viewer.js";
 const ROOT = path.join(import.meta.dirname, "../..");
 const EXAMPLES = path.join(ROOT, "web/examples");
 const SAVED_PLAN = "deferred-key-vault.tfplan";
+const SAVED_PLANS = fs.readdirSync(EXAMPLES, { recursive: true }).filter((name) => name.endsWith(".tfplan"));
 const project = fs.mkdtempSync(path.join(os.tmpdir(), "whyplan-user-"));
 let explain, evaluate;
 
@@ -28,7 +29,7 @@ before(async () => {
 after(() => fs.rmSync(project, { recursive: true }));
 
 function example(name) {
-  return { name, content: fs.readFileSync(path.join(EXAMPLES, name)) };
+  return { name: path.basename(name), content: fs.readFileSync(path.join(EXAMPLES, name)) };
 }
 
 function programReport(name) {
@@ -36,7 +37,7 @@ function programReport(name) {
 }
 
 test("Node gets the report that the program prints", async () => {
-  for (const name of fs.readdirSync(EXAMPLES)) assert.deepEqual(await explain([example(name)]), programReport(name));
+  for (const name of SAVED_PLANS) assert.deepEqual(await explain([example(name)]), programReport(name));
 });
 
 test("a plan and its sources are explained together, with no secret", async () => {
@@ -105,16 +106,38 @@ test("a browser explains picked files, and asks only for the package", async (t)
   assert.deepEqual(asked.filter((url) => !/^\/(whyplan\/|favicon)/.test(url)), []);
 });
 
+function typeErrorsIn(source) {
+  fs.writeFileSync(path.join(project, "check.ts"), source);
+  const options = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "check.ts"];
+  return spawnSync(path.join(ROOT, "node_modules/.bin/tsc"), options, { cwd: project, encoding: "utf8" }).stdout;
+}
+
+test("a program written against the release at 0f8f8af compiles, and gets the same answers", async () => {
+  const released = path.join(ROOT, "tests/fixtures/released/0f8f8af");
+  const stored = fs.readFileSync(path.join(released, "subnet-cascade.report.json"), "utf8");
+  fs.copyFileSync(path.join(released, "index.d.ts"), path.join(project, "released.d.ts"));
+  const source = `import * as now from "whyplan";
+    import type * as then from "./released.js";
+    export const explain: typeof then.explain = now.explain;
+    export const kept = (report: then.Report): now.Report => report;
+    export const stored: now.Report = ${stored};`;
+  assert.equal(typeErrorsIn(source), "");
+
+  const facts = ({ plans: [{ summary, changes, edges }] }) => [summary, edges, changes.map((it) => [it.address, it.action, it.roots])];
+  assert.deepEqual(facts(await explain([example("subnet-cascade.tfplan")])), facts(JSON.parse(stored)));
+  // As a callback, it gets an index where options now go.
+  const [mapped] = await Promise.all([[example("subnet-cascade.tfplan")]].map(explain));
+  assert.deepEqual(facts(mapped), facts(JSON.parse(stored)));
+});
+
 test("the types describe real reports exactly", async () => {
   const typeErrors = (reports) => {
     const source = `import { explain, type Report } from "whyplan";
       export const reports: Report[] = ${JSON.stringify(reports, null, 1)};
       export const picked = (files: FileList): Promise<Report> => explain(files);`;
-    fs.writeFileSync(path.join(project, "check.ts"), source);
-    const options = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "check.ts"];
-    return spawnSync(path.join(ROOT, "node_modules/.bin/tsc"), options, { cwd: project, encoding: "utf8" }).stdout;
+    return typeErrorsIn(source);
   };
-  const reports = await Promise.all(fs.readdirSync(EXAMPLES).map((name) => explain([example(name)])));
+  const reports = await Promise.all(SAVED_PLANS.map((name) => explain([example(name)])));
   assert.ok(reports.some(({ findings, plans }) => findings.length > 0 && plans[0].edges.length > 0));
   assert.equal(typeErrors(reports), "");
   reports[0].plans[0].summary.undeclared = 1;

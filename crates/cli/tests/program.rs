@@ -2,6 +2,8 @@
 
 #[path = "program/evaluating.rs"]
 mod evaluating;
+#[path = "program/released.rs"]
+mod released;
 #[path = "program/reviewing.rs"]
 mod reviewing;
 #[path = "program/revisions.rs"]
