@@ -1,7 +1,7 @@
 // Times the program, and holds what all measurements share.
 import { spawnSync } from "node:child_process";
 
-const PROGRAM = "target/release/whyplan";
+export const PROGRAM = "target/release/whyplan";
 export const PATIENCE_MS = 120_000;
 
 /** @param {number[]} values */
@@ -18,24 +18,30 @@ export function percentile(values, rank) {
 }
 
 /**
- * The median CPU time and peak memory of `whyplan explain --format json`.
- * @param {string} file
+ * The median CPU time and peak memory of a command.
+ * @param {string[]} command
  * @param {number} runs
  */
-export function explainCost(file, runs) {
-  const costs = Array.from({ length: runs }, () => cost([PROGRAM, "explain", "--format", "json", file]));
+export function medianCost(command, runs) {
+  const costs = Array.from({ length: runs }, () => cost(command));
   return { ms: median(costs.map(({ ms }) => ms)), bytes: median(costs.map(({ bytes }) => bytes)) };
 }
 
 /**
- * How many changes the program finds, which shows that it did the work that was timed.
- * @param {string} file
- * @returns {number}
+ * The same of `whyplan explain --format json`.
+ * @param {string[]} args
+ * @param {number} runs
  */
-export function changesFound(file) {
-  const head = run("bash", ["-c", '"$@" | head -c 10000', "bash", PROGRAM, "explain", "--format", "json", file]).stdout;
-  const summary = JSON.parse(/"summary":\s*(\{[^}]*\})/.exec(head)?.[1] ?? "{}");
-  return summary.add + summary.change;
+export function explainCost(args, runs) {
+  return medianCost([PROGRAM, "explain", "--format", "json", ...args], runs);
+}
+
+/**
+ * The start of the JSON report, which shows whether the program did the work that was timed.
+ * @param {string[]} args
+ */
+export function reportHead(args) {
+  return run("bash", ["-c", '"$@" | head -c 10000', "bash", PROGRAM, "explain", "--format", "json", ...args]).stdout;
 }
 
 /**

@@ -7,7 +7,7 @@ import { launchChromium, ready } from "../tests/browser/support/viewer.js";
 import { frameTimes, latency, parseTime, watchDrop } from "./in-page.js";
 import { planJson } from "./inputs/json.js";
 import { stacks } from "./inputs/shapes.js";
-import { PATIENCE_MS, median, percentile } from "./measure.js";
+import { PATIENCE_MS, PROGRAM, median, medianCost, percentile } from "./measure.js";
 import { megabytes, round, row } from "./table.js";
 
 /** @import { Page } from "playwright-core" */
@@ -28,7 +28,18 @@ const VIEWS = [
 export async function drop({ plan, runs }) {
   const drops = await eachDrop(plan, runs, async (page, { drawnMs }) => ({ drawnMs, parseMs: await page.evaluate(parseTime) }));
   const [drawn, parse] = [median(drops.map((it) => it.drawnMs)), median(drops.map((it) => it.parseMs))];
-  row("Page: drop to drawn over JSON.parse", drawn / parse, { unit: "x", limit: 2, detail: `${round(drawn)} ms, ${round(parse)} ms` });
+  row("Page: drop to drawn over JSON.parse", drawn / parse, { unit: "x", limit: 1.5, detail: `${round(drawn)} ms, ${round(parse)} ms` });
+}
+
+/** @param {Setting} setting */
+export async function everyday({ small, against, runs }) {
+  /** @param {string} program */
+  const svgMs = (program) => medianCost([program, "explain", "--format", "svg", small], runs).ms;
+  const [drawn, svg] = [median(await eachDrop(small, runs, async (_, { drawnMs }) => drawnMs)), svgMs(PROGRAM)];
+  row("Everyday: drop to drawn over the program", drawn / svg, { unit: "x", limit: 4, detail: `${round(drawn)} ms, ${round(svg)} ms` });
+  if (!against) return;
+  const other = svgMs(against);
+  row("Everyday: the program over the other one", svg / other, { unit: "x", limit: 2, detail: `${round(svg)} ms, ${round(other)} ms` });
 }
 
 /** @param {Setting} setting */
@@ -69,8 +80,9 @@ async function tour(page) {
     results.push({ name: `${gesture} ${name}, slow frame`, ms, target: SMOOTH });
   };
 
-  await answer("select a card", page.locator(".card .face").first(), { shows: ".card.selected" });
-  // The first card is an edit, so its cause is chosen already.
+  await answer("open a group", page.locator(".card.group .face").first(), { shows: ".frame" });
+  await answer("select a card", page.locator(".card.edit .face").first(), { shows: ".card.selected" });
+  // An edit's card chooses its cause too.
   await page.keyboard.press("Escape");
   await page.locator(".panel").waitFor({ state: "detached" });
   await answer("select a cause", page.locator(".summary .rank").first(), { shows: ".panel" });

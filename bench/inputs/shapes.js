@@ -33,7 +33,7 @@ const SETTINGS = {
  * @param {Partial<Block>} [rest]
  * @returns {Block}
  */
-function edited(name, rest) {
+export function edited(name, rest) {
   return { name, action: "replace", edit: [`${name}, first version`, `${name}, second version`], ...rest };
 }
 
