@@ -6,7 +6,7 @@ import zlib from "node:zlib";
 
 const PAGE_SCRIPT = "whyplan-web.js";
 const ASSETS = ["whyplan-web_bg.wasm", "whyplan-wasm_bg.wasm", "whyplan-wasm.js"];
-const PAYLOAD = '<script type="application/octet-stream" id="whyplan-payload"></script>';
+const END_OF_PAGE = "<!-- assets -->";
 
 const [site] = process.argv.slice(2);
 
@@ -34,5 +34,9 @@ function replaceOnce(html, marker, replacement) {
 
 const script = read(PAGE_SCRIPT).toString();
 if (/<\/script|<!--/i.test(script)) throw new Error(`${PAGE_SCRIPT} cannot stand inside a <script> element`);
-const inlined = replaceOnce(read("index.html").toString(), `<script src="${PAGE_SCRIPT}"></script>`, `<script>${script}</script>`);
-fs.writeFileSync(path.join(site, "whyplan.html"), replaceOnce(inlined, PAYLOAD, ASSETS.map(assetElement).join("") + PAYLOAD));
+const linked = replaceOnce(read("index.html").toString(), `<script defer src="${PAGE_SCRIPT}"></script>`, "");
+// They come last, so that the page paints before they are parsed.
+const assets = `<script>${script}</script>\n${ASSETS.map(assetElement).join("")}`;
+const html = replaceOnce(linked, END_OF_PAGE, assets);
+const file = path.join(site, "whyplan.html");
+fs.writeFileSync(file, html);

@@ -50,5 +50,5 @@ async function boot() {
 boot().catch((error) => {
   const message = Object.assign(document.createElement("p"), { className: "boot-failure", role: "alert" });
   message.textContent = `whyplan could not start: ${error}`;
-  document.body.append(message);
+  document.getElementById("whyplan")?.replaceChildren(message);
 });

@@ -42,8 +42,8 @@ struct Running {
 }
 
 impl Engine {
-    /// Returns once the worker has answered, so that a drop does not wait for its start.
-    pub async fn start(_: Locked, glue: &str, module: WebAssembly::Module) -> Result<Engine, JsValue> {
+    /// Returns once the worker has explained the sample, so that a drop waits neither for its start nor for its code.
+    pub async fn start(_: Locked, glue: &str, module: WebAssembly::Module, sample: &[File]) -> Result<Engine, JsValue> {
         let script = Blob::new_with_str_sequence(&Array::of2(&glue.into(), &WORKER_START.into()))?;
         let engine = Engine(Rc::new(Shared {
             script_url: Url::create_object_url_with_blob(&script)?,
@@ -52,7 +52,7 @@ impl Engine {
             waiting: RefCell::default(),
             listener: RefCell::default(),
         }));
-        engine.send(&Command::WarmUp, &[]).await.ok_or("the worker did not start")?;
+        engine.send(&Command::WarmUp, sample).await.ok_or("the worker did not start")?;
         Ok(engine)
     }
 

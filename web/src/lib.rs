@@ -3,6 +3,7 @@
 mod bookmark;
 mod browser;
 mod engine;
+mod examples;
 mod link;
 mod loading;
 mod state;
@@ -17,6 +18,7 @@ use web_sys::{AbortController, Blob, Element};
 use yew::{Callback, Renderer};
 
 use crate::engine::Engine;
+use crate::examples::EXAMPLES;
 use crate::link::Link;
 use crate::loading::Arrival;
 use crate::ui::{App, AppProps, Fetching, FetchingProps};
@@ -32,7 +34,8 @@ pub async fn start(script: String, module: WebAssembly::Module, payload: Option<
         (None, Some(payload)) => Arrival::of(browser::files::named("plan", &payload)?),
         (None, None) => Arrival::default(),
     };
-    let engine = Engine::start(browser::lock::lock_network()?, &script, module).await?;
+    let sample = if arrival.files.is_empty() { EXAMPLES[0].files() } else { Vec::new() };
+    let engine = Engine::start(browser::lock::lock_network()?, &script, module, &sample).await?;
     Renderer::<App>::with_root_and_props(root, AppProps { engine, arrival }).render();
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::{Notice, Prose, Rearrangement, Request, Response, Stage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
-    /// Has the browser compile what a drop will need.
+    /// Has the browser compile what a drop will need, on the files that come with it and on a plan of the worker's own.
     WarmUp,
     /// Takes the files that come with it.
     Load(Intent),

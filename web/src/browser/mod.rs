@@ -6,15 +6,24 @@ pub mod lock;
 pub mod output;
 
 use gloo::timers::callback::Timeout;
-use gloo::utils::window;
+use gloo::utils::{document, window};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
+use web_sys::Event;
 
 /// Sets a mark on the performance timeline, for scripts that drive the page.
 pub fn mark(name: &str) {
     if let Some(performance) = window().performance() {
         let _ = performance.mark(name);
     }
+}
+
+/// From now on the page takes files, and early.js hands over those that it has kept.
+pub fn announce_ready() {
+    if let Ok(event) = Event::new("whyplan:ready") {
+        let _ = document().dispatch_event(&event);
+    }
+    mark("whyplan:ready");
 }
 
 /// A task queued from an animation frame runs once that frame is painted.

@@ -8,7 +8,7 @@ use super::intake::Intake;
 use super::notices::{alert, progress};
 use super::welcome::Welcome;
 use super::workspace::Workspace;
-use crate::browser::{history, mark};
+use crate::browser::{announce_ready, history};
 use crate::engine::Engine;
 use crate::loading::{Arrival, Loader};
 use crate::state::{Event, State};
@@ -33,8 +33,8 @@ pub fn App(AppProps { engine, arrival }: &AppProps) -> Html {
     latest.replace(state.clone());
     let (files, first) = (arrival.files.clone(), viewer.clone());
     use_effect_with((), move |()| {
-        mark("whyplan:ready");
         first.loader.take(files, Intent::Open);
+        announce_ready();
         let listener = history::on_return(move |visit| {
             let is_leaving = latest.borrow().leaves_example(visit);
             if is_leaving { first.loader.close() } else { first.send(Event::Return(visit)) }

@@ -17,7 +17,6 @@ pub const CHECK: &str = "M3 8.5l3.5 3.5L13 4.5";
 pub const WARNING: &str = "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1";
 pub const THEME: &str = "M13.5 9.5A6 6 0 016.5 2.5a5.8 5.8 0 107 7z";
 pub const CONSOLE: &str = "M3 4.5L6.5 8 3 11.5M8.5 12h5";
-pub const DROP: &str = "M8 2v8M4.5 6.5L8 10l3.5-3.5M2.5 10.5v3h11v-3";
 
 pub fn icon(path: &'static str) -> Html {
     html! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }

@@ -36,11 +36,14 @@ impl Picker {
 
     /// A click handler that shows the browser's picker.
     pub fn show(self) -> Callback<MouseEvent> {
-        Callback::from(move |_| {
-            if let Some(input) = document().get_element_by_id(self.id()) {
-                input.unchecked_ref::<HtmlElement>().click();
-            }
-        })
+        Callback::from(move |_| click(self.id()))
+    }
+
+    /// The same for a button of plain HTML, which names its picker.
+    pub fn show_named(event: MouseEvent) {
+        if let Some(id) = event.target_unchecked_into::<Element>().get_attribute("data-picker") {
+            click(&id);
+        }
     }
 
     fn input(self, viewer: &Viewer) -> Html {
@@ -59,6 +62,12 @@ impl Picker {
         };
         let folder = matches!(self, Picker::Folder | Picker::BaseFolder);
         html! { <input type="file" id={self.id()} hidden=true multiple=true webkitdirectory={folder} {onchange} /> }
+    }
+}
+
+fn click(id: &str) {
+    if let Some(input) = document().get_element_by_id(id) {
+        input.unchecked_ref::<HtmlElement>().click();
     }
 }
 

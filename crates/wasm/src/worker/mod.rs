@@ -42,7 +42,7 @@ async fn obey(desk: &mut Desk, command: Command, files: &Array) -> Reply {
     let refused = |refusal: Refusal| Reply::Refused(refusal.0);
     match (command, &mut desk.open) {
         (Command::WarmUp, _) => {
-            warm_up::run();
+            warm_up::run(files::read(files, &mut |_| {}).await.unwrap_or_default());
             Reply::Warm
         }
         (Command::Load(intent), _) => load(desk, intent, files).await.unwrap_or_else(refused),
