@@ -62,10 +62,8 @@ fn run(command: Command) -> Result<ExitCode, String> {
         }
         Command::Html { inputs, base, values, output } => {
             let viewer = viewer::Viewer::built_in()?;
-            write(
-                &viewer.holding(&export(open(read(&inputs, base.as_deref())?, values.into())?, Format::HtmlPayload)?),
-                output.as_deref(),
-            )?;
+            let session = open(read(&inputs, base.as_deref())?, values.into())?;
+            write(&viewer.holding(&session.html_payload()), output.as_deref())?;
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

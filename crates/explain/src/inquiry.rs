@@ -45,7 +45,7 @@ impl<'c, 'p> Inquiry<'c, 'p> {
                 && leaf.path.len() == 1
                 && leaf.after.is_unknown()
                 && !instance.replace_paths.is_empty()
-                && instance.replace_paths.iter().all(|forcing| !forcing.overlaps(&leaf.path));
+                && !instance.replace_paths.overlaps(&leaf.path);
             OpenLeaf { leaf, new_value: NewValue::of(leaf.after), may_be_computed, explained: false, closed: false }
         };
         let (leaves, ceiling) = (leaves.into_iter().map(open).collect(), Evidence::Proven);

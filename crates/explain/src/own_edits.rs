@@ -1,7 +1,7 @@
 //! Tells an instance's own edits from what its provider does, and names what forces a replacement.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Instance, InstanceId, Path, Reason, Step, Value};
+use rustc_hash::FxHashSet;
+use whyplan_model::{Action, Instance, InstanceId, Path, PathSet, Reason, Step, Value};
 use whyplan_providers::{inherited, is_label};
 use whyplan_sort::Sort;
 
@@ -25,20 +25,23 @@ pub(crate) fn story<'p>(case: &Case<'p>, id: InstanceId, linked: &mut Linked<'p>
                 linked.doubts.push(Doubt::UnknownWithoutSource(Path(each.leaf.path[..1].to_vec())));
             }
         } else if shows_edits && judge.is_edit(each) {
-            story.edits.push(Edit { span: each.span, ..Edit::of(each.leaf, judge.forcing.covers(&each.leaf.path)) });
+            story.edits.push(Edit {
+                span: each.span,
+                ..Edit::of(each.leaf, judge.instance.replace_paths.overlaps(&each.leaf.path))
+            });
         }
     }
     linked.may_hide_edit.retain(|leaf| shows_edits && !is_ignored(&leaf.path));
     if instance.action.is_replace() {
         name_forces(case, id, linked, &mut story);
     }
-    let forces = PathSet::new(&story.forces);
+    let forces: PathSet = story.forces.iter().cloned().collect();
     for edge in &mut linked.edges {
         // An ignored argument changes only because something else replaces the resource.
         edge.causal = instance.action != Action::Create && !is_ignored(&edge.to_path);
         if instance.action == Action::Read {
             edge.kind = EdgeKind::Deferral;
-        } else if forces.covers(&edge.to_path) {
+        } else if forces.overlaps(&edge.to_path) {
             edge.kind = EdgeKind::Replacement;
         }
     }
@@ -54,31 +57,10 @@ impl Edit {
     }
 }
 
-/// Paths, looked up by their attribute: a resource may have thousands.
-struct PathSet<'a>(FxHashMap<Option<&'a str>, Vec<&'a Path>>);
-
-impl<'a> PathSet<'a> {
-    fn new(paths: &'a [Path]) -> PathSet<'a> {
-        let mut by_top: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        paths.iter().for_each(|path| by_top.entry(path.top()).or_default().push(path));
-        PathSet(by_top)
-    }
-
-    fn overlapping(&self, path: &Path) -> Option<&'a Path> {
-        let of = |top| self.0.get(&top).into_iter().flatten().copied().find(|each| each.overlaps(path));
-        of(path.top()).or_else(|| of(None))
-    }
-
-    fn covers(&self, path: &Path) -> bool {
-        self.overlapping(path).is_some()
-    }
-}
-
 struct Judge<'c, 'p> {
     case: &'c Case<'p>,
     instance: &'p Instance,
     leaves: &'p [Leaf<'p>],
-    forcing: PathSet<'p>,
     /// The attributes in which more changes than noise.
     changing: FxHashSet<&'p str>,
 }
@@ -87,7 +69,7 @@ impl<'c, 'p> Judge<'c, 'p> {
     fn new(case: &'c Case<'p>, id: InstanceId) -> Judge<'c, 'p> {
         let (instance, leaves) = (&case.plan[id], case.leaves(id));
         let changing = leaves.iter().filter(|leaf| !leaf.is_noise()).filter_map(|leaf| leaf.path.top()).collect();
-        Judge { case, instance, leaves, forcing: PathSet::new(&instance.replace_paths), changing }
+        Judge { case, instance, leaves, changing }
     }
 
     fn is_edit(&self, &Unexplained { leaf, writer, .. }: &Unexplained) -> bool {
@@ -116,7 +98,10 @@ impl<'c, 'p> Judge<'c, 'p> {
             let first = self.leaves.partition_point(|other| other.path < *forcing);
             self.leaves[first..].iter().take_while(|other| other.path.starts_with(forcing)).all(Leaf::is_noise)
         };
-        self.forcing.overlapping(&leaf.path).is_some_and(|forcing| !leaf.is_noise() || stands_alone(forcing))
+        self.instance
+            .replace_paths
+            .overlapping(&leaf.path)
+            .is_some_and(|forcing| !leaf.is_noise() || stands_alone(forcing))
     }
 
     /// Noise beside a real change, or a stored value that the new object of a replacement starts without.
@@ -168,7 +153,7 @@ fn has_own_reason(instance: &Instance) -> bool {
 /// Terraform's own list, or else the changed attributes that the provider says force it, or that most likely do.
 fn name_forces(case: &Case, id: InstanceId, linked: &Linked, story: &mut Story) {
     let instance = &case.plan[id];
-    story.forces = instance.replace_paths.clone();
+    story.forces = instance.replace_paths.to_vec();
     if !story.forces.is_empty() || has_own_reason(instance) {
         return;
     }
@@ -187,6 +172,6 @@ fn name_forces(case: &Case, id: InstanceId, linked: &Linked, story: &mut Story) 
     likely.order();
     likely.dedup();
     (story.forces, story.forces_inferred) = (likely.into_iter().map(Path::attribute).collect(), true);
-    let forces = PathSet::new(&story.forces);
-    story.edits.iter_mut().for_each(|edit| edit.forces = forces.covers(&edit.path));
+    let forces: PathSet = story.forces.iter().cloned().collect();
+    story.edits.iter_mut().for_each(|edit| edit.forces = forces.overlaps(&edit.path));
 }

@@ -136,7 +136,7 @@ impl Candidate<'_> {
     /// How likely it is that the value was made here, rather than copied from elsewhere.
     pub fn ownership(&self, plan: &Plan) -> u8 {
         let path = &self.leaf.path;
-        let is_forcing = plan[self.instance].replace_paths.iter().any(|forcing| forcing.overlaps(path));
+        let is_forcing = plan[self.instance].replace_paths.overlaps(path);
         match (path.len(), self.leaf.before.exposed().as_str()) {
             _ if is_forcing && self.new_value == NewValue::Unknown => 0,
             (1, Some(_)) if path.top() == Some("id") => 5,

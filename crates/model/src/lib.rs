@@ -10,6 +10,7 @@ mod expr;
 mod ledger;
 mod masking;
 mod path;
+mod path_set;
 mod plan;
 mod prose;
 pub mod store;
@@ -26,6 +27,7 @@ pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use ledger::{Ledger, LedgerEntry, Outcome};
 pub use masking::{MASK, SHORTEST_NEEDLE, Secrets};
 pub use path::{Path, Step};
+pub use path_set::PathSet;
 pub use plan::{
     Action, Bundle, Capabilities, Check, Counts, Drift, Form, Instance, InstanceId, OutputChange, Plan, PlanMode,
     Reason, Replacement, Status, Tool, Trigger,

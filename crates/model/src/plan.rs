@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use whyplan_providers::{Attribute, Schemas};
 
 use crate::{
-    Address, Background, Base, Config, Diagnostic, Documents, LazyValue, Ledger, Mode, Path, Prose, Remark, Secrets,
-    Span, Step, Str, Value,
+    Address, Background, Base, Config, Diagnostic, Documents, LazyValue, Ledger, Mode, Path, PathSet, Prose, Remark,
+    Secrets, Span, Step, Str, Value,
 };
 
 /// Everything read from the files of one drop or one command.
@@ -216,7 +216,7 @@ pub struct Instance {
     /// What a data source returned in the last run, which only a saved plan records.
     pub last_read: Option<LazyValue>,
     /// Empty if the input does not say.
-    pub replace_paths: Vec<Path>,
+    pub replace_paths: PathSet,
     pub previous_address: Option<Address>,
     /// The id that is imported; empty if not given. It may hold a secret.
     pub importing: Option<Str>,
@@ -270,7 +270,7 @@ impl Instance {
             before: nothing.clone(),
             after: nothing,
             last_read: None,
-            replace_paths: Vec::new(),
+            replace_paths: PathSet::default(),
             previous_address: None,
             importing: None,
             dependencies: None,

@@ -13,8 +13,6 @@ pub enum Format {
     Mermaid,
     /// A plan JSON to attach to a public bug report.
     RedactedPlan,
-    /// Base64 to put inside the one-file viewer's `<script id="whyplan-payload">`. Decoded, it loads as any file does.
-    HtmlPayload,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

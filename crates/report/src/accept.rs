@@ -43,8 +43,11 @@ fn split_address(text: &str) -> Option<(&str, &str)> {
 impl Analysis {
     /// For each finding, how it is accepted, if all that it is about is. Also gives what is wrong with any comment.
     pub(crate) fn acceptances(&self, flags: &[Acceptance]) -> (Vec<Option<Prose>>, Vec<Prose>) {
+        let has_marker = |document: &Document| document.kind == DocumentKind::Source && document.text.contains(MARKER);
+        let marked: FxHashSet<_> =
+            self.bundle().documents.iter().filter(|(_, it)| has_marker(it)).map(|(id, _)| id).collect();
         let mut faults = Vec::new();
-        let comments: Vec<_> = self.plans().flat_map(|it| it.accepting_comments(&mut faults)).collect();
+        let comments: Vec<_> = self.plans().flat_map(|it| it.accepting_comments(&marked, &mut faults)).collect();
         let by_scope = comments.iter().chain(flags);
         let by_scope: FxHashMap<_, _> = by_scope
             .map(|it| ((it.rule, it.comment.as_ref().map(|comment| comment.0), it.scope.as_str()), it))
@@ -86,10 +89,8 @@ fn scopes(spellings: &[String]) -> Vec<String> {
 
 impl Explained<'_> {
     /// The author of someone else's module accepts nothing on a user's behalf.
-    fn accepting_comments(self, faults: &mut Vec<Prose>) -> Vec<Acceptance> {
+    fn accepting_comments(self, marked: &FxHashSet<DocumentId>, faults: &mut Vec<Prose>) -> Vec<Acceptance> {
         let documents = &self.bundle().documents;
-        let has_marker = |document: &Document| document.kind == DocumentKind::Source && document.text.contains(MARKER);
-        let marked: FxHashSet<_> = documents.iter().filter(|(_, it)| has_marker(it)).map(|(id, _)| id).collect();
         let modules = self.plan.config.iter().filter(|_| !marked.is_empty()).flat_map(|config| &config.modules);
         let mut found = Vec::new();
         for (call, module) in modules.filter(|(call, _)| self.library_around(call).is_none()) {

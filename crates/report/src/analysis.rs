@@ -33,6 +33,7 @@ pub struct Analysis {
 struct Derived {
     stories: OnceCell<Stories>,
     error_subjects: OnceCell<Vec<Vec<InstanceId>>>,
+    quiet: OnceCell<Vec<bool>>,
     rows: OnceCell<Vec<InstanceId>>,
     /// The last one, which the panel and each scene's highlight all ask for.
     what_if: Cell<Option<(InstanceId, Rc<WhatIf>)>>,
@@ -114,6 +115,11 @@ impl<'a> Explained<'a> {
 
     pub(crate) fn stories(self) -> &'a Stories {
         self.derived().stories.get_or_init(|| Stories::new(self.plan, self.explanation))
+    }
+
+    /// For each instance, whether nobody need look at it.
+    pub(crate) fn quiet(self) -> &'a [bool] {
+        self.derived().quiet.get_or_init(|| crate::scene::quiet(self))
     }
 
     /// The rows of the table, in the order of their addresses.

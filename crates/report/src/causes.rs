@@ -1,7 +1,7 @@
 //! A cause as every medium tells it: the edit, its evidence, and what it does.
 
-use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use whyplan_explain::{Origin, Outside, Proof};
+use whyplan_model::diff::{RunKind, runs};
 use whyplan_model::{Instance, InstanceId, Prose, Span, counted};
 use whyplan_protocol::{Action, Capped, Cause, Hop, IdleEdit, Piece, Sign, Tally, TextLine, number};
 
@@ -108,14 +108,9 @@ impl<'a> Explained<'a> {
         let mut lines: Vec<_> = if old_texts == new_texts {
             old.iter().map(|it| line(Sign::Removed, it)).chain(new.iter().map(|it| line(Sign::Added, it))).collect()
         } else {
-            let steps = capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts);
-            let changes = steps.iter().flat_map(|step| step.iter_changes(&old_texts, &new_texts));
-            let changed = changes.filter_map(|change| match change.tag() {
-                ChangeTag::Delete => Some(line(Sign::Removed, &old[change.old_index()?])),
-                ChangeTag::Insert => Some(line(Sign::Added, &new[change.new_index()?])),
-                ChangeTag::Equal => None,
-            });
-            changed.collect()
+            let changed = runs(&old_texts, &new_texts).into_iter().filter(|run| run.kind != RunKind::Same);
+            let sides = changed.flat_map(|run| [(Sign::Removed, &old[run.before]), (Sign::Added, &new[run.after])]);
+            sides.flat_map(|(sign, lines)| lines.iter().map(move |it| line(sign, it))).collect()
         };
         if lines.len() > MOST_EDIT_LINES + 1 {
             lines.truncate(MOST_EDIT_LINES);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use diffy::{DiffOptions, Patch, PatchFormatter};
 use rustc_hash::FxHashSet;
-use similar::TextDiff;
 use whyplan_findings::Splice;
 use whyplan_model::{DocumentId, InstanceId};
 use whyplan_sort::Sort;
@@ -79,16 +79,23 @@ impl Analysis {
             done = splice.span.end;
         }
         new.push_str(old.get(done..)?);
-        let (diff, hidden) = (TextDiff::from_lines(old, new.as_str()), self.secret_bytes(id));
+        let hidden = self.secret_bytes(id);
         let has_secret = |line: usize| {
             let next = |start| hidden.get(hidden.partition_point(|secret| secret.end <= start));
-            document.line_range(line + 1).is_some_and(|it| next(it.start).is_some_and(|secret| secret.start < it.end))
+            document.line_range(line).is_some_and(|it| next(it.start).is_some_and(|secret| secret.start < it.end))
+        };
+        let diff = |context| {
+            let (from, to) = (format!("a/{path}"), format!("b/{path}"));
+            DiffOptions::new()
+                .set_context_len(context)
+                .set_original_filename(from)
+                .set_modified_filename(to)
+                .create_patch(old, &new)
         };
         let is_clean =
-            |&radius: &usize| !diff.grouped_ops(radius).iter().flatten().any(|step| step.old_range().any(has_secret));
-        let radius = CONTEXTS.into_iter().find(is_clean)?;
-        let text =
-            diff.unified_diff().context_radius(radius).header(&format!("a/{path}"), &format!("b/{path}")).to_string();
+            |patch: &Patch<str>| !patch.hunks().iter().flat_map(|hunk| hunk.old_range().range()).any(has_secret);
+        let patch = CONTEXTS.into_iter().map(diff).find(is_clean)?;
+        let text = PatchFormatter::new().suppress_blank_empty(false).fmt_patch(&patch).to_string();
         (!text.contains(|each| !"\n\r\t".contains(each) && crate::forms::is_active(each))).then_some(text)
     }
 }

@@ -1,9 +1,12 @@
 //! From a request to its response.
 
-use whyplan_protocol::{Question, Request, Response, SceneSpec, View};
+use whyplan_protocol::{Question, Request, Response, SceneSpec};
 use whyplan_report::{Drawing, Explained};
 
 use crate::Session;
+
+/// Both views, each with the inspector open and closed.
+const MOST_DRAWINGS: usize = 4;
 
 impl Session {
     pub fn answer(&mut self, request: Request) -> Response {
@@ -46,8 +49,10 @@ impl Session {
     }
 }
 
-fn drawn<'a>(kept: &'a mut [Option<(usize, Drawing)>; 2], plan: usize, it: Explained, spec: SceneSpec) -> &'a Drawing {
-    let last = &mut kept[usize::from(spec.view == View::AllResources)];
-    last.take_if(|(drawn_plan, drawing)| *drawn_plan != plan || drawing.scene.spec != spec);
-    &last.get_or_insert_with(|| (plan, it.draw(spec))).1
+fn drawn<'a>(kept: &'a mut Vec<(usize, Drawing)>, plan: usize, it: Explained, spec: SceneSpec) -> &'a Drawing {
+    let found = kept.iter().position(|(drawn_plan, drawing)| *drawn_plan == plan && drawing.scene.spec == spec);
+    let latest = found.map_or_else(|| (plan, it.draw(spec)), |at| kept.remove(at));
+    kept.truncate(MOST_DRAWINGS - 1);
+    kept.insert(0, latest);
+    &kept[0].1
 }

@@ -20,8 +20,8 @@ pub struct Session {
     /// Pairs of plans that the user exchanged, in that order.
     swaps: Vec<(usize, usize)>,
     analysis: Analysis,
-    /// The last scene of each view, and its plan: highlights are asked of it, and users come back to it.
-    drawings: [Option<(usize, Drawing)>; 2],
+    /// The latest scenes, each with its plan: highlights are asked of them, and users come back to them.
+    drawings: Vec<(usize, Drawing)>,
 }
 
 impl Session {
@@ -54,7 +54,7 @@ impl Session {
             files,
             swaps,
             analysis: Analysis::new(bundle, explanations, findings, is_snapshot),
-            drawings: [None, None],
+            drawings: Vec::new(),
         })
     }
 

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rustc_hash::FxHashMap;
-use similar::algorithms::{Capture, Compact, Replace, myers};
 use whyplan_model::Value;
+use whyplan_model::diff::{RunKind, runs};
 
 /// Of a longer stretch that differs, only the ends are matched.
 const MOST_ALIGNED: usize = 600;
+/// Bytes beyond which a text is not split into words.
+const LONGEST_SPLIT: usize = 100_000;
 /// Texts of one side of a list that are paired with each of the other's.
 const MOST_PAIRED: usize = 6;
 
@@ -25,6 +26,9 @@ impl Alignment {
     pub fn new(old: &str, new: &str) -> Alignment {
         let decoded = |text: &str| String::from_utf8(BASE64_STANDARD.decode(text).ok().filter(|it| it.len() > 8)?).ok();
         let (old, new) = decoded(old).zip(decoded(new)).unwrap_or((old.into(), new.into()));
+        if old.len().max(new.len()) > LONGEST_SPLIT {
+            return Alignment { fragments: vec![middle(&old, &new)], old, new, is_of_siblings: false };
+        }
         let (before, after) = (tokens(&old), tokens(&new));
         let bytes = |all: &[&str], text: &str, range: Range<usize>| {
             let offset =
@@ -161,12 +165,30 @@ fn differing(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     if before.len().max(after.len()) > MOST_ALIGNED {
         return vec![(before, after)];
     }
-    let mut numbers = FxHashMap::default();
-    let numbered: Vec<usize> =
-        old.iter().chain(new).enumerate().map(|(at, token)| *numbers.entry(token).or_insert(at)).collect();
-    let (old, new) = numbered.split_at(old.len());
-    let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
-    let Ok(()) = myers::diff(&mut capture, old, before, new, after);
-    let operations = capture.into_inner().into_inner().into_ops().into_iter();
-    operations.filter(|it| it.tag() != similar::DiffTag::Equal).map(|it| (it.old_range(), it.new_range())).collect()
+    let shifted = |range: Range<usize>| range.start + head..range.end + head;
+    let differences = runs(&old[before], &new[after]).into_iter().filter(|run| run.kind != RunKind::Same);
+    differences.map(|run| (shifted(run.before), shifted(run.after))).collect()
+}
+
+/// All that lies between the ends that both texts share.
+fn middle(old: &str, new: &str) -> (Range<usize>, Range<usize>) {
+    let head = old.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count());
+    let shared = old[head..].bytes().rev().zip(new[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    let tail = old.len() - old.ceil_char_boundary(old.len() - shared);
+    let is_part = char::is_alphanumeric;
+    let head = old[..head].trim_end_matches(is_part).len();
+    let tail = old[old.len() - tail..].trim_start_matches(is_part).len();
+    (head..old.len() - tail, head..new.len() - tail)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_very_long_text_changes_in_whole_words_too() {
+        let text = |word| format!("{0}{word}{0}", " é ".repeat(LONGEST_SPLIT));
+        let alignment = Alignment::new(&text("caféine"), &text("cafèine"));
+        assert_eq!(alignment.substitutions().collect::<Vec<_>>(), [("caféine", "cafèine")]);
+    }
 }

@@ -57,8 +57,14 @@ impl<'p> Suspects<'p> {
         symptoms: &Symptoms,
     ) -> Suspects<'p> {
         let (by_key, by_holder, alibis, cleared_hops) = Default::default();
-        let mut all =
-            Suspects { written: Written::new(program), of: Vec::new(), by_key, by_holder, alibis, cleared_hops };
+        let mut all = Suspects {
+            written: Written::new(program, case.plan),
+            of: Vec::new(),
+            by_key,
+            by_holder,
+            alibis,
+            cleared_hops,
+        };
         let mut settings = [Settings::default(), Settings::default()];
         for (at, symptom) in symptoms.all.iter().enumerate() {
             let values =

@@ -1,11 +1,18 @@
 //! Where each literal, list and map of a configuration is written: in which variable, local or argument, and by whom.
 
+use std::collections::BTreeSet;
+use std::ops::Bound::{Included, Unbounded};
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use whyplan_lang::{ExprKey, Program};
-use whyplan_model::{Body, Expr, ExprKind, Module, Path, Span, Step, qualified};
+use whyplan_model::{Body, Expr, ExprKind, Instance, Mode, Module, Path, Plan, Span, Step, qualified};
 
 use super::libraries::library_around;
 use crate::{Hop, HopKind};
+
+/// Blocks whose arguments matter though a plan may not list them.
+const UNPLANNED: [Mode; 3] = [Mode::Action, Mode::Data, Mode::Ephemeral];
 
 /// Who can have edited a place, the likeliest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,13 +57,26 @@ pub(super) struct Written<'c> {
 }
 
 impl<'c> Written<'c> {
-    pub fn new(program: &'c Program<'c>) -> Written<'c> {
+    /// Of the managed resources only those of the plan count: a log may hold many small plans of a large configuration.
+    pub fn new(program: &'c Program<'c>, plan: &'c Plan) -> Written<'c> {
+        let mut planned: FxHashMap<_, BTreeSet<&str>> = FxHashMap::default();
+        for Instance { address, .. } in plan.instances.iter().filter(|it| it.address.mode() == Mode::Managed) {
+            if let Some(module) = program.config.modules.get(&address.module_call()) {
+                planned.entry(Rc::as_ptr(module)).or_default().insert(address.local_block());
+            }
+        }
         let (mut written, mut seen) = (Written::default(), FxHashMap::default());
         for (path, module) in &program.config.modules {
-            let calls = *seen.entry(std::rc::Rc::as_ptr(module)).or_insert(written.calls.len());
+            let calls = *seen.entry(Rc::as_ptr(module)).or_insert(written.calls.len());
             if calls == written.calls.len() {
                 written.calls.push(Vec::new());
-                written.add_module(program, path, module, calls);
+                written.add_module(
+                    program,
+                    path,
+                    module,
+                    calls,
+                    planned.remove(&Rc::as_ptr(module)).unwrap_or_default(),
+                );
             }
             written.calls[calls].push(path);
         }
@@ -90,7 +110,14 @@ impl<'c> Written<'c> {
         Some(Hop { kind: holder.kind?, name: self.name(holder, near).into(), span: span.or(holder.span) })
     }
 
-    fn add_module(&mut self, program: &'c Program<'c>, path: &str, module: &'c Module, calls: usize) {
+    fn add_module(
+        &mut self,
+        program: &'c Program<'c>,
+        path: &str,
+        module: &'c Module,
+        calls: usize,
+        mut blocks: BTreeSet<&'c str>,
+    ) {
         let library = library_around(program.config, path);
         let (owner, of_variables) = match library {
             None if path.is_empty() => (Owner::Root, Owner::RootVariable),
@@ -135,7 +162,11 @@ impl<'c> Written<'c> {
                 holder(format!("provider.{name}.{part}"), Some(HopKind::Provider), expr)
             });
         }
-        for (name, resource) in &module.resources {
+        for mode in UNPLANNED.map(Mode::prefix) {
+            let names = module.resources.range::<str, _>((Included(mode), Unbounded)).map(|(name, _)| name.as_str());
+            blocks.extend(names.take_while(|name| name.starts_with(mode)));
+        }
+        for (name, resource) in blocks.into_iter().filter_map(|name| module.resources.get_key_value(name)) {
             self.add_body(&resource.body, &|part, expr| holder(format!("{name}.{part}"), None, expr));
             if let Some(repeat) = &resource.repeat {
                 self.add(holder(format!("{name}.{}", repeat.keyword()), None, Some(&repeat.argument().expr)));

@@ -132,7 +132,7 @@ fn may_be_dynamic(case: &Case, id: InstanceId, leaf: &Leaf) -> bool {
         |value: &Value| matches!(value.exposed(), Value::List(items) if matches!(items.first(), Some(Value::Map(_))));
     let is_block =
         matches!(leaf.path.get(1), Some(Step::Index(_))) || holds_blocks(leaf.before) || holds_blocks(leaf.after);
-    let is_forcing = instance.replace_paths.iter().any(|path| path.overlaps(&leaf.path));
+    let is_forcing = instance.replace_paths.overlaps(&leaf.path);
     // A provider's single nested block is an object, with no list around it.
     (is_block || leaf.path.len() > 1) && is_forcing
         || is_block && matches!(instance.action, Action::Update | Action::Read)

@@ -39,7 +39,7 @@ impl<'p> Inquiry<'_, 'p> {
         let may_force = instance.replace_paths.is_empty()
             && instance.action.is_replace()
             && NewValue::of(leaf.after) == NewValue::Withheld;
-        may_force || instance.replace_paths.iter().any(|forcing| forcing.overlaps(&leaf.path))
+        may_force || instance.replace_paths.overlaps(&leaf.path)
     }
 
     fn holders_of_old_value<'o>(&self, id: InstanceId, open: &OpenLeaf, group: &'o Reached<'p>) -> Vec<Lead<'o, 'p>> {

@@ -110,7 +110,7 @@ fn instance(line: &str) -> Instance {
         let (path, values) = part.split_once('=').unwrap();
         let path = Reference::parse(&format!("a.b.{}", path.trim())).unwrap().path;
         if values.trim().ends_with('!') {
-            instance.replace_paths.push(path.clone());
+            instance.replace_paths = instance.replace_paths.iter().chain([&path]).cloned().collect();
         }
         let values = values.trim().trim_end_matches('!');
         let (old, new) = values.split_once("->").unwrap_or((values, values));

@@ -6,7 +6,6 @@ use whyplan_model::{
     Action, Address, Instance, Key, Mode, ModuleStep, OutputChange, Reason, Replacement, Trigger, Value,
 };
 use whyplan_secrets::SecretsBuilder;
-use whyplan_sort::Sort;
 
 use super::{Damage, msgpack, proto};
 use crate::sweep;
@@ -35,7 +34,6 @@ pub fn instance(change: &proto::ResourceChange, is_opentofu: bool) -> Result<Ins
     instance.deposed = (!change.deposed.is_empty()).then(|| change.deposed.as_str().into());
     instance.reason = reason(change.reason, is_opentofu);
     instance.replace_paths = change.replace_paths.iter().map(msgpack::path).collect();
-    instance.replace_paths.order();
     instance.previous_address = Address::parse(&change.previous_address).filter(|old| *old != instance.address);
     instance.importing = change.change.importing.as_ref().map(|importing| importing.id.as_str().into());
     instance.create_before_destroy = instance.action == Action::Replace(Replacement::CreateFirst);

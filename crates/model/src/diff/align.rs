@@ -87,8 +87,13 @@ fn operations<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let numbered = old.iter().chain(new).enumerate().map(|(position, item)| *numbers.entry(item).or_insert(position));
     let numbered: Vec<usize> = numbered.collect();
     let (old, new) = numbered.split_at(old.len());
+    operations_on_numbers(old, new)
+}
+
+#[inline(never)]
+fn operations_on_numbers(old: &[usize], new: &[usize]) -> Vec<DiffOp> {
     let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
-    let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
+    let Ok(()) = myers::diff_deadline_raw(&mut capture, old, 0..old.len(), new, 0..new.len(), None);
     capture.into_inner().into_inner().into_ops()
 }
 

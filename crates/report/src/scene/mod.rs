@@ -18,6 +18,7 @@ use cards::{Attributes, Draft};
 pub use fit::pill_width;
 use fold::{Folder, Held, Holding};
 use shown::Shown;
+pub(crate) use shown::quiet;
 use whyplan_model::{DiagnosticKind, InstanceId};
 use whyplan_protocol::{Look, Scene, SceneSpec, View};
 use wires::{Link, Wires, cards_of};

@@ -34,7 +34,7 @@ impl Shown {
         let mut shown = Shown {
             changes: Vec::new(),
             quiet: Vec::new(),
-            is_quiet: quiet(it),
+            is_quiet: it.quiet().to_vec(),
             edges: vec![true; explanation.edges.len()],
             causes: vec![true; explanation.causes.len()],
             end: None,
@@ -106,7 +106,7 @@ fn named_by_errors(it: Explained) -> Vec<InstanceId> {
 }
 
 /// Updates that nobody need look at: nothing is said of them, and nothing louder follows from them.
-fn quiet(it: Explained) -> Vec<bool> {
+pub fn quiet(it: Explained) -> Vec<bool> {
     let mut is_quiet = vec![false; it.plan.instances.len()];
     let mut is_named = is_quiet.clone();
     let findings = it.findings().map(|(_, finding)| &finding.subjects[..]);

@@ -33,6 +33,12 @@ impl Session {
         export(&self.analysis, plan, format, picture)
     }
 
+    /// Base64 to put inside the one-file viewer's `<script id="whyplan-payload">`. Decoded, it loads as any file does.
+    /// It is no [`Format`], so that the page does not carry the writer.
+    pub fn html_payload(&self) -> String {
+        STANDARD.encode(snapshot::write(&self.analysis))
+    }
+
     /// An export from the page, which goes on showing all values.
     pub(crate) fn share(
         &self,
@@ -87,7 +93,6 @@ fn export(analysis: &Analysis, plan: Option<usize>, format: Format, picture: Opt
             let room = if picture.is_some() { spec.room } else { MERMAID_ROOM };
             ("whyplan.mmd", "text/plain", report::mermaid(&it.draw(SceneSpec { room, ..spec }).scene))
         }
-        Format::HtmlPayload => ("whyplan.html", "text/plain", STANDARD.encode(snapshot::write(analysis))),
         Format::RedactedPlan if bundle.plans[plan].form == Form::Sources => {
             return Err("These are sources, with no plan to redact. Add the saved plan or its JSON.".into());
         }

@@ -20,7 +20,7 @@ fn fixture(name: &str) -> File {
 
 /// Every export, with the HTML file's plan unpacked. That holds all that the page could show.
 fn exports(session: &Session) -> String {
-    let payload = BASE64_STANDARD.decode(export(session, Format::HtmlPayload)).unwrap();
+    let payload = BASE64_STANDARD.decode(session.html_payload()).unwrap();
     let mut unpacked = Vec::new();
     GzDecoder::new(payload.splitn(2, |&byte| byte == b'\n').nth(1).unwrap()).read_to_end(&mut unpacked).unwrap();
     let formats = [Format::Text, Format::Markdown, Format::Json, Format::Svg, Format::Mermaid, Format::RedactedPlan];

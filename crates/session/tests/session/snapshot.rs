@@ -10,7 +10,7 @@ use crate::plans::{self, SECRET};
 use crate::{ask, example, export, file, find, open};
 
 fn payload(session: &Session) -> Vec<u8> {
-    BASE64_STANDARD.decode(export(session, Format::HtmlPayload)).unwrap()
+    BASE64_STANDARD.decode(session.html_payload()).unwrap()
 }
 
 /// The first line, and the rest unpacked.

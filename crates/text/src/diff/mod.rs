@@ -11,7 +11,6 @@ mod tree;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{Action, Address, Instance, Mode, OutputChange, Path, Reason, Replacement, Value};
-use whyplan_sort::Sort;
 
 pub use entry::is_elision;
 pub use header::{Header, Opener};
@@ -135,7 +134,7 @@ fn filled(instance: Instance, kind: Kind, body: Body) -> Block {
     Block { instance, kind, is_cut: body.is_cut, has_values }
 }
 
-fn with_values(mut instance: Instance, before: Value, after: Value, mut forcing: Vec<Path>) -> Instance {
+fn with_values(mut instance: Instance, before: Value, after: Value, forcing: Vec<Path>) -> Instance {
     let (before, after) = match instance.action {
         Action::Create => (Value::Null, after),
         Action::Invoke => (Value::Null, invocations::arguments(&after)),
@@ -145,10 +144,8 @@ fn with_values(mut instance: Instance, before: Value, after: Value, mut forcing:
     };
     (instance.before, instance.after) = (before.into(), after.into());
     if instance.action.is_replace() {
-        forcing.order();
-        forcing.dedup();
         instance.reason = instance.reason.or((!forcing.is_empty()).then_some(Reason::CannotUpdate));
-        instance.replace_paths = forcing;
+        instance.replace_paths = forcing.into_iter().collect();
     }
     instance
 }

@@ -67,8 +67,7 @@ fn without_escapes(line: &str) -> Cow<'_, str> {
     if !line.contains('\x1b') {
         return line.into();
     }
-    // The library drops tabs and carriage returns, which would join words.
-    strip_ansi_escapes::strip_str(line.replace(['\t', '\r'], " ")).into()
+    anstream::adapter::strip_str(line).collect::<String>().into()
 }
 
 /// Removes colour codes whose escape character was lost or spelt out, but not the range in `rate(x[5m])`.
