@@ -12,7 +12,8 @@ function embedded(element) {
   const binary = atob(element?.textContent?.trim() ?? "");
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < binary.length; index += 1) bytes[index] = binary.charCodeAt(index);
-  element?.remove();
+  // The styles go by whether the payload is empty, until the viewer draws.
+  if (element && bytes.length > 0) element.textContent = "taken";
   return bytes.length > 0 ? new Blob([bytes]) : undefined;
 }
 
@@ -44,7 +45,7 @@ async function boot() {
     new Promise((loaded) => addEventListener("load", loaded)),
   ]);
   await wasm_bindgen({ module_or_path: page });
-  wasm_bindgen.start(workerScript, workerModule, embedded(document.getElementById("whyplan-payload")));
+  await wasm_bindgen.start(workerScript, workerModule, embedded(document.getElementById("whyplan-payload")));
 }
 
 boot().catch((error) => {

@@ -60,3 +60,9 @@ test("a page whose wasm is missing says so, and invites no drop", async (page) =
   assert.match(await page.getByRole("alert").textContent(), /could not start.*404/);
   assert.equal(await button(page, "Choose files").count(), 0);
 });
+
+test("so does a page whose worker cannot start", async (page) => {
+  await page.addInitScript(() => (window.Worker = undefined));
+  await page.reload();
+  assert.match(await page.getByRole("alert").textContent(), /could not start/);
+});

@@ -108,6 +108,8 @@ test(
     }
     await until("a larger card", async () => (await network.boundingBox()).width > width * 1.5);
     await network.tap();
+    // A tap so soon after a gesture may only stop its fling.
+    await inspector(page).waitFor({ timeout: 5000 }).catch(() => network.tap());
     await inspecting(page, "acme_network.core");
     for (const view of ["All resources", "Apply order", "Table"]) {
       await button(page, view).click();

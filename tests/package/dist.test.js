@@ -21,6 +21,13 @@ async function openAlone(t, html) {
   const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await browser.newPage({ offline: true, viewport: { width: 1720, height: 900 } });
+  await page.addInitScript(() => {
+    const look = () => {
+      window.hasInvited ||= document.querySelector(".starting .invitation")?.checkVisibility();
+      requestAnimationFrame(look);
+    };
+    look();
+  });
   await page.goto(pathToFileURL(path.join(folder, "page.html")).href);
   await ready(page);
   return page;
@@ -44,4 +51,5 @@ test("the program has the viewer inside", async (t) => {
   const page = await openAlone(t, html);
   await card(page, "acme_network.core").waitFor();
   assert.ok(!(await page.content()).includes(SECRET));
+  assert.ok(!(await page.evaluate(() => window.hasInvited)), "a page with a plan asks for no other");
 });

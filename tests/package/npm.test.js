@@ -118,7 +118,10 @@ test("a program written against the release at 0f8f8af compiles, and gets the sa
   fs.copyFileSync(path.join(released, "index.d.ts"), path.join(project, "released.d.ts"));
   const source = `import * as now from "whyplan";
     import type * as then from "./released.js";
-    export const explain: typeof then.explain = now.explain;
+    export const call = (...given: Parameters<typeof then.explain>) => now.explain(...given);
+    // Terraform's actions were not read then, and are the one new value.
+    type Read = Omit<now.Report, "plans"> & { plans: (Omit<now.Plan, "changes"> & { changes: (now.Change & { action: Exclude<now.Change["action"], "invoke"> })[] })[] };
+    export const read = (report: Read): then.Report => report;
     export const kept = (report: then.Report): now.Report => report;
     export const stored: now.Report = ${stored};`;
   assert.equal(typeErrorsIn(source), "");

@@ -33,7 +33,12 @@ pub struct GraphProps {
 pub fn Graph(props: &GraphProps) -> Html {
     let viewer = use_viewer();
     let (room, is_measured) = use_room(props.spot.subject.is_some());
-    let answer = use_answer(is_measured.then(|| Question::Scene(props.spec.clone())));
+    // A scene for the room that there was would be laid out in vain, and flash on the screen.
+    let wanted = use_mut_ref(|| None);
+    if is_measured {
+        wanted.replace(Some(Question::Scene(props.spec.clone())));
+    }
+    let answer = use_answer(wanted.borrow().clone());
     let scene =
         if let Some(Response::Scene(scene)) = answer.as_ref().map(Answer::response) { Some(scene) } else { None };
     let highlight =
@@ -60,19 +65,19 @@ pub fn Graph(props: &GraphProps) -> Html {
 /// Tells the state how much room there is. The inspector takes some, and that must be known before the next scene.
 #[hook]
 fn use_room(has_inspector: bool) -> (NodeRef, bool) {
-    let (viewer, node, is_measured) = (use_viewer(), use_node_ref(), use_state_eq(|| false));
-    let (room, measured) = (node.clone(), is_measured.setter());
+    let (viewer, node, measured_with) = (use_viewer(), use_node_ref(), use_state_eq(|| None));
+    let (room, measured) = (node.clone(), measured_with.setter());
     use_effect_with(has_inspector, move |_| {
         let resizes = room.cast::<Element>().and_then(|element| {
             let watched = element.clone();
             let measure = move || viewer.send(Event::Resized(Screen::of(&watched).for_scene()));
             measure();
-            measured.set(true);
+            measured.set(Some(has_inspector));
             Resizes::watch(&element, measure)
         });
         move || drop(resizes)
     });
-    (node, *is_measured)
+    (node, *measured_with == Some(has_inspector))
 }
 
 fn switches(viewer: &Viewer, scene: &Scene, GraphProps { spec, spot }: &GraphProps) -> Html {
