@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use whyplan_model::{
-    Argument, Body, Config, Expr, ExprKind, Module, ModuleCall, NestedBlock, Output, Provider, Reference, Repeat,
-    Resource, Value, Variable, qualified,
+    Action, Argument, Body, Config, Expr, ExprKind, Instance, Key, Module, ModuleCall, NestedBlock, Output, Provider,
+    Reference, Repeat, Resource, Value, Variable, qualified,
 };
 use whyplan_secrets::SecretsBuilder;
 
 use super::fields::{flag, items, members, text};
 use crate::sweep;
 
-pub fn read(configuration: &Value, secrets: &mut SecretsBuilder) -> Option<Config> {
+pub fn read(configuration: &Value, instances: &[Instance], secrets: &mut SecretsBuilder) -> Option<Config> {
     let (root, mut config) = (configuration.attribute("root_module"), Config::default());
     add_module(&mut config, String::new(), root);
     for (key, json) in members(configuration.attribute("provider_config")) {
@@ -19,8 +20,30 @@ pub fn read(configuration: &Value, secrets: &mut SecretsBuilder) -> Option<Confi
         let provider = Provider { body: body(json.attribute("expressions")), span: None };
         Rc::make_mut(module).providers.insert(provider_name(key).into(), provider);
     }
+    add_omitted_repeats(&mut config, instances);
     sweep::configuration(&mut config, secrets);
     (!root.is_null()).then_some(config)
+}
+
+/// A `for_each` that is no constant and mentions nothing, such as `toset(["a"])`, is left out. Only the keys show it.
+fn add_omitted_repeats(config: &mut Config, instances: &[Instance]) {
+    let mut seen = FxHashSet::default();
+    for Instance { address, .. } in
+        instances.iter().filter(|it| it.action != Action::Delete && it.action != Action::Forget)
+    {
+        if !seen.insert(address.module_text()) {
+            continue;
+        }
+        let mut caller = String::new();
+        for step in address.module() {
+            let call = config.modules.get_mut(&caller).and_then(|it| Rc::make_mut(it).calls.get_mut(&step.name));
+            if let (Some(call), Some(key)) = (call, &step.key) {
+                let repeat = if matches!(key, Key::Index(_)) { Repeat::Count } else { Repeat::ForEach };
+                call.repeat.get_or_insert_with(|| repeat(written(ExprKind::Mentions(Vec::new()))));
+            }
+            caller = qualified(&caller, &format!("module.{}", step.name));
+        }
+    }
 }
 
 /// A key is `aws.east`, after the module and a colon unless that is the root.

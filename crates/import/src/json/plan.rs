@@ -29,7 +29,7 @@ pub fn read(outline: &Outline, source: &Source, secrets: &mut SecretsBuilder, pr
     for (name, variable) in members(&outline.value("variables")?) {
         plan.variables.insert(name.clone(), variable.attribute("value").clone());
     }
-    plan.config = configuration::read(&outline.value("configuration")?, secrets).map(Rc::new);
+    plan.config = configuration::read(&outline.value("configuration")?, &plan.instances, secrets).map(Rc::new);
     if outline.has("relevant_attributes") {
         plan.relevant_attributes = Some(relevant_attributes(&outline.value("relevant_attributes")?));
     }
