@@ -36,7 +36,7 @@ pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
         let list = Prose::list(by_instance.chain(by_finding).filter(|it| seen.insert(it.clone())), 3);
         let by_count = || {
             let plan = plans.iter().find(|plan| plan.status.stated_counts.is_some_and(|it| counts_action(it, name)))?;
-            Some(format!("the Plan: line of {}", plan.name))
+            Some(format!("the counts that {} states", plan.name))
         };
         let matched = (!list.is_empty()).then(|| list.to_string()).or_else(by_count)?;
         Some(format!("--fail-on {name} matched {matched}"))

@@ -108,7 +108,7 @@ const RESIZE: &str = "  # disk.main will be updated in-place
 fn fail_on_believes_the_plan_line_of_a_cut_paste() {
     let cut = format!("{RESIZE}Plan: 1 to add, 1 to change, 4 to destroy.\n");
     let ran = whyplan(&["explain", "-", "--fail-on", "destroy"], &cut);
-    assert!(ran.status == 1 && ran.stderr.contains("matched the Plan: line"), "{}", ran.stderr);
+    assert!(ran.status == 1 && ran.stderr.contains("matched the counts that stdin states"), "{}", ran.stderr);
     let status = |name| whyplan(&["explain", "-", "--fail-on", name], &cut).status;
     assert_eq!(["delete", "create", "replace", "data-loss"].map(status), [1, 2, 2, 2]);
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Action, InstanceId, Path, Prose, Span, Str, Value};
+use whyplan_model::{Action, InstanceId, Path, PathSet, Prose, Span, Str, Value};
 
 use crate::doubt::Doubt;
 use crate::edits::What;
@@ -129,7 +129,7 @@ pub struct Story {
     /// The position in [`Explanation::causes`] of its origin, unless that lies in its edits.
     pub event: Option<usize>,
     /// The attributes that force the replacement.
-    pub forces: Vec<Path>,
+    pub forces: PathSet,
     /// The input does not name them, so `forces` are the likely ones.
     pub forces_inferred: bool,
     /// An update whose unknown values will all come back as they were, or a read; it leads only to more of its kind.
@@ -142,8 +142,8 @@ pub struct Story {
     pub(crate) unsettled: Vec<Doubt>,
     /// Causes that begin here besides `event`, such as an edit of `depends_on`.
     pub further_causes: Vec<usize>,
-    /// Those of `causes` that force its replacement.
-    pub(crate) forcing_causes: Vec<usize>,
+    /// Those of `causes` that force its replacement, in order.
+    pub forcing_causes: Vec<usize>,
 }
 
 /// Why a chain begins at an instance.

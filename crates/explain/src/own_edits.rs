@@ -1,9 +1,8 @@
 //! Tells an instance's own edits from what its provider does, and names what forces a replacement.
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Action, Instance, InstanceId, Path, PathSet, Reason, Step, Value};
+use whyplan_model::{Action, Instance, InstanceId, Path, Reason, Step, Value};
 use whyplan_providers::{inherited, is_label};
-use whyplan_sort::Sort;
 
 use crate::case::Case;
 use crate::doubt::Doubt;
@@ -35,7 +34,7 @@ pub(crate) fn story<'p>(case: &Case<'p>, id: InstanceId, linked: &mut Linked<'p>
     if instance.action.is_replace() {
         name_forces(case, id, linked, &mut story);
     }
-    let forces: PathSet = story.forces.iter().cloned().collect();
+    let forces = &story.forces;
     for edge in &mut linked.edges {
         // An ignored argument changes only because something else replaces the resource.
         edge.causal = instance.action != Action::Create && !is_ignored(&edge.to_path);
@@ -153,7 +152,7 @@ fn has_own_reason(instance: &Instance) -> bool {
 /// Terraform's own list, or else the changed attributes that the provider says force it, or that most likely do.
 fn name_forces(case: &Case, id: InstanceId, linked: &Linked, story: &mut Story) {
     let instance = &case.plan[id];
-    story.forces = instance.replace_paths.to_vec();
+    story.forces = instance.replace_paths.clone();
     if !story.forces.is_empty() || has_own_reason(instance) {
         return;
     }
@@ -168,10 +167,8 @@ fn name_forces(case: &Case, id: InstanceId, linked: &Linked, story: &mut Story) 
         };
     let ranked: Vec<_> = changed.filter_map(|path| Some((likelihood(path), path.top()?))).collect();
     let most = ranked.iter().map(|(likelihood, _)| *likelihood).max();
-    let mut likely: Vec<_> = ranked.into_iter().filter(|(it, _)| Some(*it) == most).map(|(_, name)| name).collect();
-    likely.order();
-    likely.dedup();
-    (story.forces, story.forces_inferred) = (likely.into_iter().map(Path::attribute).collect(), true);
-    let forces: PathSet = story.forces.iter().cloned().collect();
+    let likely = ranked.into_iter().filter(|(it, _)| Some(*it) == most).map(|(_, name)| name);
+    (story.forces, story.forces_inferred) = (likely.map(Path::attribute).collect(), true);
+    let forces = &story.forces;
     story.edits.iter_mut().for_each(|edit| edit.forces = forces.overlaps(&edit.path));
 }

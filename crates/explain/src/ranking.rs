@@ -31,6 +31,7 @@ pub(crate) fn rank(plan: &Plan, explanation: &mut Explanation) {
         let positions = lists.chain(&mut story.event).chain(story.edits.iter_mut().map(|edit| &mut edit.cause));
         positions.for_each(|cause| *cause = new_position[*cause]);
         story.causes.order();
+        story.forcing_causes.order();
     }
     explanation.causes = ranked.into_iter().map(|(_, cause)| cause).collect();
 }

@@ -36,6 +36,7 @@ impl<'p> Worlds<'p> {
         let (config, can) = (plan.config.as_deref().unwrap_or(NO_CONFIG), plan.capabilities());
         let mut program =
             Program::new(config, &bundle.documents, &plan.variables, can.lists_variables || !can.lists_instances);
+        plan.base.iter().for_each(|base| assume_edited_defaults(&mut program, &base.config));
         program.timestamp.clone_from(&plan.timestamp);
         program.workspace.clone_from(&plan.workspace);
         let [new, old] = [Side::New, Side::Old].map(|side| PlanWorld { plan, side, index: Default::default() });
@@ -53,6 +54,19 @@ impl<'p> Worlds<'p> {
 
     pub(crate) fn world(&self, side: Side) -> &dyn World {
         if side == Side::New { &self.new } else { &self.old }
+    }
+}
+
+/// Plan text does not say whether a default holds. One that was edited is taken to, and the plan's values check it.
+fn assume_edited_defaults(program: &mut Program, before: &Config) {
+    let Some((now, before)) = program.config.modules.get("").zip(before.modules.get("")) else { return };
+    for (name, variable) in &now.variables {
+        let old = before.variables.get(name).filter(|old| old.setting.is_none()).and_then(|old| old.default.as_ref());
+        if let (None, Some(old), Some(new)) = (program.root_value(name), old, &variable.default)
+            && whyplan_lang::constant(&old.expr) != whyplan_lang::constant(&new.expr)
+        {
+            program.set_root_value(name, &new.expr);
+        }
     }
 }
 

@@ -23,7 +23,8 @@ fn gap(plan: &Plan) -> Option<Prose> {
         (Form::Json | Form::Saved, _) => prose!["its ", changes(), " are missing, or lack resources of its state."],
         (_, None) => prose!["its ", code("Plan:"), " line is missing."],
         (_, Some(stated @ Counts { add, change, destroy })) if stated != plan.counts() => {
-            format!("it counts {add} to add, {change} to change and {destroy} to destroy, but shows others.").into()
+            format!("it counts {add} to add, {change} to change and {destroy} to destroy, but does not show those.")
+                .into()
         }
         (_, Some(_)) => "lines are missing from it.".into(),
     };

@@ -8,14 +8,20 @@ use whyplan_sort::Sort;
 use crate::{Path, Step};
 
 /// In order, and each once.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PathSet(Vec<Path>);
 
 impl PathSet {
+    pub const EMPTY: &PathSet = &PathSet(Vec::new());
+
     /// The outermost member that holds `path`, or else the first that lies inside it.
     pub fn overlapping(&self, path: &[Step]) -> Option<&Path> {
-        let first_from = |steps: &[Step]| self.0.get(self.0.partition_point(|each| each[..] < *steps));
-        (0..=path.len()).find_map(|length| first_from(&path[..length]).filter(|each| each.overlaps(path)))
+        (0..=path.len()).find_map(|length| self.first_within(&path[..length]).filter(|each| each.overlaps(path)))
+    }
+
+    /// `path` itself if it is a member, or else the first that lies inside it.
+    pub fn first_within(&self, path: &[Step]) -> Option<&Path> {
+        self.0.get(self.0.partition_point(|each| each[..] < *path)).filter(|each| each.starts_with(path))
     }
 
     pub fn overlaps(&self, path: &[Step]) -> bool {

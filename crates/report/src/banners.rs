@@ -62,7 +62,11 @@ impl Explained<'_> {
             add(Tone::Warning, prose![counted(more, "more check"), " failed."]);
         }
         if status.mode == PlanMode::RefreshOnly {
-            add(Tone::Note, "This is a refresh-only plan: it changes the state, and no resource.".into());
+            let text = match self.plan.form {
+                Form::Json => "This JSON lists drift and no changes, so it is a refresh-only plan, or it was trimmed.",
+                _ => "This is a refresh-only plan: it changes the state, and no resource.",
+            };
+            add(Tone::Note, text.into());
         }
         if self.plan.form == Form::Stream {
             let better = code("terraform show -json");

@@ -49,7 +49,9 @@ impl Explained<'_> {
         }
         let subject = *finding.subjects.first()?;
         let declared = || self.plan.config.as_ref()?.resource(&self.plan[subject].address)?.span;
-        let edited = self.main_cause(subject).and_then(|cause| self.edit_span(cause));
+        // Drift is undone whatever else is edited on the resource.
+        let cause = self.main_cause(subject).filter(|_| finding.rule != whyplan_findings::RuleId::DriftRevert);
+        let edited = cause.and_then(|cause| self.edit_span(cause));
         edited.or_else(|| self.library_of(subject).map_or_else(declared, |library| library.span))
     }
 

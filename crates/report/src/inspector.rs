@@ -105,7 +105,7 @@ impl<'a> Explained<'a> {
     fn drift_diff(self, id: InstanceId, extent: Extent) -> Vec<DiffEntry> {
         let drift = self.plan.drift.iter().find(|drift| !drift.deleted && drift.address == self.plan[id].address);
         let Some(drift) = drift.filter(|drift| self.what_drifted(drift).is_some()) else { return Vec::new() };
-        let mut differ = Differ::new(self.secrets(), &[], Forces::No, Reveal::Never);
+        let mut differ = Differ::new(self.secrets(), whyplan_model::PathSet::EMPTY, Forces::No, Reveal::Never);
         differ.extent = extent;
         let mut entries = differ.attributes(drift.before.get(), drift.after.get());
         entries.retain(|entry| !entry.is_noise);

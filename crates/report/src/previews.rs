@@ -34,7 +34,7 @@ impl Explained<'_> {
         let comparison = unknown.comparison.as_ref().filter(|_| !is_named_secret(&unknown.path));
         // Of a short string, the old value and the preview stand side by side.
         let changes = comparison.and_then(|[old, new]| {
-            let mut differ = Differ::new(self.secrets(), &[], Forces::No, Reveal::Never);
+            let mut differ = Differ::new(self.secrets(), whyplan_model::PathSet::EMPTY, Forces::No, Reveal::Never);
             let entry = differ.entry(String::new(), old, &self.with_names(foresight, new));
             matches!(entry.diff, Diff::Nested(..) | Diff::Text(_)).then_some(entry.diff)
         });

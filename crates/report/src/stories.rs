@@ -117,7 +117,7 @@ fn number_bands(plan: &Plan, explanation: &Explanation) -> Vec<usize> {
 }
 
 fn group(plan: &Plan, explanation: &Explanation, band_of_cause: &[usize]) -> Vec<Group> {
-    let places = places(explanation);
+    let places = places(plan, explanation);
     let (mut groups, mut positions) = (Vec::new(), FxHashMap::default());
     for (id, instance) in plan.changes() {
         let (story, place) = (explanation.story(id), places[id.index()]);
@@ -144,16 +144,29 @@ struct Place {
 }
 
 /// A root stands with its own cause, and any other change with what has the strongest effect on it.
-fn places(explanation: &Explanation) -> Vec<Place> {
+/// A replacement stands only with a cause that forces it.
+fn places(plan: &Plan, explanation: &Explanation) -> Vec<Place> {
+    let causes_of = |id: InstanceId| {
+        let story = explanation.story(id);
+        if plan[id].action.is_replace() && !story.forcing_causes.is_empty() {
+            &story.forcing_causes
+        } else {
+            &story.causes
+        }
+    };
     let mut places = vec![Place::default(); explanation.stories.len()];
     for (position, cause) in explanation.causes.iter().enumerate().rev() {
-        cause.roots.iter().for_each(|id| places[id.index()].cause = Some(position));
+        let roots = cause
+            .roots
+            .iter()
+            .filter(|&&id| !plan[id].action.is_replace() || causes_of(id).binary_search(&position).is_ok());
+        roots.for_each(|id| places[id.index()].cause = Some(position));
     }
     let mut waiting = vec![0_u32; places.len()];
     explanation.edges.iter().filter(|edge| edge.causal).for_each(|edge| waiting[edge.to.index()] += 1);
     let mut ready: Vec<_> = (0..).map(InstanceId).zip(&waiting).filter(|(_, n)| **n == 0).map(|(id, _)| id).collect();
     while let Some(id) = ready.pop() {
-        let causes = &explanation.story(id).causes;
+        let causes = causes_of(id);
         let sources =
             || explanation.incoming(id).filter(|edge| edge.causal).map(|edge| (edge.kind, places[edge.from.index()]));
         let inherited = sources().filter_map(|(kind, source)| Some((kind, source.cause?)));

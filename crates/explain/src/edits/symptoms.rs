@@ -71,7 +71,7 @@ impl Symptoms {
             }
         }
         for (id, leaf) in may_hide_edit {
-            let forces = links.stories[id.index()].forces.iter().take(64).any(|forcing| forcing.overlaps(&leaf.path));
+            let forces = links.stories[id.index()].forces.overlaps(&leaf.path);
             all.push(symptom(id, Some(Edit::of(leaf, forces)), Weight::Beside));
         }
         Symptoms { all, drafts: Vec::new() }

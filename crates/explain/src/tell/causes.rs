@@ -14,11 +14,9 @@ impl<'a> Teller<'a> {
         let cause = &self.explanation.causes[at];
         let edits_of = |id: InstanceId| self.explanation.story(id).edits.iter().filter(move |edit| edit.cause == at);
         let is_forcing = |id: &&InstanceId| edits_of(**id).any(|edit| edit.forces);
-        let edited = cause
-            .roots
-            .iter()
-            .find(is_forcing)
-            .or_else(|| cause.roots.iter().find(|&&id| edits_of(id).next().is_some()));
+        let edited = || cause.roots.iter().filter(|&&id| edits_of(id).next().is_some());
+        let stands_alone = |id: &&InstanceId| self.explanation.story(**id).causes.len() == 1;
+        let edited = edited().find(is_forcing).or_else(|| edited().find(stands_alone)).or_else(|| edited().next());
         let first = *edited.unwrap_or(&cause.roots[0]);
         let mut edits: Vec<&Edit> = edits_of(first).collect();
         edits.order_by_key(|edit| !edit.forces);

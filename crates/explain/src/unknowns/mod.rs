@@ -91,7 +91,7 @@ pub(crate) fn mark(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) 
         let fates: Vec<_> = readers.map(|edge| explanation.story(edge.to).changes_nothing).collect();
         let story = &mut explanation.stories[id.index()];
         if plan[id].action.is_replace() {
-            let forcing = foresight.of(id).iter().filter(|it| story.forces.iter().any(|path| path.overlaps(&it.path)));
+            let forcing = foresight.of(id).iter().filter(|it| story.forces.overlaps(&it.path));
             story.forcing_outcome = forcing.filter_map(|unknown| unknown.outcome).max();
         } else {
             let only_passes_on = plan[id].action == Action::Read && !fates.is_empty();

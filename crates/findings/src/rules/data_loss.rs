@@ -152,7 +152,7 @@ fn protection(context: &Context, loss: &Loss) -> Prose {
 /// force nothing.
 fn forcing_cause(context: &Context, mut id: InstanceId) -> Option<Prose> {
     let explanation = context.explanation;
-    if let [only] = explanation.story(id).causes[..]
+    if let [only] = explanation.story(id).forcing_causes[..]
         && let Some(cause) = explanation.causes.get(only).filter(|cause| cause.setting.is_some())
     {
         return Some(cause.title.clone());

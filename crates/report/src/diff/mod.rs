@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use whyplan_model::diff::{Lists, Noise, Pair};
-use whyplan_model::{MASK, Path, Secret, Secrets, Step, Value, counted, quoted};
+use whyplan_model::{MASK, Path, PathSet, Secret, Secrets, Step, Value, counted, quoted};
 use whyplan_protocol::{Diff, DiffEntry, Forces, Preview, Revealed, SecretChange, SecretId, Shape, Sign};
 use whyplan_sort::Sort;
 
@@ -23,7 +23,7 @@ const LONGEST_VALUE: usize = 300;
 /// Compares the attributes of one instance.
 pub struct Differ<'a> {
     secrets: &'a Secrets,
-    forces: &'a [Path],
+    forces: &'a PathSet,
     strength: Forces,
     reveal: Reveal,
     pub extent: Extent,
@@ -46,7 +46,7 @@ pub enum Reveal {
 }
 
 impl<'a> Differ<'a> {
-    pub fn new(secrets: &'a Secrets, forces: &'a [Path], strength: Forces, reveal: Reveal) -> Differ<'a> {
+    pub fn new(secrets: &'a Secrets, forces: &'a PathSet, strength: Forces, reveal: Reveal) -> Differ<'a> {
         Differ {
             secrets,
             forces,
@@ -99,7 +99,7 @@ impl<'a> Differ<'a> {
             },
         };
         let is_leaf = !matches!(diff, Diff::Nested(Shape::Object | Shape::List, _));
-        let forced = self.forces.iter().any(|path| **path == *self.path || (is_leaf && path.starts_with(&self.path)));
+        let forced = self.forces.first_within(&self.path).is_some_and(|path| is_leaf || path.len() == self.path.len());
         let is_noise = !forced
             && matches!(diff, Diff::Value(_))
             && match (Pair { before, after }).noise() {
@@ -166,7 +166,7 @@ impl<'a> Differ<'a> {
     }
 
     fn is_forcing(&self, step: &Step) -> bool {
-        self.forces.iter().any(|path| path.starts_with(&self.path) && path.get(self.path.len()) == Some(step))
+        self.forces.first_within(&[&self.path[..], std::slice::from_ref(step)].concat()).is_some()
     }
 
     fn name(&self, step: &Step) -> String {

@@ -20,7 +20,7 @@ fn value(json: serde_json::Value) -> Value {
 fn diff(before: serde_json::Value, after: serde_json::Value, reveal: Reveal) -> (Vec<DiffEntry>, Option<Revealed>) {
     let (before, after, mut secrets) = (value(before), value(after), SecretsBuilder::default());
     [&before, &after].into_iter().for_each(|side| secrets.add_marked(side));
-    let (secrets, forces) = (secrets.build(), [Path::attribute("zone")]);
+    let (secrets, forces) = (secrets.build(), [Path::attribute("zone")].into_iter().collect());
     let mut differ = Differ::new(&secrets, &forces, Forces::Yes, reveal);
     (differ.attributes(&before, &after), differ.revealed())
 }
@@ -185,7 +185,7 @@ fn the_pieces_of_a_short_changed_line_spell_that_line() {
 fn empty_values_that_turn_null_are_folded_unless_they_force() {
     let before = json!({ "tags": {}, "note": "", "zone": "", "open": false, "size": 2 });
     let shown = |is_replaced| {
-        let (secrets, forces) = (SecretsBuilder::default().build(), [Path::attribute("zone")]);
+        let (secrets, forces) = (SecretsBuilder::default().build(), [Path::attribute("zone")].into_iter().collect());
         let mut differ = Differ::new(&secrets, &forces, Forces::Yes, Reveal::Never);
         differ.is_replaced = is_replaced;
         let entries = fold_noise(differ.attributes(&value(before.clone()), &value(json!({ "size": 3 }))));

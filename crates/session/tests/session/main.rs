@@ -1,5 +1,6 @@
 //! The session as the page uses it.
 
+mod attribution;
 mod corpus;
 mod exports;
 mod hidden;

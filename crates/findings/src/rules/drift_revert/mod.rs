@@ -138,7 +138,7 @@ fn changed_back(context: &Context, revert: &Revert, subjects: &[InstanceId]) -> 
         leaves => prose![Prose::list(leaves.iter().map(|leaf| context.path(&leaf.path)), 3), " changed"],
     };
     let story = context.explanation.story(revert.instance);
-    let forces = revert.undone.iter().any(|leaf| story.forces.iter().any(|path| path.overlaps(&leaf.path)));
+    let forces = revert.undone.iter().any(|leaf| story.forces.overlaps(&leaf.path));
     let how = if forces { "which takes a replacement." } else { "along with whatever else you meant to change." };
     prose!["Outside Terraform, ", what, " on ", context.names(subjects), ". This plan sets it back, ", how]
 }
