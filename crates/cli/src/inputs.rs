@@ -34,6 +34,17 @@ pub fn read(inputs: &[PathBuf], expressions: &[String]) -> Result<Vec<File>, Str
     Ok(files)
 }
 
+/// The `.tfvars` files beside a plan that is given alone. A saved plan holds all its sources but these.
+pub fn value_files_beside(inputs: &[PathBuf]) -> Vec<PathBuf> {
+    let [plan] = inputs else { return Vec::new() };
+    let folder = locate(plan).filter(|path| path.is_file()).and_then(|path| fs::read_dir(path.parent()?).ok());
+    let is_value_file = |path: &PathBuf| [".tfvars", ".tfvars.json"].iter().any(|end| slashed(path).ends_with(end));
+    let listed = folder.into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut found: Vec<_> = listed.filter(|path| is_value_file(path) && path.is_file()).collect();
+    found.order();
+    found
+}
+
 /// The full path of a folder or an ordinary file; a link to a file keeps its own name.
 fn locate(input: &Path) -> Option<PathBuf> {
     if input == "-" {

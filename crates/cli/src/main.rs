@@ -100,7 +100,8 @@ fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
 }
 
 fn read(inputs: &[PathBuf], base: Option<&Path>) -> Result<Vec<File>, String> {
-    let mut files = inputs::read(inputs, &[])?;
+    let beside = if base.is_some() { inputs::value_files_beside(inputs) } else { Vec::new() };
+    let mut files = inputs::read(&[inputs, &beside].concat(), &[])?;
     files.extend(base.map(|base| base::read(base, inputs)).transpose()?.unwrap_or_default());
     Ok(files)
 }

@@ -64,6 +64,12 @@ fn assert_refused(ran: &Ran, cause: &str) {
 }
 
 #[test]
+fn a_patch_leaves_no_second_blank_line_where_it_replaces_the_last_argument() {
+    let patch = whyplan(&["explain", VAULT, "--format", "patch"], "").stdout;
+    assert!(patch.contains("\n \n-  depends_on = [module.vault]\n+  key_vault_id = module.vault.id\n }"), "{patch}");
+}
+
+#[test]
 fn explains_a_saved_plan_in_every_format() {
     let openings = [
         ("text", "2 dangers"),

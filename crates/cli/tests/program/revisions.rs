@@ -41,3 +41,16 @@ fn an_empty_diff_means_that_nothing_was_edited() {
     let shown = crate::whyplan(&["explain", case, "--base", diff.to_str().unwrap()], "").stdout;
     assert!(shown.contains("The diff changes none of the sources") && !shown.contains("  +   input"), "{shown}");
 }
+
+#[test]
+fn an_edit_of_the_values_beside_a_saved_plan_is_placed_there() {
+    let case = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/corpus/flag");
+    let here = folder("values-beside", &[("terraform.tfvars", "")]);
+    fs::copy(format!("{case}/src/terraform.tfvars"), here.join("terraform.tfvars")).unwrap();
+    fs::copy(format!("{case}/tfplan"), here.join("tfplan")).unwrap();
+    let explain = |plan: &str| crate::whyplan(&["explain", plan, "--base", &format!("{case}/src-before")], "").stdout;
+    let words = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let [beside, alone] = [here.join("tfplan").to_str().unwrap(), &format!("{case}/tfplan")].map(explain).map(words);
+    assert!(beside.contains("At terraform.tfvars:") && !beside.contains("add that file"), "{beside}");
+    assert!(alone.contains("add that file to see its line"), "{alone}");
+}

@@ -26,8 +26,12 @@ const STARTS: [&str; 5] = ["diff -", "--- ", "Index: ", "From ", "commit "];
 pub(super) fn text_of(file: &File) -> Option<String> {
     let start = &file.bytes[..file.bytes.len().min(4096)];
     let start = encoding_rs::UTF_8.decode(start).0;
+    // `git diff --color` starts with a colour. In any other diff an escape belongs to the sources.
+    let is_coloured = start.starts_with('\x1b');
+    let plain = |text: &str| if is_coloured { anstream::adapter::strip_str(text).collect() } else { text.to_owned() };
+    let start = plain(&start);
     STARTS.iter().find(|each| start.trim_start().starts_with(**each))?;
-    let text = encoding_rs::UTF_8.decode(&file.bytes).0.trim_start().replace("\r\n", "\n");
+    let text = plain(&encoding_rs::UTF_8.decode(&file.bytes).0).trim_start().replace("\r\n", "\n");
     let is_diff = text.starts_with("diff --git ") || text.contains("\n+++ ") && text.contains("\n@@ -");
     // A plan after a diff must not be hidden from the gate.
     let holds_a_plan = is_misnamed_plan(text.as_bytes()) || text.contains("\nPlan: ") || text.contains("\n{\"");

@@ -144,7 +144,8 @@ const KIND: &str = "diff --git a/infra/prod/main.tf b/infra/prod/main.tf
 #[test]
 fn a_diff_is_taken_back_from_the_sources_however_it_is_saved() {
     let plain = KIND.split_once('\n').unwrap().1;
-    for diff in [KIND, plain, KIND.trim_end(), &KIND.replace('\n', "\r\n"), &format!("\u{feff}{KIND}")] {
+    let coloured: String = KIND.lines().flat_map(|line| ["\x1b[1m", line, "\x1b[m\n"]).collect();
+    for diff in [KIND, plain, &coloured, KIND.trim_end(), &KIND.replace('\n', "\r\n"), &format!("\u{feff}{KIND}")] {
         assert_eq!(kind(&with_diff(diff)), "main.tf (before):6 \"hdd\"");
     }
 }
