@@ -50,6 +50,6 @@ async function boot() {
 
 boot().catch((error) => {
   const message = Object.assign(document.createElement("p"), { className: "boot-failure", role: "alert" });
-  message.textContent = `whyplan could not start: ${error}`;
+  message.textContent = `whyplan could not start: ${error}. Reload the page to try again.`;
   document.getElementById("whyplan")?.replaceChildren(message);
 });
