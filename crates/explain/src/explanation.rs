@@ -212,6 +212,13 @@ pub struct Cause {
     pub(crate) what: What,
 }
 
+impl Cause {
+    /// The sources from before show a block or a call under another name.
+    pub fn is_proven_rename(&self) -> bool {
+        matches!(self.what, What::Renamed) && self.evidence == Proof::Proven
+    }
+}
+
 /// What a cause does to one change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effect {

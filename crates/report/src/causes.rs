@@ -30,12 +30,24 @@ impl<'a> Explained<'a> {
                 .setting
                 .as_ref()
                 .map_or_else(|| names::label(self.plan, &cause.roots), |hop| hop.name.to_string()),
-            root: cause.roots.first().map(|&root| self.resource(root)),
+            root: cause
+                .roots
+                .iter()
+                .min_by_key(|&&id| self.explanation.incoming(id).any(|edge| edge.causal))
+                .map(|&root| self.resource(root)),
             place: self.place(self.edit_span(cause)),
             places: cause.at.iter().take(MOST_PLACES).filter_map(|&span| self.place(Some(span))).collect(),
             edit: if is_shown_by_sources(cause) { self.edit_lines(&cause.was, &cause.at) } else { Vec::new() },
             evidence: cause.evidence.name().into(),
-            grounds: grounds(cause).into(),
+            grounds: match self.lacks_new_side(&cause.was, &cause.at) {
+                true => whyplan_model::prose![
+                    grounds(cause),
+                    " It is in a ",
+                    whyplan_model::code(".tfvars"),
+                    " file, which a saved plan does not hold: add that file to see its line."
+                ],
+                false => grounds(cause).into(),
+            },
             rivals: rivals.map(|rival| Hop { name: rival.name.clone(), place: self.place(rival.at) }).collect(),
             outside: cause.outside.map(|outside| reason(outside).into()),
             effect: doings(&all).into(),
@@ -89,13 +101,16 @@ impl<'a> Explained<'a> {
         self.explanation.libraries.iter().find(|library| names::is_within(call, &library.call))
     }
 
-    /// Empty unless the sources from before are known.
-    fn edit_lines(self, was: &[Span], at: &[Span]) -> Vec<TextLine> {
+    /// A saved plan holds no `.tfvars` file, so the new side of an edit there is only the variable's declaration.
+    fn lacks_new_side(self, was: &[Span], at: &[Span]) -> bool {
         let is_tfvars =
             |span: &Span| self.bundle().documents.get(span.document).is_some_and(|it| it.name.contains(".tfvars"));
-        // A saved plan holds no `.tfvars` file, so the new side is then only the variable's declaration.
-        let lacks_new_side = was.iter().any(is_tfvars) && !at.is_empty() && !at.iter().any(is_tfvars);
-        if was.is_empty() && self.plan.base.is_none() || lacks_new_side {
+        was.iter().any(is_tfvars) && !at.is_empty() && !at.iter().any(is_tfvars)
+    }
+
+    /// Empty unless the sources from before are known.
+    fn edit_lines(self, was: &[Span], at: &[Span]) -> Vec<TextLine> {
+        if was.is_empty() && self.plan.base.is_none() || self.lacks_new_side(was, at) {
             return Vec::new();
         }
         let (old, new) = (self.side_of_edit(was, at), self.side_of_edit(at, was));

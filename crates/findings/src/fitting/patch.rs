@@ -117,7 +117,11 @@ impl Merge<'_> {
         let indented = |lines: &str| lines.lines().map(|line| format!("{margin}  {line}\n")).collect::<String>();
         let last_line = self.line_start(close);
         if self.file[last_line..close].trim().is_empty() {
-            self.splice(real, last_line..last_line, format!("\n{}", indented(lines)));
+            let is_last_removal =
+                |it: &&Splice| it.text.is_empty() && it.span.document == real.span.document && it.span.end == last_line;
+            let kept = self.splices.iter().find(is_last_removal).map_or(last_line, |it| it.span.start);
+            let has_gap = self.file[..kept].lines().next_back().is_some_and(|line| line.trim().is_empty());
+            self.splice(real, last_line..last_line, format!("{}{}", if has_gap { "" } else { "\n" }, indented(lines)));
             return Some(());
         }
         // A block on one line holds one argument at most.

@@ -84,7 +84,14 @@ fn report(context: &Context, group: &[Hit]) -> Finding {
     let lost = lost_address(context, first);
     let fate = if instance.action == Action::Delete { "destroyed" } else { "replaced" };
     let what = first.fact.reason;
+    let goes_first = |&id: &InstanceId| context.plan[id].action == Action::Replace(Replacement::DestroyFirst);
     let mut message = match instance.action {
+        Action::Replace(Replacement::CreateFirst) if others.iter().any(goes_first) => prose![
+            context.each_of(&alike),
+            " is replaced. The new one is created first, but not all that goes with it is, so expect a gap in ",
+            what,
+            "."
+        ],
         Action::Delete => prose![context.each_of(&alike), " is destroyed, which stops ", what, "."],
         Action::Replace(Replacement::CreateFirst) => {
             prose![

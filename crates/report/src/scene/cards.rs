@@ -264,7 +264,10 @@ fn blank(it: Explained, shown: &Shown, held: &Held) -> Card {
 }
 
 fn worst(it: Explained, members: &[InstanceId]) -> Option<InstanceId> {
-    members.iter().copied().min_by_key(|&id| names::action(it.plan[id].action))
+    members.iter().copied().min_by_key(|&id| {
+        let action = it.plan[id].action;
+        (names::action(action), action == whyplan_model::Action::Replace(whyplan_model::Replacement::CreateFirst))
+    })
 }
 
 /// `module.stack × 30` for `module.stack[*]`, which lies so many modules deep.

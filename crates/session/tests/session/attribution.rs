@@ -83,3 +83,29 @@ fn with_plan_text_an_edited_default_is_the_edit_only_if_the_values_agree() {
     );
     assert_eq!(causes("tiny", "huge")["evidence"], "inferred");
 }
+
+#[test]
+fn a_rename_that_the_base_proves_gets_its_moved_block_however_little_it_holds() {
+    let plan = json!({"format_version": "1.2", "resource_changes": [
+        {"address": "acme_disk.old", "change": {"actions": ["delete"], "before": {"size": 1}, "after": null}},
+        {"address": "acme_disk.new", "change": {"actions": ["create"], "before": null, "after": {"size": 1}}},
+    ]});
+    let source = |name| file("main.tf", format!("resource \"acme_disk\" \"{name}\" {{\n  size = 1\n}}\n"));
+    let now = [file("plan.json", plan.to_string()), source("new")];
+    let has_move = |files: Vec<File>| export(&open(files), Format::Json).contains("missing-moved");
+    assert!(has_move([&now[..], &[File { origin: Origin::Base, ..source("old") }]].concat()));
+    assert!(!has_move(now.into()));
+}
+
+#[test]
+fn a_network_that_is_created_first_has_a_gap_if_its_gateway_is_not() {
+    let vpc = json!({"actions": ["create", "delete"], "replace_paths": [["cidr_block"]], "after_unknown": {"id": true},
+        "before": {"id": "vpc-0a1b2c3d4e5f", "cidr_block": "10.0.0.0/16"}, "after": {"cidr_block": "10.1.0.0/16"}});
+    let gateway = json!({"actions": ["delete", "create"], "replace_paths": [["vpc_id"]], "after": {},
+        "before": {"id": "nat-0a1b2c3d4e5f", "vpc_id": "vpc-0a1b2c3d4e5f"}, "after_unknown": {"id": true, "vpc_id": true}});
+    let changes =
+        json!([{"address": "aws_vpc.main", "change": vpc}, {"address": "aws_nat_gateway.main", "change": gateway}]);
+    let plan = json!({"format_version": "1.2", "resource_changes": changes});
+    let report = export(&open([file("plan.json", plan.to_string())]), Format::Json);
+    assert!(report.contains("so expect a gap") && !report.contains("no gap"), "{report}");
+}

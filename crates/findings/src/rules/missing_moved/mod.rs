@@ -87,6 +87,7 @@ fn twins(context: &Context, old: InstanceId, new: InstanceId) -> Option<Twins> {
     let swaps_keys = is_key_swap(&gone.address, &made.address);
     let fits = match (likeness.has_same_name, likeness.differences.is_empty()) {
         (true, _) => likeness.is_close(),
+        (false, true) if gone.address.key() == made.address.key() && share_a_rename(context, old, new) => true,
         (false, true) if likeness.agreements > 1 => !swaps_keys,
         // With no service behind it, its one argument is all that it is.
         (false, true) if likeness.shares_text && is_verbatim(made.address.type_name()) => !swaps_keys,
@@ -94,6 +95,11 @@ fn twins(context: &Context, old: InstanceId, new: InstanceId) -> Option<Twins> {
         (false, false) => false,
     };
     fits.then_some(Twins { old, new, likeness })
+}
+
+fn share_a_rename(context: &Context, old: InstanceId, new: InstanceId) -> bool {
+    let [old, new] = [old, new].map(|id| context.explanation.story(id).event);
+    old == new && old.is_some_and(|cause| context.explanation.causes[cause].is_proven_rename())
 }
 
 /// Whether the addresses differ only in that one `for_each` key or `count` index gives way to another.
