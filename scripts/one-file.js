@@ -37,6 +37,4 @@ if (/<\/script|<!--/i.test(script)) throw new Error(`${PAGE_SCRIPT} cannot stand
 const linked = replaceOnce(read("index.html").toString(), `<script defer src="${PAGE_SCRIPT}"></script>`, "");
 // They come last, so that the page paints before they are parsed.
 const assets = `<script>${script}</script>\n${ASSETS.map(assetElement).join("")}`;
-const html = replaceOnce(linked, END_OF_PAGE, assets);
-const file = path.join(site, "whyplan.html");
-fs.writeFileSync(file, html);
+fs.writeFileSync(path.join(site, "whyplan.html"), replaceOnce(linked, END_OF_PAGE, assets));

@@ -69,7 +69,7 @@ function addressOf(block, module, index) {
 }
 
 /** @param {string} address */
-function idOf(address) {
+export function idOf(address) {
   return createHash("md5").update(address).digest("hex").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 

@@ -1,7 +1,5 @@
 // Plans whose cost lies in the sources or the log that come with them.
-import { createHash } from "node:crypto";
-
-import { TYPE, VERSION } from "./instances.js";
+import { TYPE, VERSION, idOf } from "./instances.js";
 import { edited } from "./shapes.js";
 import { planText } from "./text.js";
 
@@ -9,11 +7,6 @@ import { planText } from "./text.js";
 
 const HUB = `resource "${TYPE}" "hub" {\n  triggers_replace = "second"\n}\n`;
 const HUB_ID = idOf("hub");
-
-/** @param {string} name */
-function idOf(name) {
-  return `id-${createHash("sha1").update(name).digest("hex").slice(0, 17)}`;
-}
 
 /**
  * @template T

@@ -40,6 +40,11 @@ impl Explanation {
         self.story(id).incoming.iter().map(|&edge| &self.edges[edge])
     }
 
+    /// Whether another change helps to bring this one about.
+    pub fn is_led_to(&self, id: InstanceId) -> bool {
+        self.incoming(id).any(|edge| edge.causal)
+    }
+
     pub fn outgoing(&self, id: InstanceId) -> impl Iterator<Item = &Edge> {
         self.story(id).outgoing.iter().map(|&edge| &self.edges[edge])
     }

@@ -34,13 +34,12 @@ pub(crate) fn story<'p>(case: &Case<'p>, id: InstanceId, linked: &mut Linked<'p>
     if instance.action.is_replace() {
         name_forces(case, id, linked, &mut story);
     }
-    let forces = &story.forces;
     for edge in &mut linked.edges {
         // An ignored argument changes only because something else replaces the resource.
         edge.causal = instance.action != Action::Create && !is_ignored(&edge.to_path);
         if instance.action == Action::Read {
             edge.kind = EdgeKind::Deferral;
-        } else if forces.overlaps(&edge.to_path) {
+        } else if story.forces.overlaps(&edge.to_path) {
             edge.kind = EdgeKind::Replacement;
         }
     }
@@ -169,6 +168,5 @@ fn name_forces(case: &Case, id: InstanceId, linked: &Linked, story: &mut Story) 
     let most = ranked.iter().map(|(likelihood, _)| *likelihood).max();
     let likely = ranked.into_iter().filter(|(it, _)| Some(*it) == most).map(|(_, name)| name);
     (story.forces, story.forces_inferred) = (likely.map(Path::attribute).collect(), true);
-    let forces = &story.forces;
-    story.edits.iter_mut().for_each(|edit| edit.forces = forces.overlaps(&edit.path));
+    story.edits.iter_mut().for_each(|edit| edit.forces = story.forces.overlaps(&edit.path));
 }

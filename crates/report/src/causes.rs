@@ -30,11 +30,7 @@ impl<'a> Explained<'a> {
                 .setting
                 .as_ref()
                 .map_or_else(|| names::label(self.plan, &cause.roots), |hop| hop.name.to_string()),
-            root: cause
-                .roots
-                .iter()
-                .min_by_key(|&&id| self.explanation.incoming(id).any(|edge| edge.causal))
-                .map(|&root| self.resource(root)),
+            root: cause.roots.iter().min_by_key(|&&id| self.explanation.is_led_to(id)).map(|&root| self.resource(root)),
             place: self.place(self.edit_span(cause)),
             places: cause.at.iter().take(MOST_PLACES).filter_map(|&span| self.place(Some(span))).collect(),
             edit: if is_shown_by_sources(cause) { self.edit_lines(&cause.was, &cause.at) } else { Vec::new() },

@@ -16,10 +16,9 @@ impl<'a> Teller<'a> {
         let is_forcing = |id: &&InstanceId| edits_of(**id).any(|edit| edit.forces);
         let edited = || cause.roots.iter().filter(|&&id| edits_of(id).next().is_some());
         let stands_alone = |id: &&InstanceId| self.explanation.story(**id).causes.len() == 1;
-        let is_led_to = |id: &&InstanceId| self.explanation.incoming(**id).any(|edge| edge.causal);
         let edited = edited()
             .filter(is_forcing)
-            .min_by_key(is_led_to)
+            .min_by_key(|&&id| self.explanation.is_led_to(id))
             .or_else(|| edited().find(stands_alone))
             .or_else(|| edited().next());
         let first = *edited.unwrap_or(&cause.roots[0]);

@@ -103,8 +103,7 @@ impl<'a> Attributes<'a> {
 impl<'a> Draft<'a> {
     pub fn new(it: Explained<'a>, shown: &Shown, held: &Held, mut attributes: Attributes<'a>) -> Draft<'a> {
         let (pattern, tally) = (Pattern::of(it.plan, &held.members), it.tally(held.members.iter().copied()));
-        let mut draft =
-            Draft { card: blank(it, shown, held), modules: pattern.modules, tally, rows: FxHashMap::default() };
+        let mut draft = Draft { card: blank(it, held), modules: pattern.modules, tally, rows: FxHashMap::default() };
         match (&held.holding, pattern.key) {
             (Holding::Causes(causes), _) => {
                 draft.card.look = Look::Edit;
@@ -238,13 +237,13 @@ impl<'a> Draft<'a> {
 }
 
 /// With all but its words.
-fn blank(it: Explained, shown: &Shown, held: &Held) -> Card {
+fn blank(it: Explained, held: &Held) -> Card {
     let action = worst(it, &held.members).map(|id| it.plan[id].action);
     Card {
         key: held.key,
         rect: Rect { width: CARD_WIDTH, height: HEADER_HEIGHT, ..Rect::default() },
         look: Look::Instances,
-        is_quiet: held.members.iter().all(|id| shown.is_quiet[id.index()]),
+        is_quiet: held.members.iter().all(|id| it.quiet()[id.index()]),
         action: action.map_or(Action::NoOp, names::action),
         symbol: action.map_or("", names::symbol).into(),
         caption: String::new(),

@@ -12,8 +12,6 @@ pub struct Shown {
     /// Causes before their effects, without those that fold into the quiet card.
     pub changes: Vec<InstanceId>,
     pub quiet: Vec<InstanceId>,
-    /// For each instance.
-    pub is_quiet: Vec<bool>,
     /// For each of the explanation's edges, and for each of its causes.
     pub edges: Vec<bool>,
     pub causes: Vec<bool>,
@@ -34,7 +32,6 @@ impl Shown {
         let mut shown = Shown {
             changes: Vec::new(),
             quiet: Vec::new(),
-            is_quiet: it.quiet().to_vec(),
             edges: vec![true; explanation.edges.len()],
             causes: vec![true; explanation.causes.len()],
             end: None,
@@ -62,8 +59,8 @@ impl Shown {
             changes.retain(|id| part.instances[id.index()]);
             shown.edges = part.edges;
         }
-        let folds_quiet = changes.iter().filter(|id| shown.is_quiet[id.index()]).count() > 1;
-        (shown.quiet, shown.changes) = changes.into_iter().partition(|id| folds_quiet && shown.is_quiet[id.index()]);
+        let folds_quiet = changes.iter().filter(|id| it.quiet()[id.index()]).count() > 1;
+        (shown.quiet, shown.changes) = changes.into_iter().partition(|id| folds_quiet && it.quiet()[id.index()]);
         shown
     }
 
