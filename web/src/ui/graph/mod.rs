@@ -41,8 +41,11 @@ pub fn Graph(props: &GraphProps) -> Html {
     let answer = use_answer(wanted.borrow().clone());
     let scene =
         if let Some(Response::Scene(scene)) = answer.as_ref().map(Answer::response) { Some(scene) } else { None };
-    let highlight =
-        use_answer(scene.zip(props.spot.focus()).map(|(scene, focus)| Question::Highlight(scene.spec.clone(), focus)));
+    // Lighting a scene that is about to give way to a path would move its camera, which is kept for the way back.
+    let staying = scene.filter(|scene| scene.spec.path_to == props.spec.path_to);
+    let highlight = use_answer(
+        staying.zip(props.spot.focus()).map(|(scene, focus)| Question::Highlight(scene.spec.clone(), focus)),
+    );
     use_effect_with(scene.is_some(), |&is_drawn| {
         if is_drawn {
             mark_after_paint("whyplan:drawn");
