@@ -2,7 +2,7 @@
 
 use whyplan_model::{ExprKind, Import, Mode, Module, ModuleCall, Move, Output, Provider, Removal, Span, Str, Variable};
 
-use super::resource::{depends_on, plain_body, repeat, resource};
+use super::resource::{conditions, depends_on, plain_body, repeat, resource};
 use super::tree::{Block, Body, dotted_name, text};
 
 /// What can stand at the top of a file.
@@ -82,12 +82,14 @@ fn call(mut body: Body, span: Span) -> ModuleCall {
 }
 
 fn variable(mut body: Body, span: Span) -> Variable {
+    let validations = conditions(&body, "validation");
     body.blocks_to_attributes();
     Variable {
         default: body.take("default"),
         setting: None,
         sensitive: body.is_true("sensitive") || body.is_true("ephemeral"),
         constraint: body.take("type").map(|constraint| constraint.expr),
+        validations,
         refuses_null: body.is("nullable", false),
         span: Some(span),
     }
@@ -101,6 +103,12 @@ fn provider(name: &Str, mut body: Body, span: Span) -> (Str, Provider) {
 }
 
 fn output(mut body: Body) -> Option<Output> {
+    let preconditions = conditions(&body, "precondition");
     body.blocks_to_attributes();
-    Some(Output { value: body.take("value")?, sensitive: body.is_true("sensitive"), depends_on: depends_on(&mut body) })
+    Some(Output {
+        value: body.take("value")?,
+        sensitive: body.is_true("sensitive"),
+        depends_on: depends_on(&mut body),
+        preconditions,
+    })
 }

@@ -1,8 +1,8 @@
 //! A resource's body and meta-arguments.
 
 use whyplan_model::{
-    self as model, Access, Argument, Dynamic, Expr, ExprKind, Fidelity, Ignored, Lifecycle, NestedBlock, Path,
-    Reference, Repeat, Resource, Span, Step, Value,
+    self as model, Access, Argument, Condition, Dynamic, Expr, ExprKind, Fidelity, Ignored, Lifecycle, NestedBlock,
+    Path, Reference, Repeat, Resource, Span, Step, Value,
 };
 
 use super::tree::{Block, Body, dotted_name, iterator, text};
@@ -70,7 +70,17 @@ fn take_lifecycle(body: &mut Body) -> Lifecycle {
         ignore_changes: body.take("ignore_changes").map(|list| ignored(list.expr)).unwrap_or_default(),
         replace_triggered_by: references(body.take("replace_triggered_by")),
         has_conditions: body.blocks.iter().any(|block| block.kind.ends_with("condition")),
+        preconditions: conditions(body, "precondition"),
+        postconditions: conditions(body, "postcondition"),
     }
+}
+
+pub fn conditions(body: &Body, kind: &str) -> Vec<Condition> {
+    let read = |block: &Block| {
+        let argument = |name| block.body.attributes.iter().find(|(each, _)| each == name).map(|(_, it)| it.clone());
+        Some(Condition { condition: argument("condition")?, error_message: argument("error_message") })
+    };
+    body.blocks.iter().filter(|block| block.kind == kind).filter_map(read).collect()
 }
 
 fn items(list: Expr) -> Vec<Expr> {

@@ -33,6 +33,16 @@ pub struct Base {
     pub variables: BTreeMap<Str, Value>,
 }
 
+/// Sources and variables that Terraform has not planned.
+#[derive(Clone, Debug, Default)]
+pub struct Proposal {
+    pub config: Rc<Config>,
+    /// A root variable that is absent has the value of its `.tfvars` line, or else its default.
+    pub variables: BTreeMap<Str, Value>,
+    /// As with `-replace`.
+    pub replace: Vec<Address>,
+}
+
 impl Config {
     pub fn resource(&self, address: &Address) -> Option<&Resource> {
         self.modules.get(&address.module_call())?.resources.get(address.local_block())
@@ -206,6 +216,17 @@ pub struct Lifecycle {
     pub replace_triggered_by: Vec<Argument>,
     /// Has a precondition or a postcondition.
     pub has_conditions: bool,
+    #[serde(skip)]
+    pub preconditions: Vec<Condition>,
+    #[serde(skip)]
+    pub postconditions: Vec<Condition>,
+}
+
+/// A `validation`, `precondition` or `postcondition` block.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub condition: Argument,
+    pub error_message: Option<Argument>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -253,6 +274,8 @@ pub struct Variable {
     pub constraint: Option<Expr>,
     /// `nullable = false`.
     pub refuses_null: bool,
+    #[serde(skip)]
+    pub validations: Vec<Condition>,
     /// The declaration.
     pub span: Option<Span>,
 }
@@ -262,4 +285,6 @@ pub struct Output {
     pub value: Argument,
     pub sensitive: bool,
     pub depends_on: Vec<Argument>,
+    #[serde(skip)]
+    pub preconditions: Vec<Condition>,
 }

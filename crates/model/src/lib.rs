@@ -18,8 +18,8 @@ mod value;
 
 pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};
 pub use config::{
-    Argument, Base, Body, Config, Dynamic, Fidelity, Ignored, Import, Lifecycle, Module, ModuleCall, Move, NestedBlock,
-    Output, Provider, Removal, Repeat, Resource, Variable,
+    Argument, Base, Body, Condition, Config, Dynamic, Fidelity, Ignored, Import, Lifecycle, Module, ModuleCall, Move,
+    NestedBlock, Output, Proposal, Provider, Removal, Repeat, Resource, Variable,
 };
 pub use diagnostic::{Background, Diagnostic, DiagnosticKind, Outage, Remark, Site};
 pub use document::{Document, DocumentId, DocumentKind, Documents, Span};

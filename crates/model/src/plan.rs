@@ -61,6 +61,9 @@ pub struct Plan {
     pub background: Background,
     /// Plans of one unit follow each other in time; Terragrunt units and Atlantis projects do not.
     pub unit: Option<String>,
+    /// whyplan made this plan, and Terraform did not.
+    #[serde(default)]
+    pub predicted: bool,
 }
 
 /// A position in [`Plan::instances`].
@@ -209,6 +212,9 @@ pub struct Instance {
     /// Empty if the input does not give the key.
     pub deposed: Option<Str>,
     pub action: Action,
+    /// In a prediction, the other actions that Terraform might choose.
+    #[serde(default)]
+    pub could_be: Vec<Action>,
     pub reason: Option<Reason>,
     /// Null if there is no such object, or the input has no values. In a no-op, both sides are the same.
     pub before: LazyValue,
@@ -266,6 +272,7 @@ impl Instance {
             address,
             deposed: None,
             action,
+            could_be: Vec::new(),
             reason: None,
             before: nothing.clone(),
             after: nothing,

@@ -65,7 +65,12 @@ fn add_module(config: &mut Config, call_path: String, json: &Value) {
     }
     for (name, each) in members(json.attribute("outputs")) {
         let value = argument(each.attribute("expression"));
-        let output = Output { value, sensitive: flag(each, "sensitive"), depends_on: depends_on(each) };
+        let output = Output {
+            value,
+            sensitive: flag(each, "sensitive"),
+            depends_on: depends_on(each),
+            preconditions: Vec::new(),
+        };
         module.outputs.insert(name.clone(), output);
     }
     for (name, each) in members(json.attribute("module_calls")) {
