@@ -30,7 +30,7 @@ test("a plan dropped on the page is drawn with an edge of the right kind for eac
   }, shopPlan());
   await page.dispatchEvent("h1", "dragover", { dataTransfer });
   await drawing(page, () => page.dispatchEvent(".drop-zone", "drop", { dataTransfer }));
-  assert.match(await page.locator("h1").textContent(), /6 changes.* 2 causes/);
+  assert.match(await page.locator("h1").textContent(), /resources are replaced.* 2 causes/);
   assert.deepEqual(await edges(page), [
     "acme_database.orders.id -> acme_service.checkout.database_id (unknown, proven)",
     "acme_network.core.id -> acme_database.orders.network_id (replacement, proven)",
@@ -174,9 +174,10 @@ test("of several plans, the one that errored opens first", async (page) => {
   assert.match(await page.locator(".plan[aria-pressed=true]").textContent(), /^b\.json.*1 error/);
 });
 
-test("a plan that destroys is not shown in green, though it has no finding", async (page) => {
+test("a plan that destroys is not shown in green", async (page) => {
   await open(page, { "plan.json": fleetPlan(2) });
-  assert.equal(await page.locator(".callout", { hasText: "No findings" }).getAttribute("data-tone"), "plain");
+  assert.match(await page.locator("h1").textContent(), /replaced/);
+  assert.equal(await page.locator("h1 .clear").count(), 0);
 });
 
 test("a replacement that creates first has one symbol, on its card and in lists", async (page) => {

@@ -39,7 +39,7 @@ test("if the worker dies the page says so, keeps what was open, and takes the ne
   assert.match(await page.getByRole("alert").textContent(), /stopped/);
   await select(page, "acme_bucket.logs");
   await open(page, { "fleet.json": fleetPlan(2) });
-  assert.match(await page.locator("h1").textContent(), /3 changes/);
+  assert.match(await page.locator("h1").textContent(), /3 resources are replaced/);
   assert.ok(errors.splice(0).every((message) => message === "unreachable"));
 });
 

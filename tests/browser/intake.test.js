@@ -111,13 +111,13 @@ test("a stray file beside a plan is listed, and alone is refused", async (page) 
 });
 
 test("a plan that is cut off takes the all-clear from one beside it", async (page) => {
-  const harmless = JSON.parse(shopPlan());
-  harmless.resource_changes = harmless.resource_changes.filter(({ type }) => type === "acme_bucket");
-  await open(page, { "app.json": JSON.stringify(harmless) });
-  await page.getByText("looks harmless").waitFor();
-  await open(page, { "app.json": JSON.stringify(harmless), "db.json": shopPlan().slice(0, 300) });
+  const quiet = JSON.parse(shopPlan());
+  quiet.resource_changes = quiet.resource_changes.filter(({ type }) => type === "acme_bucket");
+  await open(page, { "app.json": JSON.stringify(quiet) });
+  await page.locator("h1 .clear").waitFor();
+  await open(page, { "app.json": JSON.stringify(quiet), "db.json": shopPlan().slice(0, 300) });
   assert.match(await page.locator(".banners").textContent(), /db\.json is cut off/);
-  assert.equal(await page.getByText("looks harmless").count(), 0);
+  assert.equal(await page.locator("h1 .clear").count(), 0);
 });
 
 test("the log of an apply is pinned to the open plan", async (page) => {

@@ -69,8 +69,8 @@ pub enum Command {
         /// The form of the report
         #[arg(short, long, value_enum, default_value_t = Form::Text)]
         format: Form,
-        /// Exit with status 1 on a finding of such a severity or rule, on such an action, or on a change that is
-        /// not from this change (unexplained)
+        /// Exit with status 1 on a finding of such a severity or rule, on such an action, on a change that is
+        /// not from this change (unexplained), on drift, or on a finding that this change accepts (self-accepted)
         #[arg(long, value_name = "WHAT,...", value_delimiter = ',')]
         #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
         fail_on: Vec<String>,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use whyplan_findings::{Finding, RULES, Severity};
-use whyplan_model::{Action, Counts, Form, Instance, Plan, Prose, code, counted};
+use whyplan_model::{Action, Counts, Form, Instance, PlanMode, Prose, code, counted};
 use whyplan_report::{Analysis, Explained};
 
 /// `destroy` is a delete or a replacement, as in Terraform's `Plan:` line.
@@ -14,9 +14,15 @@ const SEVERITIES: [Severity; 3] = [Severity::Danger, Severity::Warning, Severity
 /// Changes that are not from this change.
 const UNEXPLAINED: &str = "unexplained";
 
+/// What was changed outside Terraform.
+const DRIFT: &str = "drift";
+
+/// Findings that a comment added by this change accepts.
+const SELF_ACCEPTED: &str = "self-accepted";
+
 pub fn names() -> impl Iterator<Item = &'static str> {
     let severities = SEVERITIES.into_iter().map(Severity::name);
-    severities.chain([UNEXPLAINED]).chain(ACTIONS).chain(RULES.iter().map(|rule| rule.name))
+    severities.chain([UNEXPLAINED, DRIFT, SELF_ACCEPTED]).chain(ACTIONS).chain(RULES.iter().map(|rule| rule.name))
 }
 
 /// A line for each name that matches in any plan.
@@ -24,16 +30,19 @@ pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
     let plans = &analysis.bundle().plans;
     let line = |name: &String| {
         let by_action = plans.iter().flat_map(|plan| &plan.instances).filter(|instance| has_action(instance, name));
-        let open = analysis.findings().iter().enumerate().filter(|&(id, _)| analysis.accepted(id).is_none());
-        let by_finding = open.filter(|(_, finding)| has_name(finding, name)).flat_map(|(_, finding)| {
+        let is_meant = |&(id, finding): &(usize, &Finding)| match analysis.accepted(id) {
+            Some(_) => name == SELF_ACCEPTED && analysis.is_self_accepted(id),
+            None => has_name(finding, name),
+        };
+        let by_finding = analysis.findings().iter().enumerate().filter(is_meant).flat_map(|(_, finding)| {
             let subjects = finding.subjects.iter().map(|&id| code(&plans[finding.plan][id].address));
             let about: Vec<_> = subjects.chain(finding.blocks.iter().map(code)).collect();
             if about.is_empty() { vec![finding.title.clone()] } else { about }
         });
         let unexplained = analysis.plans().filter(|_| name == UNEXPLAINED).flat_map(Explained::not_from_this_change);
-        let by_instance = by_action.chain(unexplained).map(|instance| code(&instance.address));
-        let mut seen = HashSet::new();
-        let list = Prose::list(by_instance.chain(by_finding).filter(|it| seen.insert(it.clone())), 3);
+        let drifted = analysis.plans().filter(|_| name == DRIFT).flat_map(Explained::drifted);
+        let by_address = by_action.chain(unexplained).map(|instance| &instance.address).chain(drifted).map(code);
+        let list = listed(by_address.chain(by_finding));
         let by_count = || {
             let plan = plans.iter().find(|plan| plan.status.stated_counts.is_some_and(|it| counts_action(it, name)))?;
             Some(format!("the counts that {} states", plan.name))
@@ -54,12 +63,37 @@ pub fn blind_spot(analysis: &Analysis, names: &[String]) -> Option<String> {
         _ if bundle.plans.iter().all(|plan| matches!(plan.form, Form::State | Form::Sources)) => {
             "it holds no plan.".into()
         }
-        _ if names.iter().any(|name| name == UNEXPLAINED) && bundle.plans.iter().any(lacks_base) => {
-            format!("{UNEXPLAINED} needs --base, with sources from before that fit the plan.")
-        }
-        _ => return None,
+        _ => names.iter().find_map(|name| unchecked(analysis, name))?,
     };
     Some(format!("--fail-on cannot pass this input: {why}"))
+}
+
+/// Why an input that was read in full still cannot show that a name does not match.
+fn unchecked(analysis: &Analysis, name: &str) -> Option<String> {
+    let plans = &analysis.bundle().plans;
+    let changing = || analysis.plans().zip(plans).filter(|(_, plan)| plan.changes().next().is_some());
+    match name {
+        UNEXPLAINED if changing().any(|(it, _)| !it.uses_base()) => {
+            Some(format!("{name} needs --base, with sources from before that fit the plan."))
+        }
+        UNEXPLAINED => {
+            let unproven = listed(analysis.plans().flat_map(Explained::unproven).map(|it| code(&it.address)));
+            (!unproven.is_empty()).then(|| format!("whyplan cannot tell whether an edit is what changes {unproven}."))
+        }
+        SELF_ACCEPTED if changing().any(|(_, plan)| plan.base.is_none()) => {
+            Some(format!("{name} needs --base, to tell which comments are new."))
+        }
+        DRIFT if plans.iter().any(|plan| plan.form == Form::Text && plan.status.mode != PlanMode::RefreshOnly) => {
+            Some("plan text shows all drift only with -refresh-only. Use that, or pass the saved plan.".into())
+        }
+        _ => None,
+    }
+}
+
+/// The first few, each once.
+fn listed(names: impl Iterator<Item = Prose>) -> Prose {
+    let mut seen = HashSet::new();
+    Prose::list(names.filter(|name| seen.insert(name.clone())), 3)
 }
 
 /// Whether a `Plan:` line proves the action. It counts a replacement as both an addition and a destroy.
@@ -79,10 +113,6 @@ fn has_action(instance: &Instance, name: &str) -> bool {
         Action::Unrecognised => ACTIONS.contains(&name),
         action => action.name() == name || (name == "destroy" && action.destroys()),
     }
-}
-
-fn lacks_base(plan: &Plan) -> bool {
-    plan.base.is_none() && plan.changes().next().is_some()
 }
 
 /// A severity takes in those that are worse.

@@ -72,7 +72,7 @@ fn a_patch_leaves_no_second_blank_line_where_it_replaces_the_last_argument() {
 #[test]
 fn explains_a_saved_plan_in_every_format() {
     let openings = [
-        ("text", "2 dangers"),
+        ("text", "3 resources are replaced"),
         ("markdown", "### "),
         ("json", "{"),
         ("svg", "<svg"),
@@ -153,8 +153,9 @@ Plan: 0 to add, 0 to change, 1 to destroy.
     );
     for format in ["text", "markdown"] {
         let report = whyplan(&["explain", "-", "--format", format], &paste).stdout.replace('\n', " ");
-        assert!(report.trim_start_matches("### ").starts_with("1 danger. 2 of 2 plans have changes."), "{report}");
-        assert!(report.contains("Plan 2 of 2: No findings."), "{report}");
+        let verdict = "1 resource is destroyed and 1 updated, in 2 of 2 plans. 1 danger.";
+        assert!(report.trim_start_matches("### ").starts_with(verdict), "{report}");
+        assert!(report.contains("Plan 2 of 2: Nothing is destroyed or replaced."), "{report}");
         assert!(!report.to_lowercase().contains("compared"), "{report}");
     }
 }

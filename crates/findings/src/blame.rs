@@ -68,12 +68,8 @@ pub fn is_quoted(context: &Context, error: &Diagnostic, id: InstanceId) -> bool 
 
 /// The argument by which the service most likely knows an instance.
 pub fn name_attribute(context: &Context, id: InstanceId) -> Option<String> {
-    let type_name = context.plan[id].address.type_name().trim_end_matches(|it: char| it.is_ascii_digit());
-    let noun = type_name.trim_end_matches("_v").rsplit('_').next().unwrap_or_default();
-    let names =
-        ["name", "metadata.name", noun, &format!("{noun}_name"), &format!("{noun}_id"), "identifier", "account_id"]
-            .map(str::to_owned);
-    names.into_iter().find(|name| scalar(setting(context.plan, id, name)).is_some_and(|it| !it.is_empty()))
+    let mut names = whyplan_providers::naming_arguments(context.plan[id].address.type_name());
+    names.find(|name| scalar(setting(context.plan, id, name)).is_some_and(|it| !it.is_empty()))
 }
 
 /// For comparing only.

@@ -79,7 +79,7 @@ pub enum Severity {
     Danger,
     /// Needless work, a lesser loss or gap, or an apply that has to be run again.
     Warning,
-    /// Noise in the plan, or a trap that this plan does not spring.
+    /// A destroy with no known harm, noise in the plan, or a trap that this plan does not spring.
     Note,
 }
 

@@ -3,6 +3,7 @@
 mod blame;
 mod compare;
 mod context;
+mod destruction;
 mod fights;
 mod finding;
 mod fitting;

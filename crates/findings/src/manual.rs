@@ -9,7 +9,8 @@ const INTRODUCTION: &str = "\
 <!-- Built from the texts in crates/findings. To rebuild: UPDATE_EXPECT=1 cargo test -p whyplan-findings -->
 
 A finding names a trap in a plan, says how sure it is and on what evidence, and gives a fix. Like instances share one
-finding. A harmless plan has none. To fail a CI job on some of them:
+finding. Whatever a plan destroys gets a finding, unless it is replaced and its type is
+[routinely replaced](#is-routinely-replaced). To fail a CI job on some of them:
 
     whyplan explain tfplan --fail-on data-loss,phantom-replacement
 
@@ -23,13 +24,13 @@ finding. A harmless plan has none. To fail a CI job on some of them:
 |---|---|
 | danger | Data or an address is lost, a service goes down, or the apply stops half way with something destroyed. |
 | warning | Needless work, a lesser loss or gap, or an apply that has to be run again. |
-| note | Noise in the plan, or a trap that this plan does not spring. |
+| note | A destroy with no known harm, noise in the plan, or a trap that this plan does not spring. |
 ";
 
 const FACTS: &str = "\
 ## What is known about providers
 
-Several rules know only the types below, so silence about another type proves nothing. The table is in
+Several rules know only the types below, so a note about another type does not prove that losing it is safe. The table is in
 `crates/providers/src/facts/`. Its last column says where in the provider's documentation or source a fact was checked.
 For AWS, that was the documentation and source of 3.49 and the schema of 6.46.
 ";
@@ -58,6 +59,9 @@ pub fn manual() -> String {
 fn heading(fact: &Fact) -> &'static str {
     match fact.kind {
         Kind::HoldsData(_) => "Holds data",
+        Kind::HoldsParts(_) => "Loses data in an update",
+        Kind::Holds(_) => "Holds an identity, an address or a value",
+        Kind::Routine => "Is routinely replaced",
         Kind::ReservesName(_) => "Keeps a deleted name",
         Kind::UniqueName(_) | Kind::UniqueRange(_) => "Must be unique",
         Kind::TakesPrefix(_) => "Takes a prefix for its name",
@@ -77,7 +81,8 @@ fn heading(fact: &Fact) -> &'static str {
 
 fn statement(fact: &Fact) -> String {
     match &fact.kind {
-        Kind::HoldsData(_) => format!("Destroying it loses {}", fact.reason),
+        Kind::HoldsData(_) | Kind::Holds(_) => format!("Destroying it loses {}", fact.reason),
+        Kind::HoldsParts(parts) => format!("`{}`: A {} that is left out is deleted", parts.attribute, fact.reason),
         Kind::Serves(service) => {
             let address = service.address.map(|(address, _)| format!(", and loses its {address}")).unwrap_or_default();
             format!("Destroying it stops {}{address}", fact.reason)

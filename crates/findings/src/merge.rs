@@ -31,6 +31,8 @@ pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<F
     findings.retain(|finding| !(finding.is_last_resort && successful.contains(&finding.rule)));
     let found = Found::in_all(&findings);
     findings.retain(|finding| !gives_way(finding, &found));
+    let named = Found::in_all(findings.iter().filter(|finding| finding.severity <= Severity::Warning));
+    findings.retain(|finding| !is_told_by_another(finding, &named));
 
     let found = Found::in_all(&findings);
     let dangers = Found::in_all(findings.iter().filter(|finding| finding.severity == Severity::Danger));
@@ -56,6 +58,12 @@ fn gives_way(finding: &Finding, found: &Found) -> bool {
             || are_all_found(&finding.related)
             || !finding.errors.is_empty() && finding.errors.iter().all(is_explained)
     })
+}
+
+/// What is destroyed needlessly has a finding that says so, and says how to keep it.
+fn is_told_by_another(finding: &Finding, found: &Found) -> bool {
+    let is_told = |&id: &InstanceId| AVOID_A_DESTROY.iter().any(|&rule| found.has(rule, finding.plan, id));
+    finding.rule == RuleId::DestructiveChange && finding.subjects.iter().all(is_told)
 }
 
 fn refer_to_better_fix(loss: &mut Finding, found: &Found, context: &Context) {

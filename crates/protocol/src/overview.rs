@@ -17,8 +17,9 @@ pub struct Overview {
     pub first_view: View,
     /// Only a state or sources are loaded, so there are no causes and no apply order.
     pub lacks_plan: bool,
-    /// Counts the errors and findings, if there are any: "2 dangers and 1 warning." It stands before the headline.
+    /// Counts the errors and findings, if there are any: "2 dangers and 1 warning." It follows the headline.
     pub verdict: Option<Banner>,
+    /// What the plan does, worst first.
     pub headline: Prose,
     pub banners: Vec<Banner>,
     /// About the files: one that did not parse, sources that disagree with the plan.
@@ -32,10 +33,8 @@ pub struct Overview {
     pub minor: Vec<Prose>,
     pub idle_edits: Capped<IdleEdit>,
     pub findings: Vec<Finding>,
-    /// What to say in place of findings, if there are changes but no finding.
-    pub harmless: Option<Prose>,
-    /// The plan is whole, has no error and destroys nothing.
-    pub is_benign: bool,
+    /// The plan destroys nothing and has no finding, and nothing else in the input speaks against it.
+    pub is_clear: bool,
     pub outputs: Capped<Output>,
     pub drift: Capped<Drift>,
     pub relocations: Capped<Relocation>,

@@ -12,5 +12,5 @@ mod table;
 
 pub use certainty::Certainty;
 pub use inherited::{Inherited, inherited};
-pub use names::{IDENTITIES, is_identity, is_label, is_unique_id};
+pub use names::{IDENTITIES, is_identity, is_label, is_unique_id, naming_arguments, without_version};
 pub use schema::{Attribute, Schema, Schemas, Type};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_findings::{Finding, RuleId};
 use whyplan_model::{
-    Address, Document, DocumentId, DocumentKind, Module, ModuleStep, Prose, Span, code, prose, qualified,
+    Address, Config, Document, DocumentId, DocumentKind, Module, ModuleStep, Prose, Span, code, prose, qualified,
 };
 
 use crate::{Analysis, Explained, names};
@@ -20,6 +20,15 @@ pub struct Acceptance {
     scope: String,
     /// The plan whose sources hold it, where, and its masked reason.
     comment: Option<(usize, Span, String)>,
+    /// A comment that the sources from before do not have.
+    is_new: bool,
+}
+
+pub struct Accepted {
+    /// A sentence.
+    pub how: Prose,
+    /// It needs a comment that this change adds.
+    pub is_new: bool,
 }
 
 impl Acceptance {
@@ -30,7 +39,7 @@ impl Acceptance {
         if scope.is_some_and(|scope| !matches!(split_address(scope), Some((_, "")))) {
             return Err("what follows = is not the address of a resource or a module".into());
         }
-        Ok(Acceptance { rule, scope: scope.unwrap_or_default().to_owned(), comment: None })
+        Ok(Acceptance { rule, scope: scope.unwrap_or_default().to_owned(), comment: None, is_new: false })
     }
 }
 
@@ -42,7 +51,7 @@ fn split_address(text: &str) -> Option<(&str, &str)> {
 
 impl Analysis {
     /// For each finding, how it is accepted, if all that it is about is. Also gives what is wrong with any comment.
-    pub(crate) fn acceptances(&self, flags: &[Acceptance]) -> (Vec<Option<Prose>>, Vec<Prose>) {
+    pub(crate) fn acceptances(&self, flags: &[Acceptance]) -> (Vec<Option<Accepted>>, Vec<Prose>) {
         let has_marker = |document: &Document| document.kind == DocumentKind::Source && document.text.contains(MARKER);
         let marked: FxHashSet<_> =
             self.bundle().documents.iter().filter(|(_, it)| has_marker(it)).map(|(id, _)| id).collect();
@@ -54,20 +63,25 @@ impl Analysis {
             .collect();
         let accepted = |finding: &Finding| {
             let it = self.plan(finding.plan).filter(|_| !by_scope.is_empty())?;
-            let covering = |scope: &str| {
-                [Some(finding.plan), None].iter().find_map(|&plan| by_scope.get(&(finding.rule, plan, scope)).copied())
+            let covering = |scopes: Vec<String>| {
+                let keys = scopes.iter().flat_map(|it| [Some(finding.plan), None].map(|plan| (plan, it.as_str())));
+                let found: Vec<_> =
+                    keys.filter_map(|(plan, scope)| by_scope.get(&(finding.rule, plan, scope))).collect();
+                found.into_iter().map(|it| (*it).clone()).min_by_key(|it| it.is_new)
             };
             let about = finding.subjects.iter().map(|&id| scopes(&spellings(&it.plan[id].address)));
             let about = about.chain(finding.blocks.iter().map(|block| scopes(std::slice::from_ref(block))));
             let about = about.chain((finding.subjects.is_empty() && finding.blocks.is_empty()).then(|| scopes(&[])));
-            let of_subjects = about.map(|scopes| scopes.iter().find_map(|scope| covering(scope)));
-            let all: Vec<_> = of_subjects.collect::<Option<_>>()?;
-            Some(match &all.first()?.comment {
+            let all: Vec<_> = about.map(covering).collect::<Option<_>>()?;
+            let Acceptance { comment, is_new, .. } = all.into_iter().min_by_key(|it| !it.is_new)?;
+            let how = match comment {
                 Some((_, span, reason)) => {
-                    prose!["Accepted at ", code(it.place(Some(*span))?.label), ": ", reason.as_str()]
+                    let by = if is_new { "Accepted by this same change, at " } else { "Accepted at " };
+                    prose![by, code(it.place(Some(span))?.label), ": ", reason]
                 }
                 None => prose!["Accepted with ", code("--accept"), "."],
-            })
+            };
+            Some(Accepted { how, is_new })
         };
         (self.findings().iter().map(accepted).collect(), faults)
     }
@@ -88,10 +102,20 @@ fn scopes(spellings: &[String]) -> Vec<String> {
 }
 
 impl Explained<'_> {
-    /// The author of someone else's module accepts nothing on a user's behalf.
     fn accepting_comments(self, marked: &FxHashSet<DocumentId>, faults: &mut Vec<Prose>) -> Vec<Acceptance> {
+        let mut comments = self.plan.config.as_ref().map(|it| self.comments_in(it, marked, faults)).unwrap_or_default();
+        if let Some(base) = &self.plan.base {
+            let earlier = self.comments_in(&base.config, marked, &mut Vec::new());
+            let earlier: FxHashSet<_> = earlier.into_iter().map(|it| (it.rule, it.scope)).collect();
+            comments.iter_mut().for_each(|it| it.is_new = !earlier.contains(&(it.rule, it.scope.clone())));
+        }
+        comments
+    }
+
+    /// The author of a third-party module accepts nothing on a user's behalf.
+    fn comments_in(self, config: &Config, marked: &FxHashSet<DocumentId>, faults: &mut Vec<Prose>) -> Vec<Acceptance> {
         let documents = &self.bundle().documents;
-        let modules = self.plan.config.iter().filter(|_| !marked.is_empty()).flat_map(|config| &config.modules);
+        let modules = config.modules.iter().filter(|_| !marked.is_empty());
         let mut found = Vec::new();
         for (call, module) in modules.filter(|(call, _)| self.library_around(call).is_none()) {
             for (id, document) in files_of(module)
@@ -123,7 +147,12 @@ impl Explained<'_> {
         let block = || self.block_at(module, span);
         let scope = named.map(str::to_owned).or_else(block).ok_or("it names no address, and stands at no block")?;
         let reason = names::shortened(&self.secrets().mask(reason), LONGEST_REASON).into_owned();
-        Ok(Acceptance { rule, scope: qualified(call, &scope), comment: Some((self.index, span, reason)) })
+        Ok(Acceptance {
+            rule,
+            scope: qualified(call, &scope),
+            comment: Some((self.index, span, reason)),
+            is_new: false,
+        })
     }
 
     /// The resource or module call that holds a comment, or follows it with only comments between.

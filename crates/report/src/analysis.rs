@@ -10,6 +10,7 @@ use whyplan_findings::{Comparison, Finding};
 use whyplan_model::{Bundle, Diagnostic, InstanceId, Plan, Prose, Secrets, Span};
 use whyplan_protocol::{Capped, Place, Resource, ResourceId, Tally};
 
+use crate::accept::Accepted;
 use crate::stories::{Stories, sort_by_keys};
 use crate::{Acceptance, names};
 
@@ -18,7 +19,7 @@ pub struct Analysis {
     explanations: Vec<Explanation>,
     findings: Vec<Finding>,
     /// For each finding, how it is accepted, if it is.
-    accepted: Vec<Option<Prose>>,
+    accepted: Vec<Option<Accepted>>,
     /// Its secrets were taken out before it was loaded, so there is none to reveal.
     pub(crate) is_snapshot: bool,
     /// One for each plan.
@@ -64,7 +65,12 @@ impl Analysis {
 
     /// How the finding at a position is accepted, in a sentence.
     pub fn accepted(&self, finding: usize) -> Option<&Prose> {
-        self.accepted.get(finding)?.as_ref()
+        Some(&self.accepted.get(finding)?.as_ref()?.how)
+    }
+
+    /// Whether it is accepted by a comment that the sources from before do not have.
+    pub fn is_self_accepted(&self, finding: usize) -> bool {
+        matches!(self.accepted.get(finding), Some(Some(Accepted { is_new: true, .. })))
     }
 
     pub fn bundle(&self) -> &Bundle {

@@ -36,17 +36,20 @@ impl Explained<'_> {
         if status.errored {
             add(Tone::Danger, "Planning stopped at an error. Changes may be missing, and it cannot be applied.".into());
         }
+        if let Some(text) = self.self_acceptances() {
+            add(Tone::Warning, text);
+        }
         if status.targeted {
             let flags = prose![code("-target"), " or ", code("-exclude")];
             add(Tone::Warning, prose!["This plan was made with ", flags, ", so it may leave changes out."]);
         } else if status.incomplete && !status.errored {
-            let causes = prose!["it is targeted, or some changes are put off"];
+            let causes = prose!["it is targeted, or some changes are deferred"];
             add(Tone::Warning, prose!["This plan is incomplete: ", causes, ". Plan again after applying it."]);
         }
         if !status.deferred.is_empty() {
             add(
                 Tone::Warning,
-                prose!["Put off to a later plan: ", Prose::list(status.deferred.iter().map(code), 3), "."],
+                prose!["Deferred to a later plan: ", Prose::list(status.deferred.iter().map(code), 3), "."],
             );
         }
         if status.partial && (status.stated_counts.is_some() || self.plan.changes().next().is_some()) {
@@ -73,6 +76,17 @@ impl Explained<'_> {
             add(Tone::Note, prose!["This log holds no attribute values. The saved plan or ", better, " tells more."]);
         }
         banners
+    }
+
+    fn self_acceptances(self) -> Option<Prose> {
+        let own = self.findings().filter(|&(id, _)| self.analysis.is_self_accepted(id));
+        let named = own.map(|(_, it)| prose!["the ", code(it.rule.name()), " ", it.severity.name()]);
+        let mut named: Vec<_> = named.collect();
+        named.dedup();
+        let list = Prose::list(named, MOST_CHECKS);
+        let advice = ". Check that someone other than its author agrees.";
+        (!list.is_empty())
+            .then(|| prose!["This change adds a ", code("whyplan: accept"), " comment for ", list, advice])
     }
 
     fn partial(self) -> Prose {

@@ -1,6 +1,6 @@
 //! A cause as every medium tells it: the edit, its evidence, and what it does.
 
-use whyplan_explain::{Origin, Outside, Proof};
+use whyplan_explain::{Outside, Proof};
 use whyplan_model::diff::{RunKind, runs};
 use whyplan_model::{Instance, InstanceId, Prose, Span, counted};
 use whyplan_protocol::{Action, Capped, Cause, Hop, IdleEdit, Piece, Sign, Tally, TextLine, number};
@@ -62,12 +62,24 @@ impl<'a> Explained<'a> {
         })
     }
 
-    /// The changes to which something other than an edit leads, or nothing that the input shows.
+    /// The changes to which something other than an edit leads.
     pub fn not_from_this_change(self) -> impl Iterator<Item = &'a Instance> {
-        let causes = self.explanation.causes.iter();
-        let apart = causes
-            .filter(move |it| it.outside.is_some() || (it.origin == Origin::Unsettled && self.plan.base.is_some()));
-        apart.flat_map(|cause| &cause.changes).map(move |&id| &self.plan[id])
+        self.changes_of(|cause| cause.outside.is_some())
+    }
+
+    /// The changes of which it is not proven whether an edit leads to them.
+    pub fn unproven(self) -> impl Iterator<Item = &'a Instance> {
+        self.changes_of(|cause| cause.outside.is_none() && !is_shown_by_sources(cause))
+    }
+
+    /// The sources from before were given, and fit the plan. An explanation warns only of those that do not.
+    pub fn uses_base(self) -> bool {
+        self.plan.base.is_some() && self.explanation.warnings.is_empty()
+    }
+
+    fn changes_of(self, is_chosen: fn(&whyplan_explain::Cause) -> bool) -> impl Iterator<Item = &'a Instance> {
+        let causes = self.explanation.causes.iter().filter(move |cause| is_chosen(cause));
+        causes.flat_map(|cause| &cause.changes).map(move |&id| &self.plan[id])
     }
 
     pub(crate) fn edit_span(self, cause: &whyplan_explain::Cause) -> Option<Span> {

@@ -1,8 +1,7 @@
-//! Findings as every medium tells them, and the verdict that they add up to.
+//! Findings as every medium tells them.
 
-use whyplan_findings::Severity;
-use whyplan_model::{Prose, Span, counted, prose};
-use whyplan_protocol::{Banner, Finding, Fix, Stop, Tone};
+use whyplan_model::Span;
+use whyplan_protocol::{Finding, Fix, Stop, Tone};
 
 use crate::brevity::Named;
 use crate::{Analysis, Explained, names};
@@ -54,34 +53,11 @@ impl Explained<'_> {
         let edited = cause.and_then(|cause| self.edit_span(cause));
         edited.or_else(|| self.library_of(subject).map_or_else(declared, |library| library.span))
     }
-
-    /// What is wrong with the plan, if anything is: "2 dangers and 1 warning."
-    pub(crate) fn verdict(self) -> Option<Banner> {
-        self.analysis.verdict(self.findings().map(|(id, _)| id), self.plan.errors.len())
-    }
 }
 
 impl Analysis {
     /// An accepted finding alarms no one.
     pub(crate) fn tone_of(&self, finding: usize) -> Tone {
         if self.accepted(finding).is_some() { Tone::Note } else { names::tone(self.findings()[finding].severity) }
-    }
-
-    pub(crate) fn verdict(&self, findings: impl Iterator<Item = usize>, errors: usize) -> Option<Banner> {
-        let (accepted, open): (Vec<_>, Vec<_>) = findings.partition(|&id| self.accepted(id).is_some());
-        let of_severity = |severity: Severity| {
-            let count = open.iter().filter(|&&id| self.findings()[id].severity == severity).count();
-            (count, severity.name(), names::tone(severity))
-        };
-        let counts = [
-            (errors, "error", Tone::Danger),
-            of_severity(Severity::Danger),
-            of_severity(Severity::Warning),
-            of_severity(Severity::Note),
-            (accepted.len(), "accepted finding", Tone::Note),
-        ];
-        let present = || counts.iter().filter(|(count, ..)| *count > 0);
-        let list = Prose::list(present().map(|&(count, noun, _)| counted(count, noun).into()), counts.len());
-        Some(Banner { tone: present().next()?.2, text: prose![list, "."] })
     }
 }

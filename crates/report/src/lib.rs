@@ -26,6 +26,7 @@ mod scene;
 mod stories;
 mod suppose;
 mod table;
+mod verdict;
 
 pub use accept::Acceptance;
 pub use analysis::{Analysis, Explained};

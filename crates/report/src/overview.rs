@@ -1,11 +1,13 @@
 //! The answer in short: headline, causes, findings, and what else the plan does.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use whyplan_explain::HopKind;
-use whyplan_findings::{Certainty, RuleId};
 use whyplan_model::diff::real_changes;
-use whyplan_model::{Action, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Value, code, counted, prose};
+use whyplan_model::{
+    Action, Address, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Value, code, counted, prose,
+};
 use whyplan_protocol::{Capped, Drift, Output, Overview, PlanError, Relocation};
+use whyplan_providers::facts::drops_itself;
 use whyplan_sort::Sort;
 
 use crate::{Explained, names};
@@ -14,7 +16,7 @@ pub const MOST_LISTED: usize = 200;
 const MOST_RESOURCES: usize = 20;
 const LONGEST_ERROR: usize = 4000;
 
-impl Explained<'_> {
+impl<'a> Explained<'a> {
     pub fn overview(self) -> Overview {
         Overview { plans: self.analysis.plans().map(Explained::tab).collect(), ..self.overview_without_plans() }
     }
@@ -40,25 +42,11 @@ impl Explained<'_> {
             causes: Capped::new(causes, MOST_LISTED, |(id, cause)| self.cause(id, cause)),
             minor: self.minor_lines(),
             idle_edits: self.idle_edits(),
-            harmless: self.harmless().filter(|_| findings.is_empty()),
-            is_benign: self.is_benign(),
+            is_clear: self.is_clear(),
             findings,
             outputs: self.outputs(),
             drift: self.drift(),
             relocations: self.relocations(),
-        }
-    }
-
-    pub(crate) fn headline(self) -> Prose {
-        let headline = whyplan_explain::headline(self.plan, self.explanation);
-        let findings = self.findings().map(|(_, finding)| finding);
-        let phantoms =
-            findings.filter(|each| each.rule == RuleId::PhantomReplacement && each.certainty != Certainty::Possible);
-        let subjects = phantoms.flat_map(|finding| &finding.subjects);
-        match subjects.filter(|&&id| self.plan[id].action.is_replace()).collect::<FxHashSet<_>>().len() {
-            0 => headline,
-            1 => prose![headline, " 1 replacement is likely needless."],
-            many => prose![headline, " ", counted(many, "replacement"), " are likely needless."],
         }
     }
 
@@ -71,26 +59,6 @@ impl Explained<'_> {
             resources: self.resources(subjects.iter().copied(), MOST_RESOURCES),
             place: self.place(error.span),
         }
-    }
-
-    /// Having no finding makes a plan harmless only if this holds too.
-    fn is_benign(self) -> bool {
-        let status = &self.plan.status;
-        let is_whole = !(status.partial || status.targeted || status.incomplete) && status.deferred.is_empty();
-        let has_failed = status.errored || !self.plan.errors.is_empty() || !self.plan.failed_checks.is_empty();
-        let is_opaque = |instance: &Instance| matches!(instance.action, Action::Unrecognised | Action::Invoke);
-        let is_understood =
-            !self.plan.instances.iter().any(is_opaque) && self.bundle().ledger.unread().next().is_none();
-        is_whole && !has_failed && is_understood && self.plan.counts().destroy == 0
-    }
-
-    fn harmless(self) -> Option<Prose> {
-        self.plan.changes().next()?;
-        Some(if self.is_benign() {
-            "No findings. Nothing is destroyed, and the plan looks harmless.".into()
-        } else {
-            "No findings: none of the known traps shows here.".into()
-        })
     }
 
     fn would_help(self) -> Option<Prose> {
@@ -145,6 +113,13 @@ impl Explained<'_> {
             resource: ids.get(&drift.address).map(|&id| self.resource(id)),
             what,
         })
+    }
+
+    /// The addresses of what was changed outside Terraform. An object that its provider drops by design was not.
+    pub fn drifted(self) -> impl Iterator<Item = &'a Address> {
+        let is_by_design = |it: &whyplan_model::Drift| it.deleted && drops_itself(it.address.type_name());
+        let real = self.plan.drift.iter().filter(move |it| !is_by_design(it) && self.what_drifted(it).is_some());
+        real.map(|drift| &drift.address)
     }
 
     /// None for noise: a provider reading back an empty value for a null one.

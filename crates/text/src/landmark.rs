@@ -15,6 +15,8 @@ pub enum Landmark {
     /// With the number of actions to invoke.
     Summary(Counts, usize),
     NoChanges,
+    /// As `NoChanges`, from a refresh-only plan.
+    NoDrift,
     Outputs,
     /// No resource changes, so that no `Plan:` line is due.
     OutputsOnly,
@@ -54,6 +56,7 @@ impl Landmark {
         Some(match text {
             "Changes to Outputs:" => Landmark::Outputs,
             "No changes." => Landmark::NoChanges,
+            _ if starts("No changes. Your infrastructure still matches") => Landmark::NoDrift,
             _ if ["No changes. Your inf", "No changes. Infra", "No changes. No obj", "No current changes. This"]
                 .into_iter()
                 .any(starts) =>

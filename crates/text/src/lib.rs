@@ -38,7 +38,7 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
         contents.read(&channel, document, intake);
     }
     let Contents { drafts, samples, said_to_recur, background } = contents;
-    if let Some(note) = orchestrators::missing_run(&paste, drafts.iter().filter(|draft| draft.is_ended).count()) {
+    if let Some(note) = orchestrators::missing_run(&paste, finished_runs(&drafts)) {
         intake.ledger.add(name, Outcome::Unread, note);
     }
     let mut plans = plans::finish(name, drafts, !samples.is_empty(), intake);
@@ -54,6 +54,12 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
 pub fn shows_terraform(text: &str) -> bool {
     let signs = ["│ Error: ", "state lock", ": Refreshing state", "the following actions", " the selected providers"];
     signs.iter().chain(&["\"@module\":\"t", " to destroy", "Planning failed."]).any(|sign| text.contains(sign))
+}
+
+/// A unit that was tried again counts once.
+fn finished_runs(drafts: &[Draft]) -> usize {
+    let mut units = rustc_hash::FxHashSet::default();
+    drafts.iter().filter(|it| it.is_ended && it.unit.as_ref().is_none_or(|unit| units.insert(unit))).count()
 }
 
 #[derive(Default)]

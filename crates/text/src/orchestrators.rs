@@ -26,14 +26,23 @@ pub fn missing_run(paste: &str, runs: usize) -> Option<Prose> {
     (has_failed || summary_counts_failures(paste)).then(|| "says that a unit or a project failed.".into())
 }
 
-/// `- Unit live/db`, under the line that announces the queue.
+/// How many units the queue lists.
 fn queued_units(paste: &str) -> usize {
-    let Some((_, queue)) = paste.split_once("will be processed") else { return 0 };
-    let units = queue.lines().skip(1).filter(|line| !line.contains('=')).filter_map(|line| {
-        let (_, unit) = line.split_once("- Unit ").or_else(|| line.split_once("- Module "))?;
-        Some(unit.trim()).filter(|unit| !unit.contains(' '))
+    // Terragrunt 1.0 has no line that announces its list.
+    let starts_list = |line: &str| {
+        line.contains("will be processed")
+            || line.contains("- Unit ") && ["INFO", "=info"].iter().any(|it| line.contains(it))
+    };
+    let listed = paste.lines().skip_while(|line| !starts_list(line)).filter(|line| !line.contains(" = "));
+    let listed = listed.filter_map(|line| Some(line.split_once("- Unit ").or_else(|| line.split_once("- Module "))?.1));
+    // From 1.1 it draws a tree, with a unit under each of its dependencies.
+    let trees = paste.split("units will be run").skip(1);
+    let drawn = trees.flat_map(|tree| {
+        let rows = tree.lines().skip(1).skip_while(|line| line.trim_end().ends_with('.'));
+        rows.map_while(|row| Some(row.rsplit_once("── ")?.1))
     });
-    units.collect::<FxHashSet<_>>().len()
+    let units = listed.map(str::trim).filter(|unit| !unit.contains(' ')).chain(drawn.map(str::trim));
+    units.map(|unit| unit.trim_start_matches("./")).collect::<FxHashSet<_>>().len()
 }
 
 /// `Failed 1` or `Early Exits 2`, under `Run Summary`.

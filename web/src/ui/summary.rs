@@ -37,10 +37,13 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
     html! {
         <section class="summary" aria-label="Summary">
             { plans(viewer, overview) }
+            <h1>
+                if overview.is_clear { <span class="clear" data-tone="good">{ icon(icon::CHECK) }</span> }
+                { prose(&overview.headline) }
+            </h1>
             if let Some(verdict) = &overview.verdict {
                 <p class="verdict" data-tone={tone(verdict.tone)}>{ prose(&verdict.text) }</p>
             }
-            <h1>{ prose(&overview.headline) }</h1>
             if overview.lacks_plan {
                 <div class="actions">{ button("button primary", "Add a plan", Picker::Add.show()) }</div>
             }
@@ -50,12 +53,6 @@ pub fn summary(viewer: &Viewer, overview: &Overview, spot: Spot) -> Html {
             { for overview.minor.iter().map(|line| paragraph("minor muted", line)) }
             <Tiles title={words::NOT_FROM_THIS_CHANGE} tiles={causes(true)} more=0 at_first=3 />
             <Tiles title={words::FINDINGS} tiles={findings(false)} more=0 />
-            if let Some(harmless) = &overview.harmless {
-                <div class="callout" data-tone={if overview.is_benign { "good" } else { "plain" }}>
-                    { overview.is_benign.then(|| icon(icon::CHECK)) }
-                    { paragraph("", harmless) }
-                </div>
-            }
             { overview.would_help.as_ref().map(would_help) }
             { folded(words::IDLE_EDITS, &overview.idle_edits, &|it| idle_edit(viewer, it)) }
             { folded(words::OUTPUTS, &overview.outputs, &|it| output(viewer, it)) }

@@ -12,6 +12,9 @@ const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixture
 /// Their wording was never promised.
 const SENTENCES: [&str; 4] = ["headline", "title", "message", "fix"];
 
+/// A report may gain the findings of a rule that its release did not have.
+const LATER_RULE: &str = "destructive-change";
+
 /// Objects may gain members, and nothing else may change.
 fn assert_kept(old: &Value, new: &Value, path: &str) {
     match (old, new) {
@@ -35,11 +38,9 @@ fn assert_kept(old: &Value, new: &Value, path: &str) {
 
 fn assert_report_kept(input: &str, name: &str) {
     let old = serde_json::from_slice(&fs::read(format!("{RELEASED}/{name}.report.json")).unwrap()).unwrap();
-    assert_kept(
-        &old,
-        &serde_json::from_str(&whyplan(&["explain", input, "--format", "json"], "").stdout).unwrap(),
-        name,
-    );
+    let mut new: Value = serde_json::from_str(&whyplan(&["explain", input, "--format", "json"], "").stdout).unwrap();
+    new["findings"].as_array_mut().unwrap().retain(|finding| finding["rule"] != LATER_RULE);
+    assert_kept(&old, &new, name);
 }
 
 #[test]

@@ -149,8 +149,8 @@ fn the_gate_takes_a_severity_and_lets_what_is_accepted_pass() {
     assert_eq!(["danger", "warning", "note"].map(|severity| status(&["--fail-on", severity])), [1; 3]);
     assert_eq!(status(&["--fail-on", "note,data-loss", "--accept", "data-loss"]), 0);
     assert_eq!(status(&["--fail-on", "replace", "--accept", "data-loss"]), 1);
-    let protected = replacing(&["aws_db_instance.main"])
-        .replace(r#""db_name":"shop""#, r#""db_name":"shop","deletion_protection":true"#);
+    let protected =
+        replacing(&["aws_db_instance.main"]).replace(r#""db_name":"#, r#""deletion_protection":true,"db_name":"#);
     let status = |severity| whyplan(&["explain", "-", "--fail-on", severity], &protected).status;
     assert_eq!(["danger", "warning"].map(status), [0, 1]);
 }
@@ -171,6 +171,40 @@ fn unexplained_needs_the_sources_from_before_and_matches_what_they_do_not_explai
         edited.stderr
     );
     assert!(unapplied.status == 1 && unapplied.stdout.contains("\nNot from this change\n1. "), "{}", unapplied.stdout);
+}
+
+/// The plan that replaces a database, with these sources after and before.
+fn against(name: &str, now: &str, before: &str, gate: &str) -> Ran {
+    let base = folder(&format!("{name}-base"), &[("main.tf", before)]);
+    explain(name, now, &["--fail-on", gate, "--base", base.to_str().unwrap()])
+}
+
+#[test]
+fn unexplained_does_not_pass_with_a_base_that_does_not_fit() {
+    let ran = against("misfit", DATABASE, &DATABASE.replace("store", "other"), "unexplained");
+    assert_eq!(ran.status, 2, "{}", ran.stdout);
+}
+
+#[test]
+fn a_change_that_accepts_its_own_loss_is_told_and_can_be_gated() {
+    let (comment, before) = ("# whyplan: accept data-loss: only test data\n", DATABASE.replace("store", "shop"));
+    let now = format!("{comment}{DATABASE}");
+    let own = against("own", &now, &before, "danger");
+    assert!(own.status == 0 && own.stdout.contains("This change adds a whyplan: accept comment"), "{}", own.stdout);
+    assert_eq!(against("own", &now, &before, "self-accepted").status, 1);
+    let earlier = against("own", &now, &format!("{comment}{before}"), "self-accepted");
+    assert!(earlier.status == 0 && !earlier.stdout.contains("This change adds"), "{}", earlier.stdout);
+    assert_eq!(explain("own", &now, &["--fail-on", "self-accepted"]).status, 2);
+}
+
+#[test]
+fn a_change_that_removes_prevent_destroy_is_told() {
+    let before = DATABASE.replace("store", "shop");
+    let guarded = before.replace("\n}", "\n  lifecycle {\n    prevent_destroy = true\n  }\n}");
+    let ran = against("unguarded", DATABASE, &guarded, "safeguard-removed");
+    let told = "Danger: This change removes prevent_destroy from aws_db_instance.main, and replaces it";
+    assert!(ran.status == 1 && ran.stdout.contains(told), "{}", ran.stdout);
+    assert_eq!(against("unguarded", DATABASE, &before, "safeguard-removed").status, 0);
 }
 
 #[test]

@@ -61,10 +61,8 @@ fn check(context: &Context) -> Vec<Finding> {
     groups.iter().map(|group| report(context, group)).collect()
 }
 
-/// The type without a suffix such as `_v1`, under which providers offer one kind of object twice.
 fn kind<'a>(context: &Context<'a>, id: InstanceId) -> &'a str {
-    let type_name = context.plan[id].address.type_name();
-    type_name.trim_end_matches(|each: char| each.is_ascii_digit()).strip_suffix("_v").unwrap_or(type_name)
+    whyplan_providers::without_version(context.plan[id].address.type_name())
 }
 
 fn holder(context: &Context, failed: &Blamed, namesakes: &[InstanceId], of_kind: &[InstanceId]) -> Holder {

@@ -3,6 +3,7 @@
 mod already_exists;
 mod data_loss;
 mod dependency_cycle;
+mod destructive_change;
 mod drift_revert;
 mod file_changed;
 mod import_replacement;
@@ -19,6 +20,7 @@ mod phantom_replacement;
 mod provider_config_unknown;
 mod provider_removed;
 mod refused_update;
+mod safeguard_removed;
 mod sensitivity_only;
 mod stale_computed;
 mod still_in_use;
@@ -67,9 +69,11 @@ pub enum RuleId {
     MissingMoved,
     DataLoss,
     Outage,
+    SafeguardRemoved,
     RefusedUpdate,
     StillInUse,
     NameClash,
+    DestructiveChange,
     NewDefault,
     SensitivityOnly,
 }
@@ -112,9 +116,11 @@ pub static RULES: &[Rule] = &[
     missing_moved::RULE,
     data_loss::RULE,
     outage::RULE,
+    safeguard_removed::RULE,
     refused_update::RULE,
     still_in_use::RULE,
     name_clash::RULE,
+    destructive_change::RULE,
     new_default::RULE,
     sensitivity_only::RULE,
 ];

@@ -52,7 +52,8 @@ fn check(context: &Context) -> Vec<Finding> {
             _ => return None,
         };
         let is_set = |(attribute, value)| scalar(dotted(instance.before.get(), attribute)) == Some(value);
-        let is_purged = reservation.purged_unless.is_some_and(|feature| !turns_purge_off(context, feature));
+        let is_purged = reservation.purged_unless.is_some_and(|feature| !turns_purge_off(context, feature))
+            && lock(context, destroyed, reservation).is_none();
         (!reservation.freed_by.is_some_and(is_set) && !is_purged).then_some(Reuse {
             destroyed,
             created,

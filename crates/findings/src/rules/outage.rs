@@ -5,6 +5,7 @@ use whyplan_model::{Action, InstanceId, PlanMode, Prose, Replacement, code, pros
 use whyplan_sort::Sort;
 
 use crate::context::{Context, grouped};
+use crate::destruction::left_alive;
 use crate::facts::{self, Fact, Kind, Service};
 use crate::values::{dotted, scalar};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity};
@@ -41,6 +42,11 @@ fn check(context: &Context) -> Vec<Finding> {
     groups.iter().map(|group| report(context, group)).collect()
 }
 
+/// Whether this rule reports an instance that is destroyed.
+pub fn reports(context: &Context, id: InstanceId) -> bool {
+    context.plan[id].deposed.is_none() && hit(context, id).is_some()
+}
+
 fn hit(context: &Context, id: InstanceId) -> Option<Hit> {
     let instance = &context.plan[id];
     let (fact, service) = facts::closest(instance.address.type_name(), |kind| match kind {
@@ -52,7 +58,7 @@ fn hit(context: &Context, id: InstanceId) -> Option<Hit> {
     let hit = Hit { instance: id, fact, service };
     let is_seamless =
         instance.action == Action::Replace(Replacement::CreateFirst) && lost_address(context, &hit).is_none();
-    (serves && !is_seamless).then_some(hit)
+    (serves && !is_seamless && left_alive(context, id).is_none()).then_some(hit)
 }
 
 /// For each instance, the hit furthest upstream whose replacement forces its own.
@@ -96,9 +102,9 @@ fn report(context: &Context, group: &[Hit]) -> Finding {
         Action::Replace(Replacement::CreateFirst) => {
             prose![
                 context.each_of(&alike),
-                " is replaced. The new one is created first, so there need be no gap in ",
+                " is replaced. The new one is created first, but expect a gap in ",
                 what,
-                "."
+                " until everything has moved to it."
             ]
         }
         Action::Replace(Replacement::OrderUnknown) => {

@@ -35,7 +35,10 @@ fn check(context: &Context) -> Vec<Finding> {
 }
 
 fn sides<'a>(context: &Context<'a>, id: InstanceId, refusal: &Refusal) -> [&'a Value; 2] {
-    [&context.plan[id].before, &context.plan[id].after].map(|side| dotted(side.get(), refusal.attribute))
+    let (before, after) = (context.plan[id].before.get(), context.plan[id].after.get());
+    let (old, new) = (dotted(before, refusal.attribute), dotted(after, refusal.attribute));
+    let actual = refusal.actual.map(|name| dotted(before, name)).filter(|it| !it.is_blank() && !old.same_as(new));
+    [actual.unwrap_or(old), new]
 }
 
 /// The numbers that a size or a version starts with: 8 and 0 of `8.0.mysql_aurora.3.05.2`.
@@ -87,11 +90,17 @@ fn report(context: &Context, group: &[Attempt]) -> Finding {
             let advice = prose!["Keep ", attribute(), " at ", context.value(old), ", or move the data to a new one."];
             ("update", "The plan updates it in place, to a lower value.".into(), advice)
         }
-        Refused::SkippedRelease => (
-            "upgrade",
-            "The two are more than one minor version apart.".into(),
-            "Apply each minor version in turn.".into(),
-        ),
+        Refused::SkippedRelease => {
+            let hidden = refusal.actual.filter(|name| dotted(context.plan[instance].before.get(), name).is_blank());
+            let evidence = match hidden {
+                Some(name) => {
+                    certainty = Certainty::Possible;
+                    prose!["This input does not show ", code(name), ", which may be higher already."]
+                }
+                None => "The two are more than one minor version apart.".into(),
+            };
+            ("upgrade", evidence, "Apply each minor version in turn.".into())
+        }
     };
     Finding {
         title: prose![

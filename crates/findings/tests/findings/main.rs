@@ -6,6 +6,7 @@ mod comparing;
 mod destroying;
 mod failing;
 mod harming;
+mod judging;
 mod moving;
 mod ordering;
 mod patching;

@@ -29,10 +29,9 @@ fn no_finding_shows_a_secret_or_an_unmarked_copy() {
 }
 
 #[test]
-fn a_harmless_plan_has_no_finding() {
+fn a_plan_that_destroys_nothing_and_springs_no_trap_has_no_finding() {
     let plan = (Plan::new().update("aws_s3_bucket.media", json!({"tags": {"a": "1"}}), json!({"tags": {"a": "2"}})))
-        .create("aws_sns_topic.new", json!({"name": "new"}))
-        .delete("aws_sns_topic.old", json!({"name": "old"}));
+        .create("aws_sns_topic.new", json!({"name": "new"}));
     assert_eq!(plan.case().findings().len(), 0);
 }
 

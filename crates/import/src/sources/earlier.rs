@@ -37,6 +37,9 @@ impl Sources {
                 " has a syntax error."
             ]);
         }
+        if let Some(broken) = values::broken_earlier(&self.folders, root, plan, intake) {
+            return Err(prose![code(broken), " has a syntax error."]);
+        }
         config
             .modules
             .entry(String::new())

@@ -23,6 +23,8 @@ pub struct Folder {
     declared: [OnceCell<[FxHashSet<String>; 2]>; 2],
     /// In the order of their names.
     pub value_files: Vec<ValueFile>,
+    /// Those with a syntax error, which have no values.
+    pub broken_value_files: Vec<ValueFile>,
     /// Bytes of configuration.
     pub size: usize,
     pub has_unreadable_file: bool,
@@ -44,6 +46,8 @@ impl Folder {
         let is_configuration = matches!(role, Role::Configuration(_));
         let mut body = hcl::parse(id, &text, syntax, intake).inspect_err(|_| {
             self.has_unreadable_file |= is_configuration;
+            self.broken_value_files
+                .extend((!is_configuration).then(|| ValueFile { name: name.clone(), values: Vec::new() }));
             // Its secrets cannot be found, so none of it may be shown.
             if let Some(document) = intake.documents.get_mut(id) {
                 document.secret_ranges.push(0..text.len());

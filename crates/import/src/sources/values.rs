@@ -108,11 +108,26 @@ pub fn apply_earlier(folders: &Folders, root: &str, config: &mut Config, plan: &
     }
 }
 
-/// The earlier forms of the files that `-var-file` named for this plan, the likeliest first.
-fn named_as_now<'a>(folders: &'a Folders, root: &'a str, plan: &Plan, intake: &Intake) -> Vec<&'a ValueFile> {
+/// A file of variables that the sources from before would need, and that has a syntax error.
+pub fn broken_earlier<'a>(folders: &'a Folders, root: &str, plan: &Plan, intake: &Intake) -> Option<&'a str> {
+    let used = names_in_use(plan, intake);
+    let near = folders.iter().filter(|(path, folder)| *path == root || folder.size == 0);
+    let mut files = near.flat_map(|(path, folder)| folder.broken_value_files.iter().map(move |file| (path, file)));
+    let found = files
+        .find(|(path, file)| used.contains(file.name.as_str()) || *path == root && (is_default(file) || is_auto(file)));
+    found.map(|(_, file)| file.name.as_str())
+}
+
+/// Of the files that set the plan's variables.
+fn names_in_use<'a>(plan: &Plan, intake: &'a Intake) -> FxHashSet<&'a str> {
     let now = plan.config.iter().filter_map(|config| config.modules.get("")).flat_map(|root| root.variables.values());
     let documents = now.filter_map(|variable| intake.documents.get(variable.setting.as_ref()?.span?.document));
-    let used: FxHashSet<&str> = documents.map(|document| super::names::split(&document.name).1).collect();
+    documents.map(|document| super::names::split(&document.name).1).collect()
+}
+
+/// The earlier forms of the files that `-var-file` named for this plan, the likeliest first.
+fn named_as_now<'a>(folders: &'a Folders, root: &'a str, plan: &Plan, intake: &Intake) -> Vec<&'a ValueFile> {
+    let used = names_in_use(plan, intake);
     // How many more of its values the plan has than not, among those that no likelier file sets.
     let agreement = |file: &ValueFile, taken: &FxHashSet<&Str>| -> isize {
         let own = file.values.iter().filter(|(name, _)| !taken.contains(name));

@@ -118,6 +118,8 @@ fn an_old_secret_is_as_secret_as_the_new_one() {
 fn sources_that_cannot_be_trusted_give_a_warning_and_no_base() {
     assert_unused(&with_base(&[("main.tf", "resource \"other\" \"one\" {}")]), "nothing in common");
     assert_unused(&with_base(&[("main.tf", MAIN), ("more.tf", "locals {")]), "syntax error");
+    assert_unused(&with_base(&[("main.tf", MAIN), ("terraform.tfvars", "zone = [")]), "terraform.tfvars has a syntax");
+    assert!(with_base(&[("main.tf", MAIN), ("example.tfvars", "zone = <yours>")]).plans[0].base.is_some());
     let earlier = File { origin: Origin::Base, ..file("main.tf", MAIN) };
     assert_unused(&load(vec![new_side().remove(0), earlier]).unwrap(), "without the sources");
 }

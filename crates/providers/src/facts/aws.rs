@@ -5,6 +5,8 @@ use super::*;
 const NO_SNAPSHOT: Guard = Guard::new("skip_final_snapshot", "true", Effect::NoSnapshot);
 const SNAPSHOT: Guard = Guard::when_set("final_snapshot_identifier", Effect::Snapshot);
 const NAMED_SNAPSHOT: Guard = Guard::when_set("final_snapshot_name", Effect::Snapshot);
+const UNNAMED_SNAPSHOT: Guard =
+    Guard::new("skip_final_snapshot", "false", Effect::RefusesUnless("the state has a name for the final snapshot"));
 const SCHEMA: &str = "the provider's schema";
 const NAME: Kind = Kind::UniqueName(Name { attribute: "name", scope: &["region"] });
 const ROLE: Tie = Tie::Shared("aws_iam_role");
@@ -16,16 +18,22 @@ const fn in_schema(fact: Fact) -> Fact {
 pub const FACTS: &[Fact] = &[
     Fact::store(
         &["aws_db_instance"],
-        &[Guard::when_set("replicate_source_db", Effect::Keeps), PROTECTED, NO_SNAPSHOT, SNAPSHOT],
+        &[Guard::when_set("replicate_source_db", Effect::Keeps), PROTECTED, NO_SNAPSHOT, SNAPSHOT, UNNAMED_SNAPSHOT],
         "its databases",
     ),
     Fact::store(
         &["aws_rds_cluster", "aws_neptune_cluster"],
-        &[Guard::when_set("replication_source_identifier", Effect::Keeps), PROTECTED, NO_SNAPSHOT, SNAPSHOT],
+        &[
+            Guard::when_set("replication_source_identifier", Effect::Keeps),
+            PROTECTED,
+            NO_SNAPSHOT,
+            SNAPSHOT,
+            UNNAMED_SNAPSHOT,
+        ],
         "its databases",
     ),
-    Fact::store(&["aws_docdb_cluster"], &[PROTECTED, NO_SNAPSHOT, SNAPSHOT], "its databases"),
-    Fact::store(&["aws_redshift_cluster"], &[NO_SNAPSHOT, SNAPSHOT], "its databases"),
+    Fact::store(&["aws_docdb_cluster"], &[PROTECTED, NO_SNAPSHOT, SNAPSHOT, UNNAMED_SNAPSHOT], "its databases"),
+    Fact::store(&["aws_redshift_cluster"], &[NO_SNAPSHOT, SNAPSHOT, UNNAMED_SNAPSHOT], "its databases"),
     in_schema(Fact::store(&["aws_lightsail_database"], &[NO_SNAPSHOT, NAMED_SNAPSHOT], "its databases")),
     in_schema(Fact::store(&["aws_redshiftserverless_namespace"], &[], "its databases")),
     Fact::store(&["aws_dynamodb_table"], &[PROTECTION_ENABLED], "its items"),
@@ -52,7 +60,12 @@ pub const FACTS: &[Fact] = &[
         "its files",
     )),
     Fact::store(&["aws_db_snapshot", "aws_db_cluster_snapshot", "aws_ebs_snapshot"], &[], "the backup that it holds"),
-    Fact::store(&["aws_elasticache_cluster", "aws_elasticache_replication_group"], &[SNAPSHOT], "its keys"),
+    Fact::store(
+        &["aws_elasticache_cluster"],
+        &[Guard::when_set("replication_group_id", Effect::Keeps), SNAPSHOT],
+        "its keys",
+    ),
+    Fact::store(&["aws_elasticache_replication_group"], &[SNAPSHOT], "its keys"),
     in_schema(Fact::store(&["aws_memorydb_cluster"], &[NAMED_SNAPSHOT], "its keys")),
     Fact::store(&["aws_elasticsearch_domain"], &[], "its indexes"),
     in_schema(Fact::store(&["aws_opensearch_domain", "aws_opensearchserverless_collection"], &[], "its indexes")),
@@ -60,24 +73,22 @@ pub const FACTS: &[Fact] = &[
     Fact::store(&["aws_ecrpublic_repository"], &[FORCED, UNFORCED], "its images"),
     Fact::store(&["aws_codecommit_repository"], &[], "its commits"),
     Fact::store(&["aws_codeartifact_repository"], &[], "its packages"),
-    Fact::store(
-        &["aws_sqs_queue", "aws_kinesis_stream", "aws_msk_cluster", "aws_mq_broker"],
-        &[],
-        "any messages that it still holds",
-    )
-    .rated(Certainty::Possible),
-    Fact::store(
-        &["aws_cloudwatch_log_group"],
-        &[Guard::new("skip_destroy", "true", Effect::Keeps), PROTECTION_ENABLED],
-        "any logs that it still holds",
-    )
-    .rated(Certainty::Possible),
+    Fact::store(&["aws_msk_cluster", "aws_mq_broker"], &[], BROKERED).rated(Certainty::Likely),
+    Fact::store(&["aws_sqs_queue", "aws_kinesis_stream"], &[], "any messages that it still holds")
+        .rated(Certainty::Possible),
+    Fact::store(&["aws_cloudwatch_log_group"], &[PROTECTION_ENABLED], "any logs that it still holds")
+        .rated(Certainty::Possible),
     Fact::store(&["aws_kms_key"], &[], "the means to decrypt what it encrypted, once its deletion window ends"),
     Fact::store(&["aws_secretsmanager_secret"], &[], "its stored versions, once any recovery window ends"),
     Fact::store(
         &["aws_cognito_user_pool"],
         &[Guard::new("deletion_protection", "ACTIVE", Effect::Refuses)],
         "its users",
+    ),
+    Fact::store(
+        &["aws_organizations_account"],
+        &[Guard::new("close_on_deletion", "false", Effect::Keeps)],
+        "everything in it, since the account is closed",
     ),
     Fact::store(&["aws_directory_service_directory"], &[], "its users and groups"),
     Fact::new(

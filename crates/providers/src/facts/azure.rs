@@ -20,7 +20,17 @@ const fn purged_by_default(types: Names, feature: &'static str) -> Fact {
 pub const FACTS: &[Fact] = &[
     Fact::store(&["azurerm_storage_account"], &[], "its blobs, files, tables and queues"),
     Fact::store(&["azurerm_storage_container", "azurerm_storage_data_lake_gen2_filesystem"], &[], "its blobs"),
-    Fact::store(&["azurerm_storage_share", "azurerm_managed_disk", "azurerm_netapp_volume"], &[], "its files"),
+    Fact::store(&["azurerm_storage_share", "azurerm_managed_disk"], &[], "its files"),
+    Fact {
+        source: "netapp_volume_resource.go",
+        ..Fact::store(
+            &["azurerm_netapp_volume"],
+            &[Guard::always(Effect::RefusesUnless("its features block turns prevent_volume_destruction off"))],
+            "its files",
+        )
+    },
+    Fact::store(&["azurerm_subscription"], &[], "everything in it, since by default the subscription is cancelled")
+        .rated(Certainty::Likely),
     Fact::store(&["azurerm_storage_table"], &[], "its entities"),
     Fact::store(&["azurerm_snapshot"], &[], "the backup that it holds"),
     Fact::store(
@@ -57,7 +67,15 @@ pub const FACTS: &[Fact] = &[
         &[],
         "its documents",
     ),
-    Fact::store(&["azurerm_postgresql_flexible_server", "azurerm_mysql_flexible_server"], &[Guard::new("replication_role", "None", Effect::Unguarded), Guard::new("create_mode", "Replica", Effect::Keeps)], "its databases"),
+    Fact::store(
+        &["azurerm_postgresql_flexible_server", "azurerm_mysql_flexible_server"],
+        &[
+            Guard::new("replication_role", "None", Effect::Unguarded),
+            Guard::new("replication_role", "Source", Effect::Unguarded),
+            Guard::new("create_mode", "Replica", Effect::Keeps),
+        ],
+        "its databases",
+    ),
     Fact::store(&["azurerm_redis_cache"], &[], "its keys"),
     Fact::store(&["azurerm_search_service"], &[], "its indexes"),
     Fact::store(&["azurerm_container_registry"], &[], "its images"),
@@ -65,12 +83,11 @@ pub const FACTS: &[Fact] = &[
     Fact::store(&["azurerm_recovery_services_vault", "azurerm_data_protection_backup_vault"], &[], "its backups"),
     Fact::store(&["azurerm_key_vault"], &[], "its keys, secrets and certificates, once it is purged"),
     Fact::store(&["azurerm_key_vault_key"], &[], "the means to decrypt what it encrypted, once it is purged"),
+    Fact::store(&["azurerm_servicebus_namespace", "azurerm_eventhub_namespace"], &[], BROKERED).rated(Certainty::Likely),
     Fact::store(
         &[
-            "azurerm_servicebus_namespace",
             "azurerm_servicebus_queue",
             "azurerm_servicebus_subscription",
-            "azurerm_eventhub_namespace",
             "azurerm_eventhub",
             "azurerm_storage_queue",
         ],
@@ -101,6 +118,7 @@ pub const FACTS: &[Fact] = &[
     Fact::new(
         &["azurerm_app_configuration"],
         Kind::ReservesName(Reservation {
+            purged_unless: Some("app_configuration"),
             locked_by: Some(("purge_protection_enabled", "azurerm_app_configuration")),
             ..Reservation::new("name", &[], "recover or purge the deleted store, and apply again")
         }),

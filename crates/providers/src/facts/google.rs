@@ -75,6 +75,20 @@ pub const FACTS: &[Fact] = &[
         ],
         "its rows",
     ),
+    Fact::new(
+        &["google_bigquery_table"],
+        Kind::HoldsParts(Parts { attribute: "schema", key: "name", unless: Some("ignore_auto_generated_schema") }),
+        "column",
+        "resource_bigquery_table.go",
+    )
+    .rated(Certainty::Certain),
+    Fact::new(
+        &["google_bigtable_table"],
+        Kind::HoldsParts(Parts { attribute: "column_family", key: "family", unless: None }),
+        "column family",
+        "resource_bigtable_table.go",
+    )
+    .rated(Certainty::Certain),
     Fact::store(
         &["google_bigtable_table"],
         &[ABANDON, PREVENT, Guard::new("deletion_protection", "PROTECTED", Effect::Refuses)],

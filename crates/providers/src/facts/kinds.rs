@@ -5,7 +5,11 @@ pub type Names = &'static [&'static str];
 pub enum Kind {
     /// The reason names the contents: "its tables". The first guard that applies counts.
     HoldsData(&'static [Guard]),
-    /// The reason is a sentence without its full stop, here and below.
+    /// The reason names one of the parts: "column".
+    HoldsParts(Parts),
+    Holds(super::Holding),
+    /// Replacing it does no harm. The reason is a sentence without its full stop, here and below.
+    Routine,
     ReservesName(Reservation),
     /// Two objects cannot have the same value of this attribute, so neither can an old and a new one.
     UniqueName(Name),
@@ -34,8 +38,9 @@ pub enum Kind {
 
 /// An attribute that changes what a destroy does. It counts as it stands in the state, not in the configuration.
 pub struct Guard {
+    /// Empty for a guard that always applies.
     pub attribute: &'static str,
-    /// `None` for any value but a blank one.
+    /// `None` for any value but a blank one. Empty for no value, which only a whole plan can show.
     pub value: Option<&'static str>,
     pub effect: Effect,
 }
@@ -48,6 +53,8 @@ pub enum Effect {
     Unguarded,
     Refuses,
     RefusesUnlessEmpty,
+    /// Nobody chose this as a protection, so whoever meets it will lift it. The clause says how.
+    RefusesUnless(&'static str),
     Snapshot,
     NoSnapshot,
     /// The contents are deleted first, so that nothing refuses.
@@ -62,6 +69,14 @@ impl Guard {
     pub(super) const fn when_set(attribute: &'static str, effect: Effect) -> Guard {
         Guard { attribute, value: None, effect }
     }
+
+    pub(super) const fn when_unset(attribute: &'static str, effect: Effect) -> Guard {
+        Guard::new(attribute, "", effect)
+    }
+
+    pub(super) const fn always(effect: Effect) -> Guard {
+        Guard::when_set("", effect)
+    }
 }
 
 pub(super) const PROTECTED: Guard = Guard::new("deletion_protection", "true", Effect::Refuses);
@@ -72,7 +87,18 @@ pub(super) const UNFORCED: Guard = Guard::new("force_destroy", "false", Effect::
 pub(super) const FORCE_DELETE: &[Guard] = &[
     Guard::new("force_delete", "true", Effect::Empties),
     Guard::new("force_delete", "false", Effect::RefusesUnlessEmpty),
+    Guard::when_unset("force_delete", Effect::RefusesUnlessEmpty),
 ];
+
+/// Named parts of a store. An update that leaves one out deletes it, with its data.
+pub struct Parts {
+    /// A list of objects, or the same as JSON text.
+    pub attribute: &'static str,
+    /// The member of each that names it.
+    pub key: &'static str,
+    /// With this flag on, the provider drops none.
+    pub unless: Option<&'static str>,
+}
 
 pub struct Name {
     /// Dotted; the first of a list of blocks is meant.

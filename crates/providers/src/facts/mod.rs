@@ -2,6 +2,7 @@
 
 mod aws;
 mod azure;
+mod destroys;
 mod google;
 mod kinds;
 mod kubernetes;
@@ -16,6 +17,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+pub use destroys::{Holding, IMAGES, LEFT_ALIVE, PROTECTIONS, Survives, handed_out};
 pub use kinds::*;
 pub use other_stores::store_of;
 pub use refusals::{Refusal, Refused};
@@ -51,6 +53,9 @@ impl Fact {
 
 const OWN_PAGE: &str = "the page of each type";
 
+/// What a message broker holds.
+const BROKERED: &str = "its queues or topics, with their messages";
+
 pub fn all() -> impl Iterator<Item = &'static Fact> {
     [
         aws::FACTS,
@@ -63,6 +68,7 @@ pub fn all() -> impl Iterator<Item = &'static Fact> {
         refusals::FACTS,
         traffic::FACTS,
         unique::FACTS,
+        destroys::FACTS,
     ]
     .into_iter()
     .flatten()

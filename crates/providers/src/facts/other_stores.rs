@@ -64,6 +64,13 @@ pub const FACTS: &[Fact] = &[
         "its tables",
     ),
     store(&["snowflake_table", "databricks_sql_table"], "its rows"),
+    Fact::new(
+        &["snowflake_table", "databricks_sql_table"],
+        Kind::HoldsParts(Parts { attribute: "column", key: "name", unless: None }),
+        "column",
+        "what the type is for",
+    )
+    .rated(Certainty::Possible),
     store(
         &[
             "hcloud_volume",
@@ -115,11 +122,9 @@ pub const FACTS: &[Fact] = &[
     store(&["vault_mount"], "the secrets in it"),
     store(&["gitlab_project", "azuredevops_git_repository", "github_repository"], "its commits"),
     store(&["tfe_workspace"], "its state"),
-    store(
-        &["kafka_topic", "confluent_kafka_topic", "confluent_kafka_cluster", "aiven_kafka", "rabbitmq_queue"],
-        "any messages that it still holds",
-    )
-    .rated(Certainty::Possible),
+    store(&["confluent_kafka_cluster", "aiven_kafka"], BROKERED),
+    store(&["kafka_topic", "confluent_kafka_topic", "rabbitmq_queue"], "any messages that it still holds")
+        .rated(Certainty::Possible),
 ];
 
 /// Stands for a type that is judged by its name or its attributes.

@@ -6,6 +6,8 @@ pub struct Refusal {
     /// Dotted; the first of a list of blocks is meant.
     pub attribute: &'static str,
     pub when: Refused,
+    /// Where `attribute` is only a lower limit: the attribute that holds what the object really has.
+    pub actual: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +21,12 @@ pub enum Refused {
 }
 
 const fn refuses(types: Names, attribute: &'static str, when: Refused, reason: &'static str) -> Fact {
-    Fact::new(types, Kind::Refuses(Refusal { attribute, when }), reason, "the provider's schema, for the names")
+    Fact::new(
+        types,
+        Kind::Refuses(Refusal { attribute, when, actual: None }),
+        reason,
+        "the provider's schema, for the names",
+    )
 }
 
 const DATABASES: Names = &["aws_db_instance", "aws_rds_cluster", "aws_docdb_cluster", "aws_neptune_cluster"];
@@ -68,7 +75,16 @@ pub const FACTS: &[Fact] = &[
     refuses(&["google_sql_database_instance"], "settings.disk_size", Refused::Decrease, NO_SHRINKING),
     refuses(&["aws_eks_cluster"], "version", Refused::SkippedRelease, ONE_AT_A_TIME),
     refuses(&["azurerm_kubernetes_cluster"], "kubernetes_version", Refused::SkippedRelease, ONE_AT_A_TIME),
-    refuses(&["google_container_cluster"], "min_master_version", Refused::SkippedRelease, ONE_AT_A_TIME),
+    Fact::new(
+        &["google_container_cluster"],
+        Kind::Refuses(Refusal {
+            attribute: "min_master_version",
+            when: Refused::SkippedRelease,
+            actual: Some("master_version"),
+        }),
+        ONE_AT_A_TIME,
+        "resource_container_cluster.go",
+    ),
     refuses(&["aws_eks_cluster"], "version", Refused::Decrease, "EKS does not as a rule go back to an older version")
         .rated(Certainty::Possible),
     refuses(

@@ -109,12 +109,9 @@ pub const FACTS: &[Fact] = &[
         "the files on its disks",
     )
     .rated(Certainty::Likely),
-    store(
-        &["aws_msk_serverless_cluster", "aws_msk_topic", "aws_kinesis_video_stream"],
-        &[],
-        "any messages that it still holds",
-    )
-    .rated(Certainty::Possible),
+    store(&["aws_msk_serverless_cluster", "azurerm_hdinsight_kafka_cluster"], &[], BROKERED).rated(Certainty::Likely),
+    store(&["aws_msk_topic", "aws_kinesis_video_stream"], &[], "any messages that it still holds")
+        .rated(Certainty::Possible),
     store(&["aws_glue_catalog_database"], &[], "the definitions of its tables, though not their files")
         .rated(Certainty::Possible),
     store(&["aws_athena_database"], &[FORCED, UNFORCED], "the definitions of its tables, though not their files")
@@ -239,8 +236,7 @@ pub const FACTS: &[Fact] = &[
     store(&["azurerm_kubernetes_cluster", "azurerm_redhat_openshift_cluster"], &[], "its workloads and their objects")
         .rated(Certainty::Likely),
     store(&["azurerm_vmware_private_cloud"], &[], "everything in it"),
-    store(&["azurerm_servicebus_topic", "azurerm_hdinsight_kafka_cluster"], &[], "any messages that it still holds")
-        .rated(Certainty::Possible),
+    store(&["azurerm_servicebus_topic"], &[], "any messages that it still holds").rated(Certainty::Possible),
     store(
         &[
             "google_oracle_database_autonomous_database",
@@ -277,7 +273,12 @@ pub const FACTS: &[Fact] = &[
             "google_logging_organization_bucket_config",
             "google_logging_billing_account_bucket_config",
         ],
-        POLICY,
+        &[
+            Guard::new("bucket_id", "_Default", Effect::Keeps),
+            Guard::new("bucket_id", "_Required", Effect::Keeps),
+            ABANDON,
+            PREVENT,
+        ],
         "its logs, unless it is recovered in time",
     )
     .rated(Certainty::Possible),
@@ -311,10 +312,7 @@ pub const FACTS: &[Fact] = &[
     store(&["google_apigee_organization", "google_vmwareengine_private_cloud"], POLICY, "everything in it"),
     store(&["google_workbench_instance", "google_notebooks_instance"], POLICY, "the files on its disks")
         .rated(Certainty::Likely),
-    store(
-        &["google_managed_kafka_cluster", "google_managed_kafka_topic", "google_pubsub_lite_topic"],
-        POLICY,
-        "any messages that it still holds",
-    )
-    .rated(Certainty::Possible),
+    store(&["google_managed_kafka_cluster"], POLICY, BROKERED).rated(Certainty::Likely),
+    store(&["google_managed_kafka_topic", "google_pubsub_lite_topic"], POLICY, "any messages that it still holds")
+        .rated(Certainty::Possible),
 ];

@@ -12,10 +12,24 @@ fn the_overview_counts_each_cause_by_action() {
 }
 
 #[test]
-fn a_plan_that_destroys_is_never_called_harmless() {
-    let harmless = |session: &mut whyplan_session::Session| ask!(session, Overview).harmless.unwrap().to_string();
-    assert!(harmless(&mut open(plans::with_secret())).contains("harmless"));
-    assert!(!harmless(&mut open([plans::fan(1)])).contains("harmless"));
+fn nothing_is_green_beside_a_destroy_an_error_a_recurring_change_or_an_unread_file() {
+    let update = |name: &str| {
+        format!(
+            "  # disk.{name} will be updated in-place\n  ~ resource \"disk\" \"{name}\" {{\n      ~ size = 1 -> 2\n    }}\n\n\
+            Plan: 0 to add, 1 to change, 0 to destroy.\n"
+        )
+    };
+    let is_clear = |others: &[(&str, &str)]| {
+        let mut files = vec![whyplan_session::File::new("app/plan.txt", update("app"))];
+        files.extend(others.iter().map(|&(name, text)| whyplan_session::File::new(name, text.to_owned())));
+        let session = whyplan_session::Session::open(files, &mut |_| {}).unwrap();
+        session.analysis().plans().any(|plan| plan.overview().is_clear)
+    };
+    assert!(is_clear(&[]) && is_clear(&[("db/plan.txt", &update("db"))]));
+    assert!(!is_clear(&[("db/plan.txt", &(update("db") + "\nError: no quota\n\n  with disk.db,\n"))]));
+    assert!(!is_clear(&[("db/plan.txt", &format!("This comes back after every apply:\n\n{}", update("db")))]));
+    assert!(!is_clear(&[("db/plan.txt", update("db").split("Plan:").next().unwrap())]));
+    assert!(!ask!(open([plans::fan(1)]), Overview).is_clear);
 }
 
 #[test]

@@ -37,6 +37,8 @@ pub struct Header {
     pub kind: Kind,
     /// Without it the line may be somebody's sentence.
     pub has_hash: bool,
+    /// The notes so far end inside the identity that OpenTofu imports it by.
+    is_in_identity: bool,
 }
 
 impl Header {
@@ -72,12 +74,21 @@ impl Header {
                 None => read_phrase(phrase, &mut instance)?,
             },
         }
-        Some(Header { instance, kind, has_hash })
+        Some(Header { instance, kind, has_hash, is_in_identity: false })
     }
 
     /// Takes in a trimmed line such as `# (because ...)`, if it is one.
     pub fn add_note(&mut self, text: &str) -> bool {
         let note = text.trim_start_matches(['#', '\\', ' ']);
+        if self.is_in_identity && text.starts_with('#') && Header::parse(text).is_none() {
+            self.is_in_identity = note != "}";
+            return true;
+        }
+        if let Some(identity) = note.strip_prefix("imported using resource identity:") {
+            self.instance.importing.get_or_insert_default();
+            self.is_in_identity = identity.ends_with('{');
+            return true;
+        }
         if note.starts_with("Warning: this will destroy") {
             return true;
         }

@@ -70,7 +70,7 @@ fn under_header(mut header: Header, lines: &[Line]) -> Option<(Block, usize)> {
     while let Some(next) = next_filled(lines, used).filter(|&next| header.add_note(lines[next].trimmed())) {
         used = next + 1;
     }
-    let Header { mut instance, kind, has_hash } = header;
+    let Header { mut instance, kind, has_hash, .. } = header;
     let next = next_filled(lines, used);
     match next.zip(next.and_then(|next| Opener::parse(lines[next].trimmed()))) {
         Some((next, opener)) if opener.address.type_name() == instance.address.type_name() => {

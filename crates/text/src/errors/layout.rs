@@ -51,7 +51,13 @@ pub fn read(lines: &[Line]) -> Option<(Failure, usize)> {
     if text.starts_with("Error: ") || text.starts_with("Error:\t") {
         let used = paragraph_end(lines, 0);
         let summary = joined(&lines[..used]).trim_matches('`').strip_prefix("Error:")?.trim().to_owned();
-        return (!is_wrapper(&summary)).then(|| under_summary(summary, lines, used));
+        if announces_errors(&summary) {
+            return announced(summary, lines, used);
+        }
+        let (failure, used) = under_summary(summary, lines, used);
+        let is_own = has_frame(lines) || failure.stands_alone();
+        return (!failure.summary.is_empty() && (is_own || !is_exit_notice(&failure.summary)))
+            .then_some((failure, used));
     }
     bullet(lines)
 }
@@ -165,13 +171,30 @@ fn under_summary(summary: String, lines: &[Line], mut used: usize) -> (Failure, 
     (Failure::new(summary, details.join("\n\n"), location), used)
 }
 
-/// Whether a summary only announces other errors, or reports that a program failed.
-fn is_wrapper(summary: &str) -> bool {
-    let phrases = ["error(s) occurred", "errors occurred", "error occurred", "exit code", "exit status", "exited with"];
-    let is_short = summary.len() <= LONGEST_TITLE;
-    summary.is_empty()
-        || summary.starts_with("Error applying plan")
-        || is_short && phrases.iter().any(|phrase| summary.contains(phrase))
+/// `2 errors occurred:`, which a list of them follows.
+fn announces_errors(summary: &str) -> bool {
+    let endings = ["error(s) occurred", "errors occurred", "error occurred", "Error applying plan"];
+    summary.is_empty() || endings.iter().any(|ending| summary.trim_end_matches(':').ends_with(ending))
+}
+
+/// A provider's own list of messages is one error. A list that names resources is read bullet by bullet.
+fn announced(mut summary: String, lines: &[Line], mut used: usize) -> Option<(Failure, usize)> {
+    while let Some(start) = (used..lines.len()).find(|&position| !is_gap(&lines[position])) {
+        let text = unboxed(&lines[start]).trim();
+        if Bullet::parse(&lines[start]).is_some() {
+            return None;
+        } else if !text.starts_with("* ") && !announces_errors(text) {
+            break;
+        }
+        used = paragraph_end(lines, start);
+        summary = [summary.as_str(), &joined(&lines[start..used])].join(" ");
+    }
+    (!summary.is_empty()).then(|| under_summary(summary, lines, used))
+}
+
+/// What a CI system says of a step's status, which `-detailed-exitcode` sets for a good plan too.
+fn is_exit_notice(summary: &str) -> bool {
+    summary.len() <= LONGEST_TITLE && ["exit code", "exit status", "exited with"].iter().any(|it| summary.contains(it))
 }
 
 /// `* a.b (destroy): message`
@@ -185,7 +208,7 @@ struct Bullet<'a> {
 fn bullet(lines: &[Line]) -> Option<(Failure, usize)> {
     let Bullet { mut address, mut is_destroy, mut message } = Bullet::parse(&lines[0])?;
     let mut start = 0;
-    while is_wrapper(message) {
+    while announces_errors(message) {
         start = next_filled(lines, start + 1)?;
         let inner = Bullet::parse(&lines[start])?;
         let in_module = |outer: &Address, inner: &Address| {

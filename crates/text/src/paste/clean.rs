@@ -1,4 +1,4 @@
-//! Repairs characters. Lines keep their numbers, unless the whole plan is one escaped string.
+//! Repairs characters. Lines keep their numbers, unless the plan is inside escaped strings.
 
 use std::borrow::Cow;
 
@@ -8,12 +8,9 @@ const SPELT_ESCAPES: [&str; 10] = ["^[", "␛", "←", "\u{fffd}", "\\u001b", "\
 const ENTITIES: [(&str, &str); 7] =
     [("&quot;", "\""), ("&#34;", "\""), ("&#39;", "'"), ("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", " "), ("&amp;", "&")];
 
-/// The frame of an error, in UTF-8 that was read as Windows-1252 or as code page 437.
-const GARBLED_FRAMES: [(&str, &str); 6] =
-    [("â”‚", "│"), ("â•·", "╷"), ("â•µ", "╵"), ("Γöé", "│"), ("Γò╖", "╷"), ("Γò╡", "╵")];
-
 /// The paste without colour codes, carriage returns and typographic substitutes.
 pub fn clean(paste: &str) -> String {
+    let paste = &super::json_log::as_text(paste);
     let paste = &unescaped(paste);
     let has_broken_codes = paste.match_indices("[0m").any(|(at, _)| !paste[..at].ends_with('\x1b'));
     let separator = if paste.contains('\n') { '\n' } else { '\r' };
@@ -26,13 +23,10 @@ pub fn clean(paste: &str) -> String {
         if is_escaped_html(&line) {
             line = replaced(&line, &ENTITIES).into();
         }
-        if line.contains(['â', 'Γ']) {
-            line = replaced(&line, &GARBLED_FRAMES).into();
-        }
         push_plain(&line, &mut cleaned);
         cleaned.push('\n');
     }
-    cleaned
+    super::frames::restored(cleaned)
 }
 
 /// Some tools print a plan only as a string of JSON, or with its line ends encoded as in a URL.

@@ -1,6 +1,8 @@
 //! Undoes what terminals, CI systems, mail and browsers do to Terraform's output.
 
 mod clean;
+mod frames;
+mod json_log;
 mod prefix;
 mod run_on;
 mod thinning;

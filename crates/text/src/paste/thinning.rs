@@ -16,7 +16,7 @@ const LONGEST_BLOCK: usize = 2_000_000;
 const LONGEST_MESSAGE: usize = 8_000;
 
 /// What a line holds, and how many bytes after it belong with it.
-const CLUES: [(&str, usize); 26] = [
+const CLUES: [(&str, usize); 29] = [
     ("following actions", LONGEST_BLOCK),
     ("resource \"", LONGEST_BLOCK),
     ("data \"", LONGEST_BLOCK),
@@ -24,6 +24,9 @@ const CLUES: [(&str, usize); 26] = [
     ("following action(s)", LONGEST_BLOCK),
     ("Error", LONGEST_MESSAGE),
     ("will be processed", LONGEST_MESSAGE),
+    ("units will be run", LONGEST_MESSAGE),
+    ("- Unit ", 0),
+    ("Run failed", 0),
     ("Run Summary", LONGEST_MESSAGE),
     ("erraform ", 0),
     ("OpenTofu", 0),

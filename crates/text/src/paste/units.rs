@@ -106,5 +106,5 @@ fn names(prefix: &str) -> Vec<&str> {
 fn belongs_to_plan(text: &str) -> bool {
     Header::parse(text).is_some()
         || stream::starts_message(text)
-        || matches!(Landmark::parse(text), Some(Landmark::Heading { .. } | Landmark::NoChanges))
+        || matches!(Landmark::parse(text), Some(Landmark::Heading { .. } | Landmark::NoChanges | Landmark::NoDrift))
 }

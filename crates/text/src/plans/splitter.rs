@@ -170,6 +170,10 @@ impl Splitter {
                 let draft = self.enter(has_begun, span);
                 (draft.has_no_changes, draft.is_ended) = (true, true);
             }
+            Landmark::NoDrift => {
+                self.landmark(Landmark::NoChanges, span);
+                self.current.status.mode = PlanMode::RefreshOnly;
+            }
             Landmark::Mode(mode) => {
                 self.current.status.mode = mode;
                 self.current.is_ended |= mode == PlanMode::RefreshOnly;

@@ -1,6 +1,7 @@
 //! `--fail-on` never passes what it has not read, and never fails what is whole.
 
 mod inputs;
+mod logs;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -17,7 +18,7 @@ fn gate(name: &str, input: impl AsRef<[u8]>) -> Ran {
 fn assert_blind(input: impl AsRef<[u8]>, cause: &str) {
     let ran = gate("destroy", input);
     assert!(ran.status == 2 && ran.stderr.contains(cause), "{}: {}", ran.status, ran.stderr);
-    assert!(!ran.stdout.contains("harmless"), "{}", ran.stdout);
+    assert!(!ran.stdout.contains("Nothing is destroyed"), "{}", ran.stdout);
 }
 
 const FORMS: [fn(bool) -> String; 5] = [text, plan_json, stream, terragrunt, atlantis];
@@ -68,7 +69,7 @@ fn no_damage_to_a_destroying_input_lets_it_pass() {
 }
 
 #[test]
-fn a_run_that_failed_beside_a_harmless_one_is_a_blind_spot() {
+fn a_run_that_failed_beside_a_good_one_is_a_blind_spot() {
     let (app, error) = (unit("app", &text(false)), "╷\n│ Error: Error acquiring the state lock\n╵\n");
     assert_blind(app.clone() + &unit("db", error), "stdin, db has a run that failed");
     assert_blind(text(false) + "\n" + error, "another run may have failed");

@@ -4,23 +4,6 @@ use whyplan_model::{Path, Secret, Step, Value};
 
 use crate::values::{dotted, fingerprint, is_label};
 
-/// The attributes that name an object in its service.
-const NAMES: &[&str] = &[
-    "name",
-    "metadata.name",
-    "account_id",
-    "alarm_name",
-    "bucket_name",
-    "cluster_identifier",
-    "dataset_id",
-    "domain_name",
-    "family",
-    "filename",
-    "function_name",
-    "identifier",
-    "replication_group_id",
-];
-
 /// The attributes that say where it lives, besides those that end in `_id` or `_name`.
 const PLACES: &[&str] = &["bucket", "key", "location", "namespace", "project", "region", "role", "type", "zone"];
 
@@ -39,9 +22,9 @@ pub struct Likeness {
 
 impl Likeness {
     /// With `may_be_cut`, what either side lacks says nothing.
-    pub fn of(old: &Value, new: &Value, may_be_cut: bool) -> Likeness {
-        let name =
-            NAMES.iter().map(|name| (dotted(old, name), dotted(new, name))).find(|(_, new)| new.as_str().is_some());
+    pub fn of(type_name: &str, old: &Value, new: &Value, may_be_cut: bool) -> Likeness {
+        let mut names = whyplan_providers::naming_arguments(type_name).map(|it| (dotted(old, &it), dotted(new, &it)));
+        let name = names.find(|(_, new)| new.as_str().is_some());
         let has_same_name = name.is_some_and(|(old, new)| !new.is_blank() && old.same_as(new));
         let mut likeness = Likeness { has_same_name, ..Likeness::default() };
         if !old.is_blank() && !new.is_blank() {

@@ -83,7 +83,8 @@ fn pair_up(context: &Context, of_one_type: Vec<InstanceId>) -> Vec<Twins> {
 
 fn twins(context: &Context, old: InstanceId, new: InstanceId) -> Option<Twins> {
     let (gone, made) = (&context.plan[old], &context.plan[new]);
-    let likeness = Likeness::of(gone.before.get(), made.after.get(), context.plan.form == Form::Text);
+    let may_be_cut = context.plan.form == Form::Text;
+    let likeness = Likeness::of(made.address.type_name(), gone.before.get(), made.after.get(), may_be_cut);
     let swaps_keys = is_key_swap(&gone.address, &made.address);
     let fits = match (likeness.has_same_name, likeness.differences.is_empty()) {
         (true, _) => likeness.is_close(),

@@ -1,7 +1,8 @@
 //! What follows the opening: each error, finding and cause in full, then the rest of the plan.
 
+use whyplan_findings::RuleId;
 use whyplan_model::{Prose, code, prose};
-use whyplan_protocol::{Capped, Cause, Finding, Overview, PlanError, Sign, Stop, TextLine, number, words};
+use whyplan_protocol::{Capped, Cause, Finding, Overview, PlanError, Sign, Stop, TextLine, Tone, number, words};
 use whyplan_sort::Sort;
 
 use super::opening::{self, at};
@@ -16,7 +17,9 @@ const MOST_ROWS: usize = 20;
 const MOST_ERROR_LINES: usize = 12;
 
 pub fn sections(it: Explained, overview: &Overview, warnings: &[Prose]) -> Vec<Section> {
-    let mut sections: Vec<_> = overview.errors.iter().map(error).chain(overview.findings.iter().map(finding)).collect();
+    let (brief, in_full): (Vec<_>, Vec<_>) = overview.findings.iter().partition(|each| takes_one_line(each));
+    let mut sections: Vec<_> = overview.errors.iter().map(error).chain(in_full.into_iter().map(finding)).collect();
+    sections.extend(other_destroys(&brief));
     let mut bands: Vec<_> = it.stories().bands.iter().collect();
     bands.order_by_key(|band| is_outside(it, band));
     let untold = bands.split_off(bands.len().min(MOST_BANDS));
@@ -49,6 +52,17 @@ fn section(title: Line, blocks: Vec<Block>) -> Section {
 
 fn is_outside(it: Explained, band: &Band) -> bool {
     band.causes.iter().all(|&cause| it.explanation.causes[cause].outside.is_some())
+}
+
+fn takes_one_line(finding: &Finding) -> bool {
+    finding.rule == RuleId::DestructiveChange.name() && finding.tone == Tone::Note && !finding.is_accepted
+}
+
+fn other_destroys(notes: &[&Finding]) -> Option<Section> {
+    let lines = notes.iter().map(|note| Line::plain(note.message.clone())).collect();
+    let (label, aside) = (Some(Label::of_tone(Tone::Note)), code(&notes.first()?.rule));
+    let title = Line { label, aside, ..Line::strong("Destroyed or replaced, with no harm that whyplan knows of") };
+    Some(section(title, vec![Block::List("", lines)]))
 }
 
 fn error(error: &PlanError) -> Section {

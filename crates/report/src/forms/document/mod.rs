@@ -25,7 +25,7 @@ pub struct Section {
 }
 
 pub enum Block {
-    /// The verdict, and under it the counts.
+    /// The verdict, and under it where the plan is from.
     Heading(Line, Line),
     Paragraph(Line),
     /// With a title, which may be empty.

@@ -6,7 +6,7 @@ use whyplan_protocol::{Cause, Finding, Overview, Place, PlanError, Tone, number,
 use super::{Block, Label, Line, more};
 use crate::Explained;
 use crate::forms::text::height;
-use crate::names::{shortened, tally_text};
+use crate::names::shortened;
 
 /// As a terminal wraps them. Only what a reader must know before trusting the plan can make it longer.
 const MOST_LINES: usize = 20;
@@ -92,12 +92,8 @@ fn heading(it: Explained, overview: &Overview) -> Block {
     let plans = it.bundle().plans.len();
     // Among several plans, an all-clear must not pass for a verdict on the others.
     let which = if plans > 1 { format!("Plan {} of {plans}: ", it.index + 1) } else { String::new() };
-    let verdict = overview.verdict.as_ref().map(|verdict| &verdict.text).or(overview.harmless.as_ref());
-    let verdict = verdict.map_or_else(Prose::default, |verdict| prose![verdict.clone(), " "]);
-    let tally = tally_text(&it.tab().tally);
-    let byline = if tally.is_empty() { it.byline() } else { format!("· {}", it.byline()) };
-    let counts = Line { strong: tally.into(), ..Line::plain(byline) };
-    Block::Heading(Line::strong(prose![which, verdict, overview.headline.clone()]), counts)
+    let verdict = overview.verdict.as_ref().map(|verdict| prose![" ", verdict.text.clone()]).unwrap_or_default();
+    Block::Heading(Line::strong(prose![which, overview.headline.clone(), verdict]), Line::plain(it.byline()))
 }
 
 pub fn at(place: &Option<Place>) -> Prose {

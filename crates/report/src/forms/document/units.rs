@@ -1,7 +1,7 @@
 //! Several plans, such as the units of a monorepo, in one table.
 
-use whyplan_model::{Action, Prose, code, counted, prose};
-use whyplan_protocol::{Capped, Tone, number};
+use whyplan_model::{Action, Prose, code, prose};
+use whyplan_protocol::{Capped, Tone};
 use whyplan_sort::Sort;
 
 use super::{Block, Chapter, Label, Line, details, more};
@@ -21,17 +21,12 @@ pub fn summary(analysis: &Analysis) -> (Option<Chapter>, Vec<Explained<'_>>) {
         });
     }
     let errors = plans.iter().map(|it| it.plan.errors.len()).sum();
-    let verdict = analysis.verdict(0..analysis.findings().len(), errors).map(|verdict| prose![verdict.text, " "]);
-    let changing = plans.iter().filter(|it| it.plan.changes().next().is_some()).count();
-    let have = if changing == 1 { "has" } else { "have" };
-    let headline = format!("{} of {} {have} changes.", number(changing), counted(plans.len(), "plan"));
-    let actions = plans.iter().flat_map(|it| it.plan.changes().map(|(_, instance)| instance.action));
-    let tally = tally_text(&crate::names::tally(actions));
+    let verdict = analysis.verdict(0..analysis.findings().len(), errors).map(|verdict| prose![" ", verdict.text]);
 
     let rows = Capped::new(&plans, MOST_ROWS, |&it| row(it));
     let headings = ["Plan", "Changes", "Findings", "Read first"].map(Prose::from);
     let mut opening = vec![
-        Block::Heading(Line::strong(prose![verdict.unwrap_or_default(), headline]), Line::strong(tally)),
+        Block::Heading(Line::strong(prose![analysis.headline(), verdict.unwrap_or_default()]), Line::default()),
         Block::Table([headings].into_iter().chain(rows.items).collect()),
     ];
     opening.extend(more(rows.more, "plan").map(Block::Paragraph));

@@ -1,23 +1,28 @@
 //! Something that holds data is destroyed or replaced.
 
+mod dropped_parts;
+
 use whyplan_explain::{EdgeKind, Origin};
-use whyplan_model::{Action, Instance, InstanceId, Mode, PlanMode, Prose, Reason, code, prose};
+use whyplan_model::{Action, InstanceId, PlanMode, Prose, Reason, code, prose};
 
 use crate::context::{Context, distinct, grouped};
-use crate::facts::{Effect, Fact, Guard, store_of};
-use crate::values::{dotted, scalar};
+use crate::destruction::{self, Loss, loss_of_data};
+use crate::facts::Effect;
+use crate::values::scalar;
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
 pub const RULE: Rule = Rule {
     id: RuleId::DataLoss,
     name: "data-loss",
     summary: "Something that holds data is destroyed or replaced.",
-    fires_when: "a plan destroys a database, bucket, disk, registry, key or the like. The finding says what the state \
-        has to protect it: deletion protection, a final snapshot, or a refusal to delete what is not empty. A destroy \
+    fires_when: "a plan destroys a database, bucket, disk, registry, key, message broker, account or the like, or an \
+        update drops a column. It is a danger also in a destroy plan, and with a final snapshot. It is a warning where \
+        the apply would stop at deletion protection, or at a refusal to delete what is not empty. A destroy \
         uses those settings as they stand in the state, so an edit of them in the same plan comes too late. A \
         type that no table lists is judged by its name and attributes, and its finding is only possible.",
     stays_quiet_when: "the object is left alive (a forget, `skip_destroy`, an `ABANDON` policy), is a read replica, a \
-        view or an external table, or holds only what is in the configuration.",
+        view or an external table, is a boot disk that is replaced for a new image, or holds only what is in the \
+        configuration.",
     remedy: "Undo the cause, or take a snapshot and restore it into the new object. `prevent_destroy` makes such a \
         plan fail. A `removed` block drops a resource from the state and leaves it alive.",
     check,
@@ -29,31 +34,8 @@ const RESTORED_FROM: &[&str] = &["snapshot_identifier", "snapshot_id", "snapshot
 /// Steps upstream that are searched for the edit behind a replacement.
 const FARTHEST: usize = 64;
 
-struct Loss {
-    instance: InstanceId,
-    fact: &'static Fact,
-    guard: Option<&'static Guard>,
-    /// The type has guards, but the input may leave them out.
-    may_be_guarded: bool,
-}
-
 fn check(context: &Context) -> Vec<Finding> {
-    // A deposed object holds its data like any other.
-    let destroyed = context.plan.changes().filter(|(_, it)| it.address.mode() == Mode::Managed && it.action.destroys());
-    let losses = destroyed.filter_map(|(id, instance)| {
-        let (fact, guards) =
-            store_of(instance.address.type_name(), |name| !instance.before.get().attribute(name).is_null())?;
-        let guard =
-            guards.iter().find(|guard| applies(guard, instance)).filter(|guard| guard.effect != Effect::Unguarded);
-        let shows_all = context.plan.capabilities().lists_unchanged;
-        let may_be_guarded = guard.is_none() && !guards.is_empty() && !shows_all;
-        guard.is_none_or(|guard| guard.effect != Effect::Keeps).then_some(Loss {
-            instance: id,
-            fact,
-            guard,
-            may_be_guarded,
-        })
-    });
+    let losses = destruction::destroyed(context).filter_map(|id| loss_of_data(context, id));
     let groups = grouped(losses, |loss| {
         let (instance, story) = (&context.plan[loss.instance], context.explanation.story(loss.instance));
         let guard = loss.guard.map(|guard| (guard.attribute, guard.effect));
@@ -67,27 +49,17 @@ fn check(context: &Context) -> Vec<Finding> {
             &story.forces,
         )
     });
-    groups.iter().map(|group| report(context, group)).collect()
-}
-
-fn applies(guard: &Guard, instance: &Instance) -> bool {
-    let held = dotted(instance.before.get(), guard.attribute);
-    guard.value.map_or(!held.is_blank(), |value| scalar(held) == Some(value))
+    groups.iter().map(|group| report(context, group)).chain(dropped_parts::check(context)).collect()
 }
 
 fn report(context: &Context, group: &[Loss]) -> Finding {
-    let Loss { instance, fact, guard, .. } = group[0];
+    let Loss { fact, guard, .. } = group[0];
     let subjects: Vec<_> = group.iter().map(|loss| loss.instance).collect();
-    let verb = match &context.plan[instance] {
-        it if it.deposed.is_some() => "rid of its deposed object",
-        it if it.action.is_replace() => "replaced",
-        _ => "destroyed",
-    };
     let effect = guard.map(|guard| guard.effect);
-    let is_cushioned = matches!(effect, Some(Effect::Refuses | Effect::RefusesUnlessEmpty | Effect::Snapshot));
+    let is_cushioned = matches!(effect, Some(Effect::Refuses | Effect::RefusesUnlessEmpty));
+    let may_be_saved = matches!(effect, Some(Effect::Snapshot | Effect::RefusesUnless(_)));
     let is_guess = fact.types.is_empty();
-    let is_intended = context.plan.status.mode == PlanMode::Destroy;
-    let is_mild = is_cushioned || is_intended || fact.certainty == Certainty::Possible;
+    let is_mild = is_cushioned || fact.certainty == Certainty::Possible;
     let roots =
         subjects.iter().flat_map(|&id| context.explanation.story(id).roots.iter().copied().filter(move |&it| it != id));
     Finding {
@@ -100,15 +72,13 @@ fn report(context: &Context, group: &[Loss]) -> Finding {
             }
         ],
         message: prose![
-            context.each_of(&subjects),
-            " is ",
-            verb,
+            destruction::told(context, &subjects),
             ", which loses ",
             fact.reason,
             ". ",
             protection(context, &group[0])
         ],
-        certainty: if is_cushioned || group[0].may_be_guarded {
+        certainty: if is_cushioned || may_be_saved || group[0].may_be_guarded {
             fact.certainty.max(Certainty::Likely)
         } else {
             fact.certainty
@@ -136,16 +106,15 @@ fn protection(context: &Context, loss: &Loss) -> Prose {
             None => prose!["The plan shows nothing that protects or copies it."],
         };
     };
-    let setting =
-        guard.value.map_or_else(|| code(guard.attribute), |value| code(format!("{} = {value}", guard.attribute)));
     let outcome = match guard.effect {
         Effect::Refuses => "the apply stops there, after whatever comes before it.",
         Effect::RefusesUnlessEmpty => "the apply stops there unless it is empty.",
+        Effect::RefusesUnless(condition) => return prose!["The provider refuses the destroy unless ", condition, "."],
         Effect::Snapshot => "a last snapshot is taken, which Terraform does not restore.",
         Effect::NoSnapshot => "no last snapshot is taken.",
         Effect::Empties | Effect::Keeps | Effect::Unguarded => "its contents are deleted without a question.",
     };
-    prose!["The state has ", setting, ", so ", outcome]
+    prose!["The state has ", destruction::setting(guard), ", so ", outcome]
 }
 
 /// What sets off a replacement. Unless its cause is a variable or the like, the title would also name edits that
