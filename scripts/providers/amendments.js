@@ -1,42 +1,45 @@
-// What the probes get wrong. A placeholder meets few of the conditions on which a provider replaces something.
+// What neither the probes nor a reading of the source by rule can tell. Each entry was read in the provider's source.
 
-/** Such conditions are mostly a shrinking size, an older version or another tier, so nothing is claimed of these. */
-const OFTEN_CONDITIONAL = /(^|_)(size|sku|sku_name|tier|version|storage_mb|replication_type|kind)(_gb|_in_gb)?$/;
-
-/** Other attributes that force replacement on a condition. */
-const CONDITIONAL = {
-  aws_ecs_service: ["capacity_provider_strategy"],
-  aws_eks_cluster: ["encryption_config"],
-  aws_lb: ["security_groups", "subnet_mapping", "subnets"],
-  aws_secretsmanager_secret_version: ["secret_string"],
-  aws_subnet: ["ipv6_cidr_block"],
-  google_bigquery_table: ["schema"],
-  google_compute_subnetwork: ["ip_cidr_range"],
-  kubernetes_config_map: ["binary_data", "data", "immutable"],
-  kubernetes_config_map_v1: ["binary_data", "data", "immutable"],
-  kubernetes_secret: ["binary_data", "data", "immutable"],
-  kubernetes_secret_v1: ["binary_data", "data", "immutable"],
-};
-
-/** Attributes that name the object, in types that refused every probe or hid the answer. */
-const FORCING = {
-  aws_dynamodb_table: ["hash_key", "name", "range_key"],
-  aws_ecr_repository: ["name"],
-  aws_elasticache_cluster: ["cluster_id"],
-  aws_vpc: ["cidr_block"],
-  helm_release: ["name", "namespace"],
+/**
+ * The paths that these functions make force replacement, where the call does not spell the path out.
+ * A path that ends in `*` stands for all that begin with it.
+ * @type {Record<string, string[]>}
+ */
+export const KEY_MADE_AT_RUN_TIME = {
+  "bigtable.resourceBigtableInstanceClusterReorderTypeListFunc": [
+    "cluster.kms_key_name",
+    "cluster.node_scaling_factor",
+    "cluster.storage_type",
+    "cluster.zone",
+  ],
+  "compute.forceNewIfNetworkIPNotUpdatableFunc": ["network_interface.network_ip"],
+  "compute.hyperDiskIopsUpdateDiffSuppress": ["provisioned_iops"],
+  "dataflow.resourceDataflowJobTypeCustomizeDiff": ["*"],
+  "ec2.securityGroupRuleResource.ModifyPlan": ["cidr_ipv4", "cidr_ipv6", "prefix_list_id", "referenced_security_group_id"],
+  "kubernetes.resourceKubernetesConfigMapV1": ["binary_data", "data", "immutable"],
+  "kubernetes.resourceKubernetesPersistentVolumeClaimV1": ["spec.resources.limits", "spec.resources.requests"],
+  "kubernetes.resourceKubernetesPersistentVolumeV1": ["spec.persistent_volume_source*"],
+  "kubernetes.resourceKubernetesSecretV1": ["binary_data", "data", "immutable"],
+  "loadbalancer.resourceArmLoadBalancer": ["frontend_ip_configuration.zones"],
+  "networkfirewall.forceNewIfNotRuleOrderDefault": [
+    "firewall_policy.stateful_engine_options.rule_order",
+    "rule_group.stateful_rule_options.rule_order",
+  ],
+  // Their callers spell the path out.
+  "pluginsdk.ForceNewIf": [],
+  "pluginsdk.ForceNewIfChange": [],
+  "sql.diskSizeCutomizeDiff": ["settings.disk_size"],
 };
 
 /**
- * @param {string} type
- * @param {string} path
- * @param {"^" | "?" | ""} probed
- * @returns {"^" | "?" | ""}
+ * Arguments whose condition is met by every change from one value to another.
+ * @type {Record<string, string[]>}
  */
-export function amended(type, path, probed) {
-  /** @param {Record<string, string[]>} list */
-  const isIn = (list) => list[type]?.includes(path);
-  if (isIn(FORCING)) return "^";
-  const hasService = /^(aws|azurerm|google)_/.test(type);
-  return !probed && (isIn(CONDITIONAL) || (hasService && OFTEN_CONDITIONAL.test(path.replaceAll(".", "_")))) ? "?" : probed;
-}
+export const ALWAYS_MET = {
+  aws_secretsmanager_secret_version: ["secret_string", "secret_string_wo_version"],
+  aws_vpc: ["cidr_block"],
+  aws_vpc_ipv4_cidr_block_association: ["cidr_block"],
+  azurerm_storage_container: ["storage_account_id", "storage_account_name"],
+  azurerm_storage_queue: ["storage_account_id", "storage_account_name"],
+  azurerm_storage_share: ["storage_account_id", "storage_account_name"],
+};

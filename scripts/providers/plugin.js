@@ -3,8 +3,15 @@ import { spawn } from "node:child_process";
 import http2 from "node:http2";
 import net from "node:net";
 import readline from "node:readline";
-import { encode } from "@msgpack/msgpack";
+import { decode, encode } from "@msgpack/msgpack";
 import protobuf from "protobufjs";
+
+/**
+ * @typedef {object} Planned
+ * @property {unknown} value
+ * @property {string[]} paths The dotted paths that force replacement.
+ * @property {boolean} legacy Whether the type is written with the older SDK.
+ */
 
 /** What a provider wants to see before it serves. It is a public constant, and no secret. */
 const COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
@@ -33,7 +40,7 @@ function messages(protocol) {
     message Settings { Value config = 2; }
     message Configured { repeated Diagnostic diagnostics = 1; }
     message Change { string type = 1; Value prior = 2; Value proposed = 3; Value config = 4; }
-    message Planned { repeated Path replace = 2; repeated Diagnostic diagnostics = 4; bool legacy = 5; }
+    message Planned { Value planned = 1; repeated Path replace = 2; repeated Diagnostic diagnostics = 4; bool legacy = 5; }
     message Nothing {}`).root;
 }
 
@@ -89,18 +96,17 @@ export async function start(program, environment) {
       throwErrors((await call(method, ["Settings", "Configured"], { config: dynamic(settings) })).diagnostics);
     },
     /**
-     * The dotted paths that force replacement, and whether the type is written with the older SDK.
      * @param {string} type
      * @param {{ prior: unknown, proposed: unknown, config: unknown }} values
-     * @returns {Promise<{ paths: string[], legacy: boolean }>}
+     * @returns {Promise<Planned>}
      */
     async plan(type, { prior, proposed, config }) {
       const change = { type, prior: dynamic(prior), proposed: dynamic(proposed), config: dynamic(config) };
-      const { replace, diagnostics, legacy } = await call("PlanResourceChange", ["Change", "Planned"], change);
+      const { planned, replace, diagnostics, legacy } = await call("PlanResourceChange", ["Change", "Planned"], change);
       throwErrors(diagnostics);
       /** @param {{ steps: { name: string }[] }} path */
       const dotted = ({ steps }) => steps.flatMap(({ name }) => name || []).join(".");
-      return { paths: [...new Set(/** @type {string[]} */ (replace.map(dotted)))], legacy };
+      return { value: decode(planned.msgpack), paths: [...new Set(/** @type {string[]} */ (replace.map(dotted)))], legacy };
     },
     stop() {
       session.destroy();

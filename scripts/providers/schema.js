@@ -8,6 +8,7 @@
  * @property {Member[]} [members]
  * @property {boolean} [block]
  * @property {boolean} [settable]
+ * @property {boolean} [required]
  * @property {boolean} [computed]
  * @property {boolean} [sensitive]
  */
@@ -24,6 +25,7 @@ export function membersOf({ attributes, blocks = [] }) {
     name,
     ...(nested ? { nesting: NESTINGS[nested.nesting], members: membersOf(nested) } : { type: JSON.parse(type) }),
     settable: required || optional,
+    required,
     computed,
     sensitive,
   });

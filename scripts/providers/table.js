@@ -1,33 +1,15 @@
 // Writes surveys as the table that crates/providers/src/table.rs reads, which describes the format.
-import { amended } from "./amendments.js";
+import { squashed } from "./declared.js";
+import { forcing, isInert, isLegacy, passedOn, placesOf } from "./forcing.js";
+import { DEEPEST } from "./probe.js";
 
 /** @typedef {import("./schema.js").Member} Member */
 /** @typedef {import("./survey.js").Survey} Survey */
-/** @typedef {import("./survey.js").Type & { name?: string }} Type */
-/** @typedef {"^" | "?" | ""} Forcing */
+/** @typedef {import("./forcing.js").Type} Type */
+/** @typedef {import("./forcing.js").Place} Place */
+/** @typedef {import("./forcing.js").Forcing} Forcing */
 /** @typedef {{ marks: string, members?: Entries }} Entry */
 /** @typedef {Map<string, Entry>} Entries The entry without a name stands for all that are not listed. */
-
-/**
- * Known only if every kind of change that was tried gave the same answer.
- * @param {Type} type
- * @param {string} path
- * @param {Member} member
- * @returns {Forcing}
- */
-function forcing({ answers = {}, legacy }, path, member) {
-  const { toUnknown, toOther, created, fromUnset } = answers;
-  const mentioned = Object.values(answers).flat();
-  if (member.members && legacy) {
-    if (created?.includes(path)) return "^";
-    return !created || mentioned.some((each) => `${each}.`.startsWith(`${path}.`)) ? "?" : "";
-  }
-  // Setting an argument for the first time is often allowed where changing it is not.
-  const tried = [toUnknown, toOther, created].filter((paths) => paths !== undefined);
-  if (tried.length > 0 ? tried.every((paths) => paths.includes(path)) : fromUnset?.includes(path)) return "^";
-  // Only a change of a value shows what a provider replaces on a condition.
-  return mentioned.includes(path) || !(toUnknown || toOther) ? "?" : "";
-}
 
 /**
  * Terraform hides a whole set for one sensitive attribute in it.
@@ -50,30 +32,73 @@ function nested(member, marks, members) {
 }
 
 /**
- * @param {Member[]} members
+ * The mark of an argument that has a default, with the value if that is known and plain.
  * @param {Type} type
- * @param {string[]} above
+ * @param {Place} place
+ */
+function defaultMark({ defaults = {} }, { member, path, declared, set }) {
+  const value = Object.hasOwn(defaults, path.join(".")) ? defaults[path.join(".")] : declared?.defaultValue();
+  // Without a default in the source, a computed argument has its value from the provider's settings or from others.
+  const isDeclared = declared?.has("default") ?? true;
+  if (!member.settable || member.required || member.members || value === null) return "";
+  if (value === undefined) return declared?.has("default") ? ":" : "";
+  if (!isDeclared && (member.computed || (set && !value))) return "";
+  if (typeof value === "object") return isDeclared ? ":" : "";
+  return `:${JSON.stringify(value).replace(/[,{}]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)}`;
+}
+
+/**
+ * Whether an update in place may make a computed attribute unknown.
+ * @param {Type} type
+ * @param {Place} place
+ */
+function isRecomputed(type, { member, path, declared }) {
+  const dotted = path.join(".");
+  if (!member.computed) return false;
+  if (type.recomputed?.includes(dotted) || type.source?.recomputed.has(squashed(dotted))) return true;
+  const wasProbed = type.recomputed && path.length === 1 && !member.settable;
+  return !isLegacy(type) && !wasProbed && !!declared?.has("typed") && !declared.has("keepsState") && !declared.has("default");
+}
+
+/**
+ * @param {Type} type
+ * @param {Place[]} places
  * @param {Forcing} inherited
  * @returns {Entries}
  */
-function entries(members, type, above = [], inherited = "") {
-  /** @param {Member} member */
-  const entry = (member) => {
-    const path = [...above, member.name];
-    const dotted = path.join(".");
-    const isInert = !member.settable || member.name === "timeouts" || member.name.endsWith("_wo");
-    const isUntried = member.members && above.length === (type.levels ?? 0);
-    const forces = isInert ? "" : inherited || (isUntried ? "?" : amended(type.name ?? "", dotted, forcing(type, dotted, member)));
-    const marks = (isHidden(member) ? "!" : "") + (!member.computed ? "" : member.settable ? "~" : "=") + forces;
+function entries(type, places, inherited) {
+  /** @param {Place} place */
+  const entry = (place) => {
+    const { member, path } = place;
+    const own = forcing(type, place);
+    const forces = isInert(member) ? "" : stronger(own, inherited);
+    const kind = (!member.computed ? "" : member.settable ? "~" : "=") + forces;
+    const isSet = member.nesting === "set" || (Array.isArray(member.type) && member.type[0] === "set");
+    const more = (isSet && member.settable ? "*" : "") + (isRecomputed(type, place) ? "+" : "") + defaultMark(type, place);
+    const marks = (isHidden(member) ? "!" : "") + kind + more;
     if (!member.members) return { marks };
-    if (isInert || isUntried) return nested(member, marks, sensitiveEntries(member.members, marks.replace("!", "")));
-    // The older SDK names a whole set for any member of it, and a list only when its length changes.
-    const below = inherited || (!type.legacy ? forces : member.nesting === "set" && forces ? "?" : "");
-    return nested(member, marks, entries(member.members, type, path, below));
+    if (isInert(member) || path.length > DEEPEST) {
+      const below = inherited === "^" && !isInert(member) ? kind : kind.replace("^", "?");
+      return nested(member, marks, sensitiveEntries(member.members, below));
+    }
+    return nested(member, marks, entries(type, placesOf(member.members, place), stronger(passedOn(type, place), inherited)));
   };
-  const listed = members.filter(({ name, sensitive }) => above.length > 0 || name !== "id" || sensitive);
-  const found = new Map(listed.map((member) => [member.name, entry(member)]));
+  const found = new Map(places.map((place) => [place.member.name, entry(place)]));
   return found.set("", { marks: inherited || commonest(found) });
+}
+
+/** @type {(a: Forcing, b: Forcing) => Forcing} */
+const stronger = (a, b) => (a === "^" ? a : b || a);
+
+/**
+ * The reader adds the usual `id` to each type.
+ * @param {Type} type
+ */
+function typeEntries(type) {
+  const places = placesOf(type.members, { path: [], declared: type.source?.declared });
+  /** @param {Place} place */
+  const isListed = (place) => place.member.name !== "id" || place.member.sensitive || isRecomputed(type, place);
+  return entries(type, places.filter(isListed), "");
 }
 
 /** @param {Entries} members */
@@ -149,17 +174,18 @@ function spell(members) {
 /**
  * @param {Survey} newest
  * @param {Survey[]} older They add types and attributes that have gone, and what was sensitive.
+ * @param {Map<string, import("./source.js").Source>} [sources] Of the newest release.
  */
-export function table(newest, older) {
+export function table(newest, older, sources) {
   /** @type {Map<string, Entries>} */
   const rows = new Map();
-  for (const [name, type] of Object.entries(newest.resources)) rows.set(name, entries(type.members, { ...type, name }));
+  for (const [name, type] of Object.entries(newest.resources)) rows.set(name, typeEntries({ ...type, name, source: sources?.get(name) }));
   for (const [name, { members }] of Object.entries(newest.data)) rows.set(`${name}.data`, dataEntries(members));
   for (const { resources, data } of older) {
     for (const [name, { members }] of Object.entries(resources)) {
-      const row = rows.get(name) ?? entries(members, { members }, [], "?");
+      const row = rows.get(name) ?? typeEntries({ members });
       const retired = members.filter((member) => member.name !== "id" && !row.has(member.name));
-      entries(retired, { members }, [], "?").forEach((entry, name) => name && row.set(name, entry));
+      typeEntries({ members: retired }).forEach((entry, name) => name && row.set(name, entry));
       addSensitive(row, sensitiveEntries(members, "?"));
       rows.set(name, row);
     }

@@ -32,7 +32,9 @@ pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<F
     let found = Found::in_all(&findings);
     findings.retain(|finding| !gives_way(finding, &found));
     let named = Found::in_all(findings.iter().filter(|finding| finding.severity <= Severity::Warning));
-    findings.retain(|finding| !is_told_by_another(finding, &named));
+    let others = findings.iter().filter(|finding| finding.rule != RuleId::DestructiveChange);
+    let subjects: FxHashSet<_> = others.flat_map(|it| it.subjects.iter().map(|&id| (it.plan, id))).collect();
+    findings.retain(|finding| !is_told_by_another(finding, &named, &subjects));
 
     let found = Found::in_all(&findings);
     let dangers = Found::in_all(findings.iter().filter(|finding| finding.severity == Severity::Danger));
@@ -60,9 +62,12 @@ fn gives_way(finding: &Finding, found: &Found) -> bool {
     })
 }
 
-/// What is destroyed needlessly has a finding that says so, and says how to keep it.
-fn is_told_by_another(finding: &Finding, found: &Found) -> bool {
-    let is_told = |&id: &InstanceId| AVOID_A_DESTROY.iter().any(|&rule| found.has(rule, finding.plan, id));
+/// What is destroyed needlessly has a finding that says how to keep it. A note adds nothing to any other finding.
+fn is_told_by_another(finding: &Finding, found: &Found, subjects: &FxHashSet<(usize, InstanceId)>) -> bool {
+    let is_told = |&id: &InstanceId| {
+        AVOID_A_DESTROY.iter().any(|&rule| found.has(rule, finding.plan, id))
+            || finding.severity == Severity::Note && subjects.contains(&(finding.plan, id))
+    };
     finding.rule == RuleId::DestructiveChange && finding.subjects.iter().all(is_told)
 }
 

@@ -27,6 +27,8 @@ struct Member {
     attributes: BTreeMap<String, Member>,
     block_types: BTreeMap<String, Member>,
     nesting_mode: String,
+    #[serde(rename = "type")]
+    value_type: serde_json::Value,
     optional: bool,
     computed: bool,
     sensitive: bool,
@@ -64,6 +66,8 @@ fn named((name, member): (String, Member)) -> (String, Schema) {
         computed: member.computed,
         computed_only,
         forces_replacement: computed_only.then_some(false),
+        is_set: is_set || member.value_type[0] == "set",
+        ..Attribute::default()
     };
     if is_map {
         members = [(String::new(), Schema::new(attribute, members))].into();

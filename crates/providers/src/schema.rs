@@ -1,4 +1,12 @@
 //! What providers say of the attributes of their types.
+//!
+//! When an argument is taken out of a configuration, its [`Attribute`] tells what Terraform plans:
+//!
+//! | `has_default` | `computed` | The planned value |
+//! |---|---|---|
+//! | yes | either | the default, which [`Schemas::default_value`] gives if it is known |
+//! | no | yes | the value in the state, so there is no change |
+//! | no | no | null. To the older SDK that is no change from `""`, `0`, `false` or an empty collection |
 
 use std::collections::BTreeMap;
 
@@ -28,8 +36,18 @@ pub struct Attribute {
     pub computed: bool,
     /// No configuration can set it.
     pub computed_only: bool,
-    /// Of a block, whether adding or removing one does. None if that is not known, or depends on the values.
+    /// None if that is not known, or depends on the values, as with a disk that can grow but not shrink.
+    ///
+    /// Of a block, this tells whether adding or removing one does. For an edit inside a block, ask for the member
+    /// that is edited: its answer takes the blocks around it into account.
     pub forces_replacement: Option<bool>,
+    /// It is a set of values or of blocks, so that their order and their repeats mean nothing.
+    pub is_set: bool,
+    /// The provider gives it a fixed value where the configuration does not set it.
+    pub has_default: bool,
+    /// Where the configuration does not set it, an update in place may make it unknown, as it does a Lambda
+    /// function's `version`. That can depend on which argument changes. Other computed attributes keep their values.
+    pub recomputed: bool,
 }
 
 /// A type, or one of its attributes or blocks.
@@ -37,6 +55,8 @@ pub struct Attribute {
 #[serde(from = "String", into = "String")]
 pub struct Schema {
     pub(crate) attribute: Attribute,
+    /// In JSON.
+    pub(crate) default: Option<Box<str>>,
     holds_sensitive: bool,
     /// The member without a name stands for all that are not listed, as for the keys of a map of blocks.
     pub(crate) members: BTreeMap<String, Schema>,
@@ -58,8 +78,16 @@ impl Schemas {
         self.of(of).filter_map(|schema| schema.at(keys.clone())).reduce(|given, table| Attribute {
             sensitive: given.sensitive || table.sensitive,
             forces_replacement: given.forces_replacement.or(table.forces_replacement),
+            has_default: table.has_default,
+            recomputed: table.recomputed,
             ..given
         })
+    }
+
+    /// The default of the argument that `keys` lead to, if it has one that is known: a string, a number or a bool.
+    pub fn default_value<'k>(&self, of: Type, mut keys: impl Iterator<Item = &'k str>) -> Option<serde_json::Value> {
+        let argument = keys.try_fold(table::schema(of)?, Schema::member)?;
+        serde_json::from_str(argument.default.as_ref()?).ok()
     }
 
     /// Without the schemas of types that nothing uses, which can be thousands.
@@ -72,7 +100,7 @@ impl Schemas {
 impl Schema {
     pub(crate) fn new(attribute: Attribute, members: BTreeMap<String, Schema>) -> Schema {
         let holds_sensitive = attribute.sensitive || members.values().any(Schema::holds_sensitive);
-        Schema { attribute, holds_sensitive, members }
+        Schema { attribute, default: None, holds_sensitive, members }
     }
 
     pub fn is_sensitive(&self) -> bool {

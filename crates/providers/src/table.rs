@@ -9,7 +9,13 @@
 //! | `~` | computed unless it is set |
 //! | `=` | computed only |
 //! | `^` | forces replacement |
-//! | `?` | may force replacement |
+//! | `?` | may force replacement: the provider decides by the values, or nothing is known |
+//! | `*` | a set |
+//! | `+` | may become unknown in an update |
+//! | `:` | has a default. It comes last, and the value follows in JSON if it is known, with `,`, `{` and `}` escaped |
+//!
+//! Blocks are listed three deep. Below that, and inside what is computed only, a table tells only what is sensitive
+//! and what may force replacement. Of a data source it tells only what is sensitive and what is computed.
 
 use std::collections::BTreeMap;
 use std::io::read_to_string;
@@ -26,11 +32,24 @@ macro_rules! packed {
     };
 }
 
-const PACKED: [(&str, &[u8]); 10] =
-    packed!["aws", "azurerm", "google", "helm", "kubernetes", "local", "null", "random", "time", "tls"];
+const PACKED: [(&str, &[u8]); 13] = packed![
+    "archive",
+    "aws",
+    "azuread",
+    "azurerm",
+    "github",
+    "google",
+    "helm",
+    "kubernetes",
+    "local",
+    "null",
+    "random",
+    "time",
+    "tls"
+];
 
 /// The provider inside Terraform, which cannot be run by itself.
-const BUILT_IN: &str = "data ,output=,triggers_replace^\nremote_state.data ,outputs=\n";
+const BUILT_IN: &str = "data ,output=+,triggers_replace^\nremote_state.data ,outputs=\n";
 
 /// No schema in JSON that can be read is nested deeper.
 const DEEPEST: usize = 64;
@@ -62,16 +81,19 @@ impl From<String> for Schema {
     }
 }
 
+/// Only a schema that came with the input is written out, so the marks that only a table has are not.
 impl From<Schema> for String {
     fn from(schema: Schema) -> String {
         let member = |(name, member): (String, Schema)| {
-            let Attribute { sensitive, computed, computed_only, forces_replacement: forces } = member.attribute;
+            let Attribute { sensitive, computed, computed_only, forces_replacement: forces, is_set, .. } =
+                member.attribute;
             let marks = [
                 (sensitive, '!'),
                 (computed, '~'),
                 (computed_only, '='),
                 (forces == Some(true), '^'),
                 (forces.is_none(), '?'),
+                (is_set, '*'),
             ];
             let head: String =
                 name.chars().chain(marks.into_iter().filter_map(|(has, mark)| has.then_some(mark))).collect();
@@ -95,10 +117,13 @@ fn members(rest: &mut &str, depth: usize) -> BTreeMap<String, Schema> {
     let mut found = BTreeMap::new();
     loop {
         let (head, after) = rest.split_at(rest.find([',', '{', '}']).unwrap_or(rest.len()));
-        let name = head.trim_end_matches(['!', '~', '=', '^', '?']);
+        let (marked_name, default) = head.split_once(':').unwrap_or((head, ""));
+        let name = marked_name.trim_end_matches(['!', '~', '=', '^', '?', '*', '+']);
         *rest = after;
         let inner = if depth < DEEPEST && take(rest, '{') { members(rest, depth + 1) } else { BTreeMap::new() };
-        found.insert(name.into(), Schema::new(marked(&head[name.len()..]), inner));
+        let mut member = Schema::new(marked(&head[name.len()..head.len() - default.len()]), inner);
+        member.default = (!default.is_empty()).then(|| default.into());
+        found.insert(name.into(), member);
         if !take(rest, ',') {
             take(rest, '}');
             return found;
@@ -116,6 +141,9 @@ fn marked(marks: &str) -> Attribute {
         computed: marks.contains(['~', '=']),
         computed_only: marks.contains('='),
         forces_replacement: (!marks.contains('?')).then(|| marks.contains('^')),
+        is_set: marks.contains('*'),
+        has_default: marks.contains(':'),
+        recomputed: marks.contains('+'),
     }
 }
 
@@ -137,7 +165,10 @@ mod tests {
             ("aws_subnet.tags.Name", ""),
             ("aws_db_instance.password", "!"),
             ("azurerm_key_vault_secret.key_vault_id", "^"),
-            ("google_compute_disk.size", "~?"),
+            ("aws_db_instance.vpc_security_group_ids", "~*"),
+            ("aws_lambda_function.version", "=+"),
+            ("aws_security_group.description", "^:"),
+            ("github_repository.topics", "~*"),
             ("google_compute_disk.disk_encryption_key.raw_key", "!^"),
             ("kubernetes_secret_v1.metadata.name", "~^"),
             ("kubernetes_secret_v1.metadata.labels.app", ""),
@@ -153,8 +184,48 @@ mod tests {
     }
 
     #[test]
+    fn a_replacement_on_a_condition_is_not_known() {
+        for dotted in [
+            "aws_instance.user_data",
+            "azurerm_storage_account.account_replication_type",
+            "azurerm_storage_account.large_file_share_enabled",
+            "google_compute_disk.size",
+            "google_sql_database_instance.settings.disk_size",
+            "kubernetes_config_map_v1.data",
+        ] {
+            assert_eq!(attribute(dotted).unwrap().forces_replacement, None, "{dotted}");
+        }
+    }
+
+    #[test]
+    fn tells_defaults() {
+        let default = |dotted: &str| {
+            let mut steps = dotted.split('.');
+            Schemas::default().default_value(Type { name: steps.next()?, is_data: false }, steps)
+        };
+        assert_eq!(default("aws_lambda_function.memory_size"), Some(128.into()));
+        assert_eq!(default("aws_security_group.description"), Some("Managed by Terraform".into()));
+        assert_eq!(default("aws_instance.root_block_device.delete_on_termination"), Some(true.into()));
+        assert_eq!(default("aws_subnet.cidr_block"), None);
+    }
+
+    #[test]
+    fn every_default_in_the_tables_is_json() {
+        fn check(schema: &Schema) {
+            if let Some(default) = &schema.default {
+                assert!(serde_json::from_str::<serde_json::Value>(default).is_ok(), "{default}");
+            }
+            schema.members.values().for_each(check);
+        }
+        for (_, packed) in PACKED {
+            let [resources, _] = lines(&read_to_string(GzDecoder::new(packed)).unwrap());
+            resources.into_values().for_each(|(line, _)| check(&Schema::from(String::from(line))));
+        }
+    }
+
+    #[test]
     fn the_tables_stay_within_their_weight() {
         let bytes: usize = PACKED.iter().map(|(_, packed)| packed.len()).sum();
-        assert!(bytes <= 160_000, "{bytes}");
+        assert!(bytes <= 200_000, "{bytes}");
     }
 }

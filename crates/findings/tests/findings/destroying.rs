@@ -232,7 +232,10 @@ fn a_type_that_no_table_lists_may_lose_data() {
         .case()
         .findings();
     let found: Vec<_> = findings.iter().map(|it| (it.title.to_string(), it.certainty.name())).collect();
-    assert_eq!(found, [("acme_volume.a may lose data".into(), "possible")]);
+    assert_eq!(
+        found,
+        [("acme_volume.a may lose data".into(), "possible"), ("acme_route_table.a is destroyed".into(), "certain")]
+    );
 }
 
 #[test]

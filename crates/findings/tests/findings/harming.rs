@@ -67,7 +67,7 @@ fn created_first_there_is_no_gap_and_with_the_same_address_no_finding() {
         expect![[r#"
             aws_lb.web is replaced, and loses its DNS name (danger, likely)
             aws_lb.web is replaced.
-            The new one is created first, so there need be no gap in the traffic that goes through it.
+            The new one is created first, but expect a gap in the traffic that goes through it until everything has moved to it.
             It loses its DNS name for good, so records and clients that hold the old one must be changed.
             Today, dns_name is "a.elb.example".
             The input does not show how much traffic it carries.

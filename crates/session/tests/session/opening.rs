@@ -41,7 +41,7 @@ fn however_much_is_wrong_the_dangers_and_the_edits_fit_in_twenty_lines() {
         let report = export(&session, format);
         let lines = opening(&report);
         let told = lines.join("\n");
-        assert!(told.trim_end().lines().count() <= 20 && words(&told).starts_with("30 dangers."), "{told}");
+        assert!(told.trim_end().lines().count() <= 20 && words(lines[0]).ends_with("30 dangers and 1 note."), "{told}");
         assert!(
             lines[3].contains("Danger:") && told.contains("more dangers") && told.contains("more causes"),
             "{told}"
@@ -83,7 +83,7 @@ fn the_units_of_a_run_open_with_a_table_that_puts_the_worst_first() {
     let log = unit("app", "No changes. Your infrastructure matches the configuration.") + &unit("db", destroy);
     let markdown = export(&open([crate::file("run.log", log)]), Format::Markdown);
     let rows: Vec<_> = markdown.lines().filter(|line| line.starts_with("| ")).collect();
-    assert!(markdown.starts_with("### 1 danger. 1 of 2 plans has changes."), "{markdown}");
+    assert!(markdown.starts_with("### 1 resource is destroyed, in 1 of 2 plans. 1 danger."), "{markdown}");
     assert!(
         rows[1].contains("db") && rows[1].contains("| 1 delete | 1 danger |") && rows[2].contains("app"),
         "{markdown}"
@@ -102,7 +102,7 @@ fn plans_in_two_folders_are_units_unless_they_are_about_the_same_objects() {
             plan
         });
         let text = export(&open(files), Format::Text);
-        assert!(text.starts_with("2 of 2 plans") || text.contains(". 2 of 2 plans"), "{text}");
+        assert!(text.contains(", in 2 of 2 plans."), "{text}");
         text.contains("Compared with plan 1")
     };
     assert_eq!([["d-1", "d-2"], ["d-1", "d-1"]].map(is_compared), [false, true]);

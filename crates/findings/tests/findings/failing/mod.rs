@@ -53,7 +53,7 @@ fn error_on(address: &str, summary: &str) -> String {
 fn tells(case: Case, expected: Expect) {
     let (bundle, explanations) = case.explain();
     let mut text = String::new();
-    for finding in find(&bundle, &explanations) {
+    for finding in find(&bundle, &explanations).into_iter().filter(is_about_a_failure) {
         let subjects = finding.subjects.iter().map(|&id| bundle.plans[finding.plan][id].address.to_string());
         let about: Vec<_> = subjects.chain(finding.blocks.clone()).collect();
         write!(text, "{} on {}\n{}", finding.rule.name(), about.join(", "), shown(&finding)).unwrap();
@@ -67,11 +67,17 @@ fn tells(case: Case, expected: Expect) {
 
 /// The rule, the certainty and the message of each finding.
 fn verdicts(case: Case) -> Vec<String> {
-    case.findings().iter().map(|it| format!("{} ({}): {}", it.rule.name(), it.certainty.name(), it.message)).collect()
+    let findings = case.findings().into_iter().filter(is_about_a_failure);
+    findings.map(|it| format!("{} ({}): {}", it.rule.name(), it.certainty.name(), it.message)).collect()
 }
 
 #[track_caller]
 fn says(case: Case, start: &str, part: &str) {
     let all = verdicts(case);
     assert!(matches!(&all[..], [only] if only.starts_with(start) && only.contains(part)), "{all:#?}");
+}
+
+/// Whatever is destroyed gets a finding of its own, beside these.
+fn is_about_a_failure(finding: &whyplan_findings::Finding) -> bool {
+    finding.rule.name() != "destructive-change"
 }
