@@ -58,7 +58,6 @@ fn run(command: Command) -> Result<ExitCode, String> {
             let session = open(read(&inputs, None)?, Values::All)?;
             let redacted = session.export(None, Format::RedactedPlan, None).map_err(|why| why.to_string())?;
             write(&redacted.text, output.as_deref())?;
-            redacted.difference.iter().for_each(|difference| complain(&difference.to_string()));
         }
         Command::Html { inputs, base, values, output } => {
             let viewer = viewer::Viewer::built_in()?;

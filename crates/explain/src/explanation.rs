@@ -1,17 +1,23 @@
 //! What the analysis finds out about a plan.
+//!
+//! A redacted plan stores it. So a field that is added to a stored type needs a default, and none may be renamed.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use whyplan_model::store::fields;
 use whyplan_model::{Action, InstanceId, Path, PathSet, Prose, Span, Str, Value};
 
 use crate::doubt::Doubt;
 use crate::edits::What;
 use crate::{BlockGraph, Hop};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Explanation {
     pub edges: Vec<Edge>,
     /// One for each instance of the plan; that of a no-op is empty.
+    #[serde(with = "crate::stored::sparse")]
     pub stories: Vec<Story>,
     /// The most harmful first. Every change belongs to at least one.
     pub causes: Vec<Cause>,
@@ -24,6 +30,7 @@ pub struct Explanation {
     /// About the plan as a whole.
     pub warnings: Vec<Prose>,
     /// What could affect what, whether or not it does.
+    #[serde(skip)]
     pub graph: BlockGraph,
     /// The changes, each after all that have an edge to it.
     pub order: Vec<InstanceId>,
@@ -51,7 +58,7 @@ impl Explanation {
 }
 
 /// A change that travels from one attribute to another. Edges never form a cycle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edge {
     pub from: InstanceId,
     /// Empty when it is the pending change as a whole that has the effect.
@@ -69,7 +76,7 @@ pub struct Edge {
     pub causal: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum EdgeKind {
     Replacement,
     Trigger,
@@ -92,7 +99,7 @@ impl EdgeKind {
 }
 
 /// The strongest first. All but `Proven` are inferred.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Evidence {
     /// A chain of references between exactly these two instances.
     Proven,
@@ -116,7 +123,8 @@ impl Evidence {
 }
 
 /// Why one instance changes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Story {
     /// Positions in [`Explanation::edges`].
     pub incoming: Vec<usize>,
@@ -144,6 +152,7 @@ pub struct Story {
     /// What the input cannot settle, and which input would.
     pub doubts: Vec<Prose>,
     /// `doubts`, before they have words.
+    #[serde(skip)]
     pub(crate) unsettled: Vec<Doubt>,
     /// Causes that begin here besides `event`, such as an edit of `depends_on`.
     pub further_causes: Vec<usize>,
@@ -152,7 +161,7 @@ pub struct Story {
 }
 
 /// Why a chain begins at an instance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Origin {
     /// See [`Story::edits`].
     Edited,
@@ -175,7 +184,7 @@ pub enum Origin {
     Unsettled,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {
     pub path: Path,
     pub before: Value,
@@ -189,7 +198,7 @@ pub struct Edit {
 }
 
 /// One edit or event, as far as can be told, and all that follows from it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cause {
     pub origin: Origin,
     /// A few words: "`tags.team` changed on the key vault".
@@ -204,6 +213,7 @@ pub struct Cause {
     /// One for each of `changes`.
     pub effects: Vec<Effect>,
     /// What was edited, the best guess first, spelt from the root module: `var.azs`, `module.db.var.port`.
+    #[serde(serialize_with = "fields::code")]
     pub names: Vec<String>,
     /// The edited text in the new sources, the most telling first. It is empty where text was removed.
     pub at: Vec<Span>,
@@ -214,6 +224,7 @@ pub struct Cause {
     pub rivals: Vec<Rival>,
     /// Set if the sources from before show that no edit explains it.
     pub outside: Option<Outside>,
+    #[serde(with = "crate::stored::what")]
     pub(crate) what: What,
 }
 
@@ -225,7 +236,7 @@ impl Cause {
 }
 
 /// What a cause does to one change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effect {
     /// A replacement counts as an update for a cause that does not force it.
     pub action: Action,
@@ -234,7 +245,7 @@ pub struct Effect {
 }
 
 /// How sure it is that a cause names what happened, the surest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Proof {
     /// The two sources show the edit, or Terraform states the reason.
     Proven,
@@ -254,14 +265,15 @@ impl Proof {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rival {
+    #[serde(serialize_with = "fields::code")]
     pub name: String,
     pub at: Option<Span>,
 }
 
 /// The likely reason for changes that no edit explains.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Outside {
     Drift,
     /// A data source gives a new answer.
@@ -273,8 +285,9 @@ pub enum Outside {
     Run,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct IdleEdit {
+    #[serde(serialize_with = "fields::code")]
     pub name: String,
     pub title: Prose,
     pub at: Vec<Span>,
@@ -282,17 +295,20 @@ pub struct IdleEdit {
 }
 
 /// A module that is someone else's, whose inside is no place for a fix.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Library {
     /// As [`whyplan_model::Address::module_call`] spells it.
     pub call: String,
     /// Masked.
+    #[serde(serialize_with = "fields::label")]
     pub source: String,
+    #[serde(serialize_with = "fields::label")]
     pub version: Option<String>,
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct OutputStory {
     /// The changing attributes that the output reads.
     pub sources: Vec<(InstanceId, Path, Evidence)>,
@@ -358,7 +374,7 @@ pub struct Without {
 }
 
 /// What to switch off, to see which changes go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Switch {
     /// A position in [`Explanation::causes`].
     Cause(usize),

@@ -19,6 +19,7 @@ mod ranking;
 mod readings;
 mod reads;
 mod roots;
+mod stored;
 mod tell;
 mod unknowns;
 mod upstream;

@@ -2,6 +2,7 @@
 
 mod blame;
 mod compare;
+mod conclusions;
 mod context;
 mod destruction;
 mod fights;
@@ -24,9 +25,11 @@ pub use whyplan_providers::Certainty;
 use whyplan_providers::facts;
 
 pub use compare::{Comparison, Consequence, Recurring, compare};
+pub use conclusions::Conclusions;
 pub use finding::{Finding, Fix, Severity, Stop};
 pub use fitting::Splice;
 pub use manual::manual;
+pub use merge::worst_first;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use rules::{RULES, Rule, RuleId};
 

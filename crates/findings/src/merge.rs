@@ -25,7 +25,6 @@ const AVOID_A_DESTROY: &[RuleId] =
 /// A needless replacement is as bad as what these find in it.
 const HARMS: &[RuleId] = &[RuleId::NameReuse, RuleId::DataLoss, RuleId::Outage];
 
-/// The worst first; of those that are as bad, first what explains an error.
 pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<Finding> {
     let successful: FxHashSet<_> = findings.iter().filter(|it| !it.is_last_resort).map(|it| it.rule).collect();
     findings.retain(|finding| !(finding.is_last_resort && successful.contains(&finding.rule)));
@@ -46,6 +45,11 @@ pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<F
             _ => {}
         }
     }
+    worst_first(findings)
+}
+
+/// Of those that are as bad, first what explains an error.
+pub fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.order_by_key(|finding| (finding.severity, finding.errors.is_empty(), finding.rule));
     findings
 }

@@ -62,13 +62,9 @@ pub fn through(route: &[Mention]) -> Prose {
     if names.is_empty() { names } else { prose![", through ", names] }
 }
 
-/// The text at a span, unless it is long or any of it is secret.
+/// The text at a span, unless it is long or may not be quoted.
 pub fn source<'a>(context: &Context<'a>, span: Option<Span>) -> Option<&'a str> {
-    let span = span?;
-    let document = context.documents.get(span.document)?;
-    let text = document.text.get(span.start..span.end).filter(|text| text.len() <= LONGEST_QUOTED)?;
-    let is_marked = document.secret_ranges.iter().any(|range| range.start < span.end && span.start < range.end);
-    (!is_marked && !text.is_empty() && context.secrets.ranges(text).is_empty()).then_some(text)
+    context.bundle.quotable(span?).filter(|text| (1..=LONGEST_QUOTED).contains(&text.len()))
 }
 
 /// ` (main.tf:3)`, or nothing.

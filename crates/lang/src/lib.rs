@@ -17,5 +17,5 @@ pub use fault::Fault;
 pub use functions::{Host, is_function};
 pub use patches::{ExprKey, Patch, Patches};
 pub use trace::{Found, Trail, trace};
-pub use value::{Data, Hop, HopKind, Number, Piece, Type, Unknown, Val};
+pub use value::{Data, Flows, Hop, HopKind, Number, Piece, Type, Unknown, Val, Way};
 pub use world::{Listing, NoWorld, Object, World};

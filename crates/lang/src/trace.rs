@@ -188,6 +188,7 @@ impl<'v> Walk<'v, '_> {
             }
             Mark::Placed(span) => trail.span = trail.span.or(Some(*span)),
             Mark::Loose => trail.loose = true,
+            Mark::Hashed | Mark::Opaque => {}
             Mark::Paired(key) => trail.paired = Some(key.clone()),
             Mark::Chosen(by) => self.push(by, Trail { steering: true, computed: true, ..trail.clone() }, true),
             Mark::Asked(arguments) => {

@@ -155,7 +155,7 @@ impl Address {
     /// Takes secrets out of the spelling. [`Address::key`] keeps the real key, for analysis.
     pub fn mask_keys(&mut self, secrets: &Secrets) {
         self.spell(|key| match key {
-            Key::Name(name) => Key::Name(secrets.mask_key(name).as_ref().into()),
+            Key::Name(name) => Key::Name(secrets.mask_instance_key(name).as_ref().into()),
             Key::Index(_) => key.clone(),
         });
     }

@@ -30,6 +30,7 @@ pub struct Config {
 pub struct Base {
     pub config: Config,
     /// Values of root variables, where the base is an earlier plan.
+    #[serde(serialize_with = "crate::store::fields::variables")]
     pub variables: BTreeMap<Str, Value>,
 }
 
@@ -252,6 +253,7 @@ impl Ignored {
 #[serde(default)]
 pub struct ModuleCall {
     /// May hold a token: mask it before showing it.
+    #[serde(serialize_with = "crate::store::fields::label")]
     pub source: Str,
     pub source_span: Option<Span>,
     pub version: Option<Argument>,

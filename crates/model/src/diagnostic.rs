@@ -8,7 +8,9 @@ use crate::{Address, Config, Module, Path, Span, Str, Value};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub kind: DiagnosticKind,
+    #[serde(serialize_with = "crate::store::fields::message")]
     pub summary: String,
+    #[serde(serialize_with = "crate::store::fields::message")]
     pub detail: String,
     /// The instances that it is about, all of which are in [`crate::Plan::instances`].
     pub addresses: Vec<Address>,
@@ -39,6 +41,7 @@ pub enum DiagnosticKind {
     UnknownExpansion {
         is_count: bool,
         /// What the quoted line reads; only what Terraform calls unknown, if it says.
+        #[serde(serialize_with = "crate::store::fields::name")]
         reads: Vec<Str>,
         /// The line is `for_each = toset(…)` of one name, whose length is known.
         is_set_of_list: bool,
@@ -46,6 +49,7 @@ pub enum DiagnosticKind {
     /// "Provider configuration not present".
     ProviderRemoved {
         /// As Terraform spells it: `module.a.provider["registry.terraform.io/hashicorp/aws"].east`.
+        #[serde(serialize_with = "crate::store::fields::message")]
         provider: String,
     },
     /// A provider could not reach its service.
@@ -75,9 +79,11 @@ pub enum Outage {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {
     /// From the root module.
+    #[serde(serialize_with = "crate::store::fields::label")]
     pub file: String,
     pub line: usize,
     /// As its own module knows it: `aws_instance.web`, `module.app`, `provider.aws`. Empty for any other block.
+    #[serde(serialize_with = "crate::store::fields::name")]
     pub block: String,
 }
 
@@ -112,6 +118,7 @@ fn path_steps(path: &str) -> impl Iterator<Item = &str> {
 pub enum Remark {
     /// It gains or loses its sensitive mark, and nothing says that its value changes.
     Marked {
+        #[serde(serialize_with = "crate::store::fields::attribute")]
         attribute: Str,
         /// Terraform 0.14 does not say whether the value stays.
         is_surely_same: bool,

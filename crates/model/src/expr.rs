@@ -28,7 +28,7 @@ impl From<ExprKind> for Expr {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExprKind {
-    Literal(Value),
+    Literal(#[serde(serialize_with = "crate::store::fields::written")] Value),
     /// A named thing of the enclosing module.
     Named(Target),
     /// A variable of a `for` expression, or the iterator of a dynamic block.
@@ -137,6 +137,7 @@ impl Target {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reference {
     pub target: Target,
+    #[serde(serialize_with = "crate::store::fields::written_path")]
     pub path: Path,
 }
 

@@ -25,7 +25,7 @@ pub use diagnostic::{Background, Diagnostic, DiagnosticKind, Outage, Remark, Sit
 pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
 pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use ledger::{Ledger, LedgerEntry, Outcome};
-pub use masking::{MASK, SHORTEST_NEEDLE, Secrets};
+pub use masking::{Disclosure, MASK, SHORTEST_NEEDLE, Secrets, joined};
 pub use path::{Path, Step};
 pub use path_set::PathSet;
 pub use plan::{

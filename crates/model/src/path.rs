@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Str;
 
 /// The way from a resource to one of its attributes, such as `disk[0].size`. Empty means the whole resource.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 pub struct Path(pub Vec<Step>);
 
 /// Plans do not tell an object's attribute from a map's key, so both are `Key`.

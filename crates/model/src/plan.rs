@@ -33,18 +33,21 @@ impl Bundle {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
+    #[serde(serialize_with = "crate::store::fields::label")]
     pub name: String,
     pub form: Form,
     pub tool: Option<Tool>,
     /// When it was planned, in RFC 3339 and UTC.
     pub timestamp: Option<Str>,
     /// Only a saved plan names it.
+    #[serde(serialize_with = "crate::store::fields::label")]
     pub workspace: Option<Str>,
     /// Every instance that the input knows of: unchanged ones and data sources too.
     pub instances: Vec<Instance>,
     pub drift: Vec<Drift>,
     pub outputs: Vec<OutputChange>,
     /// Values of root variables; those left at their default may be absent.
+    #[serde(serialize_with = "crate::store::fields::variables")]
     pub variables: BTreeMap<Str, Value>,
     #[serde(with = "crate::store::shared::option")]
     pub config: Option<Rc<Config>>,
@@ -59,7 +62,11 @@ pub struct Plan {
     /// Words around a pasted plan which say that it comes back after every apply.
     pub said_to_recur: Option<Span>,
     pub background: Background,
+    /// The JSON in which a redacted plan carries what was found before it was redacted.
+    #[serde(skip)]
+    pub conclusions: Option<Rc<str>>,
     /// Plans of one unit follow each other in time; Terragrunt units and Atlantis projects do not.
+    #[serde(serialize_with = "crate::store::fields::label")]
     pub unit: Option<String>,
     /// whyplan made this plan, and Terraform did not.
     #[serde(default)]
@@ -67,7 +74,7 @@ pub struct Plan {
 }
 
 /// A position in [`Plan::instances`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct InstanceId(pub u32);
 
 impl InstanceId {
@@ -225,6 +232,7 @@ pub struct Instance {
     pub replace_paths: PathSet,
     pub previous_address: Option<Address>,
     /// The id that is imported; empty if not given. It may hold a secret.
+    #[serde(serialize_with = "crate::store::fields::text")]
     pub importing: Option<Str>,
     /// The blocks upstream according to the state, as [`Address::block`] spells them; mostly transitive.
     /// Instances with equal lists share one.
@@ -439,6 +447,8 @@ pub struct OutputChange {
 /// `messages` may quote secrets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
+    #[serde(serialize_with = "crate::store::fields::label")]
     pub address: String,
+    #[serde(serialize_with = "crate::store::fields::message")]
     pub messages: Vec<String>,
 }

@@ -11,9 +11,9 @@ pub struct Prose(pub Vec<Part>);
 /// Neither kind is markup: each medium escapes both.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Part {
-    Words(String),
+    Words(#[serde(serialize_with = "crate::store::fields::words")] String),
     /// An address, attribute, value or command.
-    Code(String),
+    Code(#[serde(serialize_with = "crate::store::fields::code")] String),
 }
 
 /// Joins strings, [`code`] and other prose: `prose![code(address), " is tainted."]`.

@@ -11,6 +11,8 @@ pub struct Evaluation {
     pub lines: Capped<String>,
     pub is_error: bool,
     pub unknowns: Capped<UnknownPart>,
+    /// Something in it is masked, and the worker has it.
+    pub can_reveal: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -22,8 +22,6 @@ pub struct Export {
     pub text: String,
     /// For a redacted plan, what of the original is still in it: show this before saving.
     pub remaining: Vec<Prose>,
-    /// For a redacted plan that is not explained as the original is: how.
-    pub difference: Option<Prose>,
     /// Some values are of a type that nothing vouches for.
     pub has_unvouched: bool,
 }

@@ -103,6 +103,8 @@ pub struct Excerpt {
     /// The file's name.
     pub name: String,
     pub lines: Vec<ExcerptLine>,
+    /// Something in them is masked, and the worker has it.
+    pub can_reveal: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

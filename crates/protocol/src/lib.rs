@@ -65,6 +65,11 @@ pub enum Question {
     WholeDiff(ResourceId),
     /// Only on the user's click.
     Reveal(ResourceId, SecretId),
+    RevealSource(Place),
+    RevealValue {
+        module: String,
+        expression: String,
+    },
     Excerpt(Place),
     /// What can be pointed at in that excerpt.
     Terms(Place),

@@ -1,7 +1,9 @@
 //! How far a fact, or a finding that rests on it, can be trusted.
 
+use serde::{Deserialize, Serialize};
+
 /// The surest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Certainty {
     /// The input shows it.
     Certain,

@@ -1,12 +1,14 @@
-//! The member of our own: errors, what is missing, the plan's mode, and the expressions of the sources.
+//! The member of our own: errors, what is missing, the plan's mode, and what was concluded from the true values.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::store::{Carried, CarriedSources, Censor, Censored, Place};
-use whyplan_model::{DocumentId, Plan, Span};
+use whyplan_findings::Conclusions;
+use whyplan_model::store::{Carried, Censor, Censored, Place};
+use whyplan_model::{DocumentId, Span};
+use whyplan_secrets::quoting::PrivateTexts;
 
 use crate::disguise::Disguise;
 
@@ -14,16 +16,22 @@ use crate::disguise::Disguise;
 const FIRST_DOCUMENT: u32 = 1 << 30;
 
 /// A member of a JSON object. It takes the disguise and gives it back, since a censor owns all that it needs.
-pub fn write(plan: &Plan, lacks_changes: bool, disguise: Disguise) -> (String, Disguise) {
-    let (run, sources) = (Carried::of(plan, lacks_changes), CarriedSources::of(plan));
+pub fn write(
+    run: &Carried,
+    conclusions: &Conclusions,
+    private: PrivateTexts,
+    disguise: Disguise,
+) -> (String, Disguise) {
     let places = Rc::new(RefCell::new(Places::default()));
-    let _ = serde_json::to_writer(std::io::sink(), &Censored(&(&run, &sources), places.clone()));
+    let _ = serde_json::to_string(&Censored(run, places.clone()));
+    conclusions.to_json(places.clone());
     let ranks = places.take().0.into_iter().zip(0..).collect();
-    let censor = Rc::new(RefCell::new(Redacting { disguise, ranks }));
-    let run = serde_json::to_string(&Censored(&run, censor.clone())).unwrap_or_default();
-    let sources = serde_json::to_string(&Censored(&sources, censor.clone())).unwrap_or_default();
-    let member = format!("\"{}\":{{\"{}\":{run},\n\"{}\":{sources}}}", Carried::MEMBER, Carried::RUN, Carried::SOURCES);
-    (member, censor.take().disguise)
+    let censor = Rc::new(RefCell::new(Redacting { disguise, private, ranks }));
+    let run = serde_json::to_string(&Censored(run, censor.clone())).unwrap_or_default();
+    let conclusions = conclusions.to_json(censor.clone());
+    let (member, first, second) = (Carried::MEMBER, Carried::RUN, Carried::CONCLUSIONS);
+    let disguise = std::mem::take(&mut censor.borrow_mut().disguise);
+    (format!("\"{member}\":{{\"{first}\":{run},\n\"{second}\":{conclusions}}}"), disguise)
 }
 
 #[derive(Default)]
@@ -40,9 +48,9 @@ impl Censor for Places {
     }
 }
 
-#[derive(Default)]
 struct Redacting {
     disguise: Disguise,
+    private: PrivateTexts,
     /// Spans keep their order and their nesting, but not their lengths, which are those of secrets too.
     ranks: FxHashMap<(DocumentId, usize), usize>,
 }
@@ -51,11 +59,15 @@ impl Censor for Redacting {
     fn text(&mut self, place: Place, text: &str) -> String {
         let disguise = &mut self.disguise;
         match place {
-            Place::Word => text.into(),
+            Place::Words => self.private.in_words(text, &mut |_, value| disguise.text(value)),
+            Place::Code => self.private.in_code(text, &mut |_, value| disguise.text(value)),
+            Place::Hcl => self.private.in_hcl(text, &mut |_, value| disguise.text(value)),
             Place::Name => disguise.block_name(text),
             Place::Type => disguise.type_name(text),
             Place::Attribute => disguise.attribute_name(text),
-            Place::Key | Place::SecretKey | Place::Text => disguise.text(text),
+            Place::Key | Place::SecretKey | Place::InstanceKey | Place::Text | Place::Written | Place::Label => {
+                disguise.text(text)
+            }
             Place::Number => disguise.number(text),
             Place::Secret => disguise.secret(text),
             Place::Message => disguise.message(text),

@@ -11,7 +11,10 @@ mod plan;
 mod stand_ins;
 mod vocabulary;
 
+use whyplan_findings::Conclusions;
+use whyplan_model::store::Carried;
 use whyplan_model::{Bundle, Plan, Prose, code, counted, prose};
+use whyplan_secrets::quoting::PrivateTexts;
 
 use crate::disguise::Disguise;
 use crate::names::Remaining;
@@ -24,13 +27,14 @@ pub struct Redacted {
     pub remains: Vec<Prose>,
 }
 
-/// Redacts `bundle.plans[plan]`; an empty plan if there is none.
-pub fn redact(bundle: &Bundle, plan: usize) -> Redacted {
-    let nothing = Plan::default();
-    let plan = bundle.plans.get(plan).unwrap_or(&nothing);
+/// Redacts one of the bundle's plans. `conclusions` are what was found in it.
+pub fn redact(bundle: &Bundle, plan: &Plan, mut conclusions: Conclusions) -> Redacted {
     let mut disguise = Disguise::new(plan, &bundle.secrets);
     let mut members = plan::write(plan, &mut disguise);
-    let (own, disguise) = carried::write(plan, bundle.ledger.unread().next().is_some(), disguise);
+    // No file comes with it.
+    conclusions.findings.iter_mut().for_each(|finding| finding.patch.clear());
+    let run = Carried::of(plan, bundle.ledger.unread().next().is_some());
+    let (own, disguise) = carried::write(&run, &conclusions, PrivateTexts::all(bundle), disguise);
     members.push(own);
     Redacted { json: format!("{{\n{}\n}}\n", members.join(",\n")), remains: remains(plan, &disguise.remaining) }
 }
@@ -41,7 +45,8 @@ fn remains(plan: &Plan, remaining: &Remaining) -> Vec<Prose> {
         counted(plan.instances.len(), "instance"),
         ", and the version of Terraform.",
         if plan.errors.is_empty() { "" } else { " Terraform's own words in the errors." },
-        if plan.config.is_none() { "" } else { " The form of each expression in the configuration." },
+        if plan.config.is_none() { "" } else { " The references between the blocks of the configuration." },
+        " The causes and the findings, with the names of the variables and locals that they go through.",
     ]];
     let kinds = [
         ("resource type", &remaining.types),

@@ -13,10 +13,16 @@ const OF_ERRORS: &str = "\
     failed false file final for for_each forbidden found from function has have in inconsistent instance instances invalid \
     is it its key keys known learned lifecycle line listval local localhost managed mapval missing module must new no not \
     now null nullval numberintval object objects objectval of on only operation or orphan output permission plan planned \
-    prepare present prevent_destroy produced protected protection provider reading recoverable reference refused request \
+    postcondition precondition prepare present prevent_destroy produced protected protection provider reading recoverable reference refused request \
     required resource resources result root same scheduled set setval state status statuscode still stringval that the \
     this to true unauthorized unexpected unknown until update updating use used value values var variable was when which \
-    will with within";
+    will with within \
+    accepted acquiring action allowed arguments assertion attributes available backend bool checked checksum collection \
+    column credentials declared defined definition dependencies duplicated evaluating expected expression given identify \
+    import inappropriate incompatible incorrect index initialization input installed iteration list lock map \
+    match mismatch modules named non-string number operand packages parameter planning plugin providers query removed \
+    respond rule schema self-referential sensitive stale string template timeout type types undeclared unsuitable \
+    unsupported valid validation version waiting while";
 
 pub fn of_errors() -> FxHashSet<&'static str> {
     OF_ERRORS.split(' ').collect()

@@ -1,9 +1,10 @@
 //! A redacted plan, read back.
 
 use serde_json::json;
+use whyplan_findings::Conclusions;
 use whyplan_import::{File, load};
 use whyplan_model::{Bundle, Key, Reason, Step, Value};
-use whyplan_redact::{Redacted, redact};
+use whyplan_redact::Redacted;
 
 const PRIVATE: [&str; 8] = ["canary", "acme", "0a1b2c3d", "Customer", "54321", "berlin", "gitlab", "10.20"];
 
@@ -39,20 +40,27 @@ fn original() -> Bundle {
     load(vec![File::new("plan", plan.to_string())]).unwrap()
 }
 
+fn redact(bundle: &Bundle) -> Redacted {
+    let plan = &bundle.plans[0];
+    let explanations = [whyplan_explain::explain(bundle, plan)];
+    let (findings, [explanation]) = (whyplan_findings::find(bundle, &explanations), explanations);
+    whyplan_redact::redact(bundle, plan, Conclusions::new(plan, explanation, findings))
+}
+
 fn read_back(redacted: &Redacted) -> Bundle {
     load(vec![File::new("redacted", redacted.json.clone())]).unwrap()
 }
 
 #[test]
 fn no_value_key_or_secret_remains() {
-    let redacted = redact(&original(), 0);
+    let redacted = redact(&original());
     let all = redacted.remains.iter().fold(redacted.json, |all, sentence| all + &sentence.to_string());
     PRIVATE.iter().for_each(|private| assert!(!all.contains(private), "{private} in {all}"));
 }
 
 #[test]
 fn what_an_explanation_relies_on_remains() {
-    let plan = read_back(&redact(&original(), 0)).plans.remove(0);
+    let plan = read_back(&redact(&original())).plans.remove(0);
     let [network, subnet] = &plan.instances[..] else { panic!("{plan:?}") };
     let Some(Key::Name(key)) = network.address.key() else { panic!("{network:?}") };
     let (before, after) = (network.before.get(), network.after.get());
@@ -78,7 +86,7 @@ fn what_an_explanation_relies_on_remains() {
 
 #[test]
 fn the_preview_lists_the_names_that_remain() {
-    let remains: Vec<_> = redact(&original(), 0).remains.iter().map(ToString::to_string).collect();
+    let remains: Vec<_> = redact(&original()).remains.iter().map(ToString::to_string).collect();
     let names = [
         "2 resource types: net and subnet.",
         "4 block names: a, city, m and main.",
@@ -93,7 +101,7 @@ fn a_digest_and_a_secret_still_show_what_they_are_made_from() {
     let before = json!({"digest": digest("net-1"), "id": "net-1", "token": "canary-1", "url": "x/canary-1"});
     let change = json!({"actions": ["delete"], "before": before, "before_sensitive": {"url": true}});
     let plan = json!({"resource_changes": [{"address": "a.b", "change": change}]});
-    let bundle = read_back(&redact(&load(vec![File::new("plan", plan.to_string())]).unwrap(), 0));
+    let bundle = read_back(&redact(&load(vec![File::new("plan", plan.to_string())]).unwrap()));
     let text = |name| bundle.plans[0].instances[0].before.get().attribute(name).exposed().as_str().unwrap();
     assert!(text("id") != "net-1" && text("digest") == digest(text("id")));
     assert!(!text("url").contains("canary") && text("url") != text("token") && text("url").contains(text("token")));
@@ -126,14 +134,12 @@ fn assert_carries_all(plan: &whyplan_model::Plan) {
     assert!(plan.status.partial && !plan.capabilities().lists_unchanged);
     assert_eq!(plan.errors[0].addresses, [plan.instances[0].address.clone()]);
     assert!(plan.errors[0].summary.ends_with("already exists."), "{}", plan.errors[0].summary);
-    let root = &plan.config.as_ref().unwrap().modules[""];
-    assert!(root.resources["aws_iam_role.ci"].lifecycle.prevent_destroy);
-    assert_eq!(root.locals["name"].expr.parts().len(), 2);
+    assert!(plan.conclusions.as_ref().unwrap().contains("AlreadyExists"));
 }
 
 #[test]
-fn errors_partiality_and_the_sources_are_carried_without_their_values() {
-    let redacted = redact(&load(vec![File::new("log", CUT_AND_FAILED), File::new("acme.tf", SOURCES)]).unwrap(), 0);
+fn errors_partiality_and_the_findings_are_carried_without_their_values() {
+    let redacted = redact(&load(vec![File::new("log", CUT_AND_FAILED), File::new("acme.tf", SOURCES)]).unwrap());
     PRIVATE.iter().for_each(|private| assert!(!redacted.json.contains(private), "{private} in {}", redacted.json));
     assert_carries_all(&read_back(&redacted).plans[0]);
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_explain::{Explanation, WhatIf};
-use whyplan_findings::{Comparison, Finding};
+use whyplan_findings::{Comparison, Conclusions, Finding};
 use whyplan_model::{Bundle, Diagnostic, InstanceId, Plan, Prose, Secrets, Span};
 use whyplan_protocol::{Capped, Place, Resource, ResourceId, Tally};
 
@@ -79,6 +79,12 @@ impl Analysis {
 
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// All that was found in one plan.
+    pub fn conclusions(&self, index: usize) -> Option<Conclusions> {
+        let it = self.plan(index)?;
+        Some(Conclusions::new(it.plan, it.explanation.clone(), it.findings().map(|(_, it)| it.clone()).collect()))
     }
 
     pub fn plan(&self, index: usize) -> Option<Explained<'_>> {

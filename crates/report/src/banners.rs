@@ -36,6 +36,12 @@ impl Explained<'_> {
         if status.errored {
             add(Tone::Danger, "Planning stopped at an error. Changes may be missing, and it cannot be applied.".into());
         }
+        if self.plan.conclusions.is_some() && !self.analysis.is_snapshot {
+            add(
+                Tone::Note,
+                "This plan is redacted. Its causes and findings were found before that, on the true values.".into(),
+            );
+        }
         if let Some(text) = self.self_acceptances() {
             add(Tone::Warning, text);
         }

@@ -1,18 +1,29 @@
 //! Fixes as unified diffs of the sources.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use diffy::{DiffOptions, Patch, PatchFormatter};
 use rustc_hash::FxHashSet;
 use whyplan_findings::Splice;
-use whyplan_model::{DocumentId, InstanceId};
+use whyplan_model::{DocumentId, InstanceId, joined};
 use whyplan_sort::Sort;
 
 use crate::Analysis;
+use crate::excerpt::{masked, touches, whole_lines};
 use crate::forms::Locate;
 
 /// Lines around a change: fewer where more would show a secret. `git apply` needs at least one.
 const CONTEXTS: [usize; 2] = [3, 1];
+
+/// Lines around a splice that a hunk can hold, if the diff takes equal lines nearby for the changed ones.
+const NEAR: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reader {
+    Git,
+    Export,
+}
 
 /// The fixes of all findings that are not accepted, the worst first, leaving out any that collides with one before it.
 pub fn patch(analysis: &Analysis, locate: Locate) -> String {
@@ -44,7 +55,7 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
     let diff = |(path, (document, splices)): (&String, &(DocumentId, Vec<Splice>))| {
         Some(format!(
             "diff --git a/{path} b/{path}\n{}",
-            analysis.file_diff(*document, path, splices.iter().collect())?
+            analysis.file_diff(*document, path, splices.iter().collect(), Reader::Git)?
         ))
     };
     files.iter().map(diff).collect::<Option<String>>().unwrap_or_default()
@@ -58,9 +69,18 @@ fn opens_lifecycle(splice: &Splice) -> bool {
 impl Analysis {
     /// None if it would show a secret, or is empty.
     pub(crate) fn patch_of(&self, splices: &[Splice]) -> Option<String> {
+        self.diff_for(Reader::Git, splices)
+    }
+
+    /// The same patch for an export, which masks what Terraform does not print.
+    pub(crate) fn patch_to_show(&self, splices: &[Splice]) -> Option<String> {
+        self.diff_for(Reader::Export, splices)
+    }
+
+    fn diff_for(&self, reader: Reader, splices: &[Splice]) -> Option<String> {
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
         splices.iter().for_each(|splice| by_file.entry(splice.span.document).or_default().push(splice));
-        let diffs = by_file.into_iter().map(|(id, splices)| self.file_diff(id, &self.file_name(id), splices));
+        let diffs = by_file.into_iter().map(|(id, splices)| self.file_diff(id, &self.file_name(id), splices, reader));
         diffs.collect::<Option<String>>().filter(|patch| !patch.is_empty())
     }
 
@@ -68,22 +88,25 @@ impl Analysis {
         self.bundle().documents.get(id).map(|it| self.bundle().secrets.mask(&it.name).into_owned()).unwrap_or_default()
     }
 
-    fn file_diff(&self, id: DocumentId, path: &str, mut splices: Vec<&Splice>) -> Option<String> {
+    fn file_diff(&self, id: DocumentId, path: &str, mut splices: Vec<&Splice>, reader: Reader) -> Option<String> {
         let document = self.bundle().documents.get(id)?;
         let old = document.text.as_str();
         let line_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
         splices.order_by_key(|splice| (splice.span.start, splice.span.end));
+        let near = |splice: &&Splice| {
+            let (first, last) = (document.line_of(splice.span.start), document.line_of(splice.span.end));
+            self.hidden_from_exports(whole_lines(id, document, first.saturating_sub(NEAR).max(1)..=last + NEAR))
+        };
+        let withheld = joined(splices.iter().filter(|_| reader == Reader::Export).flat_map(near).collect());
+        let shown = |part: Range<usize>| old.get(part.clone()).map(|_| masked(old, part, &withheld));
         let (mut new, mut done) = (String::new(), 0);
         for splice in splices {
-            new.extend([old.get(done..splice.span.start)?, &splice.text.replace("\r\n", "\n").replace('\n', line_end)]);
+            new.extend([shown(done..splice.span.start)?, splice.text.replace("\r\n", "\n").replace('\n', line_end)]);
             done = splice.span.end;
         }
-        new.push_str(old.get(done..)?);
-        let hidden = self.secret_bytes(id);
-        let has_secret = |line: usize| {
-            let next = |start| hidden.get(hidden.partition_point(|secret| secret.end <= start));
-            document.line_range(line).is_some_and(|it| next(it.start).is_some_and(|secret| secret.start < it.end))
-        };
+        new += &shown(done..old.len())?;
+        let old = &shown(0..old.len())?;
+        let has_secret = |line: usize| document.line_range(line).is_some_and(|it| touches(self.secret_bytes(id), &it));
         let diff = |context| {
             let (from, to) = (format!("a/{path}"), format!("b/{path}"));
             DiffOptions::new()

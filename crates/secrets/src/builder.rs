@@ -52,6 +52,10 @@ impl SecretsBuilder {
         !is_plain_word(text)
     }
 
+    pub(crate) fn forget(&mut self, text: &str) {
+        self.0.remove(text);
+    }
+
     pub fn contains(&self, text: &str) -> bool {
         self.0.contains_key(text)
     }

@@ -4,7 +4,7 @@ use whyplan_hcl::Literals;
 use whyplan_model::{Bundle, Documents, Ledger, Outcome, Plan, Prose, code, prose};
 use whyplan_providers::Schemas;
 
-use crate::{SecretsBuilder, by_schema, sources, sweep, withholding};
+use crate::{SecretsBuilder, by_schema, published, sources, sweep, withholding};
 
 /// Collects what is not part of any one plan.
 #[derive(Default)]
@@ -27,10 +27,10 @@ impl Intake {
     /// Comes last, since a secret of one file may stand unmarked in any other.
     pub fn into_bundle(self, mut plans: Vec<Plan>) -> Bundle {
         let Intake { mut documents, mut secrets, mut warnings, mut ledger, schemas, literals } = self;
-        documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut secrets));
         plans.iter_mut().for_each(|plan| by_schema::mark_plan(plan, &schemas, &mut secrets));
+        plans.iter().for_each(|plan| published::forget(plan, &mut secrets));
+        documents.iter().for_each(|(_, document)| sweep::text(&document.text, &mut secrets));
         plans.iter_mut().for_each(|plan| sweep::surroundings(plan, &mut secrets));
-        sources::conceal_feeding(&mut plans, &schemas, &mut documents, &mut secrets);
         plans.iter().for_each(|plan| sweep::counterparts(plan, &mut secrets));
         let secrets = secrets.build();
         sources::conceal_literals(&literals, &secrets, &mut documents);

@@ -12,6 +12,8 @@ use crate::{SecretsBuilder, embedded, naming};
 /// A shorter secret says too little about the value that it replaces.
 const SHORTEST_TELLING: usize = 8;
 
+const SOURCE_PARAMETERS: [&str; 8] = ["ref", "rev", "tag", "digest", "version", "depth", "archive", "region"];
+
 /// Whether the raw JSON of an instance's values needs [`sides`].
 pub fn is_needed(address: &Address, raw: &str) -> bool {
     naming::secret_attributes_at(address).next().is_some() || embedded::may_hold_secret(raw)
@@ -116,13 +118,25 @@ pub fn configuration(config: &mut Config, secrets: &mut SecretsBuilder) {
             constant(name, output.sensitive, &mut output.value, secrets);
         }
         for (call_name, call) in &mut module.calls {
-            text(&call.source, secrets);
+            module_source(&call.source, secrets);
             let sensitive = sensitive.get(&qualified(path, &format!("module.{call_name}")));
             for (name, input) in &mut call.inputs {
                 constant(name, sensitive.is_some_and(|names| names.binary_search(name).is_ok()), input, secrets);
             }
         }
     }
+}
+
+/// Adds the credentials in a module's source: its login, and each parameter that does not select a version.
+pub fn module_source(source: &str, secrets: &mut SecretsBuilder) {
+    text(source, secrets);
+    let (place, query) = source.split_once('?').unwrap_or((source, ""));
+    let host = place.split_once("://").filter(|(scheme, _)| scheme.contains("http")).map(|(_, rest)| rest);
+    let login = host.and_then(|rest| rest.split('/').next()?.rsplit_once('@')).map(|(login, _)| login);
+    let password = login.map(|login| login.split_once(':').map_or(login, |(_, password)| password));
+    let parameters = query.split('&').filter_map(|each| each.split_once('='));
+    let keys = parameters.filter(|(name, _)| !SOURCE_PARAMETERS.contains(name)).map(|(_, value)| value);
+    password.into_iter().chain(keys).for_each(|secret| secrets.add(secret));
 }
 
 pub fn body(body: &mut Body, secrets: &mut SecretsBuilder) {

@@ -7,6 +7,7 @@ use whyplan_model::{Address, Bundle, Form, Plan, Prose, Value, code, prose};
 use whyplan_providers::Schemas;
 
 use crate::SecretsBuilder;
+use crate::quoting::{self, PrivateTexts};
 
 /// The first releases whose saved plans and states have the marks of a provider's schema, and the first plan JSON.
 const MARKS_SAVED: (u32, u32) = (1, 8);
@@ -61,8 +62,16 @@ pub fn has_unvouched(bundle: &Bundle) -> bool {
     bundle.plans.iter().any(|plan| warning(plan, &bundle.schemas).is_some())
 }
 
-/// The bundle, in which the values that no mark and no table vouches for are secrets. None if there are no such values.
-pub fn without_unvouched(bundle: &Bundle) -> Option<Bundle> {
+/// What an export hides beyond the secrets.
+pub struct Withholding {
+    /// The bundle, in which those values are secrets.
+    pub bundle: Bundle,
+    /// For the sentences that were made from the true values.
+    pub private: PrivateTexts,
+}
+
+/// Of the values that no mark and no table vouches for. None if there are no such values.
+pub fn without_unvouched(bundle: &Bundle) -> Option<Withholding> {
     fn add_new<'a>(value: &'a Value, known: &Value, texts: &mut FxHashSet<&'a str>) {
         match value {
             Value::String(text) | Value::Number(text) if value != known => _ = texts.insert(text),
@@ -78,28 +87,27 @@ pub fn without_unvouched(bundle: &Bundle) -> Option<Bundle> {
     for plan in &bundle.plans {
         each_unvouched(plan, &bundle.schemas, &mut |_, value, known| add_new(value, known, &mut texts));
     }
-    (!texts.is_empty()).then(|| masking(texts, bundle))
+    (!texts.is_empty()).then(|| Withholding {
+        private: PrivateTexts::only(bundle, texts.iter().copied()),
+        bundle: masking(texts, bundle),
+    })
 }
 
-/// The bundle, in which every value is a secret, and so is the text of every file.
-pub fn without_values(bundle: &Bundle) -> Bundle {
+/// Of every value, the keys of maps, and the text of every file.
+pub fn without_values(bundle: &Bundle) -> Withholding {
     let mut texts = FxHashSet::default();
     for plan in &bundle.plans {
-        let instances = plan.instances.iter().flat_map(|it| [&it.before, &it.after].into_iter().chain(&it.last_read));
-        let sides = instances.chain(plan.drift.iter().flat_map(|it| [&it.before, &it.after])).map(|side| side.get());
-        let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
-        let variables = plan.variables.values().chain(plan.base.iter().flat_map(|base| base.variables.values()));
-        sides.chain(outputs).chain(variables).for_each(|value| value.each_text(&mut |text| _ = texts.insert(text)));
+        quoting::values_of(plan).for_each(|value| value.each_text(&mut |text| _ = texts.insert(text)));
         texts.extend(plan.instances.iter().filter_map(|instance| instance.importing.as_deref()));
         texts.extend(plan.failed_checks.iter().flat_map(|check| &check.messages).map(String::as_str));
         texts.extend(plan.errors.iter().flat_map(|error| error.detail.split('"').skip(1).step_by(2)));
     }
     let mut bare = masking(texts, bundle);
-    bare.secrets.hide_all_values();
+    bare.secrets.hide_all_values(bundle.plans.iter().flat_map(quoting::attribute_names).collect());
     for (id, document) in bundle.documents.iter() {
         bare.documents.get_mut(id).into_iter().for_each(|bare| bare.secret_ranges.push(0..document.text.len()));
     }
-    bare
+    Withholding { bundle: bare, private: PrivateTexts::all(bundle) }
 }
 
 /// Booleans and lone digits stay, since a story cannot be told without them.

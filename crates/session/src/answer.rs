@@ -27,6 +27,8 @@ impl Session {
             Question::Inspector(resource) => Response::Inspector(Box::new(it.inspect(it.instance(resource)?))),
             Question::WholeDiff(resource) => Response::WholeDiff(it.whole_diff(it.instance(resource)?)),
             Question::Reveal(resource, secret) => Response::Reveal(it.reveal(it.instance(resource)?, secret)?),
+            Question::RevealSource(place) => Response::Reveal(self.analysis.reveal_source(&place)?),
+            Question::RevealValue { module, expression } => Response::Reveal(it.reveal_value(&module, &expression)?),
             Question::Excerpt(place) => Response::Excerpt(self.analysis.excerpt(&place)?),
             Question::Terms(place) => Response::Terms(it.terms(&place)?),
             Question::Pointed(place) => Response::Pointed(it.pointed(&place)?),

@@ -1,13 +1,15 @@
 //! Holds what was loaded, and answers questions about it. The worker and the program are both thin shells over this.
 
 mod answer;
+mod conclude;
 mod desk;
 mod export;
 mod files;
 mod snapshot;
 
-use std::collections::HashSet;
+use std::rc::Rc;
 
+use whyplan_disclosure::AllowList;
 pub use whyplan_import::{File, MOST_BYTES, Origin, Refusal, paths};
 use whyplan_protocol::Stage;
 use whyplan_report::{Analysis, Drawing};
@@ -40,16 +42,14 @@ impl Session {
                 progress(Stage::Reading((read * 100.0) as u8))
             })?,
         };
+        if !is_snapshot {
+            let rule = Rc::new(AllowList::new(&bundle));
+            bundle.secrets.disclose_by(rule);
+        }
         let count = bundle.plans.len();
         swaps.iter().filter(|&&(a, b)| a.max(b) < count).for_each(|&(a, b)| bundle.plans.swap(a, b));
         progress(Stage::Explaining);
-        let explanations: Vec<_> = bundle.plans.iter().map(|plan| whyplan_explain::explain(&bundle, plan)).collect();
-        // Plans that share their sources repeat each other's warnings, and a snapshot holds them already.
-        let mut told: HashSet<_> = bundle.warnings.iter().cloned().collect();
-        let warnings = explanations.iter().flat_map(|explanation| &explanation.warnings);
-        bundle.warnings.extend(warnings.filter(|&warning| told.insert(warning.clone())).cloned());
-        progress(Stage::Checking);
-        let findings = whyplan_findings::find(&bundle, &explanations);
+        let (explanations, findings) = conclude::all(&mut bundle, progress);
         Ok(Session {
             files,
             swaps,

@@ -4,6 +4,7 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use whyplan_protocol::{Evaluation, Question, Response, UnknownPart, number};
 use yew::prelude::*;
 
+use super::panel::Reveal;
 use super::parts::{capped, code, prose, unanswered};
 use crate::viewer::{Answer, use_answer};
 
@@ -23,10 +24,13 @@ pub fn Console() -> Html {
     let oninput = move |event: InputEvent| typed.set(event.target_unchecked_into::<HtmlInputElement>().value());
     let onchange = move |event: Event| chosen.set(event.target_unchecked_into::<HtmlSelectElement>().value());
     let result = match answer.as_ref().map(Answer::response) {
-        Some(Response::Evaluation(found)) => evaluation(found),
+        Some(Response::Evaluation(found)) => {
+            let question = Question::RevealValue { module: (*module).clone(), expression: (*expression).clone() };
+            html! { <>{ evaluation(found) }if found.can_reveal { <div class="revealing"><Reveal {question} /></div> }</> }
+        }
         Some(_) => unanswered(answer.as_ref()),
         None => html! {
-            <p class="muted">{ "Any expression of the Terraform language. Resources have their planned values, and secrets stay masked." }</p>
+            <p class="muted">{ "Any expression of the Terraform language. Resources have their planned values, and secrets are masked until you reveal them." }</p>
         },
     };
     html! {
@@ -51,7 +55,7 @@ pub fn Console() -> Html {
     }
 }
 
-pub fn evaluation(Evaluation { lines, is_error, unknowns }: &Evaluation) -> Html {
+pub fn evaluation(Evaluation { lines, is_error, unknowns, .. }: &Evaluation) -> Html {
     let text = lines.items.join("\n");
     if *is_error {
         return html! { <p class="evaluation muted">{ text }</p> };

@@ -100,11 +100,6 @@ pub fn Redacted() -> Html {
                 { "Values and keys are stand-ins, and what was masked leaves not even its length. " }
                 <strong>{ "Read what remains before you share the file." }</strong>
             </p>
-            if let Some(difference) = &export.difference {
-                <div class="callout" data-tone="warning">{ paragraph("", difference) }</div>
-            } else {
-                <p class="muted">{ "whyplan has explained the redacted plan, and finds the same causes and findings." }</p>
-            }
             <div class="remaining" role="group" aria-label="What remains" tabindex="0">
                 { for export.remaining.iter().map(|sentence| paragraph("", sentence)) }
             </div>

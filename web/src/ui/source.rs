@@ -5,6 +5,7 @@ use whyplan_protocol::{ExcerptLine, Piece, Place, Pointed, Question, Response, T
 use yew::prelude::*;
 
 use super::console::evaluation;
+use super::panel::Reveal;
 use super::parts::{code, unanswered};
 use crate::viewer::{Answer, use_answer};
 
@@ -50,6 +51,7 @@ pub fn Source(props: &SourceProps) -> Html {
             <div ref={node} class="source" role="group" aria-label={excerpt.name.clone()} tabindex="0" {onkeydown}>
                 { for excerpt.lines.iter().map(|each| line(each, terms, &pointed)) }
             </div>
+            if excerpt.can_reveal { <div class="revealing"><Reveal question={Question::RevealSource(props.place.clone())} /></div> }
             if !terms.is_empty() { <div class="pointed" role="status">{ value }</div> }
         </>
     }

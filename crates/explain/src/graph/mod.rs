@@ -23,7 +23,7 @@ impl BlockId {
 }
 
 /// Only blocks that have instances.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct BlockGraph {
     pub blocks: Vec<Block>,
     /// False when the input may hide dependencies.
@@ -31,7 +31,7 @@ pub struct BlockGraph {
     of_instance: Vec<BlockId>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
     /// As [`whyplan_model::Address::block`] spells it.
     pub address: String,

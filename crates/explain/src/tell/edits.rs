@@ -1,6 +1,6 @@
 //! Titles and summaries for edits.
 
-use whyplan_model::{Path, Prose, Step, Value, code, counted, prose};
+use whyplan_model::{Bundle, Path, Prose, Step, Value, code, counted, prose};
 
 use super::Teller;
 use crate::edits::{Alteration, What};
@@ -8,11 +8,13 @@ use crate::edits::{Alteration, What};
 impl Teller<'_> {
     /// None if only the changes themselves can be told. With `is_sure`, the edit is not merely the likeliest.
     pub(super) fn edit_title(self, what: &What, names: &[String], is_sure: bool) -> Option<Prose> {
-        let named = |at: usize| code(self.bundle.secrets.mask(names.get(at).map_or("", String::as_str)));
+        let named = |at: usize| code(self.bundle.secrets.mask_code(names.get(at).map_or("", String::as_str)));
         let all = |most| Prose::list((0..names.len()).map(named), most);
         let probably = if is_sure { "" } else { " probably" };
         Some(match what {
-            What::Altered(alterations) => self.alterations(&names[0], alterations),
+            What::Altered(alterations) => {
+                self.alterations(&names[0], &alterations.iter().map(|it| self.disclosed(it)).collect::<Vec<_>>())
+            }
             What::Suspected if names.len() > 1 => {
                 prose!["One of these changed: ", Prose::join((0..names.len()).map(named), ", ")]
             }
@@ -53,6 +55,25 @@ impl Teller<'_> {
             What::Reread => prose![named(0), " probably gives a new result"],
             What::Unnamed | What::Event(_) => return None,
         })
+    }
+
+    /// With a mark on each value that may not be quoted, and cut short before the first such key.
+    fn disclosed(self, it: &Alteration) -> Alteration {
+        let shown =
+            it.path.iter().take_while(|step| step.key().is_none_or(|key| self.bundle.may_quote_key(key))).count();
+        let (is_whole, is_entry) = (shown == it.path.len(), shown + 1 == it.path.len() && !it.is_item);
+        let side = |value: &Option<Value>, may_quote: fn(&Bundle, &str) -> bool| {
+            let is_shown = |value: &Value| is_whole && value.as_str().is_none_or(|text| may_quote(self.bundle, text));
+            value.clone().map(|value| if is_shown(&value) { value } else { Value::Bool(true).into_secret() })
+        };
+        let of_old = if self.plan.base.is_some() { Bundle::may_quote } else { Bundle::may_quote_worked_out };
+        let (old, new) = (side(&it.old, of_old), side(&it.new, Bundle::may_quote));
+        let path = Path(it.path[..shown].to_vec());
+        match old.is_some() != new.is_some() {
+            _ if is_whole => Alteration { path, old, new, is_item: it.is_item },
+            true if is_entry => Alteration { path, old, new, is_item: true },
+            _ => Alteration { path, old: old.clone().or(new.clone()), new: new.or(old), is_item: false },
+        }
     }
 
     /// `var.environment: staging → stg`, `var.azs loses eu-west-1b`.

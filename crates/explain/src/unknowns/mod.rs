@@ -12,6 +12,7 @@ mod sketch;
 mod stages;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Path, Plan, Value};
 use whyplan_providers::policy::DOCUMENT_TYPE;
 
@@ -22,7 +23,7 @@ use crate::graph::closure;
 use crate::{Edge, EdgeKind, Explanation};
 
 /// Of several parts, the greatest holds for the whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Outcome {
     /// Unless something else changes meanwhile.
     Same,

@@ -83,12 +83,9 @@ fn fitted(context: &Context, piece: &Piece) -> String {
     piece.text.lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// The source text of a span, unless it holds a secret.
+/// The source text of a span, if it may be quoted.
 pub fn written<'a>(context: &Context<'a>, span: Span) -> Option<&'a str> {
-    let document = context.bundle.documents.get(span.document)?;
-    let text = document.text.get(span.start..span.end)?;
-    let is_secret = document.secret_ranges.iter().any(|secret| secret.start < span.end && span.start < secret.end);
-    (!is_secret && context.secrets.ranges(text).is_empty()).then_some(text)
+    context.bundle.quotable(span)
 }
 
 /// Sets an argument of a resource. If that only passes on its module's input, it sets the input, and so on outwards.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use whyplan_hcl::{Block, Body};
 use whyplan_model::{DocumentId, DocumentKind, Fidelity, Span};
 
@@ -10,9 +11,10 @@ use crate::Finding;
 use crate::context::Context;
 
 /// Text to stand in place of a span. Its lines end in a bare line feed, whatever the file's do.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Splice {
     pub span: Span,
+    #[serde(serialize_with = "whyplan_model::store::fields::hcl")]
     pub text: String,
 }
 

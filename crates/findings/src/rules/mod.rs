@@ -1,5 +1,7 @@
 //! The rules, one to a file or folder.
 
+use serde::{Deserialize, Serialize};
+
 mod already_exists;
 mod data_loss;
 mod dependency_cycle;
@@ -49,7 +51,7 @@ pub struct Rule {
 }
 
 /// Among findings of one severity, an earlier rule ranks higher.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RuleId {
     DependencyCycle,
     UnknownExpansion,

@@ -118,13 +118,16 @@ fn a_lower_limit_is_compared_with_the_version_that_runs() {
 fn an_update_that_drops_a_column_loses_data() {
     let (both, one) = (r#"[{"name": "id"}, {"name": "email"}]"#, r#"[{"name": "id"}]"#);
     let plan = Plan::new().update("google_bigquery_table.users", json!({"schema": both}), json!({"schema": one}));
-    plan.case().fires("data-loss", expect![[r#"
+    plan.case().fires(
+        "data-loss",
+        expect![[r#"
         The update of google_bigquery_table.users drops a column (danger, certain)
         google_bigquery_table.users is updated in place, and loses a column: "email".
         The data is deleted too, and deletion protection does not prevent that.
         The new schema leaves it out.
         Put it back in schema, or copy the data before you apply.
-    "#]]);
+    "#]],
+    );
     let table = |values, schema| updated("google_bigquery_table", values, json!({"schema": schema}));
     assert_eq!(table(json!({"schema": one}), both), "");
     assert_eq!(table(json!({"schema": both}), "?"), "");
@@ -140,11 +143,14 @@ fn turning_deletion_protection_off_is_told() {
     assert_eq!(updated("aws_db_instance", off, on.clone()), "");
     assert_eq!(updated("aws_db_instance", on.clone(), json!({"deletion_protection": "?"})), "");
     let plan = Plan::new().replace("aws_db_instance.main", on, json!({"deletion_protection": false, "engine!": "b"}));
-    plan.case().fires("safeguard-removed", expect![[r#"
+    plan.case().fires(
+        "safeguard-removed",
+        expect![[r#"
         This change turns off deletion_protection on aws_db_instance.main, and replaces it (danger, certain)
         This change turns off deletion_protection on aws_db_instance.main, and replaces it.
         The destroy still sees the old setting, so this apply is likely to stop there.
         The state has deletion_protection = true, and the plan changes that.
         Put the safeguard back, unless the object is meant to go.
-    "#]]);
+    "#]],
+    );
 }

@@ -42,9 +42,9 @@ impl<'c> Evaluator<'c> {
             }
             let refused = || Fault::new("Only a list can be expanded into arguments.").because([last.clone()]);
             arguments.extend(last.items().ok_or_else(refused)?);
-            return weighed(functions::call(name, &arguments, self)?.chosen_by(&last.outline()));
+            return weighed(functions::call(name, &arguments, self)?.returned_by(name).chosen_by(&last.outline()));
         }
-        weighed(functions::call(name, &arguments, self)?)
+        weighed(functions::call(name, &arguments, self)?.returned_by(name))
     }
 
     fn first_without_error(&mut self, attempts: &[Expr], env: &mut Env<'c>) -> Outcome {

@@ -3,6 +3,7 @@
 mod compare;
 mod constraint;
 mod convert;
+mod flow;
 mod number;
 mod origin;
 mod stored;
@@ -15,6 +16,7 @@ use whyplan_model::Str;
 use whyplan_sort::Sort;
 
 pub(crate) use constraint::Constraint;
+pub use flow::{Flows, Way};
 pub use number::Number;
 pub use origin::{Hop, HopKind};
 pub(crate) use origin::{Mark, Origin};

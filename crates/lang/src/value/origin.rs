@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use whyplan_model::{InstanceId, Key, Path, Reference, Span, Str};
 
 use super::{Data, Node, Type, Val};
 use crate::{ExprKey, ScopeId};
 
 /// A named value that something passes through.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hop {
     pub kind: HopKind,
     /// With its module call, but no instance keys: `local.cfg`, `module.app.var.vpc_id`, `module.app.id`.
+    #[serde(serialize_with = "whyplan_model::store::fields::code")]
     pub name: Str,
     pub span: Option<Span>,
 }
@@ -23,7 +25,7 @@ impl Hop {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum HopKind {
     RootVariable,
     Local,
@@ -93,6 +95,10 @@ pub(crate) enum Mark {
     /// The answer of a data source to these arguments.
     Asked(Val),
     Watched(usize),
+    /// What it is made from cannot be read in it.
+    Hashed,
+    /// What it is made from may hold more than it does, as a decoded file does.
+    Opaque,
 }
 
 impl Origin {

@@ -1,17 +1,21 @@
 //! The one way from a value to text for people. A string that is secret anywhere is secret everywhere.
 
+mod disclosure;
 mod search;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_sort::Sort;
 
+pub use self::disclosure::Disclosure;
 pub use self::search::SHORTEST_NEEDLE;
 use self::search::Search;
-use crate::{Part, Path, Prose, Step, Value, counted, quoted};
+use crate::{Address, Part, Path, Prose, Step, Str, Value, counted, quoted};
 
 /// What stands in for a secret.
 pub const MASK: &str = "••••••";
@@ -23,7 +27,10 @@ const LONGEST_SHOWN: usize = 60;
 pub struct Secrets {
     whole: FxHashSet<Box<str>>,
     inside: Search,
-    hides_all_values: bool,
+    /// Set if all values are hidden: the names of attributes, which are the only keys that stay.
+    attribute_names: Option<Rc<FxHashSet<Str>>>,
+    /// None where the sources hold nothing private, as in a copy that was censored.
+    disclosure: Option<Rc<dyn Disclosure>>,
     /// Numbers the keys that hold a secret, in the order in which they were first masked.
     masked_keys: RefCell<FxHashMap<String, usize>>,
 }
@@ -38,16 +45,23 @@ impl Secrets {
     pub fn joined(&self, mut whole: FxHashSet<Box<str>>, inside: impl Iterator<Item = String>) -> Secrets {
         whole.extend(self.whole.iter().cloned());
         let inside = Search::new(self.inside.needles().map(String::from).chain(inside));
-        Secrets { whole, inside, hides_all_values: self.hides_all_values, masked_keys: self.masked_keys.clone() }
+        let (attribute_names, disclosure) = (self.attribute_names.clone(), self.disclosure.clone());
+        Secrets { whole, inside, attribute_names, disclosure, masked_keys: self.masked_keys.clone() }
     }
 
-    /// From now on [`Secrets::brief`] shows no text, not even one that only the sources hold.
-    pub fn hide_all_values(&mut self) {
-        self.hides_all_values = true;
+    /// From now on [`Secrets::brief`] shows no text, not even one that only the sources hold, and
+    /// [`Secrets::mask_key`] no key but these.
+    pub fn hide_all_values(&mut self, attribute_names: FxHashSet<Str>) {
+        self.attribute_names = Some(attribute_names.into());
     }
 
     pub fn hides_all_values(&self) -> bool {
-        self.hides_all_values
+        self.attribute_names.is_some()
+    }
+
+    /// From now on, this decides what is quoted from the sources and the variables.
+    pub fn disclose_by(&mut self, rule: Rc<dyn Disclosure>) {
+        self.disclosure = Some(rule);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,18 +87,44 @@ impl Secrets {
         (masked + &text[done..]).into()
     }
 
+    /// For an address or a reference, and what follows it. A name stays even if a secret spells the same.
+    pub fn mask_code(&self, code: &str) -> String {
+        let is_named = |name: &str| {
+            ["var.", "local.", "module.", "data.", "output.", "provider."].iter().any(|start| name.starts_with(start))
+                || Address::parse_prefix(name).is_some_and(|(address, _)| address.type_name().contains('_'))
+        };
+        let names = code.find(|each: char| !each.is_alphanumeric() && !"_-.".contains(each)).unwrap_or(code.len());
+        let (names, rest) = code.split_at(if is_named(&code[..names]) { names } else { 0 });
+        format!("{names}{}", self.mask(rest))
+    }
+
     /// For a sentence that was made before all secrets were known.
     pub fn mask_prose(&self, prose: &Prose) -> Prose {
         let mask = |part: &Part| match part {
             Part::Words(words) => Part::Words(words.clone()),
-            Part::Code(code) => Part::Code(self.mask(code).into_owned()),
+            Part::Code(code) => Part::Code(self.mask_code(code)),
         };
         Prose(prose.0.iter().map(mask).collect())
     }
 
-    /// Masks an instance key or map key, keeping different keys different.
+    /// Masks a key inside a value, keeping different keys different.
     pub fn mask_key<'a>(&self, key: &'a str) -> Cow<'a, str> {
-        let Cow::Owned(masked) = self.mask(key) else { return key.into() };
+        match &self.attribute_names {
+            Some(names) if names.contains(key) => key.into(),
+            Some(_) => self.numbered(key, MASK),
+            None => self.mask_instance_key(key),
+        }
+    }
+
+    /// Masks a key of `for_each`, keeping different keys different.
+    pub fn mask_instance_key<'a>(&self, key: &'a str) -> Cow<'a, str> {
+        match self.mask(key) {
+            Cow::Owned(masked) => self.numbered(key, &masked),
+            plain => plain,
+        }
+    }
+
+    fn numbered(&self, key: &str, masked: &str) -> Cow<'static, str> {
         let mut numbers = self.masked_keys.borrow_mut();
         let next = numbers.len() + 1;
         format!("{masked} {}", numbers.entry(key.to_owned()).or_insert(next)).into()
@@ -104,7 +144,7 @@ impl Secrets {
         match value {
             Value::Null => "null".into(),
             Value::Bool(truth) => truth.to_string(),
-            Value::Number(text) | Value::String(text) if self.hides_all_values && text.len() > 1 => MASK.into(),
+            Value::Number(text) | Value::String(text) if self.hides_all_values() && text.len() > 1 => MASK.into(),
             Value::Number(digits) => self.mask(digits).into_owned(),
             Value::String(text) => quoted(&shortened(&self.mask(text))),
             Value::List(items) => format!("[{}]", counted(items.len(), "item")),
@@ -130,4 +170,16 @@ impl fmt::Debug for Secrets {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Secrets({})", self.whole.len())
     }
+}
+
+/// The same bytes, in order and apart.
+pub fn joined(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.order_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+        touches
+    });
+    ranges
 }

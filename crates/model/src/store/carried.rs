@@ -3,16 +3,15 @@
 //! Users keep redacted plans. So a field that is added to a type in here needs a default, and none may be renamed.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Address, Background, Base, Config, Diagnostic, Fidelity, Form, Instance, LazyValue, Plan, Remark,
-    Replacement, Secret, Span, Status, Str, Value,
+    Action, Address, Background, Diagnostic, Form, Instance, LazyValue, Plan, Remark, Replacement, Secret, Span,
+    Status, Str, Value,
 };
 
-/// Of the run. It is apart from [`CarriedSources`], so that it is read even if they cannot be.
+/// Of the run.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Carried {
@@ -36,19 +35,11 @@ struct CarriedInstance {
     remarks: Vec<Remark>,
 }
 
-/// The expressions of the sources, of which plan JSON has only the references.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct CarriedSources {
-    config: Option<Config>,
-    base: Option<Base>,
-}
-
 impl Carried {
-    /// The top-level member, and the names of these two in it.
+    /// The top-level member, and the names of its own members.
     pub const MEMBER: &str = "whyplan";
     pub const RUN: &str = "run";
-    pub const SOURCES: &str = "sources";
+    pub const CONCLUSIONS: &str = "conclusions";
 
     /// With its number, it stands for a [`Secret::Withheld`].
     pub const WITHHELD: &str = "not printed by Terraform ";
@@ -136,23 +127,5 @@ fn withhold(value: &mut Value) {
         Value::List(items) => items.iter_mut().for_each(withhold),
         Value::Map(map) => map.iter_mut().for_each(|(_, member)| withhold(member)),
         _ => {}
-    }
-}
-
-impl CarriedSources {
-    /// Without the files that functions read.
-    pub fn of(plan: &Plan) -> CarriedSources {
-        let tells_more =
-            |config: &&Config| config.modules.values().any(|module| module.fidelity != Fidelity::References);
-        let bare = |config: &Config| Config { files: BTreeMap::new(), listing: Default::default(), ..config.clone() };
-        CarriedSources {
-            config: plan.config.as_deref().filter(tells_more).map(bare),
-            base: plan.base.as_deref().map(|base| Base { config: bare(&base.config), ..base.clone() }),
-        }
-    }
-
-    pub fn restore(self, plan: &mut Plan) {
-        plan.config = self.config.map(Rc::new).or(plan.config.take());
-        plan.base = self.base.map(Rc::new);
     }
 }

@@ -1,10 +1,10 @@
-//! The one way to write the model out. Its types derive their form, and [`Censored`] hands every text to a [`Censor`].
+//! The one way to write the model out. Outside [`Censored`], a value, a path, an address or a span refuses to be
+//! serialised. Inside it, each hands its texts to a [`Censor`].
 //!
-//! A field that is added to the model is stored, and censored, with nothing more to do. Outside [`Censored`], a value,
-//! an address or a span refuses to be serialised.
+//! A plain string is taken for a name. A field whose string can hold the user's data says so, with one of [`fields`].
 
 mod carried;
-mod filter;
+pub mod fields;
 pub(crate) mod shared;
 mod values;
 
@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-pub use self::carried::{Carried, CarriedSources};
+pub use self::carried::Carried;
 use crate::Span;
 
 /// Above what the readers of plans and sources let through.
@@ -25,8 +25,6 @@ pub enum Place {
     /// Of a resource, module, variable, local, output or provider; or several, joined by dots.
     Name,
     Type,
-    /// Of the language or of whyplan: a function's name, an iterator, the words of a sentence.
-    Word,
     /// The name of an argument or a block.
     Attribute,
     /// An attribute or the key of a map: a plan does not tell them apart.
@@ -38,8 +36,20 @@ pub enum Place {
     Secret,
     /// What Terraform or a provider said.
     Message,
-    /// Anything else.
+    /// Any other value of the plan.
     Text,
+    /// A value or a key of the sources or the variables.
+    Written,
+    /// A key of `for_each` that is shown in its address.
+    InstanceKey,
+    /// The name of a file, a plan or a workspace, or the source of a module.
+    Label,
+    /// The words of one of whyplan's sentences. It is masked already, as the next two are.
+    Words,
+    /// An address, a path or a value in such a sentence.
+    Code,
+    /// The HCL of a fix.
+    Hcl,
 }
 
 /// Which values an export shows. What whyplan knows to be a secret is masked in any.
@@ -70,7 +80,7 @@ thread_local! {
 impl<T: Serialize> Serialize for Censored<'_, T> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let outer = CENSOR.replace(Some(self.1.clone()));
-        let written = shared::scope(|| filter::Placed(self.0, Place::Text).serialize(out));
+        let written = shared::scope(|| self.0.serialize(out));
         CENSOR.set(outer);
         written
     }
@@ -85,7 +95,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Restored<T> {
     }
 }
 
-fn with_censor<T, E: ser::Error>(work: impl FnOnce(&mut dyn Censor) -> T) -> Result<T, E> {
+/// For a type that censors itself.
+pub fn with_censor<T, E: ser::Error>(work: impl FnOnce(&mut dyn Censor) -> T) -> Result<T, E> {
     let censor =
         CENSOR.with_borrow(Clone::clone).ok_or_else(|| E::custom("it may hold a secret, and has no censor"))?;
     let done = work(&mut *censor.borrow_mut());
@@ -102,30 +113,6 @@ pub(crate) fn nested<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) ->
     let read = T::deserialize(from);
     DEPTH.set(depth);
     read
-}
-
-/// The fields and variants whose texts are not the user's data. A map's keys are asked for apart from its values.
-fn place(owner: &str, field: &str, is_key: bool) -> Place {
-    match (owner, field) {
-        ("Config", "modules" | "folders" | "provider_versions") | ("Module" | "ModuleCall", _) if is_key => Place::Name,
-        ("Schemas", _) if is_key => Place::Type,
-        ("Plan" | "Base", "variables") if is_key => Place::Name,
-        ("Target", "Resource" | "Variable" | "Local" | "Module") | ("Instance", "dependencies") => Place::Name,
-        ("Address" | "ModuleStep" | "OutputChange", "name") => Place::Name,
-        ("Site", "block") | ("DiagnosticKind", "reads") | ("Resource", "provider") | ("ModuleCall", "providers") => {
-            Place::Name
-        }
-        ("Address", "type_name") => Place::Type,
-        ("Target", "Environment")
-        | ("ExprKind", "Bound" | "name")
-        | ("DiagnosticKind", "function")
-        | ("ForExpr" | "Dynamic", _) => Place::Word,
-        ("Part", "Words") | ("Config", "provider_versions") | ("Schemas", _) => Place::Word,
-        ("Body", "arguments") | ("NestedBlock", "name") | ("Remark", "attribute") => Place::Attribute,
-        ("Diagnostic", "summary" | "detail") | ("DiagnosticKind", "provider") => Place::Message,
-        ("Step", "Key") | ("Access", "Attribute") => Place::Key,
-        _ => Place::Text,
-    }
 }
 
 #[cfg(test)]

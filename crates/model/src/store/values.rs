@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::filter::DONE;
 use super::{Censor, Place, nested, with_censor};
-use crate::{Address, DocumentId, Key, LazyValue, Mode, ModuleStep, Secret, Span, Str, Value};
+use crate::{Address, DocumentId, Key, LazyValue, MASK, Mode, ModuleStep, Secret, Span, Str, Value};
 
 /// A value that has been censored.
 #[derive(Serialize, Deserialize)]
-enum Stored {
+pub(super) enum Stored {
     Null,
     Bool(bool),
     Number(Str),
@@ -20,30 +19,33 @@ enum Stored {
     Withheld(u8),
 }
 
-fn stored(value: &Value, is_marked: bool, censor: &mut dyn Censor) -> Stored {
-    let mut text = |place, text: &str| Str::from(censor.text(if is_marked { Place::Secret } else { place }, text));
+/// `places` are those of its strings, its numbers and its keys.
+pub(super) fn stored(value: &Value, places: [Place; 3], censor: &mut dyn Censor) -> Stored {
+    let [of_strings, of_numbers, of_keys] = places;
+    let mut text = |place, text: &str| Str::from(censor.text(place, text));
     match value {
         Value::Null => Stored::Null,
         Value::Unknown => Stored::Unknown,
         // No text that a user wrote starts with a zero byte.
-        Value::Bool(truth) if is_marked => {
+        Value::Bool(truth) if of_strings == Place::Secret => {
             Stored::String(text(Place::Secret, if *truth { "\0true" } else { "\0false" }))
         }
         Value::Bool(truth) => Stored::Bool(*truth),
-        Value::Number(digits) => match text(Place::Number, digits) {
+        Value::Number(digits) => match text(of_numbers, digits) {
             digits if digits.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)) => {
                 Stored::Number(digits)
             }
             stand_in => Stored::String(stand_in),
         },
-        Value::String(string) => Stored::String(text(Place::Text, string)),
-        Value::List(items) => Stored::List(items.iter().map(|item| stored(item, is_marked, censor)).collect()),
+        Value::String(string) => Stored::String(text(of_strings, string)),
+        Value::List(items) => Stored::List(items.iter().map(|item| stored(item, places, censor)).collect()),
         Value::Map(map) => {
-            let place = if is_marked { Place::SecretKey } else { Place::Key };
-            let member = |(key, member): (&Str, _)| (censor.text(place, key).into(), stored(member, is_marked, censor));
+            let member = |(key, member): (&Str, _)| (censor.text(of_keys, key).into(), stored(member, places, censor));
             Stored::Map(map.iter().map(member).collect())
         }
-        Value::Secret(Secret::Held(inner)) => Stored::Held(Box::new(stored(inner, true, censor))),
+        Value::Secret(Secret::Held(inner)) => {
+            Stored::Held(Box::new(stored(inner, [Place::Secret, Place::Secret, Place::SecretKey], censor)))
+        }
         Value::Secret(Secret::Withheld(side)) => Stored::Withheld(*side),
     }
 }
@@ -64,7 +66,7 @@ fn restored(stored: Stored) -> Value {
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_newtype_struct(DONE, &with_censor(|censor| stored(self, false, censor))?)
+        with_censor(|censor| stored(self, [Place::Text, Place::Number, Place::Key], censor))?.serialize(out)
     }
 }
 
@@ -87,7 +89,6 @@ impl<'de> Deserialize<'de> for LazyValue {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Address")]
 struct Parts {
     module: Vec<ModuleStep>,
     mode: Mode,
@@ -98,10 +99,25 @@ struct Parts {
 
 impl Serialize for Address {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        with_censor(|_| ())?;
-        let (type_name, name) = (self.type_name().into(), self.name().into());
-        Parts { module: self.module().into(), mode: self.mode(), type_name, name, key: self.key().cloned() }
-            .serialize(out)
+        let of_keys = if self.as_str().contains(MASK) { Place::Text } else { Place::InstanceKey };
+        let key = |key: Option<&Key>, censor: &mut dyn Censor| match key {
+            Some(Key::Name(name)) => Some(Key::Name(censor.text(of_keys, name).into())),
+            other => other.cloned(),
+        };
+        let parts = with_censor(|censor| {
+            let step = |step: &ModuleStep| ModuleStep {
+                name: censor.text(Place::Name, &step.name).into(),
+                key: key(step.key.as_ref(), censor),
+            };
+            Parts {
+                module: self.module().iter().map(step).collect(),
+                mode: self.mode(),
+                type_name: censor.text(Place::Type, self.type_name()).into(),
+                name: censor.text(Place::Name, self.name()).into(),
+                key: key(self.key(), censor),
+            }
+        })?;
+        parts.serialize(out)
     }
 }
 

@@ -7,7 +7,7 @@ mod print;
 use whyplan_explain::{Side, Worlds};
 use whyplan_lang::{Env, Evaluator, ScopeId, Val};
 use whyplan_model::{Expr, ExprKind, Fidelity, MASK, Module, ModuleStep, Plan, Prose, Target, Value, code, prose};
-use whyplan_protocol::{Capped, Evaluation};
+use whyplan_protocol::{Capped, Evaluation, Revealed};
 
 use crate::{Explained, inert};
 
@@ -23,11 +23,18 @@ impl Explained<'_> {
         Ok(self.evaluation(&self.outcome(module, expression)?, MOST_LINES))
     }
 
+    /// What [`Explained::evaluate`] masks.
+    pub fn reveal_value(self, module: &str, expression: &str) -> Option<Revealed> {
+        let value = self.outcome(module, expression).ok()?.ok().filter(|_| !self.analysis.is_snapshot)?;
+        let text = Some(print::text(&value, None).lines().take(MOST_LINES).collect::<Vec<_>>().join("\n"));
+        Some(Revealed { before: text.clone(), after: text })
+    }
+
     /// With several expressions, each value stands under its own.
     pub fn evaluate_as_text(self, module: &str, expressions: &[String]) -> Result<String, Prose> {
         let mut lines = Vec::new();
         for expression in expressions {
-            let Evaluation { lines: value, is_error, unknowns } =
+            let Evaluation { lines: value, is_error, unknowns, .. } =
                 self.evaluation(&self.outcome(module, expression)?, usize::MAX);
             lines.extend((expressions.len() > 1).then(|| format!("> {}", self.secrets().mask(expression))));
             lines.extend(value.items.into_iter().map(|line| if is_error { format!("Error: {line}") } else { line }));
@@ -71,7 +78,7 @@ impl Explained<'_> {
     fn key_text(self, key: Option<&whyplan_model::Key>) -> String {
         match key {
             Some(whyplan_model::Key::Name(name)) => {
-                format!("[{}]", whyplan_model::quoted(&self.secrets().mask_key(name)))
+                format!("[{}]", whyplan_model::quoted(&self.secrets().mask_instance_key(name)))
             }
             Some(whyplan_model::Key::Index(index)) => format!("[{index}]"),
             None => String::new(),
@@ -133,8 +140,13 @@ impl Explained<'_> {
     fn evaluation(self, outcome: &Outcome, most_lines: usize) -> Evaluation {
         match outcome {
             Ok(value) => {
-                let lines = Capped::new(print::text(value, self.secrets()).lines(), most_lines, str::to_owned);
-                Evaluation { lines, is_error: false, unknowns: self.unknown_parts(value) }
+                let text = print::text(value, Some(self.secrets()));
+                Evaluation {
+                    lines: Capped::new(text.lines(), most_lines, str::to_owned),
+                    is_error: false,
+                    unknowns: self.unknown_parts(value),
+                    can_reveal: text.contains(MASK) && !self.analysis.is_snapshot,
+                }
             }
             Err(message) => {
                 Evaluation { lines: Capped::new([message], 1, String::clone), is_error: true, ..Evaluation::default() }

@@ -68,8 +68,7 @@ impl Explained<'_> {
     pub fn pointed(self, place: &Place) -> Option<Pointed> {
         let span = Span { document: DocumentId(place.document), start: place.start, end: place.end };
         let source = self.bundle().documents.get(span.document)?.text.get(span.start..span.end)?;
-        let is_hidden =
-            self.analysis.secret_bytes(span.document).iter().any(|it| it.start < span.end && span.start < it.end);
+        let is_hidden = !self.analysis.hidden_in(span, self.bundle().withheld(span)).is_empty();
         let source =
             if is_hidden { "This expression".into() } else { source.split_whitespace().collect::<Vec<_>>().join(" ") };
         let (mut values, mut count) = (Vec::new(), 0);

@@ -7,17 +7,19 @@ use whyplan_protocol::{Capped, UnknownPart};
 
 const UNKNOWN: &str = "(known after apply)";
 
-pub fn text(value: &Val, secrets: &Secrets) -> String {
+/// With no secrets, it reveals what is marked too.
+pub fn text(value: &Val, secrets: Option<&Secrets>) -> String {
     let mut out = String::new();
     write(value, secrets, "\n", &mut out);
     out
 }
 
 /// `line` starts a line at the value's own indent.
-fn write(value: &Val, secrets: &Secrets, line: &str, out: &mut String) {
-    let inner = format!("{line}  ");
+fn write(value: &Val, masking: Option<&Secrets>, line: &str, out: &mut String) {
+    let (inner, none) = (format!("{line}  "), Secrets::default());
+    let secrets = masking.unwrap_or(&none);
     let (open, close) = match value.data() {
-        _ if value.is_sensitive() => return *out += MASK,
+        _ if value.is_sensitive() && masking.is_some() => return *out += MASK,
         Data::Unknown(unknown) if value.unveiled().is_none() && unknown.pieces.len() > 1 => {
             let piece = |piece: &Piece| match piece {
                 Piece::Text(text) => {
@@ -48,12 +50,12 @@ fn write(value: &Val, secrets: &Secrets, line: &str, out: &mut String) {
     *out += open;
     for item in value.peek_items().unwrap_or_default() {
         *out += &inner;
-        write(item, secrets, &inner, out);
+        write(item, masking, &inner, out);
         out.push(',');
     }
     for (name, member) in value.peek_members().unwrap_or_default() {
         *out += &format!("{inner}{} = ", quoted(&secrets.mask_key(name)));
-        write(member, secrets, &inner, out);
+        write(member, masking, &inner, out);
     }
     out.extend([if value.width() > 0 { line } else { "" }, close]);
 }

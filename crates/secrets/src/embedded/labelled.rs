@@ -30,12 +30,6 @@ pub fn values(text: &str, name: Range<usize>, sense: Sense, found: &mut Vec<Foun
     }
 }
 
-/// What `name = "x"` or `name=x` gives a name that ends at `name.end`.
-pub fn assigned_to(text: &str, name: Range<usize>) -> Option<Range<usize>> {
-    let value = assigned(near(&text[name.end..]), false).filter(|value| !crate::looks::like_placeholder(value))?;
-    Some(Found::of(text, name.start, value).value)
-}
-
 /// In SQL's `IDENTIFIED BY 'x'`, with or without `WITH plugin`.
 pub fn identified_by(text: &str, at: usize) -> Option<Found> {
     let mut words = near(&text[at..]).split(' ').filter(|word| !word.is_empty()).take(5);

@@ -13,7 +13,6 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 pub use self::commands::joined as command_of;
-pub use self::labelled::assigned_to;
 use crate::clues::{Clue, Cue, clues_in};
 use crate::names::Sense;
 use crate::{SecretsBuilder, looks};

@@ -25,6 +25,8 @@ pub fn file(file: &mut Body, intake: &mut Intake) {
         argument(value, &marks, intake);
     }
     for block in &mut file.blocks {
+        let source = block.body.get("source").and_then(text).filter(|_| block.kind == "module");
+        source.into_iter().for_each(|source| crate::sweep::module_source(source, &mut intake.secrets));
         let marks = block_marks(block);
         body(&mut block.body, &marks, intake);
     }
@@ -148,7 +150,7 @@ fn argument(argument: &mut Argument, marks: &Value, intake: &mut Intake) {
 
 /// What a literal is, in a place that is being searched.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Role {
+enum Role {
     Plain,
     /// Text beside a secret, such as `postgres://`: hidden here, but no secret elsewhere.
     Beside,
@@ -243,7 +245,7 @@ impl Search<'_> {
 }
 
 /// The role of a function's argument, given that of its result.
-pub fn argument_role(function: &str, position: usize, result: Role) -> Role {
+fn argument_role(function: &str, position: usize, result: Role) -> Role {
     match (function, position) {
         ("sensitive", _) => Role::Secret,
         ("lookup" | "element", 1) | ("substr" | "slice", 1..) => Role::Plain,

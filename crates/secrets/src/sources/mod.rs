@@ -1,18 +1,13 @@
 //! Reads HCL, and conceals the secrets in it.
 
-mod comments;
 mod conceal;
-mod feeding;
 #[cfg(test)]
 mod mutation_tests;
 #[cfg(test)]
 mod tests;
-mod upstream;
 
-pub use comments::comments;
 pub(crate) use conceal::literals as conceal_literals;
 pub use conceal::sensitive_argument as conceal;
-pub(crate) use feeding::conceal as conceal_feeding;
 pub use whyplan_hcl::{Block, Body, Syntax, SyntaxError, add_blocks, configuration_syntax};
 use whyplan_model::{DocumentId, Module};
 

@@ -1,11 +1,11 @@
 //! Files to copy or save.
 
-mod story;
+mod withheld;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use whyplan_model::store::Values;
-use whyplan_model::{Bundle, Form, Prose};
+use whyplan_model::{Form, Prose};
 use whyplan_protocol::{Export, Format, Picture, Room, SceneSpec};
 use whyplan_report::{self as report, Analysis};
 use whyplan_secrets::withholding;
@@ -56,21 +56,16 @@ impl Session {
         })
     }
 
-    /// Sentences are masked when they are made, so the plans are explained again. None if that would hide no more.
+    /// None if that would hide no more.
     fn withholding(&self, values: Values) -> Option<Analysis> {
         let bundle = self.analysis.bundle();
-        match values {
-            Values::Vouched => withholding::without_unvouched(bundle).map(analyse),
-            Values::None => Some(analyse(withholding::without_values(bundle))),
-            Values::All => None,
-        }
+        let withholding = match values {
+            Values::Vouched => withholding::without_unvouched(bundle)?,
+            Values::None => withholding::without_values(bundle),
+            Values::All => return None,
+        };
+        Some(withheld::analysis(&self.analysis, withholding))
     }
-}
-
-fn analyse(bundle: Bundle) -> Analysis {
-    let explanations: Vec<_> = bundle.plans.iter().map(|plan| whyplan_explain::explain(&bundle, plan)).collect();
-    let findings = whyplan_findings::find(&bundle, &explanations);
-    Analysis::new(bundle, explanations, findings, false)
 }
 
 fn export(analysis: &Analysis, plan: Option<usize>, format: Format, picture: Option<Picture>) -> Result<Export, Prose> {
@@ -79,7 +74,7 @@ fn export(analysis: &Analysis, plan: Option<usize>, format: Format, picture: Opt
     let it = analysis.plan(plan).ok_or("There is no such plan.")?;
     let first = || Picture { spec: SceneSpec { view: it.first_view(), ..SceneSpec::default() }, lit: None };
     let Picture { spec, lit } = picture.clone().unwrap_or_else(first);
-    let (mut remaining, mut difference) = (Vec::new(), None);
+    let mut remaining = Vec::new();
     let (file_name, media_type, text) = match format {
         Format::Text => ("whyplan.txt", "text/plain", report::text(analysis)),
         Format::Markdown => ("whyplan.md", "text/markdown", report::markdown(analysis)),
@@ -97,17 +92,11 @@ fn export(analysis: &Analysis, plan: Option<usize>, format: Format, picture: Opt
             return Err("These are sources, with no plan to redact. Add the saved plan or its JSON.".into());
         }
         Format::RedactedPlan => {
-            let redacted = whyplan_redact::redact(bundle, plan);
-            (remaining, difference) = (redacted.remains, story::difference(analysis, plan, &redacted.json));
+            let conclusions = analysis.conclusions(plan).ok_or("There is no such plan.")?;
+            let redacted = whyplan_redact::redact(bundle, &bundle.plans[plan], conclusions);
+            remaining = redacted.remains;
             ("redacted-plan.json", "application/json", redacted.json)
         }
     };
-    Ok(Export {
-        file_name: file_name.into(),
-        media_type: media_type.into(),
-        text,
-        remaining,
-        difference,
-        has_unvouched: false,
-    })
+    Ok(Export { file_name: file_name.into(), media_type: media_type.into(), text, remaining, has_unvouched: false })
 }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::store::{Censor, Place};
-use whyplan_model::{Body, Bundle, DocumentId, Secrets, Span, Str, Value};
+use whyplan_model::{Body, Bundle, DocumentId, Span, Str, Value};
 use whyplan_sort::Sort;
 
 const LONGEST_COMPOUND: usize = 500;
 
 #[derive(Default)]
 pub struct StandIns {
-    secrets: Secrets,
+    bundle: Bundle,
     digests: FxHashSet<String>,
     /// Attributes and outputs. Reports show them even if a password spells the same, and references need them.
     names: FxHashSet<Str>,
@@ -24,16 +24,21 @@ pub struct StandIns {
 
 impl Censor for StandIns {
     fn text(&mut self, place: Place, text: &str) -> String {
+        let hides_all = self.bundle.secrets.hides_all_values();
         match place {
             _ if text.is_empty() => String::new(),
-            Place::Name | Place::Type | Place::Word | Place::Attribute => text.into(),
-            Place::Key if self.names.contains(text) => text.into(),
+            Place::Name | Place::Type | Place::Attribute | Place::Words | Place::Code | Place::Hcl => text.into(),
+            Place::Key if self.names.contains(text) && !hides_all => text.into(),
+            Place::Key | Place::Written if hides_all && self.bundle.secrets.mask_key(text) == text => text.into(),
             Place::Secret | Place::SecretKey => self.stand_in(text),
-            Place::Text | Place::Number if self.secrets.hides_all_values() && text.len() > 1 => self.stand_in(text),
+            Place::Text | Place::Number | Place::Key | Place::Written if hides_all && text.len() > 1 => {
+                self.stand_in(text)
+            }
+            Place::Written if !self.bundle.may_quote_key(text) => self.stand_in(text),
             _ if self.digests.contains(text) => self.stand_in(text),
-            Place::Key | Place::Number | Place::Message | Place::Text => {
+            _ => {
                 let (mut hidden, mut done) = (String::new(), 0);
-                for range in self.secrets.ranges(text) {
+                for range in self.bundle.secrets.ranges(text) {
                     hidden.extend([&text[done..range.start], &self.stand_in(&text[range.clone()])]);
                     done = range.end;
                 }
@@ -54,8 +59,8 @@ impl Censor for StandIns {
 
 impl StandIns {
     pub fn new(bundle: &Bundle) -> StandIns {
-        let (secrets, digests) = (bundle.secrets.clone(), super::digests::of_secrets(bundle));
-        StandIns { secrets, digests, names: names(bundle).into_iter().map(Str::from).collect(), ..StandIns::default() }
+        let (digests, names) = (super::digests::of_secrets(bundle), names(bundle).into_iter().map(Str::from).collect());
+        StandIns { bundle: bundle.clone(), digests, names, ..StandIns::default() }
     }
 
     /// Sorted, since the order of the map depends on the secrets.
@@ -116,8 +121,9 @@ impl StandIns {
         }
         // The whole would match as itself, so look without its first character, then without its last.
         let (second, last) = (secret.ceil_char_boundary(1), secret.floor_char_boundary(secret.len().checked_sub(1)?));
-        let later = self.secrets.ranges(&secret[second..]).pop().map(|range| range.start + second..range.end + second);
-        let inner = later.or_else(|| self.secrets.ranges(&secret[..last]).pop())?;
+        let later =
+            self.bundle.secrets.ranges(&secret[second..]).pop().map(|range| range.start + second..range.end + second);
+        let inner = later.or_else(|| self.bundle.secrets.ranges(&secret[..last]).pop())?;
         let around = format!("{}\0{}", &secret[..inner.start], &secret[inner.end..]);
         Some(format!("{}-{}", self.stand_in(&around), self.stand_in(&secret[inner])))
     }

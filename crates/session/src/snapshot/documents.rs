@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::store::{Censor, Censored, Place};
-use whyplan_model::{Document, DocumentId, DocumentKind, Documents, Plan, Span};
-use whyplan_secrets::sources::comments;
+use whyplan_model::{Bundle, Document, DocumentId, DocumentKind, Documents, Plan, Span, joined};
 use whyplan_sort::Sort;
 
 /// Comments that start so are addressed to whyplan, which needs them to tell the same story.
@@ -23,7 +22,7 @@ pub struct Usage {
 
 impl Censor for Usage {
     fn text(&mut self, place: Place, text: &str) -> String {
-        if matches!(place, Place::Text | Place::Secret) {
+        if matches!(place, Place::Written | Place::Secret) {
             self.mentioned.insert(file_name(text).into());
         }
         String::new()
@@ -55,12 +54,15 @@ impl Usage {
         let _ = postcard::to_allocvec(&Censored(&distinct, usage.clone()));
         let mut usage = usage.take();
         for plan in plans {
-            plan.variables.values().for_each(|value| value.each_text(&mut |text| drop(usage.text(Place::Text, text))));
+            plan.variables
+                .values()
+                .for_each(|value| value.each_text(&mut |text| drop(usage.text(Place::Written, text))));
             let base = plan.base.as_mut().map(|base| &mut Rc::make_mut(base).config);
             for config in plan.config.as_mut().map(Rc::make_mut).into_iter().chain(base) {
                 config
                     .files
                     .retain(|path, id| usage.mentioned.contains(file_name(path)) && documents.get(*id).is_some());
+                config.listing.clear();
                 usage.templates.extend(config.files.values());
             }
         }
@@ -68,12 +70,12 @@ impl Usage {
     }
 
     /// The bytes to leave out of a document, in order and apart. None if all of it is left out, and its name too.
-    pub fn omissions(&self, id: DocumentId, document: &Document) -> Option<Vec<Range<usize>>> {
+    pub fn omissions(&self, bundle: &Bundle, id: DocumentId, document: &Document) -> Option<Vec<Range<usize>>> {
         if document.kind == DocumentKind::Paste || self.templates.contains(&id) {
             return Some(Vec::new());
         }
         let (spans, text) = (self.spans.get(&id)?, &document.text);
-        let mut omitted = comments(text);
+        let mut omitted = bundle.comments(Span { document: id, start: 0, end: text.len() });
         omitted
             .retain(|comment| !text[comment.clone()].trim_start_matches(['#', '/', '*', ' ']).starts_with(DIRECTIVE));
         if document.name.contains(".tfvars") {
@@ -97,14 +99,4 @@ impl Usage {
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
-}
-
-fn joined(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.order_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let touches = next.start <= kept.end;
-        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
-        touches
-    });
-    ranges
 }

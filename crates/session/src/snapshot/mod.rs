@@ -1,8 +1,8 @@
 //! The loaded files without their secrets, for the one-file viewer.
 //!
-//! A snapshot is the model, gzipped. Each text in it has passed through [`StandIns`], which puts a numbered stand-in in
-//! the place of each secret. Equal secrets get equal stand-ins, so explaining the snapshot finds the same causes, and
-//! the stand-ins are the secrets of the bundle that is read back, so they are masked in the same places.
+//! A snapshot is the model and what was concluded from it, gzipped. Each text in it has passed through [`StandIns`],
+//! which puts a numbered stand-in in the place of each secret, and of each value that Terraform does not print. The
+//! stand-ins are the secrets of the bundle that is read back, so they are masked in the same places.
 
 mod censor;
 mod digests;
@@ -17,7 +17,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use whyplan_import::{MOST_BYTES, Refusal};
 use whyplan_model::store::{Censor, Censored, Place, Restored};
-use whyplan_model::{Bundle, DocumentKind, Documents, Ledger, Outcome, Plan};
+use whyplan_model::{Bundle, DocumentKind, Documents, Ledger, Outcome, Plan, Span};
 use whyplan_report::Analysis;
 use whyplan_secrets::{SecretsBuilder, sweep};
 
@@ -44,9 +44,12 @@ pub fn write(analysis: &Analysis) -> Vec<u8> {
     schemas.retain(|of| types.contains(of.name));
     let (usage, mut stand_ins) = (Usage::settle(&mut plans, &bundle.documents), StandIns::new(bundle));
     let documents = bundle.documents.iter().map(|(id, document)| {
-        let Some(omitted) = usage.omissions(id, document) else { return (String::new(), document.kind, String::new()) };
-        let text = stand_ins.document(id, &document.text, analysis.secret_bytes(id), &omitted);
-        (stand_ins.text(Place::Text, &document.name), document.kind, text)
+        let Some(omitted) = usage.omissions(bundle, id, document) else {
+            return (String::new(), document.kind, String::new());
+        };
+        let whole = Span { document: id, start: 0, end: document.text.len() };
+        let text = stand_ins.document(id, &document.text, &analysis.hidden_in(whole, bundle.withheld(whole)), &omitted);
+        (stand_ins.text(Place::Label, &document.name), document.kind, text)
     });
     let documents: Vec<_> = documents.collect();
     let stand_ins = Rc::new(RefCell::new(stand_ins));
@@ -55,7 +58,9 @@ pub fn write(analysis: &Analysis) -> Vec<u8> {
     ledger.add("This page", Outcome::Read, "holds a copy of what was read, without its secrets.");
     let model = (&plans, &schemas, &bundle.warnings, &ledger);
     let model = postcard::to_allocvec(&Censored(&model, stand_ins.clone()));
-    let head = postcard::to_allocvec(&(stand_ins.borrow().all(), documents));
+    let conclusions = (0..).map_while(|plan| analysis.conclusions(plan));
+    let conclusions: Vec<_> = conclusions.map(|each| each.to_json(stand_ins.clone())).collect();
+    let head = postcard::to_allocvec(&(stand_ins.borrow().all(), documents, conclusions));
 
     let mut packed = GzEncoder::new([SIGNATURE, VERSION.as_bytes()].concat(), Compression::default());
     // Writing to memory cannot fail.
@@ -74,8 +79,8 @@ pub fn read(bytes: &[u8]) -> Result<Bundle, Refusal> {
 }
 
 fn bundle(bytes: &[u8]) -> Option<Bundle> {
-    type Head = (Vec<String>, Vec<(String, DocumentKind, String)>);
-    let ((stand_ins, texts), rest): (Head, _) = postcard::take_from_bytes(bytes).ok()?;
+    type Head = (Vec<String>, Vec<(String, DocumentKind, String)>, Vec<String>);
+    let ((stand_ins, texts, conclusions), rest): (Head, _) = postcard::take_from_bytes(bytes).ok()?;
     let Restored((mut plans, schemas, warnings, ledger)): Restored<(Vec<Plan>, _, _, _)> =
         postcard::from_bytes(rest).ok()?;
     let (mut secrets, mut documents) = (SecretsBuilder::default(), Documents::default());
@@ -83,5 +88,6 @@ fn bundle(bytes: &[u8]) -> Option<Bundle> {
     texts.into_iter().for_each(|(name, kind, text)| _ = documents.add(name, kind, text));
     let secrets = secrets.build();
     plans.iter_mut().for_each(|plan| sweep::mask_addresses(plan, &secrets));
+    plans.iter_mut().zip(conclusions).for_each(|(plan, stored)| plan.conclusions = Some(stored.into()));
     (!plans.is_empty()).then_some(Bundle { plans, documents, secrets, schemas, warnings, ledger })
 }

@@ -11,7 +11,7 @@ use whyplan_model::store::Values;
 use whyplan_protocol::Format;
 use whyplan_session::{File, Session};
 
-use crate::{export, file, open, plans};
+use crate::{export, file, open};
 
 fn fixture(name: &str) -> File {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/hidden");
@@ -19,7 +19,7 @@ fn fixture(name: &str) -> File {
 }
 
 /// Every export, with the HTML file's plan unpacked. That holds all that the page could show.
-fn exports(session: &Session) -> String {
+pub fn exports(session: &Session) -> String {
     let payload = BASE64_STANDARD.decode(session.html_payload()).unwrap();
     let mut unpacked = Vec::new();
     GzDecoder::new(payload.splitn(2, |&byte| byte == b'\n').nth(1).unwrap()).read_to_end(&mut unpacked).unwrap();
@@ -102,18 +102,4 @@ fn without_values_the_story_stays_and_no_value_does() {
     session.withhold(Values::None);
     let all = exports(&session);
     assert_eq!((canaries(&all), all.contains("out/direct"), causes(&session)), (BTreeSet::new(), false, before));
-}
-
-#[test]
-fn a_redacted_plan_is_explained_before_it_is_saved() {
-    let difference = |session: Session| session.export(None, Format::RedactedPlan, None).unwrap().difference;
-    assert_eq!(difference(open([crate::example("deferred-key-vault")])), None);
-    // Only a second plan shows that this one comes back.
-    let change = json!({"actions": ["update"], "before": {"id": "a-1", "size": "small"}, "after": {"id": "a-1", "size": "large"}});
-    let plan = |name, time| {
-        let plan = json!({"timestamp": time, "resource_changes": [plans::instance("acme_vm.a", change.clone())]});
-        file(name, plan.to_string())
-    };
-    let told = difference(open([plan("one", "2026-01-01T00:00:00Z"), plan("two", "2026-01-02T00:00:00Z")]));
-    assert!(told.is_some_and(|told| told.to_string().contains("lacks a finding of perpetual-diff")));
 }

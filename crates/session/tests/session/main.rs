@@ -5,10 +5,12 @@ mod corpus;
 mod exports;
 mod hidden;
 mod loading;
+mod markers;
 mod opening;
 mod panels;
 mod plans;
 mod scenes;
+mod sharing;
 mod snapshot;
 
 use whyplan_protocol::{Format, Question, Request, ResourceId, Response};

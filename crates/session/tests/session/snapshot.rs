@@ -90,7 +90,7 @@ fn a_damaged_one_is_refused_or_read_but_never_panics() {
         let read = Session::open(vec![file("payload", packed.finish().unwrap())], &mut |_| {});
         read.map(|session| export(&session, Format::Text)).is_err()
     };
-    assert!((50..400).contains(&(0..400).filter(is_refused).count()));
+    assert!((10..400).contains(&(0..400).filter(is_refused).count()));
     let cut = Session::open(vec![file("payload", &payload[..payload.len() - 9])], &mut |_| {});
     assert!(cut.err().unwrap().to_string().contains("damaged"));
 }

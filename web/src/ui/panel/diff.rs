@@ -1,6 +1,6 @@
 //! An instance's attributes, before and after.
 
-use whyplan_protocol::{Diff, DiffEntry, Outcome, Question, ResourceId, Response, SecretId, Shape, Sign, TextLine};
+use whyplan_protocol::{Diff, DiffEntry, Outcome, Question, ResourceId, Response, Shape, Sign, TextLine};
 use yew::prelude::*;
 
 use super::preview::PreviewView;
@@ -97,7 +97,7 @@ fn entry(owner: &Owner, entry: &DiffEntry) -> Html {
                 { span("muted", if below.is_some() { " " } else { " = " }) }
                 { value }
                 if let Some(label) = forces { { " " }{ span("forces", label) } }
-                if let Some(secret) = entry.reveal { { " " }<Reveal id={owner.id} {secret} /> }
+                if let Some(secret) = entry.reveal { { " " }<Reveal question={Question::Reveal(owner.id, secret)} /> }
                 { show_all.clone().filter(|_| below.is_none()) }
             </div>
             if let Some(below) = below { <div class="nested">{ below }{ show_all }</div> }
@@ -141,16 +141,15 @@ fn Unchanged(props: &UnchangedProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct RevealProps {
-    id: ResourceId,
-    secret: SecretId,
+pub struct RevealProps {
+    pub question: Question,
 }
 
 /// The secret is asked for on the click, and is on the page only while it is shown.
 #[component]
-fn Reveal(&RevealProps { id, secret }: &RevealProps) -> Html {
+pub fn Reveal(props: &RevealProps) -> Html {
     let wanted = use_state(|| None);
-    let question = Question::Reveal(id, secret);
+    let question = props.question.clone();
     // Compared with the question, so that a click on one secret can never show another.
     let is_shown = wanted.as_ref() == Some(&question);
     let answer = use_answer(is_shown.then(|| question.clone())).filter(|answer| *answer.question() == question);

@@ -12,6 +12,7 @@ mod probe;
 use whyplan_protocol::Overview;
 use yew::prelude::*;
 
+pub use self::diff::Reveal;
 use self::inspector::InspectorView;
 use super::icon::{self, icon_button};
 use crate::state::{Event, Probe, Subject};

@@ -7,9 +7,9 @@ use whyplan_sort::Sort;
 
 use super::opening::{self, at};
 use super::{Block, Code, Label, Line, Section, more};
-use crate::Explained;
 use crate::causes::doings;
 use crate::stories::{Band, causes_label};
+use crate::{Analysis, Explained};
 
 const MOST_BANDS: usize = 100;
 const MOST_CAUSES: usize = 10;
@@ -18,7 +18,8 @@ const MOST_ERROR_LINES: usize = 12;
 
 pub fn sections(it: Explained, overview: &Overview, warnings: &[Prose]) -> Vec<Section> {
     let (brief, in_full): (Vec<_>, Vec<_>) = overview.findings.iter().partition(|each| takes_one_line(each));
-    let mut sections: Vec<_> = overview.errors.iter().map(error).chain(in_full.into_iter().map(finding)).collect();
+    let mut sections: Vec<_> =
+        overview.errors.iter().map(error).chain(in_full.into_iter().map(|each| finding(it.analysis, each))).collect();
     sections.extend(other_destroys(&brief));
     let mut bands: Vec<_> = it.stories().bands.iter().collect();
     bands.order_by_key(|band| is_outside(it, band));
@@ -73,7 +74,7 @@ fn error(error: &PlanError) -> Section {
     section(opening::error(error), [Block::Code(Code { lines, language: "text" })].into_iter().chain(on).collect())
 }
 
-fn finding(finding: &Finding) -> Section {
+fn finding(analysis: &Analysis, finding: &Finding) -> Section {
     let labelled = |label: &str, text: &Prose| Line::labelled(Label::Plain(format!("{label}:")), text.clone());
     let evidence = finding.evidence.iter().map(|text| labelled(words::EVIDENCE, text));
     let stop = |(position, stop): (usize, &Stop)| Line {
@@ -87,7 +88,8 @@ fn finding(finding: &Finding) -> Section {
         (!finding.path.is_empty()).then(|| Block::List("", finding.path.iter().enumerate().map(stop).collect())),
     );
     blocks.extend(evidence.chain([labelled(words::FIX, &finding.fix.advice)]).map(Block::Paragraph));
-    if let Some(fix) = finding.fix.patch.as_ref().or(finding.fix.code.as_ref()) {
+    let patch = analysis.patch_to_show(&analysis.findings()[finding.id].patch);
+    if let Some(fix) = patch.as_ref().or(finding.fix.code.as_ref()) {
         let language = if fix.lines().any(|line| line.starts_with(['+', '-'])) { "diff" } else { "hcl" };
         blocks.push(Block::Code(Code { lines: fix.lines().map(|line| (None, line.to_owned())).collect(), language }));
     }

@@ -2,17 +2,10 @@
 
 use std::ops::Range;
 
-use whyplan_hcl::{Literals, Syntax};
-use whyplan_model::DocumentId;
+use whyplan_hcl::Literals;
 
-/// In order, with their signs. A sign inside a string starts none, and a file in JSON has none.
-pub fn comments(text: &str) -> Vec<Range<usize>> {
-    let mut literals = Literals::default();
-    if whyplan_hcl::parse(DocumentId(0), 0, text, Syntax::Native, &mut literals).is_err()
-        && text.trim_start().starts_with('{')
-    {
-        return Vec::new();
-    }
+/// In order, with their signs. A sign inside a string starts none.
+pub fn comments(text: &str, literals: &Literals) -> Vec<Range<usize>> {
     let mut strings = literals.iter().map(|(span, _)| span.start..span.end).peekable();
     let (mut found, mut done) = (Vec::new(), 0);
     for at in memchr::memchr2_iter(b'#', b'/', text.as_bytes()) {
@@ -35,6 +28,8 @@ pub fn comments(text: &str) -> Vec<Range<usize>> {
 #[test]
 fn signs_inside_strings_start_no_comment() {
     let text = "# one\na = \"http://x/#y/*\" // two\nb = <<-EOT\n  #!/bin/sh ${c} # no\n  EOT\nd = 4 / 2 /* three\n*/\ne = \"\\\"#${f}#\"\n";
-    let found: Vec<_> = comments(text).into_iter().map(|comment| &text[comment]).collect();
+    let mut literals = Literals::default();
+    whyplan_hcl::parse(whyplan_model::DocumentId(0), 0, text, whyplan_hcl::Syntax::Native, &mut literals).unwrap();
+    let found: Vec<_> = comments(text, &literals).into_iter().map(|comment| &text[comment]).collect();
     assert_eq!(found, ["# one", "// two", "/* three\n*/"]);
 }

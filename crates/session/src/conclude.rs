@@ -1,0 +1,45 @@
+//! Finds the causes and the findings of each plan, unless the plan carries them.
+
+use std::collections::HashSet;
+
+use whyplan_explain::Explanation;
+use whyplan_findings::{Conclusions, Finding};
+use whyplan_model::{Bundle, code, prose};
+use whyplan_protocol::Stage;
+
+pub fn all(bundle: &mut Bundle, progress: &mut dyn FnMut(Stage)) -> (Vec<Explanation>, Vec<Finding>) {
+    let (mut explanations, mut findings) = (Vec::new(), Vec::new());
+    for position in 0..bundle.plans.len() {
+        explanations.push(match stored(bundle, position) {
+            Some(stored) => {
+                findings.extend(stored.findings);
+                stored.explanation
+            }
+            None => whyplan_explain::explain(bundle, &bundle.plans[position]),
+        });
+    }
+    // Plans that share their sources repeat each other's warnings, and a snapshot holds them already.
+    let mut told: HashSet<_> = bundle.warnings.iter().cloned().collect();
+    let warnings = explanations.iter().flat_map(|explanation| &explanation.warnings);
+    bundle.warnings.extend(warnings.filter(|&warning| told.insert(warning.clone())).cloned());
+    progress(Stage::Checking);
+    if bundle.plans.iter().any(|plan| plan.conclusions.is_none()) {
+        let found = whyplan_findings::find(bundle, &explanations);
+        findings.extend(found.into_iter().filter(|finding| bundle.plans[finding.plan].conclusions.is_none()));
+    }
+    (explanations, whyplan_findings::worst_first(findings))
+}
+
+fn stored(bundle: &mut Bundle, position: usize) -> Option<Conclusions> {
+    let plan = &mut bundle.plans[position];
+    let stored = Conclusions::from_json(&plan.conclusions.clone()?, plan, position);
+    if stored.is_none() {
+        plan.conclusions = None;
+        bundle.warnings.push(prose![
+            "The causes that are stored in ",
+            code(bundle.secrets.mask(&plan.name)),
+            " do not fit its changes, so it was explained again. Its values are stand-ins, so the answer may be wrong."
+        ]);
+    }
+    stored
+}
