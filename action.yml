@@ -22,7 +22,7 @@ inputs:
     description: The sources from before, as `--base` takes them. `auto` is the pull request's base; `none` is none.
     default: auto
   label:
-    description: Tells this step's comment and artefact from those of other steps, such as `prod`.
+    description: Tells this step's comment and artefact from those of other steps, such as `prod`. Without one, the job, its matrix and `plan` do.
     default: ""
   comment:
     description: Whether to keep a comment on the pull request up to date.
@@ -34,7 +34,7 @@ inputs:
     description: Whether the report and the viewer show attribute values. Secrets are masked either way.
     default: "true"
   version:
-    description: The release of whyplan to install. By default, that of this action.
+    description: The release of whyplan to install. By default it is the one that was made from this action's commit, and if there is none, whyplan is built from that commit.
     default: ""
   program:
     description: The path of a whyplan to use, in place of installing one.
@@ -46,7 +46,7 @@ inputs:
 outputs:
   status:
     description: 0 if the plan passed, 1 if `fail-on` matched, 2 if whyplan could not judge it.
-    value: ${{ steps.explain.outputs.status }}
+    value: ${{ steps.explain.outputs.status || '2' }}
   markdown:
     description: The path of the report.
     value: ${{ steps.explain.outputs.markdown }}
@@ -55,12 +55,41 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: explain
-      run: node "$GITHUB_ACTION_PATH/action/explain.js"
+    - id: locate
+      run: bash "$GITHUB_ACTION_PATH/action/node.sh" locate.js
       shell: bash
       env:
         WHYPLAN_INPUTS: ${{ toJSON(inputs) }}
         WHYPLAN_REPOSITORY: ${{ github.action_repository || github.repository }}
+        WHYPLAN_REF: ${{ github.action_ref }}
+    - id: cache
+      if: steps.locate.outputs.key != ''
+      continue-on-error: true
+      uses: actions/cache/restore@v5
+      with:
+        key: ${{ steps.locate.outputs.key }}
+        path: ${{ steps.locate.outputs.program }}
+    - id: build
+      if: steps.locate.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      run: bash "$GITHUB_ACTION_PATH/action/node.sh" build.js
+      shell: bash
+      env:
+        WHYPLAN_INPUTS: ${{ toJSON(inputs) }}
+        WHYPLAN_PROGRAM: ${{ steps.locate.outputs.program }}
+    # Saved at once, since a job that the gate fails would save nothing at its end.
+    - if: steps.build.outcome == 'success'
+      continue-on-error: true
+      uses: actions/cache/save@v5
+      with:
+        key: ${{ steps.locate.outputs.key }}
+        path: ${{ steps.locate.outputs.program }}
+    - id: explain
+      run: bash "$GITHUB_ACTION_PATH/action/node.sh" explain.js
+      shell: bash
+      env:
+        WHYPLAN_INPUTS: ${{ toJSON(inputs) }}
+        WHYPLAN_MATRIX: ${{ toJSON(matrix) }}
+        WHYPLAN_PROGRAM: ${{ steps.locate.outputs.program }}
     - id: upload
       if: steps.explain.outputs.html != ''
       continue-on-error: true
@@ -69,10 +98,12 @@ runs:
         name: ${{ steps.explain.outputs.artefact }}
         path: ${{ steps.explain.outputs.html }}
         overwrite: true
-    - run: node "$GITHUB_ACTION_PATH/action/publish.js"
+    - if: ${{ !cancelled() }}
+      run: bash "$GITHUB_ACTION_PATH/action/node.sh" publish.js
       shell: bash
       env:
         WHYPLAN_INPUTS: ${{ toJSON(inputs) }}
+        WHYPLAN_MATRIX: ${{ toJSON(matrix) }}
         WHYPLAN_STATUS: ${{ steps.explain.outputs.status }}
         WHYPLAN_MARKDOWN: ${{ steps.explain.outputs.markdown }}
         WHYPLAN_VIEWER_URL: ${{ steps.upload.outputs.artifact-url }}

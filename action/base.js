@@ -2,7 +2,8 @@
 
 import { spawnSync } from "node:child_process";
 
-import { annotate, api, input, pullRequest, variable } from "./runner.js";
+import { api, patiently } from "./github.js";
+import { annotate, input, pullRequest, variable } from "./runner.js";
 
 /** @returns {Promise<string | undefined>} What to give `--base`. */
 export async function findBase() {
@@ -27,7 +28,8 @@ function mergedInto(head) {
  * @param {import("./runner.js").PullRequest} request @returns {Promise<string>}
  */
 function forkPoint({ base, head }) {
-  return api("GET", `/repos/${variable("GITHUB_REPOSITORY")}/compare/${base.sha}...${head.sha}?per_page=1`).then(
+  const path = `/repos/${variable("GITHUB_REPOSITORY")}/compare/${base.sha}...${head.sha}?per_page=1`;
+  return patiently(() => api("GET", path)).then(
     (comparison) => comparison.merge_base_commit.sha,
     () => base.sha,
   );

@@ -1,18 +1,18 @@
-// The action's first step: writes the report, the annotations and the viewer. The last step gates.
+// Writes the report, the annotations and the viewer. The last step gates.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, mkdtempSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 import { findBase } from "./base.js";
-import { install } from "./install.js";
+import { artefactName } from "./identity.js";
 import { annotate, input, inputLines, isOn, run, setOutput, variable } from "./runner.js";
 
 run(async () => {
   const plans = inputLines("plan");
   if (plans.length === 0) throw new Error('The input "plan" names no file.');
   const folder = mkdtempSync(join(variable("RUNNER_TEMP"), "whyplan-"));
-  const program = input("program") ? resolve(input("program")) : await install(folder);
+  const program = variable("WHYPLAN_PROGRAM");
   process.chdir(input("working-directory") || ".");
   const base = await findBase();
   const common = [...(base ? [`--base=${base}`] : []), ...(isOn("values") ? [] : ["--without-values"])];
@@ -32,22 +32,17 @@ run(async () => {
   const markdown = join(folder, "whyplan.md");
   const { status, complaint } = whyplan("explain", ["--format=markdown", `--output=${markdown}`, ...accept, ...failOn]);
   if (status !== 0) annotate("error", complaint || "whyplan ended without an answer.");
-  const hasReport = existsSync(markdown);
-  if (hasReport) whyplan("explain", ["--format=github", ...accept]);
-  // An earlier all-clear must not stay in the comment, nor one for a plan that the gate could not judge.
-  if (status === 2) {
-    const report = hasReport ? readFileSync(markdown, "utf8") : "";
-    writeFileSync(markdown, `> **whyplan could not judge this plan.** The log of the job says why.\n\n${report}`);
-  }
   setOutput("status", String(status));
+  if (!existsSync(markdown)) return;
+  whyplan("explain", ["--format=github", ...accept]);
   setOutput("markdown", markdown);
 
-  if (hasReport && isOn("html")) {
+  if (isOn("html")) {
     const html = join(folder, "whyplan.html");
     const made = whyplan("html", [`--output=${html}`]);
     if (made.status !== 0) return annotate("warning", made.complaint);
     setOutput("html", html);
-    setOutput("artefact", ["whyplan", input("label").replace(/[^\p{L}\p{N}._-]+/gu, "-")].filter(Boolean).join("-"));
+    setOutput("artefact", artefactName());
   }
 });
 

@@ -2,6 +2,12 @@
 
 import { randomUUID } from "node:crypto";
 import { appendFileSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+/** The action's own checkout. */
+export const ACTION = fileURLToPath(new URL("..", import.meta.url));
+
+export const PROGRAM_NAME = process.platform === "win32" ? "whyplan.exe" : "whyplan";
 
 /** @typedef {{ number: number, base: { sha: string }, head: { sha: string } }} PullRequest */
 
@@ -37,22 +43,6 @@ export function setOutput(name, value) {
 /** @param {"notice" | "warning" | "error"} level @param {string} text */
 export function annotate(level, text) {
   console.log(`::${level} title=whyplan::${text.replace(/[%\r\n]/g, encodeURIComponent)}`);
-}
-
-/**
- * Asks GitHub's REST API.
- * @param {string} method @param {string} path @param {object} [body]
- * @returns {Promise<any>} The answer. A refusal is thrown, with its status as the cause.
- */
-export async function api(method, path, body) {
-  const response = await fetch(variable("GITHUB_API_URL") + path, {
-    method,
-    headers: { accept: "application/vnd.github+json", authorization: `Bearer ${input("token")}` },
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(30_000),
-  });
-  if (!response.ok) throw new Error(`GitHub answered ${response.status}`, { cause: response.status });
-  return response.json();
 }
 
 /** @param {unknown} error */

@@ -32,8 +32,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: macos-latest, target: x86_64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
@@ -53,6 +53,9 @@ jobs:
           name: viewer
           path: viewer
       - run: rustup toolchain install stable --profile minimal --target "$TARGET"
+      - name: Link statically, so that the program runs where the C library is older than this runner's
+        if: runner.os == 'Linux'
+        run: echo 'RUSTFLAGS=-C target-feature=+crt-static' >> "$GITHUB_ENV"
       - run: cargo +stable build --release --locked -p whyplan --target "$TARGET"
       - name: Pack
         run: |

@@ -7,7 +7,7 @@ const test = viewerTests();
 const MODULE = 'module "app" {\n  source = "./app"\n  count  = 2\n  name   = "app-${count.index}"\n}\n';
 const says = (page, text) => page.getByRole("dialog").getByRole("status").getByText(text).waitFor();
 
-test("the box gives a value, the origin of what is unknown, and no secret", async (page) => {
+test("the box gives a value, the origin of what is unknown, and a secret only on a click", async (page) => {
   await open(page, { "plan.json": shopPlanWithLocal(), "main.tf": SHOP_SOURCES });
   await button(page, "Evaluate an expression").click();
   await page.keyboard.type("cidrsubnet(acme_network.core.range, 8, 3)");
@@ -19,6 +19,8 @@ test("the box gives a value, the origin of what is unknown, and no secret", asyn
   await field.fill("upper(acme_database.orders.note)");
   await says(page, "••••••");
   assert.ok(!(await page.content()).toLowerCase().includes(SECRET));
+  await button(page, "reveal").click();
+  await says(page, SECRET.toUpperCase());
   await field.fill("local.away");
   await says(page, "The module has no local value away.");
 });
@@ -39,4 +41,15 @@ test("an expression in the sources shows its value under the pointer and by the 
   await says(page, '"10.2.0.0/16"');
   await page.locator(".source").press("ArrowLeft");
   await says(page, "Comes from acme_database.orders.id.");
+});
+
+test("the source view masks what Terraform does not print, until it is revealed", async (page) => {
+  const sources = SHOP_SOURCES.replace('resource "acme_service"', 'locals { idle = "never-printed" }\n$&');
+  await open(page, { "plan.json": shopPlanWithLocal(), "main.tf": sources });
+  await select(page, "acme_service.checkout");
+  await inspector(page).locator(".place", { hasText: "main.tf:16" }).first().click();
+  await page.locator(".source", { hasText: 'idle = "••••••"' }).waitFor();
+  assert.ok(!(await page.content()).includes("never-printed"));
+  await button(page.locator(".revealing"), "reveal").click();
+  await page.locator(".revealed", { hasText: "never-printed" }).waitFor();
 });

@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 
 import { SECRET, shopPlan } from "../browser/support/plans.js";
 import { DIST } from "../browser/support/site.js";
-import { card, launchChromium, open, ready } from "../browser/support/viewer.js";
+import { button, card, launchChromium, open, ready } from "../browser/support/viewer.js";
 
 const ROOT = path.resolve(import.meta.dirname, "../..");
 
@@ -53,3 +53,35 @@ test("the program has the viewer inside", async (t) => {
   assert.ok(!(await page.content()).includes(SECRET));
   assert.ok(!(await page.evaluate(() => window.hasInvited)), "a page with a plan asks for no other");
 });
+
+for (const flags of [[], ["--without-values"]]) {
+  test(`an HTML file has the causes and findings of its plan, with secrets and a base ${flags}`, async (t) => {
+    const fixture = path.join(ROOT, "tests/fixtures/markers");
+    const before = fs.mkdtempSync(path.join(os.tmpdir(), "whyplan-before-"));
+    t.after(() => fs.rmSync(before, { recursive: true }));
+    fs.cpSync(path.join(fixture, "src"), before, { recursive: true });
+    for (const name of fs.readdirSync(before, { recursive: true }).filter((name) => name.includes("."))) {
+      const file = path.join(before, name);
+      fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/(canary\d+)new/g, "$1old"));
+    }
+    const whyplan = (...words) =>
+      execFileSync(path.join(ROOT, "target/release/whyplan"), [...words, "terraform-1.15.tfplan", "src", "--base", before], {
+        cwd: fixture,
+        encoding: "utf8",
+        maxBuffer: 1e8,
+      });
+    const story = ({ plans: [{ causes }], findings }) => [
+      causes.map(({ names, evidence, addresses }) => [names[0], evidence, addresses]),
+      findings.map(({ rule, severity, addresses }) => [rule, severity, addresses]),
+    ];
+    const told = story(JSON.parse(whyplan("explain", "--format=json")));
+    assert.ok(told[0].some(([name, evidence]) => name === "var.marked" && evidence === "proven") && told[1].length > 0);
+    const page = await openAlone(t, whyplan("html", ...flags));
+    await button(page, "Share").click();
+    await page.getByRole("dialog").getByText("JSON", { exact: true }).click();
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: /^Save/ }).click()]);
+    const shared = fs.readFileSync(await download.path(), "utf8");
+    assert.deepEqual(story(JSON.parse(shared)), told);
+    assert.doesNotMatch(shared, /canary06/);
+  });
+}

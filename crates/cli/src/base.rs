@@ -48,9 +48,12 @@ fn at_revision(revision: &str, inputs: &[PathBuf]) -> Result<Vec<File>, String> 
     });
     let entries = entries.filter(|(path, _)| !path.contains('\n') && !paths::is_foreign(path));
     let (sources, others): (Vec<_>, Vec<_>) = entries.partition(|(path, _)| paths::is_source_path(path));
-    if sources.is_empty() || sources.iter().map(|(_, size)| size).sum::<usize>() > MOST_BYTES {
-        let amount = if sources.is_empty() { "no" } else { "too many" };
-        return Err(format!("The revision {revision} holds {amount} .tf files."));
+    if sources.iter().map(|(_, size)| size).sum::<usize>() > MOST_BYTES {
+        return Err(format!("The revision {revision} holds too many .tf files."));
+    }
+    // Before a repository's first Terraform, its configuration was empty.
+    if sources.is_empty() {
+        return Ok(vec![File::new("main.tf", "")]);
     }
     let mut files = contents(folder, &tree, &sources).ok_or_else(failed)?;
     let companions = Companions::named_in(&files);

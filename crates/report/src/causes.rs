@@ -118,7 +118,8 @@ impl<'a> Explained<'a> {
 
     /// Empty unless the sources from before are known.
     fn edit_lines(self, was: &[Span], at: &[Span]) -> Vec<TextLine> {
-        if was.is_empty() && self.plan.base.is_none() || self.lacks_new_side(was, at) {
+        let is_unseen = was.is_empty() && self.plan.base.is_none() || self.lacks_new_side(was, at);
+        if is_unseen || self.secrets().hides_all_values() {
             return Vec::new();
         }
         let (old, new) = (self.side_of_edit(was, at), self.side_of_edit(at, was));

@@ -14,7 +14,7 @@ pub fn restore(raw: &str, plan: &mut Plan) -> Parsed<()> {
     }
     Cursor::new(raw).members(|cursor, key| {
         let raw = cursor.raw()?;
-        match &*key {
+        match key {
             Carried::RUN => {
                 serde_json::from_str::<Restored<Carried>>(raw).map_err(|_| Malformed::Shape)?.0.restore(plan);
             }

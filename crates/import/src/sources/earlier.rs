@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Argument, Base, Config, Documents, Module, ModuleCall, Plan, Prose, code, prose};
+use whyplan_model::{
+    Action, Argument, Base, Config, Documents, Fidelity, Mode, Module, ModuleCall, Plan, Prose, code, prose,
+};
 use whyplan_sort::Sort;
 
 use super::link::{self, is_terraform};
@@ -15,6 +17,10 @@ impl Sources {
     /// From the folder that was the plan's root module. An error goes on from "They are not used:".
     pub(crate) fn base_of(&self, plan: &Plan, intake: &mut Intake) -> Result<Base, Prose> {
         let roots = self.former_roots(plan, &intake.documents);
+        if is_new_root(plan, roots.first().copied(), &intake.documents) {
+            let config = Config { modules: [(String::new(), empty_module())].into(), ..Config::default() };
+            return Ok(Base { config, ..Base::default() });
+        }
         let (root, rivals) = roots.split_first().ok_or("they have nothing in common with its sources.")?;
         if !rivals.is_empty() {
             let rivals = Prose::list(rivals.iter().map(code), MOST_LISTED);
@@ -40,10 +46,7 @@ impl Sources {
         if let Some(broken) = values::broken_earlier(&self.folders, root, plan, intake) {
             return Err(prose![code(broken), " has a syntax error."]);
         }
-        config
-            .modules
-            .entry(String::new())
-            .or_insert_with(|| Module { fidelity: whyplan_model::Fidelity::Source, ..Module::default() }.into());
+        config.modules.entry(String::new()).or_insert_with(empty_module);
         config.files.extend(self.files.iter().map(|(path, id)| (names::relative(root, path), *id)));
         config.provider_versions = self.locks.get(root).cloned().unwrap_or_default();
         let lacking: Vec<_> = fit.absent.iter().filter(|call| !borrow_installed(call, &mut config, &new)).collect();
@@ -88,6 +91,24 @@ impl Sources {
         ranked.order();
         ranked.chunk_by(|a, b| a.0 == b.0).next().into_iter().flatten().map(|(_, path)| *path).collect()
     }
+}
+
+/// Nothing was applied yet, and the folder that is most like the root module is another one, or there is none.
+fn is_new_root(plan: &Plan, likeliest: Option<&str>, documents: &Documents) -> bool {
+    let root = plan.config.as_ref().and_then(|config| config.modules.get(""));
+    let plan_name = names::normalise(&plan.name);
+    let places = [root.and_then(|it| names::folder_of(it, documents)).unwrap_or_default(), names::split(&plan_name).0];
+    let is_elsewhere = |former: &str| {
+        let differs = |place: &&str| names::split(place).1 != names::split(former).1;
+        !former.is_empty() && places.iter().any(|place| !place.is_empty()) && places.iter().all(differs)
+    };
+    plan.capabilities().lists_unchanged
+        && plan.instances.iter().all(|it| it.action == Action::Create || it.address.mode() != Mode::Managed)
+        && likeliest.is_none_or(is_elsewhere)
+}
+
+fn empty_module() -> Rc<Module> {
+    Module { fidelity: Fidelity::Source, ..Module::default() }.into()
 }
 
 fn equal_arguments(old: &Module, new: &Module) -> usize {

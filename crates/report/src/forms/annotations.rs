@@ -14,6 +14,9 @@ pub type Locate<'a> = &'a dyn Fn(usize, &str) -> String;
 const CAUSE: (&str, &str) = ("cause", "An edit or event, and the changes that follow from it.");
 const PLAN: (&str, &str) = ("plan", "The plan failed, is not whole, or was not read in full.");
 const MOST_ADDRESSES: usize = 20;
+const SARIF_SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+/// The limit of code scanning.
+const LONGEST_DESCRIPTION: usize = 1024;
 
 struct Annotation {
     rule: &'static str,
@@ -22,9 +25,16 @@ struct Annotation {
     message: Prose,
     /// The plan's own file, if there is no line.
     file: String,
-    lines: Option<(usize, usize)>,
+    region: Option<Region>,
     addresses: Vec<String>,
     accepted: Option<Prose>,
+}
+
+/// Lines and columns count from 1. The last column is the one after the region.
+#[derive(Clone, Copy)]
+struct Region {
+    lines: (usize, usize),
+    columns: (usize, usize),
 }
 
 pub fn github(analysis: &Analysis, locate: Locate) -> String {
@@ -32,8 +42,9 @@ pub fn github(analysis: &Analysis, locate: Locate) -> String {
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let command = |each: Annotation| {
         let level = ["error", "warning", "notice"][each.tone as usize];
-        let place =
-            each.lines.map(|(first, last)| format!("file={},line={first},endLine={last},", property(&each.file)));
+        let place = each.region.map(|Region { lines: (first, last), .. }| {
+            format!("file={},line={first},endLine={last},", property(&each.file))
+        });
         let title = property(&each.title.to_string());
         format!("::{level} {}title={title}::{}\n", place.unwrap_or_default(), data(&each.message.to_string()))
     };
@@ -42,12 +53,22 @@ pub fn github(analysis: &Analysis, locate: Locate) -> String {
 
 /// SARIF 2.1.0.
 pub fn sarif(analysis: &Analysis, locate: Locate) -> String {
-    let own = RULES.iter().map(|rule| (rule.name, rule.summary, rule.remedy));
-    let rules = own.chain([CAUSE, PLAN].map(|(name, summary)| (name, summary, summary)));
-    let rules = rules.map(|(id, summary, help)| json!({"id": id, "shortDescription": {"text": summary}, "help": {"text": help, "markdown": help}}));
+    let own =
+        RULES.iter().map(|rule| (rule.name, rule.summary, format!("It fires when {}", rule.fires_when), rule.remedy));
+    let rules = own.chain([CAUSE, PLAN].map(|(name, summary)| (name, summary, summary.to_owned(), summary)));
+    let rules = rules.map(|(id, summary, full, help)| {
+        let full: String = full.chars().take(LONGEST_DESCRIPTION).collect();
+        json!({
+            "id": id,
+            "shortDescription": {"text": summary},
+            "fullDescription": {"text": full},
+            "help": {"text": help, "markdown": help},
+        })
+    });
     let driver = json!({"name": "whyplan", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()});
     let results: Vec<_> = annotations(analysis, locate).into_iter().map(result).collect();
-    format!("{}\n", json!({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}))
+    let run = json!({"tool": {"driver": driver}, "columnKind": "utf16CodeUnits", "results": results});
+    format!("{}\n", json!({"$schema": SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
 fn result(each: Annotation) -> Value {
@@ -58,7 +79,10 @@ fn result(each: Annotation) -> Value {
     };
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-~".contains(&byte);
     let encoded = |byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    let (first, last) = each.lines.unwrap_or((1, 1));
+    let Region { lines, columns } = each.region.unwrap_or(Region { lines: (1, 1), columns: (1, 1) });
+    // Without the line, so that an alert stays the same one when its block moves.
+    let subject = if each.addresses.is_empty() { each.title.to_string() } else { each.addresses.join(" ") };
+    let [fingerprint, ..] = whyplan_model::digests::common(&format!("{} {} {subject}", each.rule, each.file));
     let resources: Vec<_> =
         each.addresses.iter().map(|it| json!({"fullyQualifiedName": inert(it), "kind": "resource"})).collect();
     let suppressions: Vec<_> =
@@ -71,10 +95,11 @@ fn result(each: Annotation) -> Value {
         "locations": [{
             "physicalLocation": {
                 "artifactLocation": {"uri": each.file.bytes().map(encoded).collect::<String>()},
-                "region": {"startLine": first, "endLine": last},
+                "region": {"startLine": lines.0, "startColumn": columns.0, "endLine": lines.1, "endColumn": columns.1},
             },
             "logicalLocations": resources,
         }],
+        "partialFingerprints": {"primaryLocationLineHash": format!("{fingerprint}:1")},
         "suppressions": suppressions,
     })
 }
@@ -101,7 +126,7 @@ impl Explained<'_> {
                 title: prose![which.as_str(), title],
                 message,
                 file: locate(self.index, &place.as_ref().map_or_else(|| self.name(), |(name, _)| name.clone())),
-                lines: place.map(|(_, lines)| lines),
+                region: place.map(|(_, region)| region),
                 addresses,
                 accepted: None,
             }
@@ -152,10 +177,15 @@ impl Explained<'_> {
         all
     }
 
-    /// The masked name of a source file, and the first and last line of a span in it.
-    fn source_lines(self, span: Span) -> Option<(String, (usize, usize))> {
+    /// The masked name of a source file, and where a span is in it.
+    fn source_lines(self, span: Span) -> Option<(String, Region)> {
         let document = self.bundle().documents.get(span.document).filter(|it| it.kind == DocumentKind::Source)?;
         let lines = (document.line_of(span.start), document.line_of(span.end.saturating_sub(1).max(span.start)));
-        Some((self.secrets().mask(&document.name).into_owned(), lines))
+        let column = |line: usize, at: usize| {
+            let before = document.line_range(line).and_then(|it| document.text.get(it.start..at.min(it.end)));
+            before.map_or(1, |text| text.encode_utf16().count() + 1)
+        };
+        let columns = (column(lines.0, span.start), column(lines.1, span.end));
+        Some((self.secrets().mask(&document.name).into_owned(), Region { lines, columns }))
     }
 }
