@@ -2,7 +2,7 @@ import { bindings } from "./bindings.js";
 
 /**
  * @param {() => Promise<BufferSource>} readWasm
- * @returns {Pick<typeof import("./index.js"), "explain" | "evaluate">}
+ * @returns {Pick<typeof import("./index.js"), "explain" | "predict" | "evaluate">}
  */
 export function explainer(readWasm) {
   /** @type {WebAssembly.Module | undefined} */
@@ -25,6 +25,18 @@ export function explainer(readWasm) {
       const earlier = listOf(options?.base ?? [], "base must be a list of files");
       const { instance, names, contents } = await prepare([...own, ...earlier]);
       return instance.explain(names, contents, earlier.length);
+    },
+    async predict(files, options) {
+      const own = listOf(files, "predict takes a list of files");
+      const earlier = listOf(options?.base ?? [], "base must be a list of files");
+      const varFiles = listOf(options?.varFiles ?? [], "varFiles must be a list of names");
+      const replace = listOf(options?.replace ?? [], "replace must be a list of addresses");
+      const variables = Object.entries(options?.variables ?? {}).flat();
+      if (![...variables, ...varFiles, ...replace].every((text) => typeof text === "string")) {
+        throw new TypeError("each value of a variable, name of a file and address must be a string");
+      }
+      const { instance, names, contents } = await prepare([...own, ...earlier]);
+      return instance.predict(names, contents, earlier.length, variables, varFiles, replace);
     },
     async evaluate(files, expressions, options) {
       const texts = listOf(expressions, "evaluate takes a list of expressions");

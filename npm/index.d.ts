@@ -10,6 +10,21 @@ export interface ExplainOptions {
 }
 
 /**
+ * Reports the plan that Terraform would make, as `whyplan predict` does. The files are a saved plan or a state, and the
+ * edited sources. A state needs `base`: the sources that it was applied from. It rejects as {@link explain} does.
+ */
+export function predict(files: Iterable<Input>, options?: PredictOptions): Promise<Report>;
+
+export interface PredictOptions extends ExplainOptions {
+  /** Each value as `-var` spells it. */
+  variables?: Record<string, string>;
+  /** The names of some of the files, to read as `-var-file` does. */
+  varFiles?: Iterable<string>;
+  /** Addresses, as for `-replace`. */
+  replace?: Iterable<string>;
+}
+
+/**
  * Evaluates expressions against the last plan among the files, or against sources alone, as `whyplan eval` does.
  * `in` is the address of a module instance, such as `module.app["web"]`. It rejects as {@link explain} does.
  */
@@ -49,6 +64,8 @@ export interface Report {
 
 export interface Plan {
   name: string;
+  /** Present if whyplan made this plan, and Terraform did not. */
+  predicted?: true;
   /** The answer in a sentence or two. */
   headline: string;
   summary: Summary;
@@ -60,6 +77,10 @@ export interface Plan {
   edges: Edge[];
   /** Absent in a report of an earlier release. */
   errors?: PlanError[];
+  /** The outputs that change. Absent in a report of an earlier release, as is `drift`. */
+  outputs?: { name: string; action: "create" | "update" | "delete"; roots: string[]; change?: string }[];
+  /** What changed outside Terraform. */
+  drift?: { address: string; action: "update" | "delete"; attributes: string[] }[];
 }
 
 /** An error from planning or applying. */
@@ -108,6 +129,8 @@ export interface Change {
   /** `no-op` is an import or a move that changes nothing else. */
   action: "create" | "update" | "replace" | "delete" | "read" | "forget" | "invoke" | "no-op" | "unrecognised";
   /** Attribute paths, such as `disk[0].size`. */
+  /** In a prediction, the other actions that Terraform might choose. */
+  could_be?: Change["action"][];
   forces_replacement: string[];
   /** The addresses at which the chains that end here begin. */
   roots: string[];

@@ -37,6 +37,14 @@ Examples:
 
 Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given no whole plan.";
 
+const PREDICT_EXAMPLES: &str = "\
+Examples:
+  whyplan predict tfplan .                                  the plan after the edits that you have made since
+  whyplan predict tfplan --var region=eu-west-2             the same sources, with another value
+  whyplan predict terraform.tfstate . --base origin/main    the plan of a branch, from a state
+
+Exit status: 0 predicted, 1 --fail-on matched, 2 refused, or --fail-on cannot tell.";
+
 const EVAL_EXAMPLES: &str = "\
 Examples:
   whyplan eval tfplan -e local.tags
@@ -65,24 +73,30 @@ pub enum Command {
         #[arg(long, value_name = "BEFORE", help = BASE)]
         base: Option<PathBuf>,
         #[command(flatten)]
-        values: ValueFlags,
-        /// The form of the report
-        #[arg(short, long, value_enum, default_value_t = Form::Text)]
-        format: Form,
-        /// Exit with status 1 on a finding of such a severity or rule, on such an action, on a change that is
-        /// not from this change (unexplained), on drift, or on a finding that this change accepts (self-accepted)
-        #[arg(long, value_name = "WHAT,...", value_delimiter = ',')]
-        #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
-        fail_on: Vec<String>,
-        /// List the findings of a rule as accepted, and let them pass --fail-on; with an address, only those about it
-        #[arg(long, value_name = "RULE[=ADDRESS]", value_parser = Acceptance::from_flag)]
-        accept: Vec<Acceptance>,
-        /// When to colour the text; auto means on a terminal, unless NO_COLOR is set
-        #[arg(long, value_name = "WHEN", value_enum, default_value_t = Colour::Auto)]
-        color: Colour,
-        /// Write to this file instead of standard output
-        #[arg(short, long, value_name = "FILE")]
-        output: Option<PathBuf>,
+        report: ReportFlags,
+    },
+    /// Report the plan that Terraform would make of edited sources, with no init, provider or credentials
+    #[command(after_help = PREDICT_EXAMPLES)]
+    Predict {
+        /// A saved plan, or a state
+        baseline: PathBuf,
+        /// The edited sources: the root module's folder, or one that holds it and its modules
+        sources: Vec<PathBuf>,
+        /// The sources that the state was applied from: a folder, an archive, a diff, or a git revision. With a saved
+        /// plan, the sources from before its edits
+        #[arg(long, value_name = "BEFORE")]
+        base: Option<PathBuf>,
+        /// Set a root variable, as terraform plan -var does. It wins over every file
+        #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
+        variables: Vec<(String, String)>,
+        /// Read variables from this file, as terraform plan -var-file does
+        #[arg(long = "var-file", value_name = "FILE")]
+        var_files: Vec<PathBuf>,
+        /// Replace this instance, as terraform plan -replace does
+        #[arg(long, value_name = "ADDRESS")]
+        replace: Vec<String>,
+        #[command(flatten)]
+        report: ReportFlags,
     },
     /// Evaluate expressions against a plan or its sources, with no init and no credentials
     #[command(after_help = EVAL_EXAMPLES)]
@@ -126,6 +140,33 @@ pub enum Command {
     /// Print the script that completes whyplan's commands and flags in a shell
     #[command(after_help = "Example:\n  source <(whyplan completions bash)")]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct ReportFlags {
+    #[command(flatten)]
+    pub values: ValueFlags,
+    /// The form of the report
+    #[arg(short, long, value_enum, default_value_t = Form::Text)]
+    pub format: Form,
+    /// Exit with status 1 on a finding of such a severity or rule, on such an action, on a change that is
+    /// not from this change (unexplained), on drift, or on a finding that this change accepts (self-accepted)
+    #[arg(long, value_name = "WHAT,...", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
+    pub fail_on: Vec<String>,
+    /// List the findings of a rule as accepted, and let them pass --fail-on; with an address, only those about it
+    #[arg(long, value_name = "RULE[=ADDRESS]", value_parser = Acceptance::from_flag)]
+    pub accept: Vec<Acceptance>,
+    /// When to colour the text; auto means on a terminal, unless NO_COLOR is set
+    #[arg(long, value_name = "WHEN", value_enum, default_value_t = Colour::Auto)]
+    pub color: Colour,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
 }
 
 #[derive(Args, Clone, Copy)]

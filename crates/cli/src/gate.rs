@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use whyplan_findings::{Finding, RULES, Severity};
-use whyplan_model::{Action, Counts, Form, Instance, PlanMode, Prose, code, counted};
+use whyplan_model::{Action, Counts, Form, PlanMode, Prose, code, counted};
 use whyplan_report::{Analysis, Explained};
 
 /// `destroy` is a delete or a replacement, as in Terraform's `Plan:` line.
@@ -29,12 +29,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
     let plans = &analysis.bundle().plans;
     let line = |name: &String| {
-        let by_action = plans.iter().flat_map(|plan| &plan.instances).filter(|instance| has_action(instance, name));
-        let is_meant = |&(id, finding): &(usize, &Finding)| match analysis.accepted(id) {
+        let by_action =
+            plans.iter().flat_map(|plan| &plan.instances).filter(|instance| is_meant(instance.action, name));
+        let is_named = |&(id, finding): &(usize, &Finding)| match analysis.accepted(id) {
             Some(_) => name == SELF_ACCEPTED && analysis.is_self_accepted(id),
             None => has_name(finding, name),
         };
-        let by_finding = analysis.findings().iter().enumerate().filter(is_meant).flat_map(|(_, finding)| {
+        let by_finding = analysis.findings().iter().enumerate().filter(is_named).flat_map(|(_, finding)| {
             let subjects = finding.subjects.iter().map(|&id| code(&plans[finding.plan][id].address));
             let about: Vec<_> = subjects.chain(finding.blocks.iter().map(code)).collect();
             if about.is_empty() { vec![finding.title.clone()] } else { about }
@@ -63,6 +64,12 @@ pub fn blind_spot(analysis: &Analysis, names: &[String]) -> Option<String> {
         _ if bundle.plans.iter().all(|plan| matches!(plan.form, Form::State | Form::Sources)) => {
             "it holds no plan.".into()
         }
+        _ if bundle.plans.iter().any(|plan| plan.predicted && !plan.errors.is_empty()) => {
+            "Terraform would stop with an error.".into()
+        }
+        _ if bundle.plans.iter().any(|plan| !plan.unchecked.is_empty()) => {
+            "a part of the plan could not be predicted.".into()
+        }
         _ => names.iter().find_map(|name| unchecked(analysis, name))?,
     };
     Some(format!("--fail-on cannot pass this input: {why}"))
@@ -72,7 +79,13 @@ pub fn blind_spot(analysis: &Analysis, names: &[String]) -> Option<String> {
 fn unchecked(analysis: &Analysis, name: &str) -> Option<String> {
     let plans = &analysis.bundle().plans;
     let changing = || analysis.plans().zip(plans).filter(|(_, plan)| plan.changes().next().is_some());
+    // A replacement may bring any finding.
+    let could_match = |action: &Action| is_meant(*action, name) || action.destroys() && !ACTIONS.contains(&name);
+    let doubtful = plans.iter().flat_map(|plan| &plan.instances).filter(|it| it.could_be.iter().any(could_match));
     match name {
+        _ if let Some(list) = Some(listed(doubtful.map(|it| code(&it.address)))).filter(|it| !it.is_empty()) => {
+            Some(format!("the provider might choose another action for {list}. Make the real plan."))
+        }
         UNEXPLAINED if changing().any(|(it, _)| !it.uses_base()) => {
             Some(format!("{name} needs --base, with sources from before that fit the plan."))
         }
@@ -107,8 +120,8 @@ fn counts_action(stated: Counts, name: &str) -> bool {
     }
 }
 
-fn has_action(instance: &Instance, name: &str) -> bool {
-    match instance.action {
+fn is_meant(action: Action, name: &str) -> bool {
+    match action {
         // It could be any of them, and a gate should fail closed.
         Action::Unrecognised => ACTIONS.contains(&name),
         action => action.name() == name || (name == "destroy" && action.destroys()),

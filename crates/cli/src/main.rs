@@ -11,13 +11,13 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use arguments::{Arguments, Colour, Command, Form, ValueForm};
+use arguments::{Arguments, Colour, Command, Form, ReportFlags, ValueForm};
 use clap::{CommandFactory, Parser};
 use repository::Repository;
 use whyplan_model::store::Values;
 use whyplan_protocol::Format;
 use whyplan_report::{Analysis, inert};
-use whyplan_session::{File, Session};
+use whyplan_session::{File, PlanFlags, Refusal, Session};
 
 const MATCHED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -31,14 +31,15 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
-        Command::Explain { inputs, base, values, format, fail_on, accept, color, output } => {
-            let session = open(read(&inputs, base.as_deref())?, values.into())?;
-            session.accept(&accept);
-            let text = report(session, format, &inputs, is_coloured(color, output.as_deref()))?;
-            write(&text, output.as_deref())?;
-            if !fail_on.is_empty() {
-                return judge(session.analysis(), &fail_on);
-            }
+        Command::Explain { inputs, base, report } => {
+            return tell(Session::open(read(&inputs, base.as_deref())?, &mut |_| {}), &inputs, report);
+        }
+        Command::Predict { baseline, sources, base, variables, var_files, replace, report } => {
+            let inputs = [vec![baseline], sources].concat();
+            let mut files = inputs::read(&[&inputs[..], &var_files].concat(), &[])?;
+            let var_files = files[files.len() - var_files.len()..].iter().map(|file| file.name.clone()).collect();
+            files.extend(base.map(|base| base::read(&base, &inputs)).transpose()?.unwrap_or_default());
+            return tell(Session::predict(files, &PlanFlags { variables, var_files, replace }), &inputs, report);
         }
         Command::Eval { inputs, expressions, module, format, unvouched_values } => {
             let values = if unvouched_values { Values::All } else { Values::Vouched };
@@ -73,6 +74,14 @@ fn run(command: Command) -> Result<ExitCode, String> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn tell(session: Result<Session, Refusal>, inputs: &[PathBuf], flags: ReportFlags) -> Result<ExitCode, String> {
+    let ReportFlags { values, format, fail_on, accept, color, output } = flags;
+    let session = kept(session, values.into())?;
+    session.accept(&accept);
+    write(&report(session, format, inputs, is_coloured(color, output.as_deref()))?, output.as_deref())?;
+    if fail_on.is_empty() { Ok(ExitCode::SUCCESS) } else { judge(session.analysis(), &fail_on) }
+}
+
 fn report(session: &Session, form: Form, inputs: &[PathBuf], is_coloured: bool) -> Result<String, String> {
     let (analysis, repository) = (session.analysis(), Repository::around(inputs));
     let locate = |plan: usize, name: &str| repository.path_of(&analysis.bundle().plans[plan].name, name);
@@ -105,9 +114,13 @@ fn read(inputs: &[PathBuf], base: Option<&Path>) -> Result<Vec<File>, String> {
     Ok(files)
 }
 
-/// The session is never freed: that would take a noticeable share of the run on a large plan.
 fn open(files: Vec<File>, values: Values) -> Result<&'static mut Session, String> {
-    let mut session = Session::open(files, &mut |_| {}).map_err(|refusal| refusal.to_string())?;
+    kept(Session::open(files, &mut |_| {}), values)
+}
+
+/// The session is never freed: that would take a noticeable share of the run on a large plan.
+fn kept(session: Result<Session, Refusal>, values: Values) -> Result<&'static mut Session, String> {
+    let mut session = session.map_err(|refusal| refusal.to_string())?;
     session.withhold(values);
     Ok(Box::leak(Box::new(session)))
 }

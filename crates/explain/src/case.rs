@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_lang::{Env, Evaluator, Hop, Trail};
+use whyplan_lang::{Hop, Trail};
 use whyplan_model::{Action, Bundle, Drift, Fidelity, InstanceId, Mode, Plan, Reason, Resource};
 
 use crate::Origin;
@@ -128,14 +128,4 @@ impl<'p> Case<'p> {
         self.budget.set(self.budget.get().saturating_sub(work));
         self.budget.get() > 0
     }
-}
-
-/// Where the arguments of an instance are evaluated, and its block in the evaluator's configuration.
-pub(crate) fn site<'c>(
-    evaluator: &mut Evaluator<'c>,
-    address: &whyplan_model::Address,
-) -> Option<(&'c Resource, Env<'c>)> {
-    let scope = evaluator.scope_at(address.module());
-    let resource = evaluator.scope(scope).module?.resources.get(address.local_block())?;
-    Some((resource, Env::within(scope, resource.repeat.as_ref(), address.key().cloned())))
 }

@@ -25,7 +25,6 @@ mod unknowns;
 mod upstream;
 mod what_if;
 mod words;
-mod worlds;
 
 pub use whyplan_lang::{Hop, HopKind};
 use whyplan_model::{Bundle, Plan};
@@ -42,8 +41,8 @@ pub use roots::without;
 pub use tell::{chain, headline, why};
 pub use unknowns::{Foresight, Hole, Outcome, Unknown, foresee, is_hole, parse_json};
 pub use what_if::what_if;
+pub use whyplan_plan::{Side, Worlds};
 pub use words::{noun, nouns};
-pub use worlds::{Side, Worlds};
 
 /// Explains one of the bundle's plans.
 pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {

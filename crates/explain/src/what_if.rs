@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Prose, code, counted, prose};
 use whyplan_providers::results::copied_from;
 
-use crate::case::{Case, site};
+use crate::case::Case;
 use crate::graph::{BlockId, Resolver};
 use crate::inventory::Inventory;
 use crate::prove::{TRIGGER_ARGUMENT, Wait};
@@ -14,6 +14,7 @@ use crate::readings::Finder;
 use crate::reads::reads_of;
 use crate::words::is_identity;
 use crate::{EdgeKind, Evidence, Explanation, Reading, Touched, WhatIf, Worlds};
+use whyplan_plan::site;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Chance {

@@ -12,6 +12,7 @@ mod json;
 mod limits;
 pub mod paths;
 mod progress;
+mod proposal;
 mod recognise;
 mod saved;
 mod sources;
@@ -24,6 +25,7 @@ pub use crate::base::is_base;
 pub use crate::intake::{File, Origin, Refusal};
 pub use crate::limits::MOST_BYTES;
 use crate::progress::Progress;
+pub use crate::proposal::{PlanFlags, load_predicted};
 use crate::recognise::Contents;
 use crate::sources::Sources;
 

@@ -114,14 +114,18 @@ fn texts(evaluated: &str, stored: &str) -> Agreement {
     }
     let trimmed = |text| str::trim(text).trim_end_matches('.');
     let same_number = || Number::parse(evaluated).is_some_and(|number| Number::parse(stored) == Some(number));
-    let same_json = || {
-        let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok().map(without_spelling);
-        evaluated.trim_start().starts_with(['{', '['])
-            && parse(evaluated).is_some_and(|json| parse(stored) == Some(json))
-    };
+    let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok().map(without_spelling);
+    if evaluated.trim_start().starts_with(['{', '['])
+        && let Some((written, stored)) = parse(evaluated).zip(parse(stored))
+    {
+        return match written == stored {
+            true => Agreement::Normalised,
+            false if is_filled_in(&written, &stored) => Agreement::Unsure,
+            false => Agreement::Differs,
+        };
+    }
     let is_digest = || digests::is_shaped_like_one(stored) && digests::common(evaluated).iter().any(|it| it == stored);
-    let is_normalised =
-        trimmed(evaluated).eq_ignore_ascii_case(trimmed(stored)) || same_number() || same_json() || is_digest();
+    let is_normalised = trimmed(evaluated).eq_ignore_ascii_case(trimmed(stored)) || same_number() || is_digest();
     if is_normalised { Agreement::Normalised } else { Agreement::Differs }
 }
 
@@ -136,11 +140,37 @@ fn without_spelling(json: serde_json::Value) -> serde_json::Value {
             if items.len() == 1 { items.remove(0) } else { Json::Array(items) }
         }
         Json::Object(members) => {
-            let set = members.into_iter().filter(|(_, member)| !member.is_null() && member.as_str() != Some(""));
+            let is_empty =
+                |it: &Json| it.is_null() || it.as_str() == Some("") || it.as_array().is_some_and(Vec::is_empty);
+            let set = members.into_iter().filter(|(_, member)| !is_empty(member));
             Json::Object(set.map(|(key, member)| (key, without_spelling(member))).collect())
         }
         other => other,
     }
+}
+
+/// Whether the stored JSON only has more members, as when a service fills in its defaults.
+fn is_filled_in(written: &serde_json::Value, stored: &serde_json::Value) -> bool {
+    use serde_json::Value as Json;
+    match (written, stored) {
+        (Json::Object(mine), Json::Object(theirs)) => {
+            mine.iter().all(|(key, member)| theirs.get(key).is_some_and(|other| is_filled_in(member, other)))
+        }
+        (Json::Array(mine), Json::Array(theirs)) => {
+            let has =
+                |(at, item)| theirs[at..].iter().chain(theirs).take(MOST_COMPARED).any(|it| is_filled_in(item, it));
+            mine.len() == theirs.len() && mine.iter().enumerate().all(has)
+        }
+        _ => written == stored,
+    }
+}
+
+/// Whether one text is a longer or a shorter form of the other, as with `15` and `15.4`, or a name and its full path.
+pub fn may_be_respelt(written: &Value, stored: &Value) -> bool {
+    let Some((written, stored)) = written.as_str().zip(stored.as_str()) else { return false };
+    let follows = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
+    let ends = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
+    follows(stored, written) || ends(stored, written) || ends(written, stored) || stored.eq_ignore_ascii_case(written)
 }
 
 /// The part of an evaluated argument that became the part of `stored` at `path`. A plan orders sets by value, so an

@@ -37,6 +37,8 @@ pub struct Object {
     pub id: InstanceId,
     pub key: Option<Key>,
     pub values: LazyValue,
+    /// An attribute that `values` lacks is unknown.
+    pub is_open: bool,
     /// It is a data source that has been read, so its attributes follow from its arguments.
     pub is_lookup: bool,
     /// If there are any, a lookup holds the one that answers its arguments, and with other arguments is unknown.

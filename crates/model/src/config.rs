@@ -127,7 +127,7 @@ pub struct Resource {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Body {
     pub arguments: BTreeMap<Str, Argument>,
@@ -161,7 +161,7 @@ pub struct NestedBlock {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dynamic {
     pub for_each: Argument,
     pub iterator: Str,
@@ -180,7 +180,7 @@ impl From<Expr> for Argument {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Repeat {
     Count(Argument),
     ForEach(Argument),
@@ -208,7 +208,7 @@ impl Repeat {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lifecycle {
     pub create_before_destroy: bool,
@@ -224,13 +224,13 @@ pub struct Lifecycle {
 }
 
 /// A `validation`, `precondition` or `postcondition` block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
     pub condition: Argument,
     pub error_message: Option<Argument>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Ignored {
     #[default]
     Nothing,
@@ -282,11 +282,29 @@ pub struct Variable {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     pub value: Argument,
     pub sensitive: bool,
     pub depends_on: Vec<Argument>,
     #[serde(skip)]
     pub preconditions: Vec<Condition>,
+}
+
+/// Two parts of a configuration are equal if they are written alike, wherever that is.
+macro_rules! equal_but_for_spans {
+    ($($name:ident { $($field:ident),* })*) => {$(
+        impl PartialEq for $name {
+            fn eq(&self, other: &$name) -> bool {
+                $(self.$field == other.$field)&&*
+            }
+        }
+    )*};
+}
+
+equal_but_for_spans! {
+    Argument { expr }
+    NestedBlock { name, dynamic, body }
+    Resource { fidelity, body, repeat, depends_on, lifecycle, provider, other_references }
+    Variable { default, setting, sensitive, constraint, refuses_null, validations }
 }

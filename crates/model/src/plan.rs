@@ -71,6 +71,19 @@ pub struct Plan {
     /// whyplan made this plan, and Terraform did not.
     #[serde(default)]
     pub predicted: bool,
+    #[serde(default)]
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// What a prediction leaves as its baseline has it, though an edit reaches it. Each names a call or a block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unchecked {
+    /// Its sources are not at hand.
+    Module(String),
+    /// Its `count` or `for_each` cannot be worked out.
+    Instances(String),
+    /// It takes too many steps to evaluate.
+    Limit(String),
 }
 
 /// A position in [`Plan::instances`].

@@ -33,7 +33,8 @@ impl Explained<'_> {
         let status = &self.plan.status;
         let mut banners = Vec::new();
         let mut add = |tone, text| banners.push(Banner { tone, text });
-        if status.errored {
+        self.about_prediction().into_iter().for_each(|banner| add(banner.tone, banner.text));
+        if status.errored && !self.plan.predicted {
             add(Tone::Danger, "Planning stopped at an error. Changes may be missing, and it cannot be applied.".into());
         }
         if self.plan.conclusions.is_some() && !self.analysis.is_snapshot {

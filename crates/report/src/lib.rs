@@ -21,6 +21,7 @@ mod order;
 mod overview;
 mod patch;
 mod plans;
+mod prediction;
 mod previews;
 mod scene;
 mod stories;

@@ -81,27 +81,31 @@ impl<'a> Explained<'a> {
     fn outputs(self) -> Capped<Output> {
         let all = self.plan.outputs.iter().zip(&self.explanation.outputs);
         Capped::new(all.filter(|(output, _)| output.action != Action::NoOp), MOST_LISTED, |(output, story)| {
-            let (before, after) = (self.secrets().brief(&output.before), self.secrets().brief(&output.after));
             let mut sources: Vec<_> = story.sources.iter().map(|&(id, ..)| id).collect();
             sources.order();
             sources.dedup();
             Output {
                 name: output.name.to_string(),
                 action: names::action(output.action),
-                change: match output.action {
-                    _ if output.before.is_null() && output.after.is_null() => String::new(),
-                    Action::Create => after,
-                    Action::Delete => before,
-                    _ => (before == after)
-                        .then(|| members_changed(&output.before, &output.after))
-                        .flatten()
-                        .unwrap_or_else(|| format!("{before} → {after}")),
-                },
+                change: self.output_change(output),
                 why: story.why.clone(),
                 sources: self.resources(sources, MOST_RESOURCES),
                 inferred: story.sources.iter().any(|(.., evidence)| !evidence.is_proven()),
             }
         })
+    }
+
+    pub(crate) fn output_change(self, output: &whyplan_model::OutputChange) -> String {
+        let (before, after) = (self.secrets().brief(&output.before), self.secrets().brief(&output.after));
+        match output.action {
+            _ if output.before.is_null() && output.after.is_null() => String::new(),
+            Action::Create => after,
+            Action::Delete => before,
+            _ => (before == after)
+                .then(|| members_changed(&output.before, &output.after))
+                .flatten()
+                .unwrap_or_else(|| format!("{before} → {after}")),
+        }
     }
 
     fn drift(self) -> Capped<Drift> {
@@ -117,9 +121,17 @@ impl<'a> Explained<'a> {
 
     /// The addresses of what was changed outside Terraform. An object that its provider drops by design was not.
     pub fn drifted(self) -> impl Iterator<Item = &'a Address> {
+        self.real_drift().map(|(drift, _)| &drift.address)
+    }
+
+    /// Each with the attributes that changed.
+    pub(crate) fn real_drift(self) -> impl Iterator<Item = (&'a whyplan_model::Drift, Vec<whyplan_model::Path>)> {
         let is_by_design = |it: &whyplan_model::Drift| it.deleted && drops_itself(it.address.type_name());
         let real = self.plan.drift.iter().filter(move |it| !is_by_design(it) && self.what_drifted(it).is_some());
-        real.map(|drift| &drift.address)
+        real.map(|drift| {
+            let leaves = if drift.deleted { Vec::new() } else { real_changes(drift.before.get(), drift.after.get()) };
+            (drift, leaves.into_iter().map(|leaf| leaf.path).collect())
+        })
     }
 
     /// None for noise: a provider reading back an empty value for a null one.

@@ -58,7 +58,9 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
             analysis.file_diff(*document, path, splices.iter().collect(), Reader::Git)?
         ))
     };
-    files.iter().map(diff).collect::<Option<String>>().unwrap_or_default()
+    let patch = files.iter().map(diff).collect::<Option<String>>().unwrap_or_default();
+    let is_predicted = !patch.is_empty() && analysis.bundle().plans.iter().any(|plan| plan.predicted);
+    if is_predicted { format!("These fixes are for a predicted plan.\n\n{patch}") } else { patch }
 }
 
 /// A block can have only one.

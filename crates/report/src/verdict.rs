@@ -20,11 +20,18 @@ const DOINGS: [(wire::Action, &str, &str); 8] = [
     (wire::Action::Read, "data source", "read during apply"),
 ];
 
+pub(crate) const PREDICTED: &str = "Prediction: ";
+
+const WOULD_FAIL: &str = "Terraform would stop with an error.";
 const UNREAD: &str = "The input is incomplete, so changes may be missing.";
 
 impl Explained<'_> {
     /// What the plan does and why, in a few sentences.
     pub(crate) fn headline(self) -> Prose {
+        prose![if self.plan.predicted { PREDICTED } else { "" }, self.outcome_in_brief()]
+    }
+
+    fn outcome_in_brief(self) -> Prose {
         let (plan, is_alone) = (self.plan, self.bundle().plans.len() == 1);
         let is_unread = self.bundle().ledger.unread().next().is_some();
         let doings = doings(&self.tally(plan.changes().map(|(id, _)| id)));
@@ -34,7 +41,7 @@ impl Explained<'_> {
         let has_danger = self.findings().any(|(_, finding)| finding.severity == Severity::Danger);
         let spares_all = is_whole(plan) && !has_failed(plan) && !is_unread && !has_danger && !may_destroy(plan);
         let sentences = [
-            has_failed(plan).then(|| "The run failed.".into()),
+            has_failed(plan).then(|| if plan.predicted { WOULD_FAIL } else { "The run failed." }.into()),
             spares_all.then(|| "Nothing is destroyed or replaced.".into()),
             Some(prose![doings, self.because(), "."]),
             (is_unread && is_alone && !has_failed(plan)).then(|| UNREAD.into()),
@@ -112,6 +119,7 @@ impl Analysis {
         let all = counted(plans.len(), "plan");
         let failed = plans.iter().filter(|plan| has_failed(plan)).count();
         let sentences = [
+            plans.iter().any(|plan| plan.predicted).then(|| PREDICTED.trim().to_owned()),
             (failed > 0).then(|| format!("{} failed.", counted(failed, "run"))),
             Some(match changing {
                 0 => format!("None of {all} shows a change to a resource."),
@@ -179,6 +187,8 @@ fn without_changes(plan: &Plan, is_unread: bool) -> String {
     let moved = plan.instances.iter().filter(|it| it.previous_address.is_some() || it.importing.is_some()).count();
     let (can, deferred, drifted) = (plan.capabilities(), plan.status.deferred.len(), plan.drift.len());
     match (can.is_plan, can.lists_instances) {
+        _ if !plan.errors.is_empty() && plan.predicted => WOULD_FAIL.into(),
+        _ if !plan.unchecked.is_empty() => "No change is found, but not all could be worked out.".into(),
         _ if !plan.errors.is_empty() => "The run failed, and shows no planned change.".into(),
         (false, true) => format!("A state of {resources}. Add a plan to see why they change."),
         (false, false) => format!("A configuration of {resources}. Add a plan to see why they change."),
@@ -195,6 +205,7 @@ fn without_changes(plan: &Plan, is_unread: bool) -> String {
         _ if plan.outputs.iter().any(|output| output.action != Action::NoOp) => {
             "No resource changes, only outputs do.".into()
         }
+        _ if plan.instances.iter().any(|it| !it.could_be.is_empty()) => "No change is likely.".into(),
         _ if is_unread => "This plan shows no change, but the input is incomplete.".into(),
         _ => "No changes.".into(),
     }
@@ -202,7 +213,7 @@ fn without_changes(plan: &Plan, is_unread: bool) -> String {
 
 fn is_whole(plan: &Plan) -> bool {
     let status = &plan.status;
-    !(status.partial || status.targeted || status.incomplete) && status.deferred.is_empty()
+    !(status.partial || status.targeted || status.incomplete) && status.deferred.is_empty() && plan.unchecked.is_empty()
 }
 
 fn has_failed(plan: &Plan) -> bool {
@@ -212,5 +223,5 @@ fn has_failed(plan: &Plan) -> bool {
 /// An action that is invoked, or that whyplan does not know, may do anything.
 fn may_destroy(plan: &Plan) -> bool {
     let may = |action| matches!(action, Action::Delete | Action::Replace(_) | Action::Unrecognised | Action::Invoke);
-    plan.changes().any(|(_, instance)| may(instance.action))
+    plan.instances.iter().any(|instance| may(instance.action) || instance.could_be.iter().copied().any(may))
 }

@@ -25,7 +25,10 @@ fn each_unvouched<'a>(plan: &'a Plan, schemas: &Schemas, visit: &mut dyn FnMut(&
         Form::Text | Form::Stream | Form::Sources => false,
     };
     let lacks_new_side = |replaces: bool| plan.form == Form::Saved && replaces;
-    let instances = plan.instances.iter().map(|it| (&it.address, &it.before, &it.after, it.action.is_replace()));
+    let instances = plan
+        .instances
+        .iter()
+        .map(|it| (&it.address, &it.before, &it.after, it.action.is_replace() || plan.predicted && it.is_changing()));
     for (address, before, after, replaces) in
         instances.chain(plan.drift.iter().map(|it| (&it.address, &it.before, &it.after, false)))
     {

@@ -10,7 +10,8 @@ mod snapshot;
 use std::rc::Rc;
 
 use whyplan_disclosure::AllowList;
-pub use whyplan_import::{File, MOST_BYTES, Origin, Refusal, paths};
+pub use whyplan_import::{File, MOST_BYTES, Origin, PlanFlags, Refusal, paths};
+use whyplan_model::Bundle;
 use whyplan_protocol::Stage;
 use whyplan_report::{Analysis, Drawing};
 
@@ -42,23 +43,29 @@ impl Session {
                 progress(Stage::Reading((read * 100.0) as u8))
             })?,
         };
-        if !is_snapshot {
-            let rule = Rc::new(AllowList::new(&bundle));
-            bundle.secrets.disclose_by(rule);
-        }
         let count = bundle.plans.len();
         swaps.iter().filter(|&&(a, b)| a.max(b) < count).for_each(|&(a, b)| bundle.plans.swap(a, b));
-        progress(Stage::Explaining);
-        let (explanations, findings) = conclude::all(&mut bundle, progress);
-        Ok(Session {
-            files,
-            swaps,
-            analysis: Analysis::new(bundle, explanations, findings, is_snapshot),
-            drawings: Vec::new(),
-        })
+        Ok(Session { files, swaps, analysis: analyse(bundle, is_snapshot, progress), drawings: Vec::new() })
+    }
+
+    /// Predicts and explains the plan of edited sources, from a saved plan or a state among the files.
+    pub fn predict(files: Vec<File>, flags: &PlanFlags) -> Result<Session, Refusal> {
+        let analysis =
+            analyse(whyplan_import::load_predicted(files, flags, whyplan_plan::predict)?, false, &mut |_| {});
+        Ok(Session { files: Vec::new(), swaps: Vec::new(), analysis, drawings: Vec::new() })
     }
 
     pub fn analysis(&self) -> &Analysis {
         &self.analysis
     }
+}
+
+fn analyse(mut bundle: Bundle, is_snapshot: bool, progress: &mut dyn FnMut(Stage)) -> Analysis {
+    if !is_snapshot {
+        let rule = Rc::new(AllowList::new(&bundle));
+        bundle.secrets.disclose_by(rule);
+    }
+    progress(Stage::Explaining);
+    let (explanations, findings) = conclude::all(&mut bundle, progress);
+    Analysis::new(bundle, explanations, findings, is_snapshot)
 }

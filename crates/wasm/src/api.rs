@@ -6,14 +6,27 @@ use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use whyplan_model::store::Values;
 use whyplan_protocol::Prose;
-use whyplan_session::{File, Origin, Session};
+use whyplan_session::{File, Origin, PlanFlags, Refusal, Session};
 
 /// The report on the files whose names and contents are given, as plain objects. The last `earlier` of them are the
 /// sources from before the edit.
 #[wasm_bindgen]
 pub fn explain(names: Vec<String>, contents: Vec<Uint8Array>, earlier: usize) -> Result<JsValue, JsValue> {
-    let session = open(names, contents, earlier)?;
-    Ok(whyplan_report::report(session.analysis()).serialize(&Serializer::json_compatible())?)
+    report(Session::open(files(names, contents, earlier), &mut |_| {}))
+}
+
+/// The report of the plan that Terraform would make. `variables` has each name, and then its value.
+#[wasm_bindgen]
+pub fn predict(
+    names: Vec<String>,
+    contents: Vec<Uint8Array>,
+    earlier: usize,
+    variables: Vec<String>,
+    var_files: Vec<String>,
+    replace: Vec<String>,
+) -> Result<JsValue, JsValue> {
+    let variables = variables.as_chunks().0.iter().map(|[name, value]| (name.clone(), value.clone())).collect();
+    report(Session::predict(files(names, contents, earlier), &PlanFlags { variables, var_files, replace }))
 }
 
 /// The values of expressions in a module instance of the last plan, as JSON.
@@ -24,15 +37,23 @@ pub fn evaluate(
     expressions: Vec<String>,
     module: &str,
 ) -> Result<String, JsValue> {
-    let session = open(names, contents, 0)?;
+    let session = masked(Session::open(files(names, contents, 0), &mut |_| {}))?;
     let latest = session.analysis().plans().last().ok_or_else(|| refusal("The input holds no plan.".into()))?;
     latest.evaluate_as_json(module, &expressions).map_err(refusal)
 }
 
-fn open(names: Vec<String>, contents: Vec<Uint8Array>, earlier: usize) -> Result<Session, JsValue> {
+fn files(names: Vec<String>, contents: Vec<Uint8Array>, earlier: usize) -> Vec<File> {
     let mut files: Vec<_> = names.into_iter().zip(contents).map(|(name, it)| File::new(name, it.to_vec())).collect();
     files.iter_mut().rev().take(earlier).for_each(|file| file.origin = Origin::Base);
-    let mut session = Session::open(files, &mut |_| {}).map_err(|refused| refusal(refused.0))?;
+    files
+}
+
+fn report(session: Result<Session, Refusal>) -> Result<JsValue, JsValue> {
+    Ok(whyplan_report::report(masked(session)?.analysis()).serialize(&Serializer::json_compatible())?)
+}
+
+fn masked(session: Result<Session, Refusal>) -> Result<Session, JsValue> {
+    let mut session = session.map_err(|refused| refusal(refused.0))?;
     session.withhold(Values::Vouched);
     Ok(session)
 }

@@ -171,13 +171,8 @@ fn first_path(draft: &Draft) -> Option<&whyplan_model::Path> {
 
 /// A zero in the place of what was written, or a longer or shorter form of it.
 fn may_be_spelling(edit: &Edit) -> bool {
-    let is_part = |(old, new): (&str, &str)| {
-        let follows = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
-        let ends = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
-        follows(old, new) || ends(old, new) || ends(new, old) || old.eq_ignore_ascii_case(new)
-    };
     let is_in_map = edit.path.len() > 1 && edit.path.iter().all(|step| step.key().is_some());
-    edit.before.is_blank() && !is_in_map || edit.before.as_str().zip(edit.after.as_str()).is_some_and(is_part)
+    edit.before.is_blank() && !is_in_map || whyplan_lang::may_be_respelt(&edit.after, &edit.before)
 }
 
 /// Whether a cause's values reach a secret, and do not all stand in clear in some other leaf.

@@ -6,12 +6,13 @@ use whyplan_lang::{Trail, Val};
 use whyplan_model::{Action, Body, ExprKind, Fidelity, InstanceId, Resource, Span, Step, Value};
 
 use crate::Evidence;
-use crate::case::{Case, site};
+use crate::case::Case;
 use crate::inquiry::Inquiry;
 use crate::leaves::{Leaf, NewValue};
 use crate::links::{Linked, Unexplained, Writer};
 use crate::reads::{HiddenUse, Reader};
 use crate::upstream::Upstream;
+use whyplan_plan::site;
 
 pub fn link_arguments<'p>(
     case: &Case<'p>,

@@ -3,8 +3,8 @@
 use whyplan_lang::{Agreement, agreement};
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Path, Plan, Value};
 
-use crate::case::site;
 use crate::{Side, Worlds};
+use whyplan_plan::site;
 
 /// Of the arguments that are set, and whose planned value is known.
 #[derive(Clone, Debug, Default)]

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use whyplan_model::{Action, InstanceId, Plan};
 
-use crate::case::{Case, site};
+use crate::case::Case;
 use crate::leaves::exposed_at;
 use crate::reads::{Reader, reads_of};
 use crate::{Edge, EdgeKind, Evidence};
+use whyplan_plan::site;
 
 pub const TRIGGER_ARGUMENT: &str = "replace_triggered_by";
 

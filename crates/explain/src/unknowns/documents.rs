@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
-use whyplan_model::{InstanceId, Path, Secret, Value};
-use whyplan_providers::policy::{DOCUMENT_TEXTS, Document, canonical};
+use whyplan_model::{InstanceId, Path, Value};
+use whyplan_providers::policy::{DOCUMENT_TEXTS, canonical};
 
 use super::Stage;
 use super::sketch::parse_json;
@@ -14,10 +14,7 @@ pub struct Documents([FxHashMap<InstanceId, [Value; 2]>; 3]);
 
 impl Documents {
     pub fn add(&mut self, stage: Stage, id: InstanceId, arguments: &Value) {
-        let mut is_secret = false;
-        let document = json_of(arguments, &mut is_secret).and_then(|arguments| Document::of(&arguments, &parse_json));
-        let marked = |text: String| if is_secret { Value::from(&*text).into_secret() } else { Value::from(&*text) };
-        self.0[stage as usize].extend(document.map(|document| (id, document.texts().map(marked))));
+        self.0[stage as usize].extend(whyplan_plan::policy_document(arguments, &parse_json).map(|texts| (id, texts)));
     }
 
     pub fn text(&self, stage: Stage, id: InstanceId, path: &Path) -> Option<&Value> {
@@ -27,30 +24,6 @@ impl Documents {
 
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(FxHashMap::is_empty)
-    }
-}
-
-/// None if a part is unknown, and no hole stands for it.
-fn json_of(value: &Value, is_secret: &mut bool) -> Option<Json> {
-    *is_secret |= matches!(value, Value::Secret(Secret::Held(_)));
-    match value.exposed() {
-        Value::Null => Some(Json::Null),
-        Value::Bool(truth) => Some((*truth).into()),
-        Value::Number(text) | Value::String(text) => Some(text.as_str().into()),
-        Value::List(items) => items.iter().map(|item| json_of(item, is_secret)).collect(),
-        Value::Map(map) => map.iter().map(|(key, it)| Some((key.to_string(), json_of(it, is_secret)?))).collect(),
-        Value::Unknown | Value::Secret(_) => None,
-    }
-}
-
-pub fn value_of(json: Json) -> Value {
-    match json {
-        Json::Null => Value::Null,
-        Json::Bool(truth) => Value::Bool(truth),
-        Json::Number(number) => Value::Number(number.to_string().into()),
-        Json::String(text) => Value::String(text.into()),
-        Json::Array(items) => Value::List(items.into_iter().map(value_of).collect()),
-        Json::Object(members) => Value::Map(members.into_iter().map(|(key, it)| (key.into(), value_of(it))).collect()),
     }
 }
 

@@ -5,8 +5,8 @@ use whyplan_model::{MASK, Secret, Value, digests};
 use whyplan_providers::policy::canonical;
 
 use super::Outcome::{self, Differs, Same, Unsure};
-use super::documents::value_of;
 use super::sketch::{has_holes, is_bare, is_hole, parse_json};
+use whyplan_plan::value_of;
 
 /// Longer lists are compared only in order.
 const MOST_COMPARED: usize = 64;

@@ -15,8 +15,8 @@ use super::sketch::has_holes;
 use super::stages::{Filling, put};
 use super::{Outcome, Stage};
 use crate::HopKind;
-use crate::case::site;
 use crate::leaves::changed_leaves;
+use whyplan_plan::site;
 
 /// How much the plan changes of what a data source may find.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

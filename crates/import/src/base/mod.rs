@@ -40,14 +40,14 @@ pub fn attach(files: Vec<File>, plans: &mut [Plan], intake: &mut Intake) -> Resu
     Ok(())
 }
 
-enum Earlier {
+pub enum Earlier {
     Sources(Sources),
     Plan(Base),
     Diff(String),
 }
 
 impl Earlier {
-    fn read(mut files: Vec<File>, intake: &mut Intake) -> Result<Earlier, Refusal> {
+    pub fn read(mut files: Vec<File>, intake: &mut Intake) -> Result<Earlier, Refusal> {
         // This is what `git diff` writes when nothing differs.
         if matches!(&files[..], [only] if only.bytes.is_empty() && !paths::is_source_path(&only.name)) {
             return Ok(Earlier::Diff(String::new()));
@@ -77,7 +77,22 @@ impl Earlier {
         found.ok_or_else(|| Refusal(prose![code(name), forms]))
     }
 
-    fn base_of(&self, plan: &mut Plan, intake: &mut Intake) -> Result<Base, Prose> {
+    /// The sources that a state was applied from, with a value for each variable that they give one.
+    pub fn applied(&self, edited: &mut Plan, var_files: &[String], intake: &mut Intake) -> Result<Base, Prose> {
+        let mut base = self.base_of(edited, intake)?;
+        if let Earlier::Sources(sources) = self {
+            sources.set_earlier_variables(edited, &mut base.config, var_files, intake)?;
+        }
+        for (name, variable) in base.config.modules.get("").into_iter().flat_map(|root| &root.variables) {
+            let written = variable.setting.as_ref().or(variable.default.as_ref());
+            if let Some(value) = written.and_then(|it| whyplan_lang::constant(&it.expr)) {
+                base.variables.entry(name.clone()).or_insert(value);
+            }
+        }
+        Ok(base)
+    }
+
+    pub fn base_of(&self, plan: &mut Plan, intake: &mut Intake) -> Result<Base, Prose> {
         let root = plan.config.as_ref().and_then(|config| config.modules.get(""));
         if root.is_none_or(|root| root.fidelity != Fidelity::Source) {
             return Err("it comes without the sources that it was made from. Add them, or give a saved plan.".into());

@@ -66,7 +66,7 @@ impl Sources {
     }
 
     /// The likeliest folder, and then those that are as likely.
-    fn former_roots(&self, plan: &Plan, documents: &Documents) -> Vec<&str> {
+    pub(super) fn former_roots(&self, plan: &Plan, documents: &Documents) -> Vec<&str> {
         let Some(new) = plan.config.as_ref().and_then(|config| config.modules.get("")) else { return Vec::new() };
         let mut wanted: FxHashSet<_> = root::declared(new).into_iter().flatten().collect();
         wanted.extend(plan.instances.iter().map(|instance| match instance.address.module().first() {
@@ -130,7 +130,7 @@ fn call_at<'c>(config: &'c Config, path: &str) -> Option<&'c ModuleCall> {
 }
 
 /// No repository holds what `init` installs. A call with the same source and version is taken to install the same.
-fn borrow_installed(path: &str, old: &mut Config, new: &Config) -> bool {
+pub(super) fn borrow_installed(path: &str, old: &mut Config, new: &Config) -> bool {
     let Some(call) = call_at(old, path).filter(|call| link::local_folder("", &call.source).is_none()) else {
         return false;
     };

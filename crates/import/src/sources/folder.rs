@@ -28,6 +28,8 @@ pub struct Folder {
     /// Bytes of configuration.
     pub size: usize,
     pub has_unreadable_file: bool,
+    /// The place and the message of the first such file.
+    pub syntax_error: Option<whyplan_model::Prose>,
     /// Its files were given one by one, and others may lie beside them.
     pub may_lack_files: bool,
 }

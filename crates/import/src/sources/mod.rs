@@ -8,6 +8,7 @@ mod link;
 pub(crate) mod lock;
 pub(crate) mod names;
 mod overrides;
+mod proposed;
 mod reconcile;
 mod root;
 #[cfg(test)]
@@ -94,7 +95,11 @@ impl Sources {
                     folder.may_lack_files |= matches!(file.origin, Origin::Named | Origin::Dropped);
                     if let Err(error) = folder.add(&path, role, &file.bytes, intake) {
                         broken.push(file.name);
-                        unreadable.push(prose![code(format!("{path}:{}", error.line)), " (", error.message, ")"]);
+                        let told = prose![code(format!("{path}:{}", error.line)), " (", error.message, ")"];
+                        if folder.has_unreadable_file {
+                            folder.syntax_error.get_or_insert_with(|| told.clone());
+                        }
+                        unreadable.push(told);
                     }
                 }
             }

@@ -82,6 +82,13 @@ fn sharing_most<'a>(sources: &'a Sources, planned: Option<&Config>, plan: &Plan)
     scored.into_iter().filter(|(_, shared)| is_related && *shared == most).map(|(each, _)| each).collect()
 }
 
+/// The likeliest roots of edited sources: the folder in which their baseline lies, or else those that are most like it.
+pub fn edited<'a>(sources: &'a Sources, baseline: &Plan) -> Vec<&'a str> {
+    let around = candidates(sources, &baseline.name).into_iter().find(|(rank, _)| !rank.is_away_from_plan);
+    let all = around.map_or_else(|| sharing_most(sources, baseline.config.as_deref(), baseline), |it| vec![it]);
+    all.chunk_by(|a, b| a.0 == b.0).next().into_iter().flatten().map(|(_, path)| *path).collect()
+}
+
 /// The root of sources that come without a plan, and then its rivals.
 pub fn likeliest(sources: &Sources) -> Vec<&str> {
     let mut candidates = candidates(sources, "");

@@ -118,6 +118,11 @@ pub fn broken_earlier<'a>(folders: &'a Folders, root: &str, plan: &Plan, intake:
     found.map(|(_, file)| file.name.as_str())
 }
 
+pub fn broken_automatic<'a>(folders: &'a Folders, root: &str) -> Option<&'a str> {
+    let file = folders.get(root)?.broken_value_files.iter().find(|file| is_default(file) || is_auto(file))?;
+    Some(&file.name)
+}
+
 /// Of the files that set the plan's variables.
 fn names_in_use<'a>(plan: &Plan, intake: &'a Intake) -> FxHashSet<&'a str> {
     let now = plan.config.iter().filter_map(|config| config.modules.get("")).flat_map(|root| root.variables.values());
@@ -171,13 +176,13 @@ fn settings<'a>(files: impl Iterator<Item = &'a ValueFile>) -> BTreeMap<&'a Str,
 }
 
 /// The files that Terraform loads unasked, in its order.
-fn automatic<'a>(folders: &'a Folders, root: &str) -> impl Iterator<Item = &'a ValueFile> + use<'a> {
+pub fn automatic<'a>(folders: &'a Folders, root: &str) -> impl Iterator<Item = &'a ValueFile> + use<'a> {
     let files = folders.get(root).map_or(&[][..], |folder| &folder.value_files);
     files.iter().filter(|file| is_default(file)).chain(files.iter().filter(|file| is_auto(file)))
 }
 
 /// The files that `-var-file` could have named.
-fn named<'a>(folders: &'a Folders, root: &'a str) -> impl Iterator<Item = &'a ValueFile> {
+pub fn named<'a>(folders: &'a Folders, root: &'a str) -> impl Iterator<Item = &'a ValueFile> {
     let is_sample = |file: &ValueFile| ["example", "sample"].iter().any(|word| file.name.contains(word));
     let near = folders.iter().filter(move |(path, folder)| *path == root || folder.size == 0);
     near.flat_map(move |(path, folder)| {

@@ -78,6 +78,9 @@ impl<'c> Evaluator<'c> {
             Val::stored(object.id, program.with_secrets_marked(values), Path::default(), is_complete)
         };
         let is_complete = self.world.is_complete();
+        if object.is_open {
+            return Val::configured(Some(object.id), stored(&object.values, true).members().unwrap_or_default());
+        }
         let Some(resource) = resource.filter(|_| object.is_lookup) else { return stored(&object.values, is_complete) };
         let arguments =
             self.arguments(&resource.body, &Env::within(scope, resource.repeat.as_ref(), object.key.clone()));

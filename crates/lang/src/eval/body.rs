@@ -6,7 +6,7 @@ use whyplan_sort::Sort;
 use super::expr::any_entry;
 use super::{Env, Evaluator, ScopeId, watched};
 use crate::value::{Mark, Origin};
-use crate::{ExprKey, Fault, HopKind, Patch, Val};
+use crate::{ExprKey, HopKind, Patch, Val};
 
 impl<'c> Evaluator<'c> {
     /// All that a body sets, as a block. What fails to evaluate is unknown.
@@ -47,7 +47,7 @@ impl<'c> Evaluator<'c> {
 
     fn setting(&mut self, body: &'c Body, name: &str, env: &mut Env<'c>) -> Option<Val> {
         if let Some(argument) = body.arguments.get(name) {
-            let value = self.eval(&argument.expr, env).unwrap_or_else(Fault::into_unknown);
+            let value = self.eval_argument(argument, env);
             return Some(argument.span.into_iter().fold(value, |value, span| value.marked(Mark::Placed(span))));
         }
         let mut blocks = body.blocks.iter().filter(|block| block.name == name).peekable();
@@ -63,7 +63,7 @@ impl<'c> Evaluator<'c> {
                 outline.push(watched(number));
             }
         }
-        let blocks = Val::tuple(items).outlined_by(outline);
+        let blocks = Val::blocks(items).outlined_by(outline);
         Some(if is_known { blocks } else { blocks.veiled() })
     }
 
@@ -80,7 +80,7 @@ impl<'c> Evaluator<'c> {
             items.push(self.body(&block.body, env).with_origin(origin));
             return true;
         };
-        let collection = self.eval(&dynamic.for_each.expr, env).unwrap_or_else(Fault::into_unknown);
+        let collection = self.eval_argument(&dynamic.for_each, env);
         let collection = dynamic.for_each.span.into_iter().fold(collection, |it, span| it.marked(Mark::Placed(span)));
         let entries = self.entries(&collection).unwrap_or_else(|fault| {
             outline.push(fault.into_unknown());

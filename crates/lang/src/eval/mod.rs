@@ -17,9 +17,9 @@ mod scopes;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{DocumentId, Expr, ExprKind, ModuleStep, Str, Target};
+use whyplan_model::{Argument, DocumentId, Expr, ExprKind, ModuleStep, Span, Str, Target};
 
-pub use program::{Program, constant, expression_of};
+pub use program::{Program, constant, expression_of, writes};
 pub use scopes::{Env, Scope, ScopeId};
 
 use crate::value::{Constraint, Mark};
@@ -31,6 +31,8 @@ const HIGHEST_VALUE: u32 = 900;
 const HEAVIEST_VALUE: usize = 1_000_000;
 const BASE_STEPS: usize = 6_000_000;
 const STEPS_PER_INSTANCE: usize = 2_000;
+
+const MOST_FAULTS: usize = 16;
 
 type Outcome = Result<Val, Fault>;
 
@@ -47,6 +49,8 @@ pub struct Evaluator<'c> {
     /// By the content and the constraint. The value is kept, so that its address is not used again.
     converted: FxHashMap<(usize, usize), (Val, Outcome)>,
     templates: FxHashMap<DocumentId, Option<Rc<Expr>>>,
+    /// Of the arguments that failed, and so became unknown.
+    faults: Vec<(Option<Span>, Fault)>,
     /// The outermost binding read by the evaluation under way: 0 is the instance's key, then [`Env::bound`].
     outermost_read: usize,
     depth: usize,
@@ -84,6 +88,7 @@ impl<'c> Evaluator<'c> {
             constraints: FxHashMap::default(),
             converted: FxHashMap::default(),
             templates: FxHashMap::default(),
+            faults: Vec::new(),
             outermost_read: usize::MAX,
             depth: 0,
             steps_left: BASE_STEPS + STEPS_PER_INSTANCE * instances,
@@ -94,6 +99,19 @@ impl<'c> Evaluator<'c> {
     /// Any expression, of the configuration or not.
     pub fn evaluate(&mut self, expr: &Expr, env: &Env<'c>) -> Outcome {
         self.eval(expr, &mut Env { is_transient: true, ..env.clone() })
+    }
+
+    /// The first faults of arguments since the last call, each with its place.
+    pub fn take_faults(&mut self) -> Vec<(Option<Span>, Fault)> {
+        std::mem::take(&mut self.faults)
+    }
+
+    /// The value of an argument, which is unknown if it fails.
+    fn eval_argument(&mut self, argument: &Argument, env: &mut Env<'c>) -> Val {
+        self.eval(&argument.expr, env).unwrap_or_else(|fault| {
+            self.faults.extend((self.faults.len() < MOST_FAULTS).then(|| (argument.span, fault.clone())));
+            fault.into_unknown()
+        })
     }
 
     pub fn steps_taken(&self) -> usize {

@@ -80,7 +80,7 @@ impl<'c> Evaluator<'c> {
         }
     }
 
-    pub(super) fn output(&mut self, scope: ScopeId, name: &Str) -> Outcome {
+    pub fn output(&mut self, scope: ScopeId, name: &Str) -> Outcome {
         self.remembered(scope, Name::Output(name.clone()), &mut |this| {
             let module = this.scope(scope).module;
             let Some(output) = module.and_then(|module| module.outputs.get(name)) else {

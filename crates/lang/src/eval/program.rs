@@ -7,7 +7,7 @@ use whyplan_model::{Config, Documents, Expr, ExprKind, LazyValue, Str, Value, Va
 
 use super::Evaluator;
 use crate::value::Constraint;
-use crate::{Fault, NoWorld, Patches, Val};
+use crate::{Fault, FileRequest, NoWorld, Patches, Val};
 
 /// A file may hold many constants, and each has a budget of its own.
 const STEPS_PER_WRITTEN_PART: usize = 10_000;
@@ -22,6 +22,8 @@ pub struct Program<'c> {
     pub timestamp: Option<Str>,
     /// Tells the strings that are sensitive though nothing marks them. With it, `nonsensitive` reveals nothing.
     pub is_secret: Option<&'c dyn Fn(&str) -> bool>,
+    /// Hears what a function asks of the files and `config` cannot answer.
+    pub on_unread: Option<&'c dyn Fn(FileRequest)>,
 }
 
 impl<'c> Program<'c> {
@@ -43,7 +45,7 @@ impl<'c> Program<'c> {
         for (name, value) in given {
             root_values.entry(name.clone()).or_insert_with(|| Cow::Owned(expression_of(value)));
         }
-        Program { config, documents, root_values, workspace: None, timestamp: None, is_secret: None }
+        Program { config, documents, root_values, workspace: None, timestamp: None, is_secret: None, on_unread: None }
     }
 
     /// What gives a root variable its value. Where no source writes that value, it is an expression without spans.
@@ -86,7 +88,7 @@ impl<'c> Program<'c> {
 }
 
 /// Whether an expression gives a variable this value, with its marks.
-fn writes(variable: &Variable, expr: &Expr, value: &Value) -> bool {
+pub fn writes(variable: &Variable, expr: &Expr, value: &Value) -> bool {
     let constraint = variable.constraint.as_ref().map(|it| Constraint::read(it, &mut |it| evaluate(it).ok()));
     let typed = |value: Val| constraint.as_ref().map_or(Ok(value.clone()), |constraint| constraint.apply(&value));
     let (written, given) = (evaluate(expr).and_then(typed), typed(Val::of_plain(value)));

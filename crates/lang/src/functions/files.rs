@@ -5,6 +5,18 @@ use whyplan_model::{DocumentId, Span, Str};
 use super::{Host, Kind, Outcome, patterns, text};
 use crate::{Fault, HopKind, Type, Val};
 
+/// What a function asks of the files. Paths lead from the root module.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileRequest {
+    Content(String),
+    /// Which files have this path, or match this pattern of `fileset`.
+    Search(String),
+}
+
+fn note_unread(request: FileRequest, host: &dyn Host) {
+    host.program().on_unread.into_iter().for_each(|hear| hear(request.clone()));
+}
+
 /// Without `.`, and without `..` where it can go, as Go's `path.Clean`.
 fn cleaned(path: &str) -> String {
     let (is_absolute, mut kept) = (path.starts_with('/'), Vec::new());
@@ -61,6 +73,15 @@ impl File {
         File { span: program.config.files.get(&path).and_then(whole), path }
     }
 
+    /// [`File::at`], for a function that needs the content.
+    fn opened(path: &Val, host: &dyn Host) -> File {
+        let file = File::at(path, host);
+        if file.span.is_none() {
+            note_unread(FileRequest::Content(file.path.clone()), host);
+        }
+        file
+    }
+
     /// `path` names the file, and goes into what is shown of it unless it is sensitive.
     fn gives(&self, result: Val, path: &Val) -> Val {
         let name = if path.is_sensitive() { "a file" } else { &self.path };
@@ -69,7 +90,7 @@ impl File {
 }
 
 pub(super) fn read(arguments: &[Val], host: &mut dyn Host, make: fn(&str) -> Val) -> Outcome {
-    let file = File::at(&arguments[0], host);
+    let file = File::opened(&arguments[0], host);
     host.spend_on_text(file.span.map_or(0, |span| span.end))?;
     let document = file.span.and_then(|span| host.program().documents.get(span.document));
     let result = document.map_or(Kind::Text.unknown(), |document| make(&document.text));
@@ -78,7 +99,7 @@ pub(super) fn read(arguments: &[Val], host: &mut dyn Host, make: fn(&str) -> Val
 }
 
 pub(super) fn templatefile(arguments: &[Val], host: &mut dyn Host) -> Outcome {
-    let (file, variables) = (File::at(&arguments[0], host), variables(&arguments[1], host)?);
+    let (file, variables) = (File::opened(&arguments[0], host), variables(&arguments[1], host)?);
     let Some(span) = file.span else {
         let content = file.gives(Kind::Text.unknown(), &arguments[0]);
         return Ok(Kind::Text.unknown().made_from(&[content, arguments[1].clone()]));
@@ -111,6 +132,9 @@ fn is_listed(path: &str, host: &dyn Host) -> bool {
 pub(super) fn fileexists(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     let file = File::at(&arguments[0], host);
     let exists = file.span.is_some() || host.program().config.listing.contains(&file.path);
+    if !exists && !is_listed(&file.path, host) {
+        note_unread(FileRequest::Search(file.path.clone()), host);
+    }
     let answer = if exists || is_listed(&file.path, host) { Val::bool(exists) } else { Kind::Bool.unknown() };
     Ok(file.gives(answer, &arguments[0]))
 }
@@ -124,7 +148,10 @@ pub(super) fn fileset(arguments: &[Val], host: &mut dyn Host) -> Outcome {
             let inside = host.program().config.listing.iter().filter_map(|path| path.strip_prefix(&start));
             Val::set(Type::String, inside.filter(|path| pattern.is_match(path)).map(Val::string).collect())
         }
-        None => Val::unknown_not_null(Type::set(Type::String)),
+        None => {
+            note_unread(FileRequest::Search(format!("{start}{glob}")), host);
+            Val::unknown_not_null(Type::set(Type::String))
+        }
     };
     Ok(folder.gives(set.made_from(&arguments[1..]), &arguments[0]))
 }

@@ -19,7 +19,18 @@ mod yaml_writer;
 
 use whyplan_model::{DocumentId, Str};
 
+pub use self::files::FileRequest;
 use crate::{Fault, Number, Program, Type, Val};
+
+/// Whether its result depends on the files beside the sources.
+pub(crate) fn reads_files(name: &str) -> bool {
+    name.starts_with("file") || name == "templatefile"
+}
+
+/// Whether it gives a new result in every run.
+pub(crate) fn is_impure(name: &str) -> bool {
+    matches!(name, "timestamp" | "uuid" | "bcrypt")
+}
 
 /// What a function may ask of the evaluation that calls it.
 pub trait Host {

@@ -242,8 +242,13 @@ impl Val {
     }
 
     /// The arguments of a block. What it lacks is left to the provider, where a map simply has no such key.
-    pub(crate) fn block(members: Vec<(Str, Val)>) -> Val {
+    pub fn block(members: Vec<(Str, Val)>) -> Val {
         Val::of(Data::Object(by_key(members)), None, true)
+    }
+
+    /// The nested blocks of one name.
+    pub(crate) fn blocks(items: Vec<Val>) -> Val {
+        Val::of(Data::Tuple(items), None, true)
     }
 
     pub fn data(&self) -> &Data {
@@ -291,7 +296,12 @@ impl Val {
     }
 
     pub fn is_block(&self) -> bool {
-        self.0.content.is_block
+        self.0.content.is_block && !self.is_list_of_blocks()
+    }
+
+    /// With no block in it, the attribute is not set, where an argument of `[]` is.
+    pub fn is_list_of_blocks(&self) -> bool {
+        self.0.content.is_block && matches!(self.data(), Data::Tuple(_))
     }
 
     pub fn as_bool(&self) -> Option<bool> {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 use whyplan_explain::{Edge, Foresight};
 use whyplan_findings::Finding;
-use whyplan_model::{Address, Instance, InstanceId, Path};
+use whyplan_model::{Action, Address, Instance, InstanceId, Path};
 
 use super::inert::is_active;
 use super::json_causes::{self, CauseReport, IdleEditReport};
@@ -26,6 +26,8 @@ pub struct Report<'a> {
 #[derive(Serialize)]
 struct PlanReport<'a> {
     name: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    predicted: bool,
     headline: String,
     summary: Summary,
     causes: Vec<CauseReport<'a>>,
@@ -34,6 +36,24 @@ struct PlanReport<'a> {
     changes: Vec<ChangeReport<'a>>,
     edges: Vec<EdgeReport<'a>>,
     errors: Vec<ErrorReport<'a>>,
+    outputs: Vec<OutputReport<'a>>,
+    drift: Vec<DriftReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct OutputReport<'a> {
+    name: &'a str,
+    action: &'static str,
+    roots: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<String>,
+}
+
+#[derive(Serialize)]
+struct DriftReport<'a> {
+    address: &'a str,
+    action: &'static str,
+    attributes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +70,8 @@ struct ChangeReport<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     deposed: bool,
     action: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    could_be: Vec<&'static str>,
     forces_replacement: Vec<String>,
     roots: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -108,10 +130,11 @@ fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
     let counts = it.plan.counts();
     let resources = it.resource_count();
     let causes = it.explanation.causes.iter().map(|each| json_causes::cause(it, each));
-    let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance));
+    let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance) || !instance.could_be.is_empty());
     let foresight = json_unknowns::foresee(it);
     PlanReport {
         name: it.name(),
+        predicted: it.plan.predicted,
         headline: it.headline().to_string(),
         summary: Summary { add: counts.add, change: counts.change, destroy: counts.destroy, resources },
         causes: causes.collect(),
@@ -119,7 +142,30 @@ fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
         changes: listed.map(|(id, instance)| change_report(it, &foresight, id, instance)).collect(),
         edges: it.explanation.edges.iter().map(|edge| edge_report(it, edge)).collect(),
         errors: json_errors::errors(it),
+        outputs: output_reports(it),
+        drift: drift_reports(it),
     }
+}
+
+fn output_reports(it: Explained<'_>) -> Vec<OutputReport<'_>> {
+    let changing =
+        it.plan.outputs.iter().zip(&it.explanation.outputs).filter(|(output, _)| output.action != Action::NoOp);
+    let reports = changing.map(|(output, story)| OutputReport {
+        name: &output.name,
+        action: output.action.name(),
+        roots: addresses(it, &story.roots),
+        change: Some(it.output_change(output)).filter(|change| !change.is_empty()),
+    });
+    reports.collect()
+}
+
+fn drift_reports(it: Explained<'_>) -> Vec<DriftReport<'_>> {
+    let reports = it.real_drift().map(|(drift, paths)| DriftReport {
+        address: drift.address.as_str(),
+        action: if drift.deleted { Action::Delete } else { Action::Update }.name(),
+        attributes: paths.iter().map(|path| it.secrets().path(path)).collect(),
+    });
+    reports.collect()
 }
 
 fn change_report<'a>(
@@ -133,6 +179,7 @@ fn change_report<'a>(
         address: instance.address.as_str(),
         deposed: instance.deposed.is_some(),
         action: instance.action.name(),
+        could_be: instance.could_be.iter().map(|action| action.name()).collect(),
         forces_replacement: story.forces.iter().map(|path| it.secrets().path(path)).collect(),
         roots: addresses(it, &story.roots),
         unknowns: json_unknowns::unknowns(it, foresight, id),

@@ -12,13 +12,14 @@ const MOST_EDGES: usize = 250;
 const MOST_CARDS: usize = 120;
 const LONGEST_LABEL: usize = 100;
 
-pub fn mermaid(scene: &Scene) -> String {
+pub fn mermaid(scene: &Scene, is_predicted: bool) -> String {
     let cards = &scene.cards[..scene.cards.len().min(MOST_CARDS)];
     let mut edges: Vec<_> = scene.edges.iter().filter(|edge| edge.from.max(edge.to) < cards.len()).collect();
     edges.order_by_key(|edge| edge.kind);
     edges.truncate(MOST_EDGES);
 
     let mut lines = vec!["flowchart LR".to_owned()];
+    lines.extend(is_predicted.then(|| "  note[\"A prediction by whyplan, not a plan by Terraform\"]".into()));
     lines.extend(scene.empty.iter().map(|empty| format!("  empty[\"{}\"]", escaped(&empty.to_string()))));
     lines.extend(cards.iter().enumerate().map(|(position, card)| node(position, card)));
     if cards.len() < scene.cards.len() || edges.len() < scene.edges.len() {

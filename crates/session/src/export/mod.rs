@@ -86,7 +86,11 @@ fn export(analysis: &Analysis, plan: Option<usize>, format: Format, picture: Opt
         }
         Format::Mermaid => {
             let room = if picture.is_some() { spec.room } else { MERMAID_ROOM };
-            ("whyplan.mmd", "text/plain", report::mermaid(&it.draw(SceneSpec { room, ..spec }).scene))
+            (
+                "whyplan.mmd",
+                "text/plain",
+                report::mermaid(&it.draw(SceneSpec { room, ..spec }).scene, bundle.plans[plan].predicted),
+            )
         }
         Format::RedactedPlan if bundle.plans[plan].form == Form::Sources => {
             return Err("These are sources, with no plan to redact. Add the saved plan or its JSON.".into());

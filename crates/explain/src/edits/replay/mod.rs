@@ -19,8 +19,9 @@ use super::probe::{Probe, are_alike};
 use super::suspects::Suspects;
 use super::symptoms::{Symptoms, Weight};
 use super::written::Owner;
-use crate::case::{Case, site};
+use crate::case::Case;
 use crate::{Side, Worlds};
+use whyplan_plan::site;
 
 /// Steps of evaluation that all replays of one plan may take.
 const BASE_STEPS: usize = 3_000_000;

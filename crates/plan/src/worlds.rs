@@ -52,7 +52,7 @@ impl<'p> Worlds<'p> {
         Evaluator::new(program, self.world(side), patches, self.new.plan.instances.len())
     }
 
-    pub(crate) fn world(&self, side: Side) -> &dyn World {
+    pub fn world(&self, side: Side) -> &dyn World {
         if side == Side::New { &self.new } else { &self.old }
     }
 }
@@ -136,6 +136,7 @@ impl<'p> PlanWorld<'p> {
             id,
             key: key.cloned(),
             values: values.clone(),
+            is_open: false,
             is_lookup: is_read || !answers.is_empty(),
             answers,
         })

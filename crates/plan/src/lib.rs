@@ -1,0 +1,24 @@
+//! Predicts the plan that Terraform would make of edited sources. It knows nothing of causes, rules or words.
+//!
+//! A provider's defaults and spellings cannot be known without running it, but they cancel out between two plans. So
+//! the planner starts from a *baseline*, a real plan or a state, and works out only the difference.
+
+mod arguments;
+mod data;
+mod doubt;
+mod edited;
+mod errors;
+mod managed;
+mod merge;
+mod moves;
+mod planner;
+mod prediction;
+mod unknowns;
+mod walk;
+mod worlds;
+
+pub use arguments::{attribute, site};
+pub use data::{policy_document, value_of};
+pub use planner::{Planner, Supposition, predict};
+pub use prediction::Prediction;
+pub use worlds::{Side, Worlds};

@@ -1,0 +1,91 @@
+//! A predicted plan, as its difference from the baseline.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Action, Diagnostic, Form, Instance, InstanceId, OutputChange, Plan, Status, Str, Unchecked};
+
+#[derive(Default)]
+pub struct Prediction {
+    /// Those that differ from the baseline's, and none for one that is not in the plan. Later ids are of new ones.
+    pub instances: BTreeMap<InstanceId, Option<Instance>>,
+    pub errors: Vec<Diagnostic>,
+    pub unchecked: Vec<Unchecked>,
+    pub(crate) outputs: BTreeMap<Str, Option<OutputChange>>,
+    /// The instances of which an argument rests on something that whyplan was not given.
+    pub(crate) unseen: FxHashSet<InstanceId>,
+}
+
+impl Prediction {
+    /// None if the plan would not have it.
+    pub fn instance<'a>(&'a self, baseline: &'a Plan, id: InstanceId) -> Option<&'a Instance> {
+        self.instances.get(&id).map_or_else(|| baseline.instances.get(id.index()), Option::as_ref)
+    }
+
+    pub fn action(&self, baseline: &Plan, id: InstanceId) -> Action {
+        self.instance(baseline, id).map_or(Action::NoOp, |instance| instance.action)
+    }
+
+    /// Whether an argument of an instance that was evaluated rests on a file, a variable or an answer that is not at hand.
+    pub fn is_unseen(&self, id: InstanceId) -> bool {
+        self.unseen.contains(&id)
+    }
+
+    /// Notes where another walk comes to other actions.
+    pub(crate) fn allow_for(&mut self, other: &Prediction, baseline: &Plan) {
+        let is_new = |id: &InstanceId| id.index() >= baseline.instances.len();
+        let new_ids = |it: &Prediction| -> FxHashMap<String, InstanceId> {
+            let new = it.instances.iter().filter(|(id, _)| is_new(id));
+            new.filter_map(|(&id, it)| Some((it.as_ref()?.address.to_string(), id))).collect()
+        };
+        let (mine, theirs) = (new_ids(self), new_ids(other));
+        let old = self.instances.keys().chain(other.instances.keys()).filter(|id| !is_new(id));
+        let mut pairs: Vec<_> = old.map(|&id| (id, Some(id))).collect();
+        pairs.extend(mine.iter().map(|(address, &id)| (id, theirs.get(address).copied())));
+        let first_free = (baseline.instances.len() + mine.len()) as u32;
+        let only_theirs = other
+            .instances
+            .iter()
+            .filter(|(id, it)| is_new(id) && it.as_ref().is_some_and(|it| !mine.contains_key(it.address.as_str())));
+        pairs.extend((first_free..).map(InstanceId).zip(only_theirs.map(|(&id, _)| Some(id))));
+        for (id, twin) in pairs {
+            let twin = twin.and_then(|twin| other.instance(baseline, twin));
+            let action = twin.map_or(Action::NoOp, |twin| twin.action);
+            if action.name() == self.action(baseline, id).name() {
+                continue;
+            }
+            let absent = || Some(Instance::new(twin?.address.clone(), Action::NoOp));
+            if let Some(mut instance) = self.instance(baseline, id).cloned().or_else(absent) {
+                instance
+                    .could_be
+                    .extend(Some(action).filter(|it| instance.could_be.iter().all(|known| known.name() != it.name())));
+                self.instances.insert(id, Some(instance));
+            }
+        }
+    }
+
+    /// The sources and the variables are left for the caller to fill in.
+    pub fn into_plan(mut self, baseline: &Plan) -> Plan {
+        let mut instances = Vec::with_capacity(baseline.instances.len());
+        for (id, instance) in baseline.all() {
+            instances.extend(self.instances.remove(&id).unwrap_or_else(|| Some(instance.clone())));
+        }
+        instances.extend(self.instances.into_values().flatten());
+        let kept = baseline.outputs.iter().filter(|output| !self.outputs.contains_key(&output.name)).cloned();
+        let outputs = kept.chain(self.outputs.values().flatten().cloned()).collect();
+        let Status { targeted, incomplete, errored, .. } = baseline.status;
+        let errored = errored || !self.errors.is_empty();
+        Plan {
+            form: Form::Saved,
+            instances,
+            outputs,
+            relevant_attributes: None,
+            status: Status { targeted, incomplete, errored, ..Status::default() },
+            failed_checks: Vec::new(),
+            errors: self.errors,
+            unchecked: self.unchecked,
+            predicted: true,
+            ..baseline.clone()
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Tells a value that is unknown to Terraform until apply from one that only whyplan cannot see.
+
+use std::hash::{Hash, Hasher};
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHasher;
+use whyplan_lang::{Data, Found, Val, trace};
+use whyplan_model::{InstanceId, Path, Value};
+
+/// What one side knows of an attribute.
+pub enum Held {
+    Known(Value),
+    AfterApply,
+    Unseen,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unknown {
+    AfterApply,
+    /// With a digest of all that it is made from. The same inputs give the same value.
+    Unseen(u64),
+}
+
+pub trait Attributes {
+    fn held(&self, id: InstanceId, path: &Path) -> Held;
+
+    /// For a value with some unknown part.
+    fn why_unknown(&self, value: &Val) -> Unknown {
+        let (mut digest, mut is_after_apply) = (FxHasher::default(), false);
+        trace(std::slice::from_ref(value), usize::MAX, &mut |found, trail| {
+            match found {
+                Found::Attribute(id, path) => match self.held(id, path) {
+                    Held::Known(value) => value.hash(&mut digest),
+                    Held::AfterApply => is_after_apply = true,
+                    Held::Unseen => (id, path).hash(&mut digest),
+                },
+                Found::Impure(function) => is_after_apply = function != "plantimestamp",
+                Found::Written(_, written) => written.to_text().hash(&mut digest),
+                Found::Outside => trail.hops().next().map(|hop| &hop.name).hash(&mut digest),
+                _ => {}
+            }
+            if is_after_apply { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        if is_after_apply { Unknown::AfterApply } else { Unknown::Unseen(digest.finish()) }
+    }
+
+    /// Whether some part is unknown until apply, and whether some part is unseen.
+    fn unknown_parts(&self, value: &Val) -> (bool, bool) {
+        if value.is_unknown() {
+            let is_after_apply = self.why_unknown(value) == Unknown::AfterApply;
+            return (is_after_apply, !is_after_apply);
+        }
+        let members = value.peek_members().into_iter().flatten().map(|(_, member)| member);
+        let parts = value.peek_items().into_iter().flatten().chain(members).filter(|part| part.has_unknown());
+        parts.map(|part| self.unknown_parts(part)).fold((false, false), |all, part| (all.0 || part.0, all.1 || part.1))
+    }
+}
+
+/// The part of an instance's planned value at a path. With `is_open`, an attribute that it lacks is unknown.
+pub fn held_in(values: &Value, path: &Path, is_open: bool) -> Held {
+    let lacks = |name: &str| matches!(values, Value::Map(map) if map.get(name).is_none());
+    let value = path.iter().fold(values, |value, step| value.exposed().child(step));
+    match value.has_unknown() || is_open && path.top().is_some_and(lacks) {
+        true => Held::AfterApply,
+        false => Held::Known(value.clone()),
+    }
+}
+
+/// Whether a provider would be given the same, by the new sources and by the baseline's. Null is as good as unset.
+pub fn are_identical(new: Option<&Val>, old: Option<&Val>, sides: [&dyn Attributes; 2]) -> bool {
+    let (new, old) = match (new.filter(|it| !it.is_null()), old.filter(|it| !it.is_null())) {
+        (Some(new), Some(old)) => (new, old),
+        (new, old) => return new.is_none() && old.is_none(),
+    };
+    if new.is_sensitive() != old.is_sensitive() {
+        return false;
+    }
+    match (new.data(), old.data()) {
+        (Data::Unknown(_), Data::Unknown(_)) => sides[0].why_unknown(new) == sides[1].why_unknown(old),
+        _ if let Some((mine, theirs)) = new.peek_items().zip(old.peek_items()) => {
+            mine.len() == theirs.len() && mine.iter().zip(theirs).all(|(a, b)| are_identical(Some(a), Some(b), sides))
+        }
+        _ if let Some((mine, theirs)) = new.peek_members().zip(old.peek_members()) => {
+            let is_set = |member: &&(_, Val)| !member.1.is_null();
+            let (mine, theirs) = (mine.iter().filter(is_set), theirs.iter().filter(is_set));
+            mine.clone().count() == theirs.clone().count()
+                && mine.zip(theirs).all(|(a, b)| a.0 == b.0 && are_identical(Some(&a.1), Some(&b.1), sides))
+        }
+        _ => new.to_text().is_some() && new.to_text() == old.to_text(),
+    }
+}
