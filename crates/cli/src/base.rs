@@ -17,8 +17,8 @@ pub fn read(base: &Path, inputs: &[PathBuf]) -> Result<Vec<File>, String> {
         Some(revision) if revision != "-" && !base.exists() => at_revision(revision, inputs)?,
         _ => inputs::read(&[base.to_owned()], &[])?,
     };
-    let read = files.into_iter().filter(|file| file.origin != Origin::Listing);
-    Ok(read.map(|file| File { origin: Origin::Base, ..file }).collect())
+    let as_base = |origin| if origin == Origin::Listing { Origin::BaseListing } else { Origin::Base };
+    Ok(files.into_iter().map(|file| File { origin: as_base(file.origin), ..file }).collect())
 }
 
 /// The sources of a revision, named from the first folder of the inputs that git knows.

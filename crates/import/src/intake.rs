@@ -31,6 +31,8 @@ pub enum Origin {
     Asked,
     /// Stands for a folder of sources, and holds the name of each file in it, a line for each.
     Listing,
+    /// The same for the sources from before.
+    BaseListing,
     /// Taken as found if other files share its top folder, and else as named.
     Unstated,
 }

@@ -9,7 +9,7 @@ use whyplan_providers::{is_label, results};
 use crate::arguments;
 use crate::merge::{Merged, Merger};
 use crate::moves::key_of;
-use crate::unknowns::{Attributes, are_identical};
+use crate::unknowns::{Attributes, are_identical, is_set};
 use crate::walk::{Planned, Site, Walk};
 
 impl<'a> Walk<'a, '_> {
@@ -70,7 +70,7 @@ impl<'a> Walk<'a, '_> {
         for (name, value) in like.into_iter().flat_map(Map::iter) {
             *all.entry(name) = self.unset(address, name, value, &Value::Null);
         }
-        for (name, value) in arguments.peek_members().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        for (name, value) in arguments.peek_members().into_iter().flatten().filter(|(_, value)| is_set(&value)) {
             *all.entry(name) = value.to_plain();
         }
         settle_copies(address, &mut all);
@@ -166,7 +166,7 @@ impl<'a> Walk<'a, '_> {
     /// The new object of a replacement has only what its block sets.
     fn renew(&self, old: &Instance, arguments: &Val, after: &mut Map) {
         for (name, value) in after.iter_mut() {
-            match arguments.member(name).filter(|it| !it.is_null()) {
+            match arguments.member(name).filter(|it| is_set(&it)) {
                 None if old.action.is_replace() && old.after.get().attribute(name).is_unknown() => {
                     *value = Value::Unknown
                 }
@@ -197,7 +197,7 @@ impl<'a> Walk<'a, '_> {
         {
             keys.push(name.clone());
             let set: Vec<_> =
-                written.iter().filter_map(|block| block.member(name)).filter(|it| !it.is_null()).collect();
+                written.iter().filter_map(|block| block.member(name)).filter(|it| is_set(&it)).collect();
             let attribute = self.planner.bundle.schemas.attribute(address.kind(), keys.iter().map(Str::as_str));
             if set.is_empty() && attribute.is_some_and(|it| it.computed && !it.has_default) {
                 *member = Value::Unknown;
@@ -221,7 +221,7 @@ impl<'a> Walk<'a, '_> {
         let was_changed =
             |path: &Path| old.action == Action::Update && !planned.at(path).same_as(old.before.get().at(path));
         let (is_like_baseline, is_within_baseline) = (changed.iter().any(was_changed), changed.iter().all(was_changed));
-        for (name, value) in after.iter_mut().filter(|(name, _)| arguments.member(name).is_none_or(|it| it.is_null())) {
+        for (name, value) in after.iter_mut().filter(|(name, _)| arguments.member(name).is_none_or(|it| !is_set(&&it))) {
             let is_recomputed = || {
                 self.planner.bundle.schemas.attribute(kind, [name.as_str()].into_iter()).is_some_and(|it| it.recomputed)
             };

@@ -8,7 +8,7 @@ use whyplan_lang::{Agreement, Val, agreement};
 use whyplan_model::{Action, Ignored, Instance, Lifecycle, Map, Path, Reason, Step, Str, Value};
 use whyplan_providers::{Attribute, facts, is_label};
 
-use crate::unknowns::{Attributes, Unknown, are_identical};
+use crate::unknowns::{Attributes, Unknown, are_identical, is_set};
 use crate::walk::Walk;
 
 /// Elements that one element of a set is compared with, where it is not at its own position.
@@ -48,7 +48,7 @@ struct Sides<'v> {
 impl Sides<'_> {
     /// The baseline shows what the provider makes of the old argument: no change.
     fn was_at_rest(&self) -> bool {
-        self.old.is_some() && self.planned.same_as(self.stored)
+        self.old.is_some() && are_alike(self.planned, self.stored)
     }
 }
 
@@ -82,7 +82,7 @@ impl<'m, 'p> Merger<'m, 'p> {
     }
 
     fn value(&mut self, mut sides: Sides) -> Value {
-        (sides.new, sides.old) = (sides.new.filter(|it| !it.is_null()), sides.old.filter(|it| !it.is_null()));
+        (sides.new, sides.old) = (sides.new.filter(is_set), sides.old.filter(is_set));
         if self.ignored[0].covers(&self.path) {
             return sides.stored.clone();
         }
@@ -109,13 +109,6 @@ impl<'m, 'p> Merger<'m, 'p> {
             (Some([only]), Value::Map(_)) if only.is_block() => {
                 self.value(Sides { new: Some(only), old: sides.old.and_then(|it| it.peek_items()?.first()), ..sides })
             }
-            (Some([]), _) if !self.is_verbatim && !new.is_sensitive() && new.is_list_of_blocks() => {
-                return if sides.old.is_some_and(|it| it.width() > 0) {
-                    self.removed(sides)
-                } else {
-                    self.never_set(sides)
-                };
-            }
             (Some(items), Value::List(_) | Value::Null) if is_of_objects(items) && !self.is_verbatim => {
                 self.blocks(items, sides)
             }
@@ -129,6 +122,9 @@ impl<'m, 'p> Merger<'m, 'p> {
         if planned.same_as(stored) {
             self.merged.is_remarked |= self.old.action == Action::Update && planned != stored;
             return Some(planned.clone());
+        }
+        if !self.is_verbatim && are_alike(planned, stored) && !self.old.replace_paths.overlaps(&self.path) {
+            return Some(stored.clone());
         }
         let paths = &self.old.replace_paths;
         if self.old.action.is_replace() && paths.overlapping(&self.path).is_none_or(|it| it.len() > self.path.len()) {
@@ -221,6 +217,11 @@ impl<'m, 'p> Merger<'m, 'p> {
         let first_change = self.merged.changed.len();
         let mut all = Vec::new();
         for (at, block) in new.iter().enumerate() {
+            // A service may not store a block that only turns something off.
+            let is_off = || block.peek_members().is_some_and(|all| all.iter().all(|(_, it)| it.to_plain().is_blank()));
+            if stores.partners[at].is_none() && is_off() && !self.walk.doubts.changes(false) {
+                continue;
+            }
             all.push(match stores.partners[at] {
                 Some(position) => {
                     let (stored, old) =
@@ -256,9 +257,9 @@ impl<'m, 'p> Merger<'m, 'p> {
     }
 
     fn unknown(&mut self, new: &Val, sides: Sides, is_identical: bool) -> Value {
-        if self.walk.settled.why_unknown(new) == Unknown::AfterApply {
+        let Unknown::Unseen(inputs) = self.walk.settled.why_unknown(new) else {
             return self.change(Value::Unknown, sides);
-        }
+        };
         if is_identical {
             return if self.walk.doubts.changes(false) {
                 self.change(sides.planned.clone(), sides)
@@ -266,7 +267,11 @@ impl<'m, 'p> Merger<'m, 'p> {
                 sides.stored.clone()
             };
         }
-        if !self.walk.doubts.changes(sides.was_at_rest() || sides.stored.is_blank()) {
+        // One side may have a file that settles a condition, and so reads only some of what the other may.
+        let reads_the_same = sides.old.filter(|old| old.has_unknown()).is_some_and(|old| {
+            matches!(self.walk.planner.why_unknown(old), Unknown::Unseen(others) if others.is_superset(&inputs) || others.is_subset(&inputs))
+        });
+        if !self.walk.doubts.changes(!reads_the_same && (sides.was_at_rest() || sides.stored.is_blank())) {
             return sides.stored.clone();
         }
         self.merged.gaps.extend(self.path.top().map(Str::from));
@@ -342,7 +347,7 @@ impl<'m, 'p> Merger<'m, 'p> {
     /// An attribute that neither side sets.
     fn never_set(&mut self, sides: Sides) -> Value {
         let Sides { planned, stored, .. } = sides;
-        if planned.same_as(stored) || planned.is_blank() && stored.is_blank() && !self.is_verbatim {
+        if planned.same_as(stored) || are_alike(planned, stored) && !self.is_verbatim {
             return stored.clone();
         }
         let attribute = self.attribute();
@@ -375,6 +380,15 @@ impl<'m, 'p> Merger<'m, 'p> {
         self.merged.changed.push(self.path.clone());
         self.merged.forcing.extend(forces.then(|| self.path.clone()));
         value
+    }
+}
+
+/// The older SDK plans a zero value where the state has null, and the other way round, and calls neither a change.
+fn are_alike(one: &Value, other: &Value) -> bool {
+    match (one.exposed(), other.exposed()) {
+        (Value::List(mine), Value::List(theirs)) => mine.len() == theirs.len() && mine.iter().zip(theirs).all(|(a, b)| are_alike(a, b)),
+        (Value::Map(mine), Value::Map(theirs)) => mine.join(theirs).all(|(_, a, b)| are_alike(a, b)),
+        _ => one.same_as(other) || one.is_blank() && other.is_blank(),
     }
 }
 

@@ -1,10 +1,10 @@
 //! Tells a value that is unknown to Terraform until apply from one that only whyplan cannot see.
 
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHasher;
-use whyplan_lang::{Data, Found, Val, trace};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use whyplan_lang::{Data, Found, HopKind, Val, trace};
 use whyplan_model::{InstanceId, Path, Value};
 
 /// What one side knows of an attribute.
@@ -14,11 +14,11 @@ pub enum Held {
     Unseen,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum Unknown {
     AfterApply,
-    /// With a digest of all that it is made from. The same inputs give the same value.
-    Unseen(u64),
+    /// With a digest of each thing that it is made from. The same inputs give the same value.
+    Unseen(FxHashSet<u64>),
 }
 
 pub trait Attributes {
@@ -26,22 +26,31 @@ pub trait Attributes {
 
     /// For a value with some unknown part.
     fn why_unknown(&self, value: &Val) -> Unknown {
-        let (mut digest, mut is_after_apply) = (FxHasher::default(), false);
+        let (mut inputs, mut is_after_apply) = (FxHashSet::default(), false);
         trace(std::slice::from_ref(value), usize::MAX, &mut |found, trail| {
-            match found {
+            // The answer of a data source counts, and not its arguments, which only one side may be traced to.
+            let is_asked = || trail.hops().any(|hop| hop.kind == HopKind::Lookup);
+            let digest = match found {
                 Found::Attribute(id, path) => match self.held(id, path) {
-                    Held::Known(value) => value.hash(&mut digest),
-                    Held::AfterApply => is_after_apply = true,
-                    Held::Unseen => (id, path).hash(&mut digest),
+                    Held::Known(value) => Some(FxBuildHasher.hash_one(value)),
+                    Held::Unseen => Some(FxBuildHasher.hash_one((id, path))),
+                    Held::AfterApply => {
+                        is_after_apply = true;
+                        None
+                    }
                 },
-                Found::Impure(function) => is_after_apply = function != "plantimestamp",
-                Found::Written(_, written) => written.to_text().hash(&mut digest),
-                Found::Outside => trail.hops().next().map(|hop| &hop.name).hash(&mut digest),
-                _ => {}
-            }
+                Found::Impure(function) => {
+                    is_after_apply = function != "plantimestamp";
+                    None
+                }
+                Found::Written(_, written) if !is_asked() => Some(FxBuildHasher.hash_one((written.to_text(), &trail.hops().next().map(|hop| &hop.name)))),
+                Found::Outside if !is_asked() => Some(FxBuildHasher.hash_one(trail.hops().next().map(|hop| &hop.name))),
+                _ => None,
+            };
+            inputs.extend(digest);
             if is_after_apply { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        if is_after_apply { Unknown::AfterApply } else { Unknown::Unseen(digest.finish()) }
+        if is_after_apply { Unknown::AfterApply } else { Unknown::Unseen(inputs) }
     }
 
     /// Whether some part is unknown until apply, and whether some part is unseen.
@@ -66,9 +75,14 @@ pub fn held_in(values: &Value, path: &Path, is_open: bool) -> Held {
     }
 }
 
-/// Whether a provider would be given the same, by the new sources and by the baseline's. Null is as good as unset.
+/// Null is as good as unset, and so is a dynamic block that makes none.
+pub fn is_set(value: &&Val) -> bool {
+    !(value.is_null() || value.is_list_of_blocks() && value.width() == 0)
+}
+
+/// Whether a provider would be given the same, by the new sources and by the baseline's.
 pub fn are_identical(new: Option<&Val>, old: Option<&Val>, sides: [&dyn Attributes; 2]) -> bool {
-    let (new, old) = match (new.filter(|it| !it.is_null()), old.filter(|it| !it.is_null())) {
+    let (new, old) = match (new.filter(is_set), old.filter(is_set)) {
         (Some(new), Some(old)) => (new, old),
         (new, old) => return new.is_none() && old.is_none(),
     };
@@ -81,7 +95,7 @@ pub fn are_identical(new: Option<&Val>, old: Option<&Val>, sides: [&dyn Attribut
             mine.len() == theirs.len() && mine.iter().zip(theirs).all(|(a, b)| are_identical(Some(a), Some(b), sides))
         }
         _ if let Some((mine, theirs)) = new.peek_members().zip(old.peek_members()) => {
-            let is_set = |member: &&(_, Val)| !member.1.is_null();
+            let is_set = |member: &&(_, Val)| is_set(&&member.1);
             let (mine, theirs) = (mine.iter().filter(is_set), theirs.iter().filter(is_set));
             mine.clone().count() == theirs.clone().count()
                 && mine.zip(theirs).all(|(a, b)| a.0 == b.0 && are_identical(Some(&a.1), Some(&b.1), sides))

@@ -48,6 +48,7 @@ impl Sources {
         }
         config.modules.entry(String::new()).or_insert_with(empty_module);
         config.files.extend(self.files.iter().map(|(path, id)| (names::relative(root, path), *id)));
+        config.listing.extend(self.listed_below(root));
         config.provider_versions = self.locks.get(root).cloned().unwrap_or_default();
         let lacking: Vec<_> = fit.absent.iter().filter(|call| !borrow_installed(call, &mut config, &new)).collect();
         let is_local =

@@ -202,6 +202,10 @@ impl Sources {
         plan.config.is_some()
     }
 
+    fn listed_below(&self, root: &str) -> impl Iterator<Item = String> {
+        self.listing.iter().map(move |path| names::relative(root, path)).filter(|path| !path.starts_with("../"))
+    }
+
     fn settle(&self, Fit { root, mut config, is_cut, rivals, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
         if !rivals.is_empty() {
             let rivals = Prose::list(rivals.iter().map(code), MOST_LISTED);
@@ -215,8 +219,7 @@ impl Sources {
             config.provider_versions = versions.clone();
         }
         config.files.extend(self.files.iter().map(|(path, id)| (names::relative(&root, path), *id)));
-        let listed = self.listing.iter().map(|path| names::relative(&root, path));
-        config.listing.extend(listed.filter(|path| !path.starts_with("../")));
+        config.listing.extend(self.listed_below(&root));
         values::apply(&self.folders, &root, &mut config, plan, intake);
         link::conceal_inputs(&mut config, intake);
         plan.config = Some(Rc::new(config));

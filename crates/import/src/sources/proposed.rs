@@ -27,8 +27,7 @@ impl Sources {
             None => self.edited(baseline, intake)?,
         };
         config.files.extend(self.files.iter().map(|(path, id)| (names::relative(root, path), *id)));
-        let listed = self.listing.iter().map(|path| names::relative(root, path));
-        config.listing.extend(listed.filter(|path| !path.starts_with("../")));
+        config.listing.extend(self.listed_below(root));
         config.provider_versions.extend(self.locks.get(root).cloned().unwrap_or_default());
         let paths: Vec<_> = var_files.iter().map(|path| names::normalise(path)).collect();
         let unread = |path| prose![code(path), " is no .tfvars file, or has a syntax error."];
