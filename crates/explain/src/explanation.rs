@@ -226,6 +226,11 @@ pub struct Cause {
     pub outside: Option<Outside>,
     #[serde(with = "crate::stored::what")]
     pub(crate) what: What,
+    /// How to take it back: see [`crate::edits::Draft`]. Both are empty if that is not known.
+    #[serde(skip)]
+    pub(crate) differences: Vec<usize>,
+    #[serde(skip)]
+    pub(crate) old_values: Vec<crate::edits::OldValue>,
 }
 
 impl Cause {
@@ -371,6 +376,8 @@ pub struct Without {
     pub updated: Vec<InstanceId>,
     /// Something else causes them too.
     pub stays: Vec<InstanceId>,
+    /// The planner worked it out. Otherwise it follows from the edges, and is inferred.
+    pub is_predicted: bool,
 }
 
 /// What to switch off, to see which changes go.

@@ -20,6 +20,7 @@ mod readings;
 mod reads;
 mod roots;
 mod stored;
+mod supposing;
 mod tell;
 mod unknowns;
 mod upstream;
@@ -37,7 +38,7 @@ pub use graph::{Block, BlockGraph, BlockId};
 pub use leaves::{Leaf, changed_leaves};
 pub use prove::{Reproduction, reproduction};
 pub use readings::readings;
-pub use roots::without;
+pub use supposing::without;
 pub use tell::{chain, headline, why};
 pub use unknowns::{Foresight, Hole, Outcome, Unknown, foresee, is_hole, parse_json};
 pub use what_if::what_if;
@@ -51,7 +52,7 @@ pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
     let (links::Links { edges, mut stories }, named, outputs) = investigate(bundle, plan, &inventory, &graph);
     let order = order::arrange(plan, &edges, &mut stories);
     let recomputed = roots::recomputed_on_update(plan, &edges, &stories);
-    let (edits::Named { causes, idle, warnings, .. }, libraries) = (named, edits::libraries(bundle, plan));
+    let (edits::Named { causes, compared, warnings }, libraries) = (named, edits::libraries(bundle, plan));
     let mut explanation = Explanation {
         edges,
         stories,
@@ -67,8 +68,19 @@ pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
     roots::propagate(plan, &mut explanation);
     unknowns::mark(bundle, plan, &mut explanation);
     ranking::rank(plan, &mut explanation);
-    tell::word(bundle, plan, &mut explanation, idle);
+    tell::word(bundle, plan, &mut explanation, compared.map(|it| it.idle).unwrap_or_default());
     explanation
+}
+
+/// The links alone, with no cause named.
+fn edges(bundle: &Bundle, plan: &Plan) -> Vec<Edge> {
+    let (inventory, worlds, leaves) =
+        (inventory::Inventory::new(plan), Worlds::new(bundle, plan), case::all_leaves(plan));
+    let graph = BlockGraph::new(plan, &inventory);
+    let (case, mut reader) = (case::Case::new(bundle, plan, &inventory, &graph, &leaves), reads::Reader::new(&worlds));
+    let (mut links, _) = links::link_values(&case, &mut reader);
+    links::link_waits(&case, &mut reader, &mut links);
+    links.edges
 }
 
 /// All that needs the configuration evaluated: the edges, and the causes at which they begin.

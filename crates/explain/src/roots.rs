@@ -160,7 +160,7 @@ fn roots(seeds: &Seeds) -> Vec<InstanceId> {
 }
 
 /// What would become of the plan if these causes and edges were not there.
-pub fn without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Without {
+pub(crate) fn reachable_without(plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Without {
     let (mut cause_is_on, mut edge_is_on) = (vec![true; explanation.causes.len()], vec![true; explanation.edges.len()]);
     for switch in off {
         let flag = match *switch {

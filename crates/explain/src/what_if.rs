@@ -1,4 +1,4 @@
-//! What replacing a resource would touch, through the attributes that would turn unknown.
+//! What replacing a resource would touch. Where the planner cannot tell, it is inferred from what reads what.
 
 use std::collections::VecDeque;
 
@@ -35,6 +35,11 @@ struct Fate {
 }
 
 pub fn what_if(bundle: &Bundle, plan: &Plan, explanation: &Explanation, replaced: InstanceId) -> WhatIf {
+    if let Some(touched) = crate::supposing::touched_by_replacing(bundle, plan, replaced) {
+        let caveats =
+            vec!["This is a prediction. A provider may still tell some computed attributes in advance.".into()];
+        return WhatIf { summary: summary(plan, replaced, &touched), caveats, touched };
+    }
     let (worlds, inventory) = (Worlds::new(bundle, plan), Inventory::new(plan));
     let case = Case::new(bundle, plan, &inventory, &explanation.graph, &[]);
     let mut spread = Spread::new(&case, Finder::for_spread(bundle, plan, explanation, &worlds), replaced);
@@ -188,9 +193,9 @@ impl<'c, 'p, 'w> Spread<'c, 'p, 'w> {
 
 fn caveats(case: &Case, replaced: InstanceId, touched: &[Touched]) -> Vec<Prose> {
     let mut caveats = vec![Prose::from(if touched.iter().any(|it| it.replaces.is_none()) {
-        "Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance."
+        "This is inferred from what reads what. Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance."
     } else {
-        "A provider may still tell some computed attributes in advance."
+        "This is inferred from what reads what. A provider may still tell some computed attributes in advance."
     })];
     caveats.extend(match case.resource(replaced).map(|resource| resource.fidelity) {
         Some(Fidelity::Source) => None,

@@ -124,8 +124,10 @@ fn texts(evaluated: &str, stored: &str) -> Agreement {
             false => Agreement::Differs,
         };
     }
+    let but_for_line_ends = || evaluated.contains('\n') && evaluated.lines().eq(stored.lines());
     let is_digest = || digests::is_shaped_like_one(stored) && digests::common(evaluated).iter().any(|it| it == stored);
-    let is_normalised = trimmed(evaluated).eq_ignore_ascii_case(trimmed(stored)) || same_number() || is_digest();
+    let is_normalised =
+        trimmed(evaluated).eq_ignore_ascii_case(trimmed(stored)) || same_number() || but_for_line_ends() || is_digest();
     if is_normalised { Agreement::Normalised } else { Agreement::Differs }
 }
 

@@ -1,7 +1,7 @@
 //! Which nodes of the supposed sources are written otherwise than the baseline's.
 
 use whyplan_lang::{ExprKey, Graph, Node, Part, Program};
-use whyplan_model::{Expr, Module, ModuleCall};
+use whyplan_model::{Body, Expr, Module, ModuleCall};
 
 use crate::{Planner, Supposition};
 
@@ -47,15 +47,26 @@ pub fn nodes(planner: &Planner, graph: &Graph, supposed: Supposition) -> Vec<boo
             _ => true,
         };
         let written = || graph.expressions(position).into_iter().map(|(_, expr)| expr).chain(root_value.0);
+        let body = call.module.and_then(|module| match node.part {
+            Part::Resource(name) => Some(&module.resources[name].body),
+            Part::Provider(name) => Some(&module.providers[name].body),
+            _ => None,
+        });
         !is_same_call
             || root_value.0 != root_value.1
             || !is_declared_alike(node.part, call.module, before)
             || node.reads_files && files_differ
             // A real plan of the same sources would not be empty.
             || node.is_impure && planner.is_state()
-            || !supposed.patches.is_empty() && written().any(is_patched)
+            || !supposed.patches.is_empty() && (written().any(is_patched) || body.is_some_and(|it| has_patched_block(it, supposed)))
     };
     graph.nodes.iter().enumerate().map(is_edited).collect()
+}
+
+fn has_patched_block(body: &Body, supposed: Supposition) -> bool {
+    body.blocks
+        .iter()
+        .any(|it| supposed.patches.contains_key(&ExprKey::of_block(it)) || has_patched_block(&it.body, supposed))
 }
 
 fn is_declared_alike(part: Part, new: Option<&Module>, old: Option<&Module>) -> bool {

@@ -19,6 +19,7 @@ mod worlds;
 
 pub use arguments::{attribute, site};
 pub use data::{policy_document, value_of};
+pub use doubt::Leaning;
 pub use planner::{Planner, Supposition, predict};
 pub use prediction::Prediction;
 pub use worlds::{Side, Worlds};

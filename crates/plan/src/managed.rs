@@ -196,8 +196,7 @@ impl<'a> Walk<'a, '_> {
             .flat_map(Map::iter_mut)
         {
             keys.push(name.clone());
-            let set: Vec<_> =
-                written.iter().filter_map(|block| block.member(name)).filter(|it| is_set(&it)).collect();
+            let set: Vec<_> = written.iter().filter_map(|block| block.member(name)).filter(|it| is_set(&it)).collect();
             let attribute = self.planner.bundle.schemas.attribute(address.kind(), keys.iter().map(Str::as_str));
             if set.is_empty() && attribute.is_some_and(|it| it.computed && !it.has_default) {
                 *member = Value::Unknown;
@@ -221,7 +220,8 @@ impl<'a> Walk<'a, '_> {
         let was_changed =
             |path: &Path| old.action == Action::Update && !planned.at(path).same_as(old.before.get().at(path));
         let (is_like_baseline, is_within_baseline) = (changed.iter().any(was_changed), changed.iter().all(was_changed));
-        for (name, value) in after.iter_mut().filter(|(name, _)| arguments.member(name).is_none_or(|it| !is_set(&&it))) {
+        for (name, value) in after.iter_mut().filter(|(name, _)| arguments.member(name).is_none_or(|it| !is_set(&&it)))
+        {
             let is_recomputed = || {
                 self.planner.bundle.schemas.attribute(kind, [name.as_str()].into_iter()).is_some_and(|it| it.recomputed)
             };

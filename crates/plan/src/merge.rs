@@ -386,7 +386,9 @@ impl<'m, 'p> Merger<'m, 'p> {
 /// The older SDK plans a zero value where the state has null, and the other way round, and calls neither a change.
 fn are_alike(one: &Value, other: &Value) -> bool {
     match (one.exposed(), other.exposed()) {
-        (Value::List(mine), Value::List(theirs)) => mine.len() == theirs.len() && mine.iter().zip(theirs).all(|(a, b)| are_alike(a, b)),
+        (Value::List(mine), Value::List(theirs)) => {
+            mine.len() == theirs.len() && mine.iter().zip(theirs).all(|(a, b)| are_alike(a, b))
+        }
         (Value::Map(mine), Value::Map(theirs)) => mine.join(theirs).all(|(_, a, b)| are_alike(a, b)),
         _ => one.same_as(other) || one.is_blank() && other.is_blank(),
     }

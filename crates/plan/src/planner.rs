@@ -68,6 +68,11 @@ impl<'p> Planner<'p> {
         })
     }
 
+    /// One walk, which settles every doubt in one way.
+    pub fn predict_with(&self, supposed: Supposition, leaning: Leaning) -> Prediction {
+        self.with_graph(supposed, |graph| walk::walk(self, graph, supposed, &Doubts::new(leaning)))
+    }
+
     fn with_graph<T>(&self, supposed: Supposition, work: impl FnOnce(&Graph) -> T) -> T {
         match std::ptr::eq(supposed.program.config, self.worlds.program.config) {
             true => work(self.graph()),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Diagnostic, Form, Instance, InstanceId, OutputChange, Plan, Status, Str, Unchecked};
+use whyplan_model::{Action, Diagnostic, Form, Instance, InstanceId, Mode, OutputChange, Plan, Status, Str, Unchecked};
 
 #[derive(Default)]
 pub struct Prediction {
@@ -29,6 +29,27 @@ impl Prediction {
     /// Whether an argument of an instance that was evaluated rests on a file, a variable or an answer that is not at hand.
     pub fn is_unseen(&self, id: InstanceId) -> bool {
         self.unseen.contains(&id)
+    }
+
+    /// Whether it is the baseline's own plan, beyond doubt. A data source that is read during the plan is no part of one.
+    pub fn is_baseline(&self, baseline: &Plan) -> bool {
+        let is_same = |(id, predicted): (&InstanceId, &Option<Instance>)| {
+            let is_shown =
+                |it: &&Instance| it.is_changing() || !it.could_be.is_empty() || it.address.mode() != Mode::Data;
+            match (baseline.instances.get(id.index()).filter(is_shown), predicted.as_ref().filter(is_shown)) {
+                (Some(real), Some(it)) => {
+                    (real.action, &real.address, real.after.get()) == (it.action, &it.address, it.after.get())
+                        && it.could_be.is_empty()
+                }
+                (real, predicted) => real.is_none() && predicted.is_none(),
+            }
+        };
+        let outputs =
+            || baseline.outputs.iter().filter_map(|real| Some((real, self.outputs.get(&real.name)?.as_ref()?)));
+        self.unchecked.is_empty()
+            && self.instances.iter().all(is_same)
+            && outputs()
+                .all(|(real, it)| real.after.same_as(&it.after) || real.after.has_unknown() && it.after.has_unknown())
     }
 
     /// Notes where another walk comes to other actions.

@@ -43,7 +43,9 @@ pub trait Attributes {
                     is_after_apply = function != "plantimestamp";
                     None
                 }
-                Found::Written(_, written) if !is_asked() => Some(FxBuildHasher.hash_one((written.to_text(), &trail.hops().next().map(|hop| &hop.name)))),
+                Found::Written(_, written) if !is_asked() => {
+                    Some(FxBuildHasher.hash_one((written.to_text(), &trail.hops().next().map(|hop| &hop.name))))
+                }
                 Found::Outside if !is_asked() => Some(FxBuildHasher.hash_one(trail.hops().next().map(|hop| &hop.name))),
                 _ => None,
             };

@@ -44,6 +44,8 @@ pub struct Walk<'a, 'p> {
     /// The relocated objects, by their new block.
     arrivals: FxHashMap<String, Vec<InstanceId>>,
     scopes: FxHashMap<usize, Rc<[ScopeId]>>,
+    /// The module instances of a call whose keys cannot be told.
+    unseen_scopes: FxHashSet<ScopeId>,
     next_id: u32,
 }
 
@@ -75,7 +77,7 @@ pub fn walk(planner: &Planner, graph: &Graph, supposed: Supposition, doubts: &Do
     // Its own evaluator, since a value that is read before the walk would be remembered with the baseline's resources.
     let imports =
         moves::imported(graph, &mut planner.worlds.evaluator_of(supposed.program, Side::New, supposed.patches));
-    let (pending_in, told, scopes) = Default::default();
+    let (pending_in, told, scopes, unseen_scopes) = Default::default();
     let (evaluator, is_pending) =
         (Evaluator::new(supposed.program, &settled, supposed.patches, count), vec![false; graph.nodes.len()]);
     Walk {
@@ -93,6 +95,7 @@ pub fn walk(planner: &Planner, graph: &Graph, supposed: Supposition, doubts: &Do
         relocated,
         arrivals,
         scopes,
+        unseen_scopes,
         next_id: count as u32,
     }
     .run();
@@ -222,12 +225,14 @@ impl<'a> Walk<'a, '_> {
             let steps = self.evaluator.scope(parent).steps.clone();
             let name = format!("module.{}", caller.name);
             let listed = || self.planner.worlds.world(Side::New).call(&steps, caller.name).present;
-            let keys = self.keys(parent, &name, caller.block.repeat.as_ref()).unwrap_or_else(listed);
-            for key in keys {
+            let (keys, first) = (self.keys(parent, &name, caller.block.repeat.as_ref()), scopes.len());
+            let is_unseen = keys.is_none();
+            for key in keys.unwrap_or_else(listed) {
                 scopes.push(
                     self.evaluator.scope_at(&[&steps[..], &[ModuleStep { name: caller.name.clone(), key }]].concat()),
                 );
             }
+            self.unseen_scopes.extend(scopes[first..].iter().filter(|_| is_unseen));
         }
         self.scopes.entry(call).or_insert(scopes.into()).clone()
     }
@@ -290,6 +295,9 @@ impl<'a> Walk<'a, '_> {
             let here = waiting.remove(&steps[..]).unwrap_or_default();
             let is_kept = |id: &&InstanceId| !matches!(plan[**id].action, Action::Delete | Action::Forget);
             let keys = self.keys(scope, name, resource.repeat.as_ref());
+            if keys.is_none() || self.evaluator.lineage(scope).any(|it| self.unseen_scopes.contains(&it)) {
+                self.settled.prediction.borrow_mut().unseen.extend(&here);
+            }
             let keys = keys
                 .unwrap_or_else(|| here.iter().filter(is_kept).map(|&id| self.address_of(id).key().cloned()).collect());
             let mut by_key = FxHashMap::<Option<Key>, Vec<InstanceId>>::default();
@@ -361,7 +369,7 @@ impl<'a> Walk<'a, '_> {
             Part::Outputs if call.module.is_none_or(|it| it.fidelity != Fidelity::Source) && call.caller.is_some() => {
                 self.leave_unchecked(Unchecked::Module(call.path.clone()));
             }
-            Part::Output(name) if call.caller.is_none() && self.supposed.wants_errors => self.root_output(name),
+            Part::Output(name) if call.caller.is_none() => self.root_output(name),
             _ => {}
         }
         self.check_value(node);

@@ -48,7 +48,7 @@ impl Explained<'_> {
 
     /// None if a switch names nothing in the plan.
     pub fn without(self, switches: &[Switch]) -> Option<Without> {
-        let [gone, updated, stays] = self.split_without(switches)?;
+        let ([gone, updated, stays], is_predicted) = self.split_without(switches)?;
         let all = counted(gone.len() + updated.len() + stays.len(), "change");
         let going = match gone.len() {
             0 if updated.is_empty() => "No change goes: each has another cause as well.".into(),
@@ -61,13 +61,19 @@ impl Explained<'_> {
             1 => " 1 replacement turns into an update.".into(),
             many => format!(" {} turn into updates.", counted(many, "replacement")),
         };
+        let grounds = if is_predicted { " This is a prediction." } else { " This is inferred from the links." };
         let fate =
             |ids: Vec<_>| Fate { tally: self.tally(ids.iter().copied()), resources: self.resources(ids, MOST_LISTED) };
-        Some(Without { summary: prose![going, turning], gone: fate(gone), updated: fate(updated), stays: fate(stays) })
+        Some(Without {
+            summary: prose![going, turning, grounds],
+            gone: fate(gone),
+            updated: fate(updated),
+            stays: fate(stays),
+        })
     }
 
-    /// The changes that go, those that turn into updates, and all that stay.
-    pub(crate) fn split_without(self, switches: &[Switch]) -> Option<[Vec<InstanceId>; 3]> {
+    /// The changes that go, those that turn into updates, and all that stay; and whether the planner says so.
+    pub(crate) fn split_without(self, switches: &[Switch]) -> Option<([Vec<InstanceId>; 3], bool)> {
         let (edges, graph) = (&self.explanation.edges, &self.explanation.graph);
         let line = |edge: &Edge| (graph.block_of(edge.from), graph.block_of(edge.to), edge.to_path.first().cloned());
         let (mut off, mut lines) = (Vec::new(), FxHashSet::default());
@@ -81,10 +87,10 @@ impl Explained<'_> {
         }
         let on_lines = (0..edges.len()).filter(|&edge| !lines.is_empty() && lines.contains(&line(&edges[edge])));
         off.extend(on_lines.map(whyplan_explain::Switch::Edge));
-        let whyplan_explain::Without { gone, updated, mut stays } =
-            whyplan_explain::without(self.plan, self.explanation, &off);
+        let whyplan_explain::Without { gone, updated, mut stays, is_predicted } =
+            whyplan_explain::without(self.bundle(), self.plan, self.explanation, &off);
         let told: FxHashSet<_> = [&gone, &updated, &stays].into_iter().flatten().copied().collect();
         stays.extend(self.plan.changes().map(|(id, _)| id).filter(|id| !told.contains(id)));
-        Some([gone, updated, stays])
+        Some(([gone, updated, stays], is_predicted))
     }
 }

@@ -20,6 +20,30 @@ pub(crate) struct Draft {
     pub hop: Option<Hop>,
     /// Its symptoms, each with the route from the edit to it.
     pub members: Vec<(usize, Rc<[Hop]>)>,
+    /// The differences from the base that it is, by their position.
+    pub differences: Vec<usize>,
+    /// Or else the old values that were worked out for it.
+    pub old_values: Vec<OldValue>,
+}
+
+/// Takes back an edit that was replayed.
+#[derive(Clone)]
+pub(crate) struct OldValue {
+    pub place: OldPlace,
+    pub patch: whyplan_lang::Patch,
+}
+
+#[derive(Clone)]
+pub(crate) enum OldPlace {
+    Written(Span),
+    /// In a root variable whose value no source writes: the positions that lead there from part to part.
+    Given(Str, Vec<usize>),
+}
+
+impl std::fmt::Debug for OldValue {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("OldValue(..)")
+    }
 }
 
 /// What happened.
@@ -60,8 +84,8 @@ pub(crate) struct Alteration {
 
 impl Draft {
     pub fn new(what: What, names: Vec<String>, evidence: Proof) -> Draft {
-        let (at, was, rivals, members) = Default::default();
-        Draft { what, names, at, was, evidence, rivals, outside: None, hop: None, members }
+        let (at, was, rivals, members, differences, old_values) = Default::default();
+        Draft { what, names, at, was, evidence, rivals, outside: None, hop: None, members, differences, old_values }
     }
 
     pub fn with_members(self, symptoms: impl IntoIterator<Item = usize>) -> Draft {
@@ -77,6 +101,8 @@ impl Draft {
         }
         self.evidence = self.evidence.max(other.evidence);
         self.members.extend(other.members);
+        self.differences.extend(other.differences);
+        self.old_values.extend(other.old_values);
         self.at.extend(other.at);
         self.was.extend(other.was);
         self.rivals.extend(other.rivals);
@@ -97,7 +123,7 @@ impl Draft {
     }
 
     pub fn into_cause(self, origin: Origin, roots: Vec<InstanceId>) -> Cause {
-        let Draft { what, names, mut at, was, evidence, rivals, outside, hop, .. } = self;
+        let Draft { what, names, mut at, was, evidence, rivals, outside, hop, differences, old_values, .. } = self;
         at.dedup();
         let (title, detail, changes, effects) = Default::default();
         Cause {
@@ -115,6 +141,8 @@ impl Draft {
             rivals,
             outside,
             what,
+            differences,
+            old_values,
         }
     }
 }

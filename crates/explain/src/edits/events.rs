@@ -118,6 +118,7 @@ pub(crate) fn add_events(case: &Case, links: &mut Links, named: &mut Named) {
         let origin = story.origin.filter(|it| !matches!(it, Origin::Edited | Origin::Drifted) && story.event.is_none());
         origin.into_iter().for_each(|origin| by_origin.entry(origin).or_default().push((id, ())));
     }
+    let is_kept = |named: &Named, id| named.compared.as_ref().is_some_and(|it| it.keeps(case.plan, id));
     for (origin, all) in by_origin {
         let is_one = matches!(origin, Origin::DestroyPlan | Origin::Deposed | Origin::Checked | Origin::Forgotten)
             || origin == Origin::Unsettled && !case.plan.capabilities().shows_values;
@@ -129,31 +130,27 @@ pub(crate) fn add_events(case: &Case, links: &mut Links, named: &mut Named) {
             draft.outside = match origin {
                 Origin::Vanished => Some(Outside::Drift),
                 Origin::Tainted | Origin::Requested | Origin::Deposed | Origin::DestroyPlan => Some(Outside::Run),
-                Origin::Unsettled => Some(Outside::Unapplied),
+                Origin::Unsettled if group.iter().all(|(id, ())| is_kept(named, *id)) => Some(Outside::Unapplied),
                 _ => None,
             };
             group.iter().for_each(|(id, ())| links.stories[id.index()].event = Some(named.causes.len()));
             named.causes.push(draft.into_cause(origin, group.into_iter().map(|(id, ())| id).collect()));
         }
     }
-    add_edited_waits(links, named);
-    named.causes.iter_mut().filter(|_| !named.has_base).for_each(|cause| cause.outside = None);
+    add_indirect_edits(links, named);
+    named.causes.iter_mut().filter(|_| named.compared.is_none()).for_each(|cause| cause.outside = None);
 }
 
-fn add_edited_waits(links: &mut Links, named: &mut Named) {
-    let mut by_span: FxHashMap<_, Vec<InstanceId>> = FxHashMap::default();
-    let waits = links.edges.iter().filter(|it| matches!(it.kind, EdgeKind::Deferral | EdgeKind::Trigger));
-    waits.take_while(|_| !named.idle.is_empty()).for_each(|edge| by_span.entry(edge.span).or_default().push(edge.to));
-    for draft in std::mem::take(&mut named.idle) {
+/// Such an edit begins at the waits and the triggers that it adds, among the changes that go without it.
+fn add_indirect_edits(links: &mut Links, named: &mut Named) {
+    for (draft, changes) in named.compared.iter_mut().flat_map(|it| std::mem::take(&mut it.indirect)) {
+        let waits = links.edges.iter().filter(|it| matches!(it.kind, EdgeKind::Deferral | EdgeKind::Trigger));
         let mut roots: Vec<_> =
-            draft.at.iter().filter_map(|&span| by_span.get(&Some(span))).flatten().copied().collect();
+            waits.filter(|it| it.span.is_some_and(|span| draft.at.contains(&span))).map(|it| it.to).collect();
+        roots.retain(|id| changes.binary_search(id).is_ok());
         whyplan_sort::Sort::order(&mut roots[..]);
         roots.dedup();
-        if roots.is_empty() {
-            named.idle.push(draft);
-        } else {
-            roots.iter().for_each(|id| links.stories[id.index()].further_causes.push(named.causes.len()));
-            named.causes.push(draft.into_cause(Origin::Edited, roots));
-        }
+        roots.iter().for_each(|id| links.stories[id.index()].further_causes.push(named.causes.len()));
+        named.causes.extend((!roots.is_empty()).then(|| draft.into_cause(Origin::Edited, roots)));
     }
 }

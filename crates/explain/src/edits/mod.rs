@@ -19,8 +19,8 @@ mod written;
 
 use whyplan_model::{InstanceId, Prose};
 
-pub(crate) use base::Misfit;
-pub(crate) use draft::{Alteration, Draft, What};
+pub(crate) use base::{Misfit, without as without_differences};
+pub(crate) use draft::{Alteration, Draft, OldPlace, OldValue, What};
 pub(crate) use events::add_events;
 pub(crate) use libraries::libraries;
 
@@ -35,10 +35,8 @@ use crate::{Cause, Worlds};
 #[derive(Default)]
 pub(crate) struct Named {
     pub causes: Vec<Cause>,
-    /// Edits that the sources from before show, and that account for no symptom.
-    pub idle: Vec<Draft>,
-    /// The sources from before were compared.
-    pub has_base: bool,
+    /// Set if the sources from before were compared.
+    pub compared: Option<base::Compared>,
     pub warnings: Vec<Prose>,
 }
 
@@ -52,9 +50,10 @@ pub(crate) fn name<'p>(
 ) -> Named {
     let (mut symptoms, mut named) = (Symptoms::take(case, links, may_hide_edit), Named::default());
     events::explain_drift(case, &mut symptoms);
+    let planner = whyplan_plan::Planner::new(case.bundle, case.plan, worlds);
     if let Some(base) = &case.plan.base {
-        match base::explain(case, worlds, base, &mut symptoms) {
-            Ok(idle) => (named.idle, named.has_base) = (idle, true),
+        match base::explain(case, worlds, &planner, base, &mut symptoms) {
+            Ok(compared) => named.compared = Some(compared),
             Err(misfit) => named.warnings.push(crate::tell::misfit(case.plan, misfit)),
         }
     }
@@ -62,12 +61,12 @@ pub(crate) fn name<'p>(
     if symptoms.has_open() {
         let mut suspects = Suspects::new(case, &worlds.program, reader, &symptoms);
         events::explain_outside(case, &mut suspects, &mut symptoms);
-        replay::explain(case, worlds, &mut suspects, &mut symptoms);
+        replay::explain(case, worlds, &planner, &mut suspects, &mut symptoms);
         blocks::explain(case, &mut symptoms);
         inferred::explain(case, &mut suspects, reader, &mut symptoms);
     }
-    if named.has_base {
-        base::set_apart(case, &mut symptoms, proven);
+    if let Some(compared) = &named.compared {
+        base::set_apart(case, &mut symptoms, proven, compared);
     }
     named.causes = symptoms.finish(case, links);
     named

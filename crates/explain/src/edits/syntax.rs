@@ -16,6 +16,8 @@ pub(super) struct Change<'c> {
     pub new: Option<Entry<'c>>,
     /// The old and the new list, if it is an item that one of them lacks.
     pub lists: Option<(&'c Expr, &'c Expr)>,
+    /// The new map, if it is an entry that only the old one has.
+    pub map: Option<&'c Expr>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,12 +61,13 @@ impl<'c> Comparison<'c> {
                 old,
                 new,
                 lists: None,
+                map: None,
             }));
         };
         self.anchors.extend(entry_span(before.key, before.value).zip(entry_span(after.key, after.value)));
         match (&before.value.kind, &after.value.kind) {
-            (ExprKind::Object(old), ExprKind::Object(new)) => self.objects(path, old, new),
-            (ExprKind::Tuple(old), ExprKind::Tuple(new)) if old.len() == new.len() => {
+            (ExprKind::Object(old), ExprKind::Object(new)) => self.objects(path, old, new, after.value),
+            (ExprKind::Tuple(old), ExprKind::Tuple(new)) if old.len() == new.len() && !self.is_reordered(old, new) => {
                 let pairs = old.iter().zip(new).enumerate();
                 pairs.for_each(|(at, (old, new))| {
                     self.entries(&path.child(Step::Index(at)), Some(old.into()), Some(new.into()))
@@ -75,11 +78,11 @@ impl<'c> Comparison<'c> {
                 let pairs = before.value.parts().into_iter().zip(after.value.parts());
                 pairs.for_each(|(old, new)| self.entries(path, Some(old.into()), Some(new.into())));
             }
-            _ => self.changes.push(Change { path: path.clone(), old, new, lists: None }),
+            _ => self.changes.push(Change { path: path.clone(), old, new, lists: None, map: None }),
         }
     }
 
-    fn objects(&mut self, path: &Path, old: &'c [(Expr, Expr)], new: &'c [(Expr, Expr)]) {
+    fn objects(&mut self, path: &Path, old: &'c [(Expr, Expr)], new: &'c [(Expr, Expr)], map: &'c Expr) {
         let entry = |(key, value): &'c (Expr, Expr)| Entry { key: Some(key), value };
         let by_key: FxHashMap<_, _> =
             old.iter().enumerate().filter_map(|(at, (key, _))| Some((key_step(key)?, at))).collect();
@@ -93,7 +96,14 @@ impl<'c> Comparison<'c> {
             self.entries(&inner(&member.0), before.map(|at| entry(&old[at])), Some(entry(member)));
         }
         let gone = old.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept);
-        gone.for_each(|(member, _)| self.entries(&inner(&member.0), Some(entry(member)), None));
+        let change = |member: &'c (Expr, Expr)| Change {
+            path: inner(&member.0),
+            old: Some(entry(member)),
+            new: None,
+            lists: None,
+            map: Some(map),
+        };
+        self.changes.extend(gone.map(|(member, _)| change(member)));
     }
 
     fn lists(&mut self, path: &Path, old: &'c [Expr], new: &'c [Expr], lists: (&'c Expr, &'c Expr)) {
@@ -102,6 +112,7 @@ impl<'c> Comparison<'c> {
             old: old.map(Entry::from),
             new: new.map(Entry::from),
             lists: Some(lists),
+            map: None,
         };
         let mut rest = old;
         for after in new {
@@ -114,6 +125,12 @@ impl<'c> Comparison<'c> {
             rest = &rest[at + 1..];
         }
         self.changes.extend(rest.iter().map(|gone| item(Some(gone), None)));
+    }
+
+    /// Whether two lists of one length have the same items in another order, which is one edit.
+    fn is_reordered(&self, old: &[Expr], new: &[Expr]) -> bool {
+        let moved = || old.iter().zip(new).filter(|(old, new)| !self.are_same(old, new)).take(MOST_SKIPPED);
+        moved().next().is_some() && moved().all(|(_, item)| moved().any(|(other, _)| self.are_same(other, item)))
     }
 
     pub fn are_same(&self, old: &Expr, new: &Expr) -> bool {

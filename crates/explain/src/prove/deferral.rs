@@ -74,7 +74,14 @@ impl<'p> Case<'p> {
             for reference in entry.expr.references() {
                 let is_resource = matches!(reference.target, Target::Resource(_));
                 if is_resource || name == "depends_on" {
-                    let blocks = resolver.mentioned(&here.call_path, [reference]);
+                    let named = if let Target::Resource(block) = &reference.target {
+                        Some(whyplan_model::qualified(&here.call_path, block))
+                    } else {
+                        None
+                    };
+                    let mut blocks = resolver.mentioned(&here.call_path, [reference]);
+                    // A block with no instance has no change, and passes on none of what it needs.
+                    blocks.retain(|&block| named.as_ref().is_none_or(|named| *named == self.graph[block].address));
                     self.add_waits(
                         &mut waits,
                         &blocks,

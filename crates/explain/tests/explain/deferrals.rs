@@ -85,6 +85,6 @@ fn without_the_link_its_effects_go_but_its_cause_stays() {
     let [group, read, role] =
         ["x_group.g", "module.app.data.x_account.me", "module.app.x_role.r"].map(|it| id(&bundle, it));
     let link = Switch::Edge(explanation.story(read).incoming[0]);
-    assert_eq!(without(plan, &explanation, &[link]).gone, [read, role]);
-    assert_eq!(without(plan, &explanation, &[Switch::Cause(0)]).gone, [group, read, role]);
+    assert_eq!(without(&bundle, plan, &explanation, &[link]).gone, [read, role]);
+    assert_eq!(without(&bundle, plan, &explanation, &[Switch::Cause(0)]).gone, [group, read, role]);
 }

@@ -155,7 +155,8 @@ fn a_cause_counts_only_the_replacements_that_it_forces() {
     let (plan, explanation) = (&bundle.plans[0], explained(&bundle));
     let actions: Vec<_> = explanation.causes.iter().map(|cause| cause.effects[0].action.name()).collect();
     assert_eq!(actions, ["replace", "update"]);
-    let without = |cause| whyplan_explain::without(plan, &explanation, &[whyplan_explain::Switch::Cause(cause)]);
+    let without =
+        |cause| whyplan_explain::without(&bundle, plan, &explanation, &[whyplan_explain::Switch::Cause(cause)]);
     assert_eq!([without(0).updated.len(), without(0).stays.len(), without(1).stays.len()], [1, 0, 1]);
 }
 

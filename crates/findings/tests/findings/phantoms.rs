@@ -60,7 +60,7 @@ fn a_deferred_lookup_replaces_what_uses_it() {
 fn the_fix_removes_the_read_and_the_replacement() {
     let (bundle, explanations) = with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).explain();
     let finding = whyplan_findings::find(&bundle, &explanations).into_iter().find(|it| it.rule.name() == RULE).unwrap();
-    let gone = without(&bundle.plans[0], &explanations[0], &finding.fix.switches).gone;
+    let gone = without(&bundle, &bundle.plans[0], &explanations[0], &finding.fix.switches).gone;
     let mut addresses: Vec<_> = gone.iter().map(|&id| bundle.plans[0][id].address.as_str()).collect();
     addresses.order();
     assert_eq!(addresses, ["azurerm_key_vault_secret.db", "data.azurerm_key_vault.found"]);

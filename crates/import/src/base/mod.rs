@@ -18,7 +18,8 @@ const BEFORE: &str = " (before)";
 
 /// Whether a file is part of the base. A diff is, even if nobody says so.
 pub fn is_base(file: &File) -> bool {
-    matches!(file.origin, Origin::Base | Origin::BaseListing) || !file.origin.is_in_folder() && diff::text_of(file).is_some()
+    matches!(file.origin, Origin::Base | Origin::BaseListing)
+        || !file.origin.is_in_folder() && diff::text_of(file).is_some()
 }
 
 /// Gives each plan its base, or a warning that says why it has none. Only a base that cannot be read is refused.
@@ -48,7 +49,8 @@ pub enum Earlier {
 
 impl Earlier {
     pub fn read(files: Vec<File>, intake: &mut Intake) -> Result<Earlier, Refusal> {
-        let (listings, mut files): (Vec<_>, Vec<_>) = files.into_iter().partition(|it| it.origin == Origin::BaseListing);
+        let (listings, mut files): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| it.origin == Origin::BaseListing);
         // This is what `git diff` writes when nothing differs.
         if matches!(&files[..], [only] if only.bytes.is_empty() && !paths::is_source_path(&only.name)) {
             return Ok(Earlier::Diff(String::new()));
@@ -66,8 +68,8 @@ impl Earlier {
         let found = apart(intake, |intake| {
             let Contents { plans, sources, companions, .. } =
                 recognise::read(files, intake, &mut Progress::new(&mut |_| {}))?;
-            let sources =
-                Sources::read(sources, intake).map(|it| Earlier::Sources(it.with_companions(companions, intake).with_listings(&listings)));
+            let sources = Sources::read(sources, intake)
+                .map(|it| Earlier::Sources(it.with_companions(companions, intake).with_listings(&listings)));
             Ok(sources.or_else(|| {
                 let mut plan = plans.into_iter().rfind(|plan| plan.form == Form::Saved)?;
                 sweep::surroundings(&mut plan, &mut intake.secrets);

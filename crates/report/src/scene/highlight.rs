@@ -40,7 +40,7 @@ impl Drawing {
             }
             Focus::Without(switches) => {
                 let stays = |cause| !switches.contains(&Switch::Cause(cause));
-                self.light(it, None, &[&it.split_without(switches)?[1..].concat()], &stays)
+                self.light(it, None, &[&it.split_without(switches)?.0[1..].concat()], &stays)
             }
         })
     }

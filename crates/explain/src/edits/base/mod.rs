@@ -1,24 +1,32 @@
 //! Proves which edit is behind each symptom, from the sources before and after.
 //!
-//! Each difference is watched while both configurations are evaluated, so a symptom tells which it is made from. Only
-//! where that is several is it evaluated again, with each taken back.
+//! Tracing tells which differences a symptom is made from. The planner then checks each claim, by taking edits back.
 
+mod candidates;
+mod claims;
 mod differences;
 mod places;
+mod take_back;
 
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, Val, agreement, trace};
-use whyplan_model::{Action, Address, Base, Mode, Step, Str};
+use whyplan_lang::{Patches, Program};
+use whyplan_model::{Action, Address, Base, InstanceId, Mode, Plan, Str, Unchecked};
+use whyplan_plan::{Planner, Prediction, Supposition, Worlds};
+use whyplan_sort::Sort;
 
-use self::differences::{Difference, Reach, Undo, differences};
-use super::probe::{Probe, are_alike, deciders};
-use super::symptoms::{Symptoms, Weight};
+use self::candidates::Candidates;
+pub(super) use self::claims::alters;
+use self::claims::{Checker, gone_or_turned};
+use self::differences::differences;
+use self::take_back::TakeBack;
+use super::libraries::is_within;
+use super::symptoms::{Symptom, Symptoms, Weight};
 use super::{Draft, What, blocks};
 use crate::case::Case;
-use crate::{Hop, HopKind, Origin, Outside, Side, Worlds};
+use crate::graph::closure;
+use crate::{HopKind, Origin, Outside, Proof};
 
 /// Why the sources from before are not believed.
 #[derive(Clone, Copy)]
@@ -29,67 +37,160 @@ pub(crate) enum Misfit {
     OtherValues,
 }
 
-/// A difference that a symptom is made from, with the route between them.
-type Touch = (usize, Rc<[Hop]>);
+/// What the sources from before show, beyond the causes of symptoms.
+pub(crate) struct Compared {
+    /// The plan is the same without them.
+    pub idle: Vec<Draft>,
+    /// Edits such as a new `depends_on`, which alter no argument. Each has the changes that go or turn without it.
+    pub indirect: Vec<(Draft, Vec<InstanceId>)>,
+    /// The plan with every edit taken back.
+    all_back: Prediction,
+    /// The changes of which that tells nothing, since something that they read is not at hand.
+    unseen: FxHashSet<InstanceId>,
+}
 
-/// Returns the edits that account for no symptom.
+impl Compared {
+    /// Whether a symptom is shown not to come from this change.
+    fn stays(&self, plan: &Plan, symptom: &Symptom) -> bool {
+        !self.unseen.contains(&symptom.id) && !alters(&self.all_back, plan, symptom)
+    }
+
+    /// The same for a change as a whole.
+    pub fn keeps(&self, plan: &Plan, id: InstanceId) -> bool {
+        !self.unseen.contains(&id) && self.all_back.action(plan, id) == plan[id].action
+    }
+}
+
 pub(super) fn explain<'p>(
     case: &Case<'p>,
     worlds: &'p Worlds<'p>,
+    planner: &Planner<'p>,
     base: &'p Base,
     symptoms: &mut Symptoms,
-) -> Result<Vec<Draft>, Misfit> {
+) -> Result<Compared, Misfit> {
     check_outline(case, base)?;
-    let old = old_program(case, worlds, base);
-    let mut all = differences(&old, &worlds.program);
-    let watches = |keys: fn(&Difference) -> &Vec<ExprKey>| -> Patches {
-        all.iter().enumerate().flat_map(|(at, it)| keys(it).iter().map(move |&key| (key, Patch::Watch(at)))).collect()
-    };
-    let (new_watches, old_watches) = (watches(|it| &it.new_keys), watches(|it| &it.old_keys));
-    let mut sides = Sides {
-        case,
-        symptoms,
-        planned: Probe::new(worlds.evaluator_of(&worlds.program, Side::New, &new_watches)),
-        now: Probe::new(worlds.evaluator(Side::Old)),
-        before: Probe::new(worlds.evaluator_of(&old, Side::Old, &old_watches)),
-        reach: all
-            .iter()
-            .enumerate()
-            .flat_map(|(at, it)| it.reach.iter().map(move |reach| (reach.clone(), at)))
-            .collect(),
-        all: &all,
-    };
-    let verdicts: Vec<_> = symptoms.open().into_iter().map(|at| (at, sides.verdict(at))).collect();
-    let (touched, misfits) = verdicts
-        .iter()
-        .filter(|(at, it)| symptoms[*at].weight == Weight::Sure && !it.touches.is_empty())
-        .fold((0, 0), |(all, bad), (_, it)| (all + 1, bad + usize::from(it.misfits)));
-    if 2 * misfits > touched {
+    let old = old_program(case.bundle, worlds, base);
+    let all = differences(&old, &worlds.program);
+    let mut found = candidates::find(case, worlds, &old, &all, symptoms);
+    let touched = found.iter().filter(|(at, it)| symptoms[*at].weight == Weight::Sure && !it.touches.is_empty());
+    if 2 * touched.clone().filter(|(_, it)| it.misfits).count() > touched.count() {
         return Err(Misfit::OtherValues);
     }
-    let moved = sides.moved_by_each(worlds, &old, &verdicts);
-    for (at, verdict) in verdicts {
-        let is_mover = |(edit, _): &&Touch| moved.contains(&(*edit, at));
-        let movers: Vec<_> = verdict.touches.iter().filter(is_mover).cloned().collect();
-        for (edit, route) in if movers.is_empty() { verdict.touches } else { movers } {
-            all[edit].draft.members.push((at, route));
+    let mut compared = take_all_back(case, planner, &old);
+    found.iter_mut().filter(|(at, _)| compared.stays(case.plan, &symptoms[*at])).for_each(|(_, it)| it.touches.clear());
+
+    let checker = Checker::new(case.plan, TakeBack { planner, old: &old, new: &worlds.program, all: &all });
+    let mut drafts: Vec<Draft> =
+        all.iter().enumerate().map(|(at, it)| Draft { differences: vec![at], ..it.draft.clone() }).collect();
+    share_out(case, &checker, found, &mut drafts, symptoms);
+
+    let (idle, effective) = checker.sort_out((0..all.len()).filter(|&at| drafts[at].members.is_empty()).collect());
+    let claimed: FxHashSet<_> = drafts.iter().flat_map(|draft| &draft.members).map(|(at, _)| *at).collect();
+    let left: Vec<_> = symptoms.open_and_sure().into_iter().filter(|at| !claimed.contains(at)).collect();
+    for (group, without) in effective {
+        // Taking back half of an edit, such as a `moved` block without its rename, alters what the whole does not.
+        let is_own =
+            |at: &usize| alters(&without, case.plan, &symptoms[*at]) && !compared.stays(case.plan, &symptoms[*at]);
+        let own: Vec<_> = left.iter().copied().filter(is_own).collect();
+        let mut changes = gone_or_turned(&without, case.plan);
+        changes.retain(|&id| !compared.keeps(case.plan, id));
+        for at in group {
+            drafts[at].members.extend(own.iter().map(|&symptom| (symptom, Rc::default())));
+            compared
+                .indirect
+                .extend((own.is_empty() && all[at].alters_no_value).then(|| (drafts[at].clone(), changes.clone())));
+        }
+    }
+
+    let active: Vec<_> = drafts.iter().filter(|draft| !draft.members.is_empty()).collect();
+    let names: FxHashSet<_> = active.iter().filter(|it| it.hop.is_some()).map(|draft| &draft.names[0]).collect();
+    let idle = idle.into_iter().map(|at| &drafts[at]).filter(|it| !it.at.is_empty() || !names.contains(&it.names[0]));
+    compared.idle = idle.cloned().collect();
+    let [added, gone, rest] = [Some(true), Some(false), None].map(|wanted| {
+        let kind = |it: &Draft| if let What::Blocks { are_added } = it.what { Some(are_added) } else { None };
+        active.iter().copied().filter(|it| kind(it) == wanted).cloned().collect::<Vec<_>>()
+    });
+    blocks::gathered(added).into_iter().chain(blocks::gathered(gone)).chain(rest).for_each(|draft| symptoms.add(draft));
+    Ok(compared)
+}
+
+/// The plan without some of the differences that [`explain`] found.
+pub(crate) fn without<'p>(
+    bundle: &'p whyplan_model::Bundle,
+    worlds: &'p Worlds<'p>,
+    planner: &Planner<'p>,
+    base: &'p Base,
+    taken_back: &[usize],
+) -> Option<Prediction> {
+    let old = old_program(bundle, worlds, base);
+    let take_back = TakeBack { planner, old: &old, new: &worlds.program, all: &differences(&old, &worlds.program) };
+    taken_back.iter().all(|&at| take_back.is_possible(at)).then(|| take_back.predict(taken_back))
+}
+
+fn take_all_back(case: &Case, planner: &Planner, old: &Program) -> Compared {
+    let (plan, graph) = (case.plan, case.graph);
+    let is_data = |id: InstanceId| plan[id].address.mode() == Mode::Data;
+    let examine: Vec<_> = plan.all().filter(|(id, it)| it.is_changing() || is_data(*id)).map(|(id, _)| id).collect();
+    let all_back = planner.predict(Supposition { examine: &examine, ..Supposition::new(old, &Patches::default()) });
+    let is_unchecked = |id: InstanceId| {
+        let block = &graph[graph.block_of(id)].address;
+        all_back
+            .unchecked
+            .iter()
+            .any(|(Unchecked::Module(it) | Unchecked::Instances(it) | Unchecked::Limit(it))| is_within(block, it))
+    };
+    let mut unseen: FxHashSet<_> =
+        examine.iter().copied().filter(|&id| all_back.is_unseen(id) || is_unchecked(id)).collect();
+    // A data source passes on what it is asked with.
+    let lookups = unseen.iter().copied().filter(|&id| is_data(id)).map(|id| graph.block_of(id)).collect::<Vec<_>>();
+    let readers =
+        closure(lookups, |it| graph[it].needed_by.iter().copied().filter(move |_| is_data(graph[it].instances[0])));
+    unseen.extend(readers.into_iter().flat_map(|block| &graph[block].instances));
+    Compared { idle: Vec::new(), indirect: Vec::new(), all_back, unseen }
+}
+
+/// Gives each symptom to the differences that it is made from. Of several, those count without which it is altered.
+fn share_out(
+    case: &Case,
+    checker: &Checker,
+    found: Vec<(usize, Candidates)>,
+    drafts: &mut [Draft],
+    symptoms: &mut Symptoms,
+) {
+    let (mut touched, mut shared) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+    for (at, it) in &found {
+        for (edit, _) in &it.touches {
+            touched.entry(*edit).or_default().push(*at);
+            if it.touches.len() > 1 {
+                shared.entry(*edit).or_default().push(*at);
+            }
+        }
+    }
+    let mut shared = Vec::from_iter(shared);
+    shared.order_by_key(|(edit, _)| *edit);
+    let movers = checker.movers(&shared, &touched, symptoms);
+    let mut is_checked = vec![false; drafts.len()];
+    for (at, Candidates { mut touches, is_unedited, .. }) in found {
+        let is_alone = touches.len() == 1;
+        let is_cleared = |edit: usize| movers.get(&(edit, at)) == Some(&false);
+        // Where either of two edits would do it, neither is cleared.
+        if !touches.iter().all(|(edit, _)| is_cleared(*edit)) {
+            touches.retain(|(edit, _)| !is_cleared(*edit));
+        }
+        for (edit, route) in touches {
+            is_checked[edit] |= is_alone || movers.contains_key(&(edit, at));
+            drafts[edit].members.push((at, route));
         }
         // The new object of a replacement only spells the same argument in another way.
         let is_spare =
             symptoms[at].edit.as_ref().is_some_and(|it| !it.forces && case.plan[symptoms[at].id].action.is_replace());
-        if verdict.is_unedited && is_spare || symptoms[at].weight != Weight::Sure {
+        if is_unedited && is_spare || symptoms[at].weight != Weight::Sure {
             symptoms.dismiss(at);
         }
     }
-    let (active, idle): (Vec<_>, Vec<_>) =
-        all.into_iter().map(|it| it.draft).partition(|draft| !draft.members.is_empty());
-    let names: FxHashSet<_> = active.iter().filter(|it| it.hop.is_some()).map(|draft| draft.names[0].clone()).collect();
-    let [added, gone, rest] = [Some(true), Some(false), None].map(|wanted| {
-        let kind = |it: &&Draft| if let What::Blocks { are_added } = it.what { Some(are_added) } else { None };
-        active.iter().filter(|it| kind(it) == wanted).cloned().collect::<Vec<_>>()
-    });
-    blocks::gathered(added).into_iter().chain(blocks::gathered(gone)).chain(rest).for_each(|draft| symptoms.add(draft));
-    Ok(idle.into_iter().filter(|draft| !draft.at.is_empty() || !names.contains(&draft.names[0])).collect())
+    let unchecked =
+        drafts.iter_mut().zip(is_checked).filter(|(draft, is_checked)| !is_checked && !draft.members.is_empty());
+    unchecked.for_each(|(draft, _)| draft.evidence = Proof::Inferred);
 }
 
 /// Most of what exists must be in the sources from before.
@@ -118,8 +219,8 @@ fn check_outline(case: &Case, base: &Base) -> Result<(), Misfit> {
 }
 
 /// A variable whose old value the sources from before cannot tell is taken to be unchanged.
-fn old_program<'c>(case: &Case<'c>, worlds: &'c Worlds<'c>, base: &'c Base) -> Program<'c> {
-    let mut old = Program::new(&base.config, &case.bundle.documents, &base.variables, true);
+fn old_program<'c>(bundle: &'c whyplan_model::Bundle, worlds: &'c Worlds<'c>, base: &'c Base) -> Program<'c> {
+    let mut old = Program::new(&base.config, &bundle.documents, &base.variables, true);
     (old.timestamp, old.workspace) = (worlds.program.timestamp.clone(), worlds.program.workspace.clone());
     let declared = base.config.modules.get("").map(|root| &root.variables);
     let has_value_files = declared.iter().flat_map(|all| all.values()).any(|variable| variable.setting.is_some());
@@ -137,148 +238,19 @@ fn old_program<'c>(case: &Case<'c>, worlds: &'c Worlds<'c>, base: &'c Base) -> P
     old
 }
 
-/// The two configurations, evaluated.
-struct Sides<'s, 'c> {
-    case: &'s Case<'c>,
-    symptoms: &'s Symptoms,
-    all: &'s [Difference],
-    reach: FxHashMap<Reach, usize>,
-    /// The new configuration on the new side of the plan, and on the old; and the old one on the old side.
-    planned: Probe<'s>,
-    now: Probe<'s>,
-    before: Probe<'s>,
-}
-
-#[derive(Default)]
-struct Verdict {
-    touches: Vec<Touch>,
-    /// Both configurations give the same.
-    is_unedited: bool,
-    /// The old configuration does not give the old value.
-    misfits: bool,
-}
-
-impl Sides<'_, '_> {
-    fn verdict(&mut self, at: usize) -> Verdict {
-        let (symptom, instance) = (&self.symptoms[at], &self.case.plan[self.symptoms[at].id]);
-        let (address, old_address) =
-            (&instance.address, instance.previous_address.as_ref().unwrap_or(&instance.address));
-        let Some(edit) = &symptom.edit else {
-            if let Some(touch) = self.around(address, Reach::Presence) {
-                return Verdict { touches: vec![touch], ..Verdict::default() };
-            }
-            let is_unedited = self.before.exists(address) == Some(instance.action == Action::Create);
-            let values =
-                [deciders(&mut self.planned.evaluator, address), deciders(&mut self.before.evaluator, address)]
-                    .concat();
-            let mut touches = if is_unedited { Vec::new() } else { self.touches(&values, address) };
-            // Of many entries that come and go in one map, the one with the instance's key is its own.
-            let keys: Vec<_> = crate::upstream::keys(address).cloned().map(Step::from).collect();
-            let has_key = |(edit, _): &Touch| matches!(&self.all[*edit].draft.what, What::Altered(all) if all[0].path.last().is_some_and(|it| keys.contains(it)));
-            if touches.iter().any(has_key) {
-                touches.retain(has_key);
-            }
-            return Verdict { touches, is_unedited, misfits: false };
-        };
-        let old = instance.before.get();
-        let (now, before) = (self.now.leaf(address, old, &edit.path), self.before.leaf(old_address, old, &edit.path));
-        let is_at_hand = self.before.exists(old_address).is_some();
-        let is_known = |value: &Option<Val>| value.as_ref().is_none_or(|it| !it.has_unknown());
-        if is_at_hand && are_alike(now.as_ref(), before.as_ref()) && (is_known(&now) || symptom.weight != Weight::Sure)
-        {
-            let of_block = self.reach.get(&Reach::Inside(address.block())).filter(|_| symptom.weight == Weight::Sure);
-            return Verdict {
-                touches: of_block.map(|&edit| (edit, Rc::default())).into_iter().collect(),
-                is_unedited: of_block.is_none(),
-                misfits: false,
-            };
-        }
-        let planned = self.planned.leaf(address, instance.after.get(), &edit.path);
-        let misfits = before.as_ref().is_some_and(|before| agreement(before, &edit.before) == Agreement::Differs);
-        let values: Vec<_> = planned.into_iter().chain(before).collect();
-        let touches =
-            if is_at_hand || symptom.weight == Weight::Sure { self.touches(&values, address) } else { Vec::new() };
-        Verdict { touches, is_unedited: false, misfits }
-    }
-
-    /// The differences that these values are made from, or else the upgrade of a module around the instance.
-    fn touches(&self, values: &[Val], address: &Address) -> Vec<Touch> {
-        let (mut touches, mut seen) = (Vec::new(), FxHashSet::default());
-        trace(values, usize::MAX, &mut |found, trail| {
-            let edit = match (found, trail.hops().next()) {
-                (Found::Watched(edit), _) => Some(edit),
-                (Found::Outside, Some(hop)) if hop.kind == HopKind::File => {
-                    self.reach.get(&Reach::File(hop.name.to_string())).copied()
-                }
-                // The module is not at hand as it was.
-                (Found::Hidden(..), _) => trail.hops().find_map(|hop| self.enclosing(&hop.name, Reach::Inside)),
-                _ => None,
-            };
-            touches.extend(edit.filter(|&edit| seen.insert(edit)).map(|edit| (edit, self.case.route(trail))));
-            ControlFlow::Continue(())
-        });
-        if touches.is_empty() { self.around(address, Reach::Inside).into_iter().collect() } else { touches }
-    }
-
-    fn around(&self, address: &Address, reach: fn(String) -> Reach) -> Option<Touch> {
-        Some((self.enclosing(&address.block(), reach)?, Rc::default()))
-    }
-
-    /// The difference that bears on `name`, or on the outermost call around it.
-    fn enclosing(&self, name: &str, reach: fn(String) -> Reach) -> Option<usize> {
-        let ends = name.match_indices('.').map(|(at, _)| at).skip(1).chain([name.len()]);
-        ends.into_iter().find_map(|end| self.reach.get(&reach(name[..end].into()))).copied()
-    }
-
-    /// For the symptoms that several differences touch: the pairs in which taking the difference back changes the symptom.
-    fn moved_by_each(
-        &mut self,
-        worlds: &Worlds,
-        old: &Program,
-        verdicts: &[(usize, Verdict)],
-    ) -> FxHashSet<(usize, usize)> {
-        let mut ambiguous: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-        for (at, verdict) in verdicts.iter().filter(|(_, verdict)| verdict.touches.len() > 1) {
-            verdict.touches.iter().for_each(|(edit, _)| ambiguous.entry(*edit).or_default().push(*at));
-        }
-        let mut moved = FxHashSet::default();
-        for (edit, touched) in ambiguous {
-            let (program, plain, key, patch) = match &self.all[edit].undo {
-                Some(Undo::InNew(key, patch)) if self.case.afford(touched.len()) => {
-                    (&worlds.program, &mut self.now, key, patch)
-                }
-                Some(Undo::InOld(key, patch)) if self.case.afford(touched.len()) => (old, &mut self.before, key, patch),
-                _ => {
-                    moved.extend(touched.into_iter().map(|at| (edit, at)));
-                    continue;
-                }
-            };
-            let patches = Patches::from_iter([(*key, patch.clone())]);
-            let mut patched = Probe::new(worlds.evaluator_of(program, Side::Old, &patches));
-            for at in touched {
-                let (symptom, instance) = (&self.symptoms[at], &self.case.plan[self.symptoms[at].id]);
-                let is_alike = match &symptom.edit {
-                    Some(leaf) => {
-                        let (address, old) = (&instance.address, instance.before.get());
-                        are_alike(
-                            plain.leaf(address, old, &leaf.path).as_ref(),
-                            patched.leaf(address, old, &leaf.path).as_ref(),
-                        )
-                    }
-                    None => plain.exists(&instance.address) == patched.exists(&instance.address),
-                };
-                moved.extend((!is_alike).then_some((edit, at)));
-            }
-        }
-        moved
-    }
-}
-
-/// Gives the causes that no difference explains, all but the first `proven`, their likely reason.
-pub(super) fn set_apart(case: &Case, symptoms: &mut Symptoms, proven: usize) {
+/// Gives the causes that no difference explains, all but the first `proven`, their likely reason. That is only for those
+/// that the planner gives with every edit taken back.
+pub(super) fn set_apart(case: &Case, symptoms: &mut Symptoms, proven: usize, compared: &Compared) {
     let versions = |config: Option<&whyplan_model::Config>, provider: &str| {
         let all = config.iter().flat_map(|config| &config.provider_versions);
         all.into_iter().find(|(name, _)| name.rsplit('/').next() == Some(provider)).map(|(_, version)| version.clone())
+    };
+    // The refresh changed the attribute, so the plan sets back what someone did by hand.
+    let has_drifted = |symptom: &Symptom| {
+        let (drift, name) = (case.drift(symptom.id), symptom.edit.as_ref().and_then(|edit| edit.path.top()));
+        drift
+            .zip(name)
+            .is_some_and(|(it, name)| !it.before.get().attribute(name).same_as(it.after.get().attribute(name)))
     };
     for (position, draft) in symptoms.drafts.iter_mut().enumerate() {
         let Some(first) = draft.members.first().map(|(at, _)| &symptoms.all[*at]) else { continue };
@@ -294,11 +266,17 @@ pub(super) fn set_apart(case: &Case, symptoms: &mut Symptoms, proven: usize) {
             let variable = root.and_then(|root| root.variables.get(draft.names[0].trim_start_matches("var.")));
             variable.is_some_and(|it| it.setting.is_none() && it.default.is_none())
         };
+        let is_cleared = draft.members.iter().all(|(at, _)| compared.stays(case.plan, &symptoms.all[*at]));
+        if position >= proven && !is_cleared {
+            draft.outside = None;
+            continue;
+        }
         draft.outside = draft.outside.or(match draft.what {
             What::Event(Origin::Drifted) => Some(Outside::Drift),
             _ if position < proven => None,
             _ if is_given => Some(Outside::Run),
             What::Reread => Some(Outside::Lookup),
+            _ if draft.members.iter().all(|(at, _)| has_drifted(&symptoms.all[*at])) => Some(Outside::Drift),
             _ if is_upgraded && draft.evidence != crate::Proof::Replayed => Some(Outside::ProviderUpgrade),
             _ => Some(Outside::Unapplied),
         });

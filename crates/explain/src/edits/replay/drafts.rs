@@ -47,7 +47,8 @@ impl Search<'_, '_> {
         drafts
     }
 
-    fn draft(&self, Replay { guess, fits }: &Replay, rivals: &[ExprKey], done: &FxHashSet<usize>) -> Draft {
+    fn draft(&self, replay: &Replay, rivals: &[ExprKey], done: &FxHashSet<usize>) -> Draft {
+        let Replay { guess, fits, is_checked } = replay;
         let (written, plan) = (&self.suspects.written, self.case.plan);
         let near = fits.first().map(|(at, _)| plan[self.symptoms[*at].id].address.module_call()).unwrap_or_default();
         let name = |key| written.holder(key).map(|holder| written.name(holder, &near));
@@ -68,13 +69,14 @@ impl Search<'_, '_> {
         let may_be_added = fits.iter().all(|(at, _)| {
             self.symptoms[*at].edit.is_none() && new_container(self.case, self.symptoms[*at].id).is_some()
         });
-        let is_replayed = rivals.is_empty() && !guess.has_stand_in && !may_be_added && fits.iter().all(is_whole);
+        let is_replayed = *is_checked && rivals.is_empty() && !may_be_added && fits.iter().all(is_whole);
         let what = if alterations.is_empty() { What::Suspected } else { What::Altered(alterations) };
         let mut draft = Draft::new(
             what,
             name(guess.key).into_iter().collect(),
             if is_replayed { Proof::Replayed } else { Proof::Inferred },
         );
+        draft.old_values.extend(self.old_value(replay).filter(|_| is_replayed));
         let added = comparison.changes.iter().filter(|it| it.old.is_none() && !guess.is_scalar).filter_map(|it| it.new);
         draft.at = added.filter_map(|it| entry_span(it.key, it.value)).filter(|_| old.is_some()).collect();
         if draft.at.is_empty() {

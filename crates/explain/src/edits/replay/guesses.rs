@@ -19,6 +19,7 @@ const MOST_GUESSES: usize = 120;
 /// Items of a list that are each tried as the one that is new.
 pub(super) const MOST_ITEMS: usize = 16;
 
+#[derive(Clone)]
 pub(super) struct Guess {
     pub key: ExprKey,
     pub patch: Patch,

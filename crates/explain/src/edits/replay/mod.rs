@@ -1,5 +1,6 @@
 //! Works out what an edited value was, and checks it: with the old value, the configuration must give the old state.
 
+mod checking;
 mod collections;
 mod drafts;
 mod guesses;
@@ -41,9 +42,12 @@ enum Fit {
 }
 
 /// A guess that brings some symptoms back, and breaks nothing.
+#[derive(Clone)]
 struct Replay {
     guess: Guess,
     fits: Vec<(usize, Fit)>,
+    /// The planner has found that it alters each of its symptoms, and nothing that the plan leaves alone.
+    is_checked: bool,
 }
 
 /// A replay, and the other places whose old value would do as well.
@@ -52,6 +56,7 @@ type Chosen = (Replay, Vec<ExprKey>);
 struct Search<'s, 'p> {
     case: &'s Case<'p>,
     worlds: &'p Worlds<'p>,
+    planner: &'s whyplan_plan::Planner<'p>,
     suspects: &'s Suspects<'p>,
     symptoms: &'s Symptoms,
     witnesses: Witnesses<'p>,
@@ -65,6 +70,7 @@ struct Search<'s, 'p> {
 pub(super) fn explain<'p>(
     case: &Case<'p>,
     worlds: &'p Worlds<'p>,
+    planner: &whyplan_plan::Planner<'p>,
     suspects: &mut Suspects<'p>,
     symptoms: &mut Symptoms,
 ) {
@@ -77,7 +83,7 @@ pub(super) fn explain<'p>(
     let witnesses = Witnesses::new(case, worlds, suspects);
     let steps_left = BASE_STEPS + STEPS_PER_INSTANCE * case.plan.instances.len();
     let (taken, current) = Default::default();
-    let mut search = Search { case, worlds, suspects, symptoms, witnesses, taken, current, steps_left };
+    let mut search = Search { case, worlds, planner, suspects, symptoms, witnesses, taken, current, steps_left };
     let mut chosen = search.round(&open, &FxHashSet::default(), Owner::OwnModule);
     // A leaf with two edits in it comes back only with both.
     let restored = |chosen: &[Chosen]| -> FxHashSet<usize> {
@@ -125,12 +131,12 @@ impl<'p> Search<'_, 'p> {
                     && let Some(fits) = self.test(&guess, seed, &mut tried)
                 {
                     covered.extend(fits.iter().filter(|(_, fit)| *fit <= Fit::Exists).map(|(at, _)| *at));
-                    replays.push(Replay { guess, fits });
+                    replays.push(Replay { guess, fits, is_checked: false });
                 }
             }
             *failures.entry(kind).or_default() += usize::from(!covered.contains(&seed));
         }
-        self.fewest(replays)
+        self.fewest_that_hold(replays)
     }
 
     fn may_seed(&self, at: usize) -> bool {

@@ -2,19 +2,51 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whyplan_lang::{ExprKey, Patch};
-use whyplan_model::{Argument, Body, NestedBlock, Path, Step, Str, Value};
+use whyplan_lang::ExprKey;
+use whyplan_model::{Argument, Body, Module, NestedBlock, Path, Span, Step, Str, Value};
 
-use super::{Difference, Finder, Undo, expr_of, paired};
+use super::{Difference, Finder, expr_of, paired};
 use crate::HopKind;
+use crate::edits::base::take_back::Undo;
 use crate::edits::{Alteration, What};
+
+/// Finds a body in a copy of its module.
+#[derive(Clone)]
+pub(super) struct Holder {
+    pub block: Str,
+    pub is_provider: bool,
+    /// The place of a block inside that.
+    pub nested: Option<Span>,
+}
+
+impl Holder {
+    fn kind(&self) -> Option<HopKind> {
+        self.is_provider.then_some(HopKind::Provider)
+    }
+
+    fn edit(&self, module: &mut Module, edit: impl FnOnce(&mut Body)) {
+        fn inside(body: &mut Body, span: Span) -> Option<&mut Body> {
+            body.blocks
+                .iter_mut()
+                .find_map(|it| if it.span == Some(span) { Some(&mut it.body) } else { inside(&mut it.body, span) })
+        }
+        let top = match self.is_provider {
+            true => Some(&mut module.providers.entry(self.block.clone()).or_default().body),
+            false => module.resources.get_mut(&self.block).map(|it| &mut it.body),
+        };
+        if let Some(body) = top.and_then(|top| if let Some(span) = self.nested { inside(top, span) } else { Some(top) })
+        {
+            edit(body);
+        }
+    }
+}
 
 impl<'c> Finder<'c> {
     /// Inside a nested block, `path` is the way from the block's attribute, which `owner` then names.
     pub(super) fn body(
         &mut self,
         owner: &str,
-        kind: Option<HopKind>,
+        holder: &Holder,
         path: &Path,
         old: Option<&'c Body>,
         new: Option<&'c Body>,
@@ -27,7 +59,10 @@ impl<'c> Finder<'c> {
         };
         for (name, before, after) in paired(&old.arguments, &new.arguments) {
             let (label, path) = inner(name);
-            self.expression(&label, kind, &path, expr_of(before), expr_of(after));
+            let (kind, holder) = (holder.kind(), holder.clone());
+            self.argument(&label, kind, &path, [before, after], move |module, old| {
+                holder.edit(module, |body| _ = body.arguments.insert(name.clone(), old));
+            });
         }
         for name in old.blocks.iter().chain(&new.blocks).map(|block| &block.name).collect::<BTreeSet<_>>() {
             let [mut before, mut after] =
@@ -38,7 +73,7 @@ impl<'c> Finder<'c> {
             });
             let (label, path) = inner(name);
             for at in 0..before.len().max(after.len()) {
-                self.nested_block(&label, kind, &path, before.get(at).copied(), after.get(at).copied());
+                self.nested_block(&label, holder, &path, before.get(at).copied(), after.get(at).copied());
             }
         }
     }
@@ -61,7 +96,7 @@ impl<'c> Finder<'c> {
     fn nested_block(
         &mut self,
         label: &str,
-        kind: Option<HopKind>,
+        holder: &Holder,
         path: &Path,
         old: Option<&'c NestedBlock>,
         new: Option<&'c NestedBlock>,
@@ -69,9 +104,15 @@ impl<'c> Finder<'c> {
         if let Some((old, new)) = old.zip(new).filter(|(old, new)| old.dynamic.is_some() == new.dynamic.is_some()) {
             self.comparison.anchors.extend(old.span.zip(new.span));
             let [before, after] = [old, new].map(|block| expr_of(block.dynamic.as_ref().map(|it| &it.for_each)));
-            self.expression(label, kind, path, before, after);
+            self.expression(label, holder.kind(), path, before, after);
             let inside = [Step::Index(0)].into_iter().chain(path.iter().cloned()).collect();
-            return self.body(label, kind, &inside, Some(&old.body), Some(&new.body));
+            return self.body(
+                label,
+                &Holder { nested: new.span, ..holder.clone() },
+                &inside,
+                Some(&old.body),
+                Some(&new.body),
+            );
         }
         let alteration = Alteration {
             path: path.clone(),
@@ -82,15 +123,18 @@ impl<'c> Finder<'c> {
         let draft = self.draft(
             What::Altered(vec![alteration]),
             label,
-            kind,
+            holder.kind(),
             old.and_then(|it| it.span),
             new.and_then(|it| it.span),
         );
         let [old_keys, new_keys] = [old, new].map(|block| Vec::from_iter(block.map(ExprKey::of_block)));
-        let undo = new_keys
-            .first()
-            .map(|&it| Undo::InNew(it, Patch::Absent))
-            .or(old_keys.first().map(|&it| Undo::InOld(it, Patch::Absent)));
-        self.add(Difference { draft, new_keys, old_keys, undo, reach: Vec::new() });
+        let holder = holder.clone();
+        let undo = Undo::InModule(Box::new(move |module| {
+            holder.edit(module, |body| {
+                body.blocks.retain(|it| new.is_none_or(|new| it.span != new.span || it != new));
+                body.blocks.extend(old.cloned());
+            });
+        }));
+        self.add(Difference { new_keys, old_keys, ..self.undone_by(draft, undo) });
     }
 }

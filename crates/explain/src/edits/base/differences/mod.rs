@@ -2,36 +2,34 @@
 
 mod blocks;
 mod bodies;
+mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_lang::{ExprKey, Patch, Program};
-use whyplan_model::{
-    Argument, Expr, Fidelity, Ignored, Mode, Module, Path, Repeat, Resource, Span, Str, Target, Value, qualified,
-};
+use whyplan_lang::{ExprKey, Program};
+use whyplan_model::{Argument, Expr, Fidelity, Mode, Module, Path, Resource, Span, Str, Target, qualified};
 
+use self::bodies::Holder;
 use super::places::Places;
+use super::take_back::Undo;
 use crate::edits::libraries::is_within;
 use crate::edits::syntax::{Change, Comparison, Entry, entry_span};
-use crate::edits::{Alteration, Draft, What};
+use crate::edits::{Draft, What};
 use crate::{Hop, HopKind, Proof};
 
-pub(super) struct Difference {
+pub(super) struct Difference<'c> {
     pub draft: Draft,
     /// What to watch in the new configuration, and in the old.
     pub new_keys: Vec<ExprKey>,
     pub old_keys: Vec<ExprKey>,
-    /// Makes one side like the other in just this.
-    pub undo: Option<Undo>,
+    /// Makes the new side like the old in just this. Each step is in the module of a call.
+    pub undo: Vec<(String, Undo<'c>)>,
     /// What it bears on in ways that no value shows.
     pub reach: Vec<Reach>,
-}
-
-pub(super) enum Undo {
-    InNew(ExprKey, Patch),
-    InOld(ExprKey, Patch),
+    /// It is of a wait, a trigger or a setting of `lifecycle`.
+    pub alters_no_value: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -43,7 +41,7 @@ pub(super) enum Reach {
     File(String),
 }
 
-pub(super) fn differences<'c>(old: &'c Program<'c>, new: &'c Program<'c>) -> Vec<Difference> {
+pub(super) fn differences<'c>(old: &'c Program<'c>, new: &'c Program<'c>) -> Vec<Difference<'c>> {
     let mut finder = Finder {
         old,
         new,
@@ -65,7 +63,7 @@ pub(super) fn differences<'c>(old: &'c Program<'c>, new: &'c Program<'c>) -> Vec
 struct Finder<'c> {
     old: &'c Program<'c>,
     new: &'c Program<'c>,
-    found: Vec<Difference>,
+    found: Vec<Difference<'c>>,
     comparison: Comparison<'c>,
     /// The call that is being compared, by its new name.
     path: String,
@@ -101,6 +99,7 @@ impl<'c> Finder<'c> {
         if !Rc::ptr_eq(old, new) {
             self.values(old, new);
             self.resources(old, new);
+            self.statements(old, new);
         }
         for (name, before, after) in paired(&old.calls, &new.calls) {
             let (target, call) = (Target::Module(name.clone()), format!("module.{name}"));
@@ -108,11 +107,14 @@ impl<'c> Finder<'c> {
             match (before, after, renames.get(&target)) {
                 (Some(before), Some(after), _) => self.call(name, before, after, &qualified(old_path, &call)),
                 (Some(before), None, Some(Target::Module(heir))) => {
-                    self.renamed(&call, &format!("module.{heir}"), before.span, new.calls[heir].span);
+                    self.renamed(target.clone(), Target::Module(heir.clone()), before.span, new.calls[heir].span);
                     self.call(heir, before, &new.calls[heir], &qualified(old_path, &call));
                 }
                 _ if renames.values().any(|heir| *heir == target) => {}
-                _ => self.block(&call, before.map(|it| it.span), after.map(|it| it.span)),
+                _ => {
+                    let undo = self.call_restored(name, before, &qualified(old_path, &call));
+                    self.block(&call, before.map(|it| it.span), after.map(|it| it.span), undo);
+                }
             }
         }
     }
@@ -134,6 +136,9 @@ impl<'c> Finder<'c> {
             for difference in &mut self.found[first..] {
                 let is_unwritten = values.is_some_and(|(_, new)| new.span.is_none());
                 difference.draft.at.extend(after.span.filter(|_| is_unwritten));
+                if let Some((old, _)) = values.filter(|_| is_unwritten && is_root) {
+                    difference.undo = vec![(String::new(), Undo::RootValue(name, old))];
+                }
                 if before.sensitive || after.sensitive {
                     difference.draft.conceal();
                 }
@@ -141,10 +146,16 @@ impl<'c> Finder<'c> {
             if let Some((old, new)) =
                 before.constraint.as_ref().zip(after.constraint.as_ref()).filter(|(old, new)| old != new)
             {
-                let change =
-                    Change { path: Path::attribute("type"), old: Some(old.into()), new: Some(new.into()), lists: None };
+                let change = Change {
+                    path: Path::attribute("type"),
+                    old: Some(old.into()),
+                    new: Some(new.into()),
+                    lists: None,
+                    map: None,
+                };
                 self.add_change(&label, Some(kind), change);
             }
+            self.variable_settings(name, before, after, kind);
         }
         for (name, before, after) in
             paired(&old.locals, &new.locals).into_iter().filter(|it| it.1.is_some() && it.2.is_some())
@@ -165,7 +176,8 @@ impl<'c> Finder<'c> {
         }
         for (name, before, after) in paired(&old.providers, &new.providers) {
             let [before, after] = [before, after].map(|provider| provider.map(|it| &it.body));
-            self.body(&format!("provider.{name}"), Some(HopKind::Provider), &Path::default(), before, after);
+            let holder = Holder { block: name.clone(), is_provider: true, nested: None };
+            self.body(&format!("provider.{name}"), &holder, &Path::default(), before, after);
         }
     }
 
@@ -176,90 +188,27 @@ impl<'c> Finder<'c> {
                 (Some(before), Some(after), _) => self.resource(name, before, after),
                 _ if name.starts_with(Mode::Data.prefix()) || name.starts_with(Mode::Ephemeral.prefix()) => {}
                 (Some(before), None, Some(Target::Resource(heir))) => {
-                    self.renamed(name, &heir, before.span, new.resources[&heir].span)
+                    let after = &new.resources[&heir];
+                    self.renamed(target, Target::Resource(heir.clone()), before.span, after.span);
+                    self.resource(&heir, before, after);
                 }
                 _ if self.comparison.renames.values().any(|heir| *heir == target) => {}
-                _ => self.block(name, before.map(|it| it.span), after.map(|it| it.span)),
+                _ => {
+                    let undo = Undo::InModule(Box::new(move |module| match before {
+                        Some(before) => _ = module.resources.insert(name.clone(), before.clone()),
+                        None => _ = module.resources.remove(name),
+                    }));
+                    self.block(name, before.map(|it| it.span), after.map(|it| it.span), undo);
+                }
             }
         }
     }
 
     fn resource(&mut self, name: &str, old: &'c Resource, new: &'c Resource) {
         self.comparison.anchors.extend(old.span.zip(new.span));
-        self.body(name, None, &Path::default(), Some(&old.body), Some(&new.body));
-        self.repeat(name, None, old.repeat.as_ref(), new.repeat.as_ref());
-        self.references(&format!("{name}.depends_on"), &old.depends_on, &new.depends_on);
-        self.references(
-            &format!("{name}.replace_triggered_by"),
-            &old.lifecycle.replace_triggered_by,
-            &new.lifecycle.replace_triggered_by,
-        );
-        let ignored = |it: &Resource| match &it.lifecycle.ignore_changes {
-            Ignored::Paths(paths) => Some(paths.clone()),
-            Ignored::All => None,
-            Ignored::Nothing => Some(Vec::new()),
-        };
-        for (part, differs) in
-            [("ignore_changes", ignored(old) != ignored(new)), ("provider", old.provider != new.provider)]
-        {
-            if differs {
-                let draft = self.draft(What::Suspected, &format!("{name}.{part}"), None, old.span, new.span);
-                self.add(Difference::of(draft, Reach::Inside(qualified(&self.path, name))));
-            }
-        }
-    }
-
-    fn repeat(&mut self, block: &str, kind: Option<HopKind>, old: Option<&'c Repeat>, new: Option<&'c Repeat>) {
-        let Some(keyword) = new.or(old).map(Repeat::keyword) else { return };
-        let (label, [before, after]) =
-            (format!("{block}.{keyword}"), [old, new].map(|it| expr_of(it.map(Repeat::argument))));
-        if old.map(Repeat::keyword) == new.map(Repeat::keyword) {
-            return self.expression(&label, kind, &Path::default(), before, after);
-        }
-        let change =
-            Change { path: Path::default(), old: before.map(Entry::from), new: after.map(Entry::from), lists: None };
-        let mut difference = self.difference(&label, kind, &change);
-        (difference.undo, difference.reach) = (None, vec![Reach::Presence(qualified(&self.path, block))]);
-        self.add(difference);
-    }
-
-    /// Only an entry that is added can have an effect in the plan.
-    fn references(&mut self, label: &str, old: &'c [Argument], new: &'c [Argument]) {
-        for (entries, others, is_added) in [(new, old, true), (old, new, false)] {
-            let is_kept = |entry: &Argument| {
-                others.iter().take(256).any(|it| {
-                    if is_added {
-                        self.comparison.are_same(&it.expr, &entry.expr)
-                    } else {
-                        self.comparison.are_same(&entry.expr, &it.expr)
-                    }
-                })
-            };
-            let spans: Vec<_> = entries
-                .iter()
-                .filter(|entry| !is_kept(entry))
-                .filter_map(|entry| entry.expr.span.or(entry.span))
-                .collect();
-            if !spans.is_empty() {
-                let entry = Some(Value::Unknown);
-                let (old, new) = if is_added { (None, entry) } else { (entry, None) };
-                let mut draft = self.draft(
-                    What::Altered(vec![Alteration { path: Path::default(), old, new, is_item: true }]),
-                    label,
-                    None,
-                    None,
-                    None,
-                );
-                *(if is_added { &mut draft.at } else { &mut draft.was }) = spans;
-                self.add(Difference {
-                    draft,
-                    new_keys: Vec::new(),
-                    old_keys: Vec::new(),
-                    undo: None,
-                    reach: Vec::new(),
-                });
-            }
-        }
+        let holder = Holder { block: name.into(), is_provider: false, nested: None };
+        self.body(name, &holder, &Path::default(), Some(&old.body), Some(&new.body));
+        self.resource_settings(name, old, new);
     }
 
     fn expression(
@@ -288,11 +237,11 @@ impl<'c> Finder<'c> {
         }
     }
 
-    fn add_change(&mut self, label: &str, kind: Option<HopKind>, change: Change) -> usize {
+    fn add_change(&mut self, label: &str, kind: Option<HopKind>, change: Change<'c>) -> usize {
         self.add(self.difference(label, kind, &change))
     }
 
-    fn difference(&self, label: &str, kind: Option<HopKind>, change: &Change) -> Difference {
+    fn difference(&self, label: &str, kind: Option<HopKind>, change: &Change<'c>) -> Difference<'c> {
         let [was, at] = [change.old, change.new].map(|entry| entry.and_then(|it| entry_span(it.key, it.value)));
         let at = was.zip(at).map(|(was, at)| Places::first_change(self.new.documents, was, at)).or(at);
         let draft = self.draft(What::Altered(vec![change.alteration()]), label, kind, was, at);
@@ -307,14 +256,35 @@ impl<'c> Finder<'c> {
                 .map(ExprKey::of)
                 .collect()
         };
-        let undo = match (old, new) {
-            (old, Some(new)) => Some(Undo::InNew(
-                ExprKey::of(new.value),
-                old.map_or(Patch::Absent, |it| Patch::Replace(it.value.clone())),
-            )),
-            (old, None) => old.map(|old| Undo::InOld(ExprKey::of(old.value), Patch::Absent)),
+        let undo = match (old, new.map(|it| it.value.span), change.map.and_then(|it| it.span)) {
+            (Some(old), Some(Some(span)), _) => Undo::Replace(span, old.value),
+            (None, Some(Some(span)), _) => Undo::Remove(span),
+            (Some(Entry { key: Some(key), value }), None, Some(map)) => Undo::AddEntry(map, key, value),
+            _ => Undo::Impossible,
         };
-        Difference { draft, new_keys: keys(new), old_keys: keys(old), undo, reach: Vec::new() }
+        Difference { new_keys: keys(new), old_keys: keys(old), ..self.undone_by(draft, undo) }
+    }
+
+    fn undone_by(&self, draft: Draft, undo: Undo<'c>) -> Difference<'c> {
+        let (new_keys, old_keys, reach) = Default::default();
+        Difference { draft, new_keys, old_keys, undo: vec![(self.path.clone(), undo)], reach, alters_no_value: false }
+    }
+
+    /// An argument of a block or a call. `put_back` is for one that only the old side has.
+    fn argument(
+        &mut self,
+        label: &str,
+        kind: Option<HopKind>,
+        path: &Path,
+        sides: [Option<&'c Argument>; 2],
+        put_back: impl Fn(&mut Module, Argument) + 'c,
+    ) {
+        let [Some(old), None] = sides else {
+            return self.expression(label, kind, path, expr_of(sides[0]), expr_of(sides[1]));
+        };
+        let change = Change { path: path.clone(), old: Some((&old.expr).into()), new: None, lists: None, map: None };
+        let undo = Undo::InModule(Box::new(move |module| put_back(module, old.clone())));
+        self.add(Difference { undo: vec![(self.path.clone(), undo)], ..self.difference(label, kind, &change) });
     }
 
     fn files(&mut self) {
@@ -339,7 +309,8 @@ impl<'c> Finder<'c> {
             let (was, at) =
                 (Places::first_change(self.new.documents, at, was), Places::first_change(self.new.documents, was, at));
             let draft = self.draft(What::Suspected, path, Some(HopKind::File), Some(was), Some(at));
-            self.add(Difference::of(draft, Reach::File(path.clone())));
+            let undo = Undo::InConfig(Box::new(move |config| _ = config.files.insert(path.clone(), old)));
+            self.add(Difference { reach: vec![Reach::File(path.clone())], ..self.undone_by(draft, undo) });
         }
     }
 
@@ -349,20 +320,17 @@ impl<'c> Finder<'c> {
         Draft { at: Vec::from_iter(at), was: Vec::from_iter(was), hop, ..Draft::new(what, vec![name], Proof::Proven) }
     }
 
-    fn add(&mut self, mut difference: Difference) -> usize {
+    fn add(&mut self, mut difference: Difference<'c>) -> usize {
         let place = (difference.draft.at.clone(), difference.draft.was.clone());
         let is_placed = !self.path.is_empty() && !matches!(difference.draft.what, What::Suspected);
         let at = if is_placed { *self.seen.entry(place).or_insert(self.found.len()) } else { self.found.len() };
         match self.found.get_mut(at) {
-            Some(first) => first.reach.append(&mut difference.reach),
+            Some(first) => {
+                first.reach.append(&mut difference.reach);
+                first.undo.append(&mut difference.undo);
+            }
             None => self.found.push(difference),
         }
         at
-    }
-}
-
-impl Difference {
-    fn of(draft: Draft, reach: Reach) -> Difference {
-        Difference { draft, new_keys: Vec::new(), old_keys: Vec::new(), undo: None, reach: vec![reach] }
     }
 }

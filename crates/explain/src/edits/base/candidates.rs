@@ -1,0 +1,145 @@
+//! Which differences a symptom is made from. Each is watched while both configurations are evaluated.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, Val, agreement, trace};
+use whyplan_model::{Action, Address, Step};
+use whyplan_plan::{Side, Worlds};
+
+use super::differences::{Difference, Reach};
+use crate::case::Case;
+use crate::edits::What;
+use crate::edits::probe::{Probe, are_alike, deciders};
+use crate::edits::symptoms::{Symptoms, Weight};
+use crate::{Hop, HopKind};
+
+/// A difference that a symptom is made from, with the route between them.
+pub(super) type Touch = (usize, Rc<[Hop]>);
+
+/// For each open symptom.
+pub(super) fn find(
+    case: &Case,
+    worlds: &Worlds,
+    old: &Program,
+    all: &[Difference],
+    symptoms: &Symptoms,
+) -> Vec<(usize, Candidates)> {
+    let watches = |keys: for<'a> fn(&'a Difference) -> &'a Vec<ExprKey>| -> Patches {
+        all.iter().enumerate().flat_map(|(at, it)| keys(it).iter().map(move |&key| (key, Patch::Watch(at)))).collect()
+    };
+    let (new_watches, old_watches) = (watches(|it| &it.new_keys), watches(|it| &it.old_keys));
+    let mut sides = Sides {
+        case,
+        symptoms,
+        planned: Probe::new(worlds.evaluator_of(&worlds.program, Side::New, &new_watches)),
+        now: Probe::new(worlds.evaluator(Side::Old)),
+        before: Probe::new(worlds.evaluator_of(old, Side::Old, &old_watches)),
+        reach: all
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| it.reach.iter().map(move |reach| (reach.clone(), at)))
+            .collect(),
+        all,
+    };
+    symptoms.open().into_iter().map(|at| (at, sides.candidates(at))).collect()
+}
+
+/// The two configurations, evaluated.
+struct Sides<'s, 'c> {
+    case: &'s Case<'c>,
+    symptoms: &'s Symptoms,
+    all: &'s [Difference<'s>],
+    reach: FxHashMap<Reach, usize>,
+    /// The new configuration on the new side of the plan, and on the old; and the old one on the old side.
+    planned: Probe<'s>,
+    now: Probe<'s>,
+    before: Probe<'s>,
+}
+
+#[derive(Default)]
+pub(super) struct Candidates {
+    pub touches: Vec<Touch>,
+    /// Both configurations give the same.
+    pub is_unedited: bool,
+    /// The old configuration does not give the old value.
+    pub misfits: bool,
+}
+
+impl Sides<'_, '_> {
+    fn candidates(&mut self, at: usize) -> Candidates {
+        let (symptom, instance) = (&self.symptoms[at], &self.case.plan[self.symptoms[at].id]);
+        let (address, old_address) =
+            (&instance.address, instance.previous_address.as_ref().unwrap_or(&instance.address));
+        let Some(edit) = &symptom.edit else {
+            if let Some(touch) = self.around(address, Reach::Presence) {
+                return Candidates { touches: vec![touch], ..Candidates::default() };
+            }
+            let is_unedited = self.before.exists(address) == Some(instance.action == Action::Create);
+            let values =
+                [deciders(&mut self.planned.evaluator, address), deciders(&mut self.before.evaluator, address)]
+                    .concat();
+            let mut touches = if is_unedited { Vec::new() } else { self.touches(&values, address) };
+            // Of many entries that come and go in one map, the one with the instance's key is its own.
+            let keys: Vec<_> = crate::upstream::keys(address).cloned().map(Step::from).collect();
+            let has_key = |(edit, _): &Touch| matches!(&self.all[*edit].draft.what, What::Altered(all) if all[0].path.last().is_some_and(|it| keys.contains(it)));
+            if touches.iter().any(has_key) {
+                touches.retain(has_key);
+            }
+            return Candidates { touches, is_unedited, misfits: false };
+        };
+        let old = instance.before.get();
+        let (now, before) = (self.now.leaf(address, old, &edit.path), self.before.leaf(old_address, old, &edit.path));
+        let is_at_hand = self.before.exists(old_address).is_some();
+        let is_known = |value: &Option<Val>| value.as_ref().is_none_or(|it| !it.has_unknown());
+        if is_at_hand && are_alike(now.as_ref(), before.as_ref()) && (is_known(&now) || symptom.weight != Weight::Sure)
+        {
+            let of_block = self.reach.get(&Reach::Inside(address.block())).filter(|_| symptom.weight == Weight::Sure);
+            return Candidates {
+                touches: of_block.map(|&edit| (edit, Rc::default())).into_iter().collect(),
+                is_unedited: of_block.is_none(),
+                misfits: false,
+            };
+        }
+        let planned = self.planned.leaf(address, instance.after.get(), &edit.path);
+        let misfits = before.as_ref().is_some_and(|before| agreement(before, &edit.before) == Agreement::Differs);
+        let values: Vec<_> = planned.into_iter().chain(before).collect();
+        let mut touches =
+            if is_at_hand || symptom.weight == Weight::Sure { self.touches(&values, address) } else { Vec::new() };
+        // What a module that is not at hand did with its arguments cannot be told, so its upgrade is never ruled out.
+        let upgrade =
+            self.around(address, Reach::Inside).filter(|it| !is_at_hand && touches.iter().all(|touch| touch.0 != it.0));
+        touches.extend(upgrade.filter(|_| symptom.weight == Weight::Sure));
+        Candidates { touches, is_unedited: false, misfits }
+    }
+
+    /// The differences that these values are made from, or else the upgrade of a module around the instance.
+    fn touches(&self, values: &[Val], address: &Address) -> Vec<Touch> {
+        let (mut touches, mut seen) = (Vec::new(), FxHashSet::default());
+        trace(values, usize::MAX, &mut |found, trail| {
+            let edit = match (found, trail.hops().next()) {
+                (Found::Watched(edit), _) => Some(edit),
+                (Found::Outside, Some(hop)) if hop.kind == HopKind::File => {
+                    self.reach.get(&Reach::File(hop.name.to_string())).copied()
+                }
+                // The module is not at hand as it was.
+                (Found::Hidden(..), _) => trail.hops().find_map(|hop| self.enclosing(&hop.name, Reach::Inside)),
+                _ => None,
+            };
+            touches.extend(edit.filter(|&edit| seen.insert(edit)).map(|edit| (edit, self.case.route(trail))));
+            ControlFlow::Continue(())
+        });
+        if touches.is_empty() { self.around(address, Reach::Inside).into_iter().collect() } else { touches }
+    }
+
+    fn around(&self, address: &Address, reach: fn(String) -> Reach) -> Option<Touch> {
+        Some((self.enclosing(&address.block(), reach)?, Rc::default()))
+    }
+
+    /// The difference that bears on `name`, or on the outermost call around it.
+    fn enclosing(&self, name: &str, reach: fn(String) -> Reach) -> Option<usize> {
+        let ends = name.match_indices('.').map(|(at, _)| at).skip(1).chain([name.len()]);
+        ends.into_iter().find_map(|end| self.reach.get(&reach(name[..end].into()))).copied()
+    }
+}
