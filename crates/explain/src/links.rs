@@ -77,7 +77,8 @@ pub(crate) fn link_values<'p>(case: &Case<'p>, reader: &mut Reader<'p>) -> (Link
 pub(crate) fn link_waits<'p>(case: &Case<'p>, reader: &mut Reader<'p>, links: &mut Links) {
     let mut flows = None;
     for (id, _) in case.plan.changes().filter(|(_, instance)| instance.reason == Some(Reason::Triggered)) {
-        let declared = prove::link_trigger(case, reader, id);
+        let (declared, sampled) = prove::link_trigger(case, reader, id);
+        sampled.into_iter().for_each(|block| links.doubt(id, Doubt::Sampled(block)));
         if declared.is_empty() {
             infer::guess_trigger(case, id, flows.get_or_insert_with(|| Flows::new(case.plan, links)), links);
         }

@@ -97,8 +97,13 @@ impl<'p> Finder<'p> {
         let is_blind = resource.is_none_or(|it| it.fidelity == Fidelity::Excerpt);
         for &to in &graph[block].instances {
             let (mut vague, first) = (Vec::new(), found.len());
-            let hides =
-                resource.is_some_and(|resource| self.by_reference(to, resource, wanted, &mut found, &mut vague));
+            // The sources no longer make it, so they do not tell what it read.
+            let is_blind = is_blind
+                || matches!(self.plan[to].action, whyplan_model::Action::Delete | whyplan_model::Action::Forget)
+                    && self.plan.status.mode != whyplan_model::PlanMode::Destroy;
+            let hides = resource
+                .filter(|it| !is_blind || it.fidelity == Fidelity::Excerpt)
+                .is_some_and(|resource| self.by_reference(to, resource, wanted, &mut found, &mut vague));
             let is_worth_a_look = |source: &BlockId| {
                 is_blind
                     || hides && graph[block].hidden_needs.contains(source)

@@ -72,13 +72,15 @@ pub(crate) struct Reader<'p> {
     pub old: Evaluator<'p>,
     /// By [`Val::identity`]; the value is kept so that its identity is not used again.
     wide: FxHashMap<usize, (Val, Upstream<'p>)>,
+    /// The changes that fire a `replace_triggered_by` of a value, kept in the same way.
+    pub triggers: FxHashMap<usize, (Val, Vec<Read>)>,
     behind_locals: FxHashMap<ScopeId, Rc<[Reached<'p>]>>,
 }
 
 impl<'p> Reader<'p> {
     pub fn new(worlds: &'p Worlds<'p>) -> Reader<'p> {
-        let (wide, behind_locals) = Default::default();
-        Reader { new: worlds.evaluator(Side::New), old: worlds.evaluator(Side::Old), wide, behind_locals }
+        let (wide, triggers, behind_locals) = Default::default();
+        Reader { new: worlds.evaluator(Side::New), old: worlds.evaluator(Side::Old), wide, triggers, behind_locals }
     }
 
     pub fn upstream(&mut self, case: &Case<'p>, values: &[Val]) -> Upstream<'p> {

@@ -20,7 +20,7 @@ impl<'a> Walk<'a, '_> {
         let planned = match old.filter(|old| old.action != Action::Create) {
             Some(old) => self.existing(site, id, old, &arguments, is_same)?,
             None if is_same && site.importing.is_none() => return None,
-            None => self.new_object(site, &arguments),
+            None => self.new_object(site, id, &arguments),
         };
         self.check_destroy(&planned.instance);
         Some(planned)
@@ -33,20 +33,24 @@ impl<'a> Walk<'a, '_> {
         let arguments = arguments::all(&mut self.evaluator, site.resource, &site.env, &site.address, stored);
         let old = site.baseline.and_then(|id| self.planner.evaluated(id));
         self.check_instance(site, old.as_ref().map_or(&[], |old| &old.faults));
-        let (is_after_apply, is_unseen) = self.settled.unknown_parts(&arguments);
-        self.settled.prediction.borrow_mut().unseen.extend(is_unseen.then_some(id));
+        let (mut is_after_apply, mut unseen) = (false, Vec::new());
+        for (name, value) in arguments.peek_members().into_iter().flatten().filter(|(_, value)| value.has_unknown()) {
+            let parts = self.settled.unknown_parts(value);
+            is_after_apply |= parts.0;
+            unseen.extend(parts.1.then(|| name.clone()));
+        }
+        self.settled.prediction.borrow_mut().unseen.extend((!unseen.is_empty()).then_some((id, unseen)));
         let is_same =
             old.is_some_and(|old| are_identical(Some(&arguments), Some(&old.arguments), [self.settled, self.planner]));
         (arguments, is_same && !(is_after_apply && self.planner.is_state()))
     }
 
-    fn new_object(&self, site: &Site, arguments: &Val) -> Planned {
+    fn new_object(&self, site: &Site, id: InstanceId, arguments: &Val) -> Planned {
         let after = self.as_written(&site.address, arguments);
         let instance = Instance { after: after.into(), ..Instance::new(site.address.clone(), Action::Create) };
-        let Some(id) = &site.importing else {
-            let unseen =
-                arguments.peek_members().into_iter().flatten().filter(|(_, it)| self.settled.unknown_parts(it).1);
-            return Planned { instance, gaps: Some(unseen.map(|(name, _)| name.clone()).collect()) };
+        let Some(import_id) = &site.importing else {
+            let unseen = self.settled.prediction.borrow().unseen.get(&id).cloned();
+            return Planned { instance, gaps: Some(unseen.unwrap_or_default()) };
         };
         // Only the provider can read the object that is imported.
         let action = match self.doubts.changes(false) {
@@ -55,7 +59,12 @@ impl<'a> Walk<'a, '_> {
             false => Action::NoOp,
         };
         Planned {
-            instance: Instance { action, importing: Some(id.clone()), before: instance.after.clone(), ..instance },
+            instance: Instance {
+                action,
+                importing: Some(import_id.clone()),
+                before: instance.after.clone(),
+                ..instance
+            },
             gaps: None,
         }
     }

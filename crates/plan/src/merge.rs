@@ -136,7 +136,10 @@ impl<'m, 'p> Merger<'m, 'p> {
     }
 
     fn note_mark(&mut self, new: &Val, sides: Sides) {
+        let only_marks = || self.old.action == Action::Update && self.old.after.get().same_as(self.old.before.get());
         let was_marked = match sides.old {
+            // A plan shows a mark on both sides, so only an update with no other change tells that the mark is new.
+            Some(old) if old.is_sensitive() != new.is_sensitive() && only_marks() => new.is_sensitive(),
             Some(old) if sides.planned == sides.stored => old.is_sensitive(),
             Some(old) if old.is_sensitive() == new.is_sensitive() => return,
             _ => matches!(sides.stored, Value::Secret(_)),

@@ -12,8 +12,10 @@ pub struct Prediction {
     pub errors: Vec<Diagnostic>,
     pub unchecked: Vec<Unchecked>,
     pub(crate) outputs: BTreeMap<Str, Option<OutputChange>>,
-    /// The instances of which an argument rests on something that whyplan was not given.
-    pub(crate) unseen: FxHashSet<InstanceId>,
+    /// For an instance, the arguments that rest on something that whyplan was not given.
+    pub(crate) unseen: FxHashMap<InstanceId, Vec<Str>>,
+    /// The instances of which that holds for a `count` or a `for_each`.
+    pub(crate) unseen_keys: FxHashSet<InstanceId>,
 }
 
 impl Prediction {
@@ -26,9 +28,16 @@ impl Prediction {
         self.instance(baseline, id).map_or(Action::NoOp, |instance| instance.action)
     }
 
-    /// Whether an argument of an instance that was evaluated rests on a file, a variable or an answer that is not at hand.
-    pub fn is_unseen(&self, id: InstanceId) -> bool {
-        self.unseen.contains(&id)
+    /// Whether an argument, or with none any, rests on a file, a variable or an answer that is not at hand. It tells
+    /// only of an instance that was evaluated.
+    pub fn is_unseen(&self, id: InstanceId, argument: Option<&str>) -> bool {
+        let mut names = self.unseen.get(&id).into_iter().flatten();
+        self.has_unseen_keys(id) || names.any(|name| argument.is_none_or(|it| it == name))
+    }
+
+    /// The same for whether the instance exists.
+    pub fn has_unseen_keys(&self, id: InstanceId) -> bool {
+        self.unseen_keys.contains(&id)
     }
 
     /// Whether it is the baseline's own plan, beyond doubt. A data source that is read during the plan is no part of one.

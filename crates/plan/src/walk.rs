@@ -296,7 +296,7 @@ impl<'a> Walk<'a, '_> {
             let is_kept = |id: &&InstanceId| !matches!(plan[**id].action, Action::Delete | Action::Forget);
             let keys = self.keys(scope, name, resource.repeat.as_ref());
             if keys.is_none() || self.evaluator.lineage(scope).any(|it| self.unseen_scopes.contains(&it)) {
-                self.settled.prediction.borrow_mut().unseen.extend(&here);
+                self.settled.prediction.borrow_mut().unseen_keys.extend(&here);
             }
             let keys = keys
                 .unwrap_or_else(|| here.iter().filter(is_kept).map(|&id| self.address_of(id).key().cloned()).collect());

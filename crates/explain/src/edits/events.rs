@@ -112,6 +112,7 @@ pub(super) fn explain_outside(case: &Case, suspects: &mut Suspects, symptoms: &m
 
 /// Gives a cause to each origin that has none, and to each edit of a `depends_on` or a trigger that has an effect.
 pub(crate) fn add_events(case: &Case, links: &mut Links, named: &mut Named) {
+    add_indirect_edits(links, named);
     let mut by_origin: std::collections::BTreeMap<Origin, Vec<(InstanceId, ())>> = Default::default();
     for (id, _) in case.plan.changes() {
         let story = &links.stories[id.index()];
@@ -137,11 +138,10 @@ pub(crate) fn add_events(case: &Case, links: &mut Links, named: &mut Named) {
             named.causes.push(draft.into_cause(origin, group.into_iter().map(|(id, ())| id).collect()));
         }
     }
-    add_indirect_edits(links, named);
     named.causes.iter_mut().filter(|_| named.compared.is_none()).for_each(|cause| cause.outside = None);
 }
 
-/// Such an edit begins at the waits and the triggers that it adds, among the changes that go without it.
+/// Of the changes that go without such an edit, it begins at those that it makes wait, and those with no other reason.
 fn add_indirect_edits(links: &mut Links, named: &mut Named) {
     for (draft, changes) in named.compared.iter_mut().flat_map(|it| std::mem::take(&mut it.indirect)) {
         let waits = links.edges.iter().filter(|it| matches!(it.kind, EdgeKind::Deferral | EdgeKind::Trigger));
@@ -151,6 +151,13 @@ fn add_indirect_edits(links: &mut Links, named: &mut Named) {
         whyplan_sort::Sort::order(&mut roots[..]);
         roots.dedup();
         roots.iter().for_each(|id| links.stories[id.index()].further_causes.push(named.causes.len()));
+        for id in changes {
+            let story = &mut links.stories[id.index()];
+            if story.origin == Some(Origin::Unsettled) && story.event.is_none() && roots.binary_search(&id).is_err() {
+                story.event = Some(named.causes.len());
+                roots.insert(roots.partition_point(|root| *root < id), id);
+            }
+        }
         named.causes.extend((!roots.is_empty()).then(|| draft.into_cause(Origin::Edited, roots)));
     }
 }

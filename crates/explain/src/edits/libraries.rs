@@ -1,17 +1,19 @@
-//! Tells other people's modules from the user's own. An edit is told at the call, and never inside.
+//! Tells third-party modules from the user's own. An edit is told at the call, and never inside.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use whyplan_model::{Bundle, Config, ModuleCall, Plan};
 
-use crate::Library;
+use super::blocks::MOST_SEPARATE;
+use super::symptoms::Symptoms;
+use super::{Draft, What};
+use crate::case::Case;
+use crate::{HopKind, Library, Proof, Rival};
 
-/// A module that offers at least this many settings which its caller leaves alone was not written for that caller.
-const FEWEST_UNUSED: usize = 10;
-
-/// The outermost call on the way to `call_path` whose module is from a registry or a repository, or a copy of one.
+/// The outermost call on the way to `call_path` whose module is from a registry or a repository.
 pub(super) fn library_around<'a>(config: &Config, call_path: &'a str) -> Option<&'a str> {
     let ends = call_path.match_indices(".module.").map(|(at, _)| at).chain([call_path.len()]);
-    ends.map(|end| &call_path[..end])
-        .find(|path| call_at(config, path).is_some_and(|call| is_library(config, path, call)))
+    ends.map(|end| &call_path[..end]).find(|path| call_at(config, path).is_some_and(is_remote))
 }
 
 pub(super) fn call_at<'c>(config: &'c Config, call_path: &str) -> Option<&'c ModuleCall> {
@@ -23,12 +25,6 @@ pub(super) fn is_remote(call: &ModuleCall) -> bool {
     !call.source.is_empty() && !call.source.starts_with(['.', '/'])
 }
 
-fn is_library(config: &Config, path: &str, call: &ModuleCall) -> bool {
-    let variables = config.modules.get(path).map(|module| module.variables.keys()).unwrap_or_default();
-    let (all, unused) = (variables.len(), variables.filter(|name| !call.inputs.contains_key(*name)).count());
-    is_remote(call) || unused >= FEWEST_UNUSED && 2 * unused > all
-}
-
 /// Whether `inner` is the call or block `outer`, or lies inside it.
 pub(super) fn is_within(inner: &str, outer: &str) -> bool {
     inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -37,6 +33,49 @@ pub(super) fn is_within(inner: &str, outer: &str) -> bool {
 pub(super) fn version_of(call: &ModuleCall) -> Option<&str> {
     let pinned = || call.source.split_once("ref=").and_then(|(_, rest)| rest.split('&').next());
     call.version.as_ref().and_then(|version| version.expr.as_literal()?.as_str()).or_else(pinned)
+}
+
+/// A local module in which many edits are only worked out has more likely changed throughout, as a copy does when it is
+/// upgraded. Those drafts, none of which is among the first `proven`, become one.
+pub(super) fn gather_rewritten(case: &Case, Symptoms { all, drafts }: &mut Symptoms, proven: usize) {
+    let Some(config) = case.plan.config.as_deref() else { return };
+    let call_around = |draft: &Draft| {
+        let (name, is_argument) =
+            (draft.names.first()?, draft.hop.as_ref().is_some_and(|it| it.kind == HopKind::Input));
+        let call = format!("module.{}", name.strip_prefix("module.")?.split_once('.')?.0);
+        let is_of_call = is_argument && name.matches("module.").count() == 1;
+        (!is_of_call
+            && matches!(draft.what, What::Altered(_) | What::Suspected | What::Unnamed)
+            && draft.outside.is_none())
+        .then_some(call)
+    };
+    // A mere guess at something outside goes with them, if all that it would explain lies in that module.
+    let call_of_members = |draft: &Draft| {
+        let mut calls =
+            draft.members.iter().map(|(at, _)| case.plan[all[*at].id].address.module().first().map(|it| &it.name));
+        let first = calls.next()?.filter(|_| draft.evidence == Proof::Inferred && draft.outside.is_none())?;
+        calls.all(|call| call == Some(first)).then(|| format!("module.{first}"))
+    };
+    let mut by_call = BTreeMap::<Option<String>, Vec<Draft>>::new();
+    for draft in drafts.split_off(proven) {
+        by_call.entry(call_around(&draft).or_else(|| call_of_members(&draft))).or_default().push(draft);
+    }
+    for (call, inside) in by_call {
+        let names: BTreeSet<_> =
+            inside.iter().filter(|it| call_around(it).is_some()).filter_map(|draft| draft.names.first()).collect();
+        let Some(call) = call.filter(|_| names.len() > MOST_SEPARATE) else {
+            drafts.extend(inside);
+            continue;
+        };
+        let rivals = inside
+            .iter()
+            .filter(|it| !it.names.is_empty())
+            .take(MOST_SEPARATE + 1)
+            .map(|it| Rival { name: it.names[0].clone(), at: it.at.first().copied() });
+        let (rivals, at) = (rivals.collect(), call_at(config, &call).and_then(|it| it.span).into_iter().collect());
+        let members = inside.into_iter().flat_map(|draft| draft.members).collect();
+        drafts.push(Draft { at, rivals, members, ..Draft::new(What::InsideLibrary, vec![call], Proof::Inferred) });
+    }
 }
 
 pub(crate) fn libraries(bundle: &Bundle, plan: &Plan) -> Vec<Library> {

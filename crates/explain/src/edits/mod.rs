@@ -64,6 +64,7 @@ pub(crate) fn name<'p>(
         replay::explain(case, worlds, &planner, &mut suspects, &mut symptoms);
         blocks::explain(case, &mut symptoms);
         inferred::explain(case, &mut suspects, reader, &mut symptoms);
+        libraries::gather_rewritten(case, &mut symptoms, proven);
     }
     if let Some(compared) = &named.compared {
         base::set_apart(case, &mut symptoms, proven, compared);

@@ -152,7 +152,10 @@ impl Symptoms {
             let reach = |(at, _): &(usize, _)| self[*at].edit.as_ref().map(|_| self[*at].id);
             let keys: Vec<_> =
                 name.iter().flat_map(|&name| draft.members.iter().map(|it| (name.clone(), reach(it)))).collect();
-            let is_same_place = |other: &Draft| !is_of_resource || first_path(other) == first_path(&draft);
+            let is_same_place = |other: &Draft| {
+                (!is_of_resource || first_path(other) == first_path(&draft))
+                    && other.differences.is_empty() == draft.differences.is_empty()
+            };
             let found =
                 keys.iter().filter_map(|key| first_with.get(key).copied()).find(|&at| is_same_place(&joined[at]));
             keys.into_iter().for_each(|key| _ = first_with.entry(key).or_insert(found.unwrap_or(joined.len())));

@@ -5,8 +5,8 @@ use whyplan_model::{Action, InstanceId, Plan};
 
 use crate::case::Case;
 use crate::leaves::exposed_at;
-use crate::reads::{Reader, reads_of};
-use crate::{Edge, EdgeKind, Evidence};
+use crate::reads::{Read, Reader, reads_of};
+use crate::{BlockId, Edge, EdgeKind, Evidence};
 use whyplan_plan::site;
 
 pub const TRIGGER_ARGUMENT: &str = "replace_triggered_by";
@@ -16,25 +16,33 @@ pub fn fires_triggers(action: Action) -> bool {
     matches!(action, Action::Update | Action::Replace(_))
 }
 
-pub fn link_trigger<'p>(case: &Case<'p>, reader: &mut Reader<'p>, id: InstanceId) -> Vec<Edge> {
-    let (plan, mut edges) = (case.plan, Vec::new());
-    let Some((resource, env)) = site(&mut reader.new, &plan[id].address) else { return edges };
+/// Of the changes in a block that one trigger names, those that get an edge.
+const MOST_FIRING: usize = 8;
+
+/// Also returns the block of which only some changes have an edge.
+pub fn link_trigger<'p>(case: &Case<'p>, reader: &mut Reader<'p>, id: InstanceId) -> (Vec<Edge>, Option<BlockId>) {
+    let (plan, mut edges, mut sampled) = (case.plan, Vec::new(), None);
+    let Some((resource, env)) = site(&mut reader.new, &plan[id].address) else { return (edges, None) };
     for trigger in &resource.lifecycle.replace_triggered_by {
         let target = reader.new.evaluate(&trigger.expr, &env).unwrap_or_else(whyplan_lang::Fault::into_unknown);
-        if !case.afford(target.width()) && target.width() > 1 {
-            continue;
-        }
-        for read in reads_of(&[target], &|each| fires_triggers(plan[each].action)).reads {
-            let [before, after] =
-                [&plan[read.instance].before, &plan[read.instance].after].map(|it| exposed_at(it.get(), &read.path));
-            if !read.trail.steering && (read.path.is_empty() || !before.same_as(after)) {
-                let evidence = if read.trail.loose { Evidence::Reference } else { Evidence::Proven };
-                let edge = Edge::from_change(read.instance, id, TRIGGER_ARGUMENT, EdgeKind::Trigger, evidence);
-                edges.push(Edge { from_path: read.path, span: trigger.expr.span.or(trigger.span), ..edge });
-            }
+        let firing = || {
+            let reads = reads_of(std::slice::from_ref(&target), &|each| fires_triggers(plan[each].action)).reads;
+            let fires = |read: &Read| {
+                let [before, after] = [&plan[read.instance].before, &plan[read.instance].after]
+                    .map(|it| exposed_at(it.get(), &read.path));
+                !read.trail.steering && (read.path.is_empty() || !before.same_as(after))
+            };
+            (target.clone(), reads.into_iter().filter(fires).take(MOST_FIRING + 1).collect())
+        };
+        let (_, reads) = reader.triggers.entry(target.identity()).or_insert_with(firing);
+        sampled = sampled.or(reads.get(MOST_FIRING).map(|read| case.graph.block_of(read.instance)));
+        for read in reads.iter().take(MOST_FIRING) {
+            let evidence = if read.trail.loose { Evidence::Reference } else { Evidence::Proven };
+            let edge = Edge::from_change(read.instance, id, TRIGGER_ARGUMENT, EdgeKind::Trigger, evidence);
+            edges.push(Edge { from_path: read.path.clone(), span: trigger.expr.span.or(trigger.span), ..edge });
         }
     }
-    edges
+    (edges, sampled)
 }
 
 /// The plan itself says which change invokes an action.

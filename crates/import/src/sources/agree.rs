@@ -14,7 +14,19 @@ pub fn exprs(source: &Expr, planned: &Expr) -> bool {
 }
 
 fn same_exprs(source: &Expr, planned: &Expr) -> bool {
-    source == planned || constant(source).zip(constant(planned)).is_some_and(|(ours, theirs)| values(&ours, &theirs))
+    // Only one of them may be known to fill a sensitive variable.
+    let unmarked = |expr: &Expr| {
+        let mut copy = expr.clone();
+        copy.walk_mut(&mut |part| {
+            if let ExprKind::Literal(value) = &mut part.kind {
+                *value = value.exposed().clone();
+            }
+        });
+        copy
+    };
+    source == planned
+        || unmarked(source) == unmarked(planned)
+        || constant(source).zip(constant(planned)).is_some_and(|(ours, theirs)| values(&ours, &theirs))
 }
 
 pub fn references(source: &[Reference], planned: &[Reference]) -> bool {

@@ -45,19 +45,25 @@ pub(crate) struct Compared {
     pub indirect: Vec<(Draft, Vec<InstanceId>)>,
     /// The plan with every edit taken back.
     all_back: Prediction,
-    /// The changes of which that tells nothing, since something that they read is not at hand.
+    /// The changes of which that tells nothing, since their module, or what a data source is asked, is not at hand.
     unseen: FxHashSet<InstanceId>,
 }
 
 impl Compared {
     /// Whether a symptom is shown not to come from this change.
     fn stays(&self, plan: &Plan, symptom: &Symptom) -> bool {
-        !self.unseen.contains(&symptom.id) && !alters(&self.all_back, plan, symptom)
+        let is_unseen = match &symptom.edit {
+            Some(edit) => self.all_back.is_unseen(symptom.id, edit.path.top()),
+            None => self.all_back.has_unseen_keys(symptom.id),
+        };
+        !is_unseen && !self.unseen.contains(&symptom.id) && !alters(&self.all_back, plan, symptom)
     }
 
     /// The same for a change as a whole.
     pub fn keeps(&self, plan: &Plan, id: InstanceId) -> bool {
-        !self.unseen.contains(&id) && self.all_back.action(plan, id) == plan[id].action
+        !self.unseen.contains(&id)
+            && !self.all_back.is_unseen(id, None)
+            && self.all_back.action(plan, id) == plan[id].action
     }
 }
 
@@ -96,9 +102,7 @@ pub(super) fn explain<'p>(
         changes.retain(|&id| !compared.keeps(case.plan, id));
         for at in group {
             drafts[at].members.extend(own.iter().map(|&symptom| (symptom, Rc::default())));
-            compared
-                .indirect
-                .extend((own.is_empty() && all[at].alters_no_value).then(|| (drafts[at].clone(), changes.clone())));
+            compared.indirect.extend((own.is_empty()).then(|| (drafts[at].clone(), changes.clone())));
         }
     }
 
@@ -140,7 +144,7 @@ fn take_all_back(case: &Case, planner: &Planner, old: &Program) -> Compared {
             .any(|(Unchecked::Module(it) | Unchecked::Instances(it) | Unchecked::Limit(it))| is_within(block, it))
     };
     let mut unseen: FxHashSet<_> =
-        examine.iter().copied().filter(|&id| all_back.is_unseen(id) || is_unchecked(id)).collect();
+        examine.iter().copied().filter(|&id| is_data(id) && all_back.is_unseen(id, None) || is_unchecked(id)).collect();
     // A data source passes on what it is asked with.
     let lookups = unseen.iter().copied().filter(|&id| is_data(id)).map(|id| graph.block_of(id)).collect::<Vec<_>>();
     let readers =

@@ -83,7 +83,9 @@ impl<'n, 'p> Naming<'n, 'p> {
         let is_told_by_evaluation = case.has_source(first.id) && case.plan.capabilities().lists_variables;
         let mut draft = match ranked.first() {
             Some((best, votes, old))
-                if votes.shown > 0 || !(is_inside && is_told_by_evaluation || outside.is_some()) =>
+                if (votes.shown > 0 || !(is_inside && is_told_by_evaluation || outside.is_some()))
+                    // One entry of a collection is not behind the changes that read its other entries.
+                    && !(is_told_by_evaluation && shared_hop.is_some() && 2 * votes.read < sample.len()) =>
             {
                 // What shows in the change leaves no room for what does not.
                 rivals.truncate(

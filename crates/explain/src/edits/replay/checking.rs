@@ -14,7 +14,7 @@ use crate::edits::{OldPlace, OldValue};
 const MOST_PREDICTIONS: usize = 32;
 
 impl Search<'_, '_> {
-    pub(super) fn fewest_that_hold(&self, mut replays: Vec<Replay>) -> Vec<Chosen> {
+    pub(super) fn fewest_that_hold(&mut self, mut replays: Vec<Replay>) -> Vec<Chosen> {
         let mut predictions_left = MOST_PREDICTIONS;
         loop {
             let (mut chosen, mut refuted) = (self.fewest(replays.clone()), FxHashSet::default());
@@ -24,6 +24,8 @@ impl Search<'_, '_> {
             if refuted.is_empty() {
                 return chosen;
             }
+            let scalars = replays.iter().filter(|it| it.guess.is_scalar && refuted.contains(&it.guess.identity));
+            self.refuted.extend(scalars.map(|it| it.guess.key));
             replays.retain(|replay| !refuted.contains(&replay.guess.identity));
         }
     }

@@ -1,5 +1,7 @@
 //! What a list or a map may have held before.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::FxHashSet;
 use whyplan_lang::{ExprKey, Number, constant, expression_of};
 use whyplan_model::{Action, Expr, ExprKind, Step, Str, Value};
@@ -9,7 +11,7 @@ use super::guesses::{Guess, MOST_ITEMS};
 use crate::edits::alignment::Alignment;
 use crate::edits::syntax::key_step;
 
-/// Symptoms of one list or map that its old content is put together from.
+/// Symptoms of one list in whose texts its old items are looked for.
 const MOST_CLUES: usize = 64;
 
 impl Search<'_, '_> {
@@ -27,7 +29,7 @@ impl Search<'_, '_> {
         let of_holder = self.suspects.written.place(key).and_then(|place| self.suspects.by_holder.get(&place.holder));
         let others =
             of_holder.into_iter().flatten().copied().filter(|&at| at != seed && self.current.contains_key(&at));
-        let related: Vec<_> = [seed].into_iter().chain(others).take(MOST_CLUES).collect();
+        let related: Vec<_> = [seed].into_iter().chain(others).collect();
         match &expr.kind {
             ExprKind::Tuple(items) => self.guess_list(key, items, &related, guesses),
             ExprKind::Object(members) => {
@@ -40,7 +42,7 @@ impl Search<'_, '_> {
     /// Without the entries that bring something new, and with those whose loss shows.
     fn guess_map(&self, key: ExprKey, members: &[(Expr, Expr)], symptoms: &[usize]) -> Option<Guess> {
         let has: FxHashSet<_> = members.iter().filter_map(|(key, _)| key_step(key)).collect();
-        let (mut added, mut removed) = (Vec::new(), Vec::<(Str, Option<Value>)>::new());
+        let (mut added, mut removed) = (BTreeSet::<Str>::new(), BTreeMap::<Str, Option<Value>>::new());
         for symptom in symptoms.iter().map(|&at| &self.symptoms[at]) {
             let (names, is_lost, old): (Vec<Str>, _, _) = match &symptom.edit {
                 Some(edit) if edit.before.is_null() || edit.after.is_null() => (
@@ -57,20 +59,18 @@ impl Search<'_, '_> {
             };
             for name in names {
                 match has.contains(&Step::Key(name.clone())) {
-                    true if !is_lost && !added.contains(&name) => added.push(name),
-                    false if is_lost && removed.iter().all(|(other, _)| *other != name) => {
-                        removed.push((name, old.clone()))
-                    }
+                    true if !is_lost => _ = added.insert(name),
+                    false if is_lost => _ = removed.entry(name).or_insert_with(|| old.clone()),
                     _ => {}
                 }
             }
         }
         let is_kept = |(key, _): &&(Expr, Expr)| {
-            key_step(key).is_none_or(|step| added.iter().all(|name| Some(name.as_str()) != step.key()))
+            key_step(key).is_none_or(|step| step.key().is_none_or(|name| !added.contains(name)))
         };
         let stand_in =
             || members.first().map_or_else(|| ExprKind::Object(Vec::new()).into(), |(_, sibling)| sibling.clone());
-        let entry = |(name, old): &(Str, Option<Value>)| {
+        let entry = |(name, old): (&Str, &Option<Value>)| {
             (expression_of(&name.as_str().into()), old.as_ref().map_or_else(stand_in, expression_of))
         };
         let old =
@@ -81,8 +81,9 @@ impl Search<'_, '_> {
 
     /// Without an item that is new, or with one that shows only in old values.
     fn guess_list(&self, key: ExprKey, items: &[Expr], symptoms: &[usize], guesses: &mut Vec<Guess>) {
-        let clues: Vec<_> = symptoms.iter().flat_map(|&at| self.clues(at)).take(4 * MOST_CLUES).collect();
-        let values: Vec<_> = items.iter().take(4 * MOST_ITEMS).map(|item| constant(item).unwrap_or_default()).collect();
+        let clues: Vec<_> =
+            symptoms.iter().take(MOST_CLUES).flat_map(|&at| self.clues(at)).take(4 * MOST_CLUES).collect();
+        let values: Vec<_> = items.iter().map(|item| constant(item).unwrap_or_default()).collect();
         let of_action = |action| {
             symptoms
                 .iter()
@@ -90,16 +91,20 @@ impl Search<'_, '_> {
                 .filter(move |it| it.edit.is_none() && self.case.plan[it.id].action == action)
         };
         let without = |dropped: &[usize]| {
-            let kept = items.iter().enumerate().filter(|(at, _)| !dropped.contains(at)).map(|(_, item)| item.clone());
+            let kept = items
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| dropped.binary_search(at).is_err())
+                .map(|(_, item)| item.clone());
             Guess::of_expr(key, ExprKind::Tuple(kept.collect()), dropped, false)
         };
-        let new_keys: Vec<_> = of_action(Action::Create).flat_map(|it| self.key_names(it.id)).collect();
+        let new_keys: FxHashSet<&str> =
+            of_action(Action::Create).flat_map(|it| self.key_names(it.id)).map(Str::as_str).collect();
         let is_new = |value: &Value| {
             let mut found = false;
             let was_nowhere = |text: &str| clues.iter().all(|clue| !clue.old.contains(text));
             value.each_text(&mut |text| {
-                found |=
-                    new_keys.iter().any(|it| *it == text) || clues.iter().any(|it| it.shows(text)) && was_nowhere(text)
+                found |= new_keys.contains(text) || clues.iter().any(|it| it.shows(text)) && was_nowhere(text)
             });
             found
         };
@@ -107,7 +112,11 @@ impl Search<'_, '_> {
         let comes = of_action(Action::Create).next().is_some();
         guesses.extend((!fresh.is_empty()).then(|| Guess { is_shown: true, ..without(&fresh) }));
         guesses.extend(
-            (0..items.len()).rev().take(MOST_ITEMS).filter(|at| comes || fresh.contains(at)).map(|at| without(&[at])),
+            (0..items.len())
+                .rev()
+                .take(MOST_ITEMS)
+                .filter(|at| comes || fresh.binary_search(at).is_ok())
+                .map(|at| without(&[at])),
         );
         guesses.extend(
             (1..items.len().min(5))
@@ -120,12 +129,13 @@ impl Search<'_, '_> {
         let shifted = values
             .iter()
             .enumerate()
+            .take(4 * MOST_ITEMS)
             .flat_map(|(at, value)| former_items(value, &clues).into_iter().map(move |old| (at, old)));
         let gone_keys = of_action(Action::Delete)
             .flat_map(|it| self.key_names(it.id))
             .map(|name| (items.len(), name.as_str().into()));
         for (at, old) in gone_keys.chain(shifted) {
-            if !values.contains(&old) && lost.iter().all(|(_, other)| *other != old) && lost.len() < 6 {
+            if lost.len() < 6 && !values.contains(&old) && lost.iter().all(|(_, other)| *other != old) {
                 lost.push((at, old));
             }
         }

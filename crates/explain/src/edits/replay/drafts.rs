@@ -69,7 +69,10 @@ impl Search<'_, '_> {
         let may_be_added = fits.iter().all(|(at, _)| {
             self.symptoms[*at].edit.is_none() && new_container(self.case, self.symptoms[*at].id).is_some()
         });
-        let is_replayed = *is_checked && rivals.is_empty() && !may_be_added && fits.iter().all(is_whole);
+        // A default of a module gives the same state as an argument that its call has lost.
+        let may_be_argument = written.holder(guess.key).is_some_and(|it| it.kind == Some(crate::HopKind::Default));
+        let is_replayed =
+            *is_checked && !may_be_argument && rivals.is_empty() && !may_be_added && fits.iter().all(is_whole);
         let what = if alterations.is_empty() { What::Suspected } else { What::Altered(alterations) };
         let mut draft = Draft::new(
             what,

@@ -65,6 +65,8 @@ struct Search<'s, 'p> {
     /// Each symptom's value on the old side with those.
     current: FxHashMap<usize, Option<Val>>,
     steps_left: usize,
+    /// The written values that the planner has shown cannot have been what was guessed.
+    refuted: Vec<ExprKey>,
 }
 
 pub(super) fn explain<'p>(
@@ -82,8 +84,9 @@ pub(super) fn explain<'p>(
     }
     let witnesses = Witnesses::new(case, worlds, suspects);
     let steps_left = BASE_STEPS + STEPS_PER_INSTANCE * case.plan.instances.len();
-    let (taken, current) = Default::default();
-    let mut search = Search { case, worlds, planner, suspects, symptoms, witnesses, taken, current, steps_left };
+    let (taken, current, refuted) = Default::default();
+    let mut search =
+        Search { case, worlds, planner, suspects, symptoms, witnesses, taken, current, steps_left, refuted };
     let mut chosen = search.round(&open, &FxHashSet::default(), Owner::OwnModule);
     // A leaf with two edits in it comes back only with both.
     let restored = |chosen: &[Chosen]| -> FxHashSet<usize> {
@@ -99,6 +102,8 @@ pub(super) fn explain<'p>(
     }
     let of_defaults = search.round(&open, &done, Owner::LibraryDefault);
     let drafts = search.drafts(chosen, of_defaults, &done);
+    let refuted = search.refuted;
+    suspects.alibis.extend(refuted);
     drafts.into_iter().for_each(|draft| symptoms.add(draft));
 }
 
@@ -142,6 +147,12 @@ impl<'p> Search<'_, 'p> {
     fn may_seed(&self, at: usize) -> bool {
         let (symptom, current) = (&self.symptoms[at], self.current[&at].as_ref());
         match (symptom.weight, &symptom.edit) {
+            // The new object of a replacement has blocks that the service does not store.
+            (Weight::Beside, Some(edit))
+                if edit.before.is_blank() && self.case.plan[symptom.id].action.is_replace() =>
+            {
+                false
+            }
             (Weight::Beside, Some(edit)) => {
                 current.is_some_and(|value| agreement(value, &edit.before) == Agreement::Differs)
             }
@@ -233,7 +244,10 @@ impl<'p> Search<'_, 'p> {
         let (mut ranked, mut covered) = (replays, FxHashSet::default());
         ranked.order_by_cached_key(|it| {
             (
-                Reverse((points(it, &covered), it.guess.is_choice)),
+                Reverse(points(it, &covered)),
+                // The outermost edit that explains the changes is the likeliest.
+                self.suspects.owner(it.guess.key) >= Owner::OwnModule,
+                Reverse(it.guess.is_choice),
                 self.suspects.owner(it.guess.key),
                 it.guess.has_stand_in,
             )

@@ -12,10 +12,10 @@ use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
 use crate::edits::base::take_back::{Undo, rename_references};
-use crate::edits::libraries::{is_remote, is_within, library_around, version_of};
+use crate::edits::libraries::{is_remote, is_within, version_of};
 
-/// A vendored module with more differences than this was updated wholesale.
-const MOST_PATCHES: usize = 3;
+/// A local module with more differences than this changed throughout, which is told as one cause.
+const MOST_SEPARATE_EDITS: usize = 24;
 
 impl<'c> Finder<'c> {
     /// Calls of one source, and blocks with one body, that only one side has.
@@ -95,9 +95,8 @@ impl<'c> Finder<'c> {
         self.module(old_path, &path);
         self.path = outer;
         let is_other_version = old.source != new.source || version_of(old) != version_of(new);
-        let is_copy = library_around(self.new.config, &path) == Some(&path);
-        let differs_inside = self.found.len() - inside > if is_remote(new) { 0 } else { MOST_PATCHES };
-        if is_other_version || is_copy && differs_inside {
+        let is_rewritten = self.found.len() - inside > if is_remote(new) { 0 } else { MOST_SEPARATE_EDITS };
+        if is_other_version || is_rewritten {
             let place = |call: &ModuleCall| match old.source == new.source {
                 true => call.version.as_ref().and_then(|it| it.span).or(call.source_span),
                 false => call.source_span,

@@ -28,8 +28,6 @@ pub(super) struct Difference<'c> {
     pub undo: Vec<(String, Undo<'c>)>,
     /// What it bears on in ways that no value shows.
     pub reach: Vec<Reach>,
-    /// It is of a wait, a trigger or a setting of `lifecycle`.
-    pub alters_no_value: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -267,7 +265,7 @@ impl<'c> Finder<'c> {
 
     fn undone_by(&self, draft: Draft, undo: Undo<'c>) -> Difference<'c> {
         let (new_keys, old_keys, reach) = Default::default();
-        Difference { draft, new_keys, old_keys, undo: vec![(self.path.clone(), undo)], reach, alters_no_value: false }
+        Difference { draft, new_keys, old_keys, undo: vec![(self.path.clone(), undo)], reach }
     }
 
     /// An argument of a block or a call. `put_back` is for one that only the old side has.

@@ -135,7 +135,7 @@ impl<'c> Finder<'c> {
                 Some(list) => list.extend(entries.iter().copied().cloned()),
                 None => {}
             }));
-            self.add(Difference { alters_no_value: true, ..self.undone_by(draft, undo) });
+            self.add(self.undone_by(draft, undo));
         }
     }
 
