@@ -12,12 +12,17 @@ use crate::gate;
 const INPUTS: &str = "A saved plan, plan JSON, plan text or a log, a state, .tf files or their folder, an archive \
     of these, or - for standard input. Several plans come oldest first";
 
+const NO_INPUT: &str = "With none, every saved plan below the current folder";
+
+const VAR_FILE: &str = "A file that terraform plan was given with -var-file. Without it, whyplan looks for the files \
+    that give the plan's values";
+
 const BASE: &str = "The sources from before the edit, to name each edit: a folder, an archive, an earlier saved \
     plan, a unified diff, or a git revision such as origin/main";
 
 const EXAMPLES: &str = "\
 Examples:
-  terraform plan -out tfplan && whyplan explain tfplan
+  terraform plan -out tfplan && whyplan explain --base origin/main
   terraform show -json tfplan | whyplan explain - .
   whyplan explain ci.log --format markdown
   whyplan redact tfplan -o redacted.json
@@ -27,9 +32,10 @@ Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given
 
 const EXPLAIN_EXAMPLES: &str = "\
 Examples:
+  whyplan explain --base origin/main           every saved plan below this folder, with the edits of this branch
   whyplan explain tfplan                       a saved plan holds its sources, so it tells the most
   whyplan explain plan.json .                  plan JSON, with the sources in this folder
-  whyplan explain tfplan --base origin/main    each edit since that revision, with the changes that it causes
+  whyplan explain tfplan --why aws_instance.a  only the chain that leads to one resource
   whyplan explain before.json after.json       two plans, compared
   whyplan explain tfplan --format markdown >> \"$GITHUB_STEP_SUMMARY\"
   whyplan explain tfplan --base origin/main --fail-on danger,unexplained
@@ -68,10 +74,12 @@ pub enum Command {
     /// Trace each change to its cause, and name the traps
     #[command(after_help = EXPLAIN_EXAMPLES)]
     Explain {
-        #[arg(value_name = "INPUT", required = true, help = INPUTS)]
+        #[arg(value_name = "INPUT", help = format!("{INPUTS}. {NO_INPUT}"))]
         inputs: Vec<PathBuf>,
         #[arg(long, value_name = "BEFORE", help = BASE)]
         base: Option<PathBuf>,
+        #[arg(long = "var-file", value_name = "FILE", help = VAR_FILE)]
+        var_files: Vec<PathBuf>,
         #[command(flatten)]
         report: ReportFlags,
     },
@@ -109,6 +117,8 @@ pub enum Command {
         /// The module instance to evaluate in, such as module.app["web"]; the root module if left out
         #[arg(long = "in", value_name = "MODULE_ADDRESS", default_value = "", hide_default_value = true)]
         module: String,
+        #[arg(long = "var-file", value_name = "FILE", help = VAR_FILE)]
+        var_files: Vec<PathBuf>,
         /// The form of the values
         #[arg(short, long, value_enum, default_value_t = ValueForm::Text)]
         format: ValueForm,
@@ -127,10 +137,12 @@ pub enum Command {
     /// Write the viewer and the plan, with what it masks taken out, as one HTML file
     #[command(after_help = "Example:\n  whyplan html tfplan -o plan.html")]
     Html {
-        #[arg(value_name = "INPUT", required = true, help = INPUTS)]
+        #[arg(value_name = "INPUT", help = format!("{INPUTS}. {NO_INPUT}"))]
         inputs: Vec<PathBuf>,
         #[arg(long, value_name = "BEFORE", help = BASE)]
         base: Option<PathBuf>,
+        #[arg(long = "var-file", value_name = "FILE", help = VAR_FILE)]
+        var_files: Vec<PathBuf>,
         #[command(flatten)]
         values: ValueFlags,
         /// Write to this file instead of standard output

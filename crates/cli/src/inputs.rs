@@ -1,48 +1,110 @@
-//! From arguments to files: folders, pipes and standard input.
+//! From arguments to files, and to the checkout that they lie in.
 
-use std::collections::HashSet;
 use std::fs;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use whyplan_session::paths::{self, Companions, LARGEST_COMPANION};
-use whyplan_session::{File, MOST_BYTES, Origin};
-use whyplan_sort::Sort;
+use whyplan_session::paths::{self, TERRAGRUNT_CACHE};
+use whyplan_session::{Checkout, Disk, File, MOST_BYTES, Origin};
+
+use crate::folder::{Folder, saved_plans};
+use crate::git;
 
 /// Reading stops here, so that an endless pipe ends.
 const LARGEST_INPUT: u64 = MOST_BYTES as u64;
 
-/// Where Terragrunt copies the sources of a unit.
-const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
-
-/// Files are named from the folder that holds all the inputs, so no report shows the path to it.
-/// A folder also gives the files that `expressions` read.
-pub fn read(inputs: &[PathBuf], expressions: &[String]) -> Result<Vec<File>, String> {
-    let located: Vec<_> = inputs.iter().map(|input| locate(input)).collect();
-    let base = common_folder(located.iter().flatten());
-    let mut files = Vec::new();
-    for (input, located) in inputs.iter().zip(&located) {
-        let name = located.as_ref().and_then(|path| path.strip_prefix(&base).ok()).unwrap_or(input);
-        if input == "-" {
-            files.push(standard_input()?);
-        } else if input.is_dir() {
-            files.extend(sources_in(input, name, expressions)?);
-        } else {
-            files.push(file(input, name, Origin::Named)?);
-        }
-    }
-    Ok(files)
+pub struct Inputs {
+    pub files: Vec<File>,
+    pub checkout: Checkout,
+    /// The folder from which the sources are named: the top of the repository, or else the one that holds all inputs.
+    pub top: PathBuf,
+    /// The one that holds all inputs, from which a plan is named.
+    pub common: PathBuf,
 }
 
-/// The `.tfvars` files beside a plan that is given alone. A saved plan holds all its sources but these.
-pub fn value_files_beside(inputs: &[PathBuf]) -> Vec<PathBuf> {
-    let [plan] = inputs else { return Vec::new() };
-    let folder = locate(plan).filter(|path| path.is_file()).and_then(|path| fs::read_dir(path.parent()?).ok());
-    let is_value_file = |path: &PathBuf| [".tfvars", ".tfvars.json"].iter().any(|end| slashed(path).ends_with(end));
-    let listed = folder.into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<_> = listed.filter(|path| is_value_file(path) && path.is_file()).collect();
-    found.order();
-    found
+/// Those that the user named, or else the saved plans below the working folder.
+pub fn or_found(inputs: Vec<PathBuf>) -> Result<Vec<PathBuf>, String> {
+    let found = if inputs.is_empty() { saved_plans(Path::new(".")) } else { inputs };
+    let advice =
+        "There is no saved plan in or below this folder. Make one with terraform plan -out tfplan, or name a file.";
+    if found.is_empty() { Err(advice.into()) } else { Ok(found) }
+}
+
+pub fn read(inputs: &[PathBuf], var_files: &[PathBuf], base: Option<&Path>) -> Result<Inputs, String> {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let located: Vec<_> = inputs.iter().map(|input| locate(input)).collect();
+    let common = common_folder(located.iter().flatten()).unwrap_or_else(|| here.clone());
+    let is_revision = base.is_some_and(|base| base != "-" && !base.exists());
+    let of_sources = common_folder(located.iter().flatten().filter(|path| path.is_dir()));
+    let repository = repository_around(of_sources.as_ref().unwrap_or(&common));
+    let repository = repository.or_else(|| repository_around(&here).filter(|_| is_revision && of_sources.is_none()));
+    let top = repository.clone().unwrap_or_else(|| common.clone());
+    let disk = Rc::new(Folder(top.clone()));
+    let mut checkout = Checkout { now: Some(disk.clone()), is_repository: repository.is_some(), ..Checkout::default() };
+    let from_top = |path: &Path| paths::relative(&slashed(&top), &slashed(path));
+    let mut files = Vec::new();
+    for (input, located) in inputs.iter().zip(&located) {
+        let name = slashed(located.as_ref().and_then(|path| path.strip_prefix(&common).ok()).unwrap_or(input));
+        let path = from_top(&located.clone().unwrap_or_else(|| here.join("stdin")));
+        if input.is_dir() {
+            let folder = paths::join("", &path);
+            files.extend(sources_in(&*disk, &folder, input)?);
+            checkout.folders.push(folder);
+        } else if paths::is_source_path(&name) {
+            files.push(file(input, if path.starts_with("../") { name } else { path }, Origin::Named)?);
+        } else {
+            files.push(if input == "-" { standard_input()? } else { file(input, name, Origin::Named)? });
+            checkout.paths.extend(files.last().map(|file| (file.name.clone(), path)));
+        }
+    }
+    for var_file in var_files {
+        let path = locate(var_file).map(|path| from_top(&path)).filter(|path| !path.starts_with("../"));
+        let path = path.unwrap_or_else(|| slashed(Path::new(var_file.file_name().unwrap_or_default())));
+        checkout.var_files.push(file(var_file, path, Origin::Named)?);
+    }
+    if let Some(base) = base {
+        files.extend(read_base(base, inputs, repository.as_deref(), &mut checkout)?);
+    }
+    Ok(Inputs { files, checkout, top, common })
+}
+
+/// A file is returned. A folder or a revision goes into the checkout.
+fn read_base(
+    base: &Path,
+    inputs: &[PathBuf],
+    repository: Option<&Path>,
+    checkout: &mut Checkout,
+) -> Result<Option<File>, String> {
+    let name = base.to_string_lossy();
+    let earlier = if base == "-" && inputs.iter().any(|input| input == "-") {
+        return Err("Standard input can be read only once.".into());
+    } else if base == "-" {
+        standard_input()?
+    } else if base.exists() && repository.is_some_and(|top| git::knows(top, &name)) {
+        let kind = if base.is_dir() { "folder" } else { "file" };
+        return Err(format!(
+            "--base {name} is both a {kind} and a git revision. Write ./{name} for the {kind}, or {name}~0 for the revision."
+        ));
+    } else if base.is_dir() {
+        let folder = Folder(base.canonicalize().map_err(|error| cannot_read(base, &error))?);
+        sources_in_folder(&folder, "", base)?;
+        checkout.before = Some(Rc::new(folder));
+        return Ok(None);
+    } else if base.exists() {
+        file(base, slashed(Path::new(base.file_name().unwrap_or_default())), Origin::Base)?
+    } else {
+        let found =
+            repository.ok_or_else(|| "git finds no repository here".into()).and_then(|top| git::revisions(top, &name));
+        let found = found.map_err(|why| format!("--base {name} is no file or folder, and {why}."))?;
+        (checkout.before, checkout.merge_base) = (Some(found.base), found.merge_base);
+        return Ok(None);
+    };
+    Ok(Some(File { origin: Origin::Base, ..earlier }))
+}
+
+fn repository_around(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
 
 /// The full path of a folder or an ordinary file; a link to a file keeps its own name.
@@ -56,80 +118,29 @@ fn locate(input: &Path) -> Option<PathBuf> {
     }
 }
 
-fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
+fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Option<PathBuf> {
     let folders = paths.filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() });
     let shared = |a: PathBuf, b: PathBuf| a.iter().zip(&b).take_while(|(a, b)| a == b).map(|(part, _)| part).collect();
-    folders.map(Path::to_path_buf).reduce(shared).unwrap_or_default()
+    folders.map(Path::to_path_buf).reduce(shared)
 }
 
-/// The sources in a folder, and the files that their functions read, each named as if the folder were `name`.
-fn sources_in(folder: &Path, name: &Path, expressions: &[String]) -> Result<Vec<File>, String> {
-    let is_source = |path: &PathBuf| paths::is_source_path(&slashed(path));
-    let mut found = files_in(folder, |cache| cache == TERRAGRUNT_CACHE)?;
-    if !found.iter().any(is_source) {
-        found = files_in(folder, |_| true)?;
-    }
-    let (sources, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_source);
-    if sources.is_empty() {
-        return Err(format!("The folder {} holds no .tf files. Name a plan or a state as a file.", folder.display()));
-    }
-    let read = |path: &PathBuf| file(&folder.join(path), &name.join(path), Origin::AmongSources);
-    let mut files = sources.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    let typed = [File::new("expressions.tf", expressions.join("\n"))];
-    let (companions, asked) = (Companions::named_in(&files), Companions::named_in(&typed));
-    let lists = |file: &File| {
-        ["fileset(", "fileexists("].iter().any(|call| String::from_utf8_lossy(&file.bytes).contains(call))
-    };
-    if files.iter().chain(&typed).any(lists) {
-        let listing: String = sources.iter().chain(&others).map(|path| slashed(path) + "\n").collect();
-        files.push(File { origin: Origin::Listing, ..File::new(slashed(name), listing) });
-    }
-    let is_small = |path: &PathBuf| folder.join(path).metadata().is_ok_and(|it| it.len() <= LARGEST_COMPANION as u64);
-    for path in &others {
-        let is_read = companions.includes(&slashed(path));
-        if (is_read || asked.includes(&slashed(path))) && is_small(path) {
-            files.extend(read(path).map(|file| if is_read { file } else { File { origin: Origin::Asked, ..file } }));
-        }
-    }
-    Ok(files)
+/// `given` is the folder as the user named it.
+fn sources_in(disk: &Folder, folder: &str, given: &Path) -> Result<Vec<File>, String> {
+    let sources = sources_in_folder(disk, folder, given)?.into_iter().filter(|path| paths::is_source_path(path));
+    sources.map(|path| file(&disk.0.join(&path), path, Origin::AmongSources)).collect()
 }
 
-/// Paths from `folder`, in order. Each of Terragrunt's caches may hold a whole repository, so only some are entered.
-fn files_in(folder: &Path, enters_cache: fn(&Path) -> bool) -> Result<Vec<PathBuf>, String> {
-    let (mut files, mut pending, mut seen) = (Vec::new(), vec![PathBuf::new()], HashSet::new());
-    while let Some(inner) = pending.pop() {
-        let here = folder.join(&inner);
-        // Links may lead in a circle.
-        if !seen.insert(here.canonicalize().map_err(|error| cannot_read(&here, &error))?) {
-            continue;
+/// The paths of the sources, and of Terragrunt's files. The cache of a unit stands in for a module that is elsewhere.
+fn sources_in_folder(disk: &dyn Disk, folder: &str, given: &Path) -> Result<Vec<String>, String> {
+    let cache = paths::join(folder, TERRAGRUNT_CACHE);
+    let mut found = paths::walk(disk, folder, |inner| inner == cache || paths::may_hold_sources(inner));
+    found.retain(|path| paths::is_source_path(path) || path.ends_with(".hcl"));
+    match fs::read_dir(given) {
+        Err(error) => Err(cannot_read(given, &error)),
+        _ if found.is_empty() => {
+            Err(format!("The folder {} holds no .tf files. Name a plan or a state as a file.", given.display()))
         }
-        let entries = match fs::read_dir(&here) {
-            Ok(entries) => entries,
-            Err(error) if inner.as_os_str().is_empty() => return Err(cannot_read(folder, &error)),
-            Err(_) => continue,
-        };
-        for entry in entries.flatten() {
-            let path = inner.join(entry.file_name());
-            if entry.path().is_dir() {
-                let is_wanted =
-                    if path.ends_with(TERRAGRUNT_CACHE) { enters_cache(&path) } else { may_hold_sources(&path) };
-                pending.extend(is_wanted.then_some(path));
-            } else if entry.path().is_file() {
-                files.push(path);
-            }
-        }
-    }
-    files.order();
-    Ok(files)
-}
-
-fn may_hold_sources(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let in_cache = folder.parent().is_some_and(|parent| parent.ends_with(".terraform"));
-    if in_cache {
-        name == "modules"
-    } else {
-        name == ".terraform" || !(name.starts_with('.') || name == "node_modules")
+        _ => Ok(found),
     }
 }
 
@@ -145,9 +156,9 @@ fn standard_input() -> Result<File, String> {
     Ok(File { origin: Origin::Named, ..File::new("stdin", bytes) })
 }
 
-fn file(path: &Path, name: &Path, origin: Origin) -> Result<File, String> {
+fn file(path: &Path, name: String, origin: Origin) -> Result<File, String> {
     let bytes = fs::File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()));
-    Ok(File { name: slashed(name), bytes: bytes.map_err(|error| cannot_read(path, &error))?.into(), origin })
+    Ok(File { name, bytes: bytes.map_err(|error| cannot_read(path, &error))?.into(), origin })
 }
 
 fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {

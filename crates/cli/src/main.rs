@@ -1,23 +1,25 @@
 //! The `whyplan` program.
 
 mod arguments;
-mod base;
+mod folder;
 mod gate;
+mod git;
 mod inputs;
 mod repository;
 mod viewer;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Colour, Command, Form, ReportFlags, ValueForm};
 use clap::{CommandFactory, Parser};
+use inputs::Inputs;
 use repository::Repository;
 use whyplan_model::store::Values;
 use whyplan_protocol::Format;
 use whyplan_report::{Analysis, inert};
-use whyplan_session::{File, PlanFlags, Refusal, Session};
+use whyplan_session::{PlanFlags, Refusal, Session};
 
 const MATCHED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -31,23 +33,23 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
-        Command::Explain { inputs, base, report } => {
-            return tell(Session::open(read(&inputs, base.as_deref())?, &mut |_| {}), &inputs, report);
+        Command::Explain { inputs, base, var_files, report } => {
+            let inputs = inputs::read(&inputs::or_found(inputs)?, &var_files, base.as_deref())?;
+            let repository = Repository::around(&inputs);
+            return tell(Session::open_in(&inputs.checkout, inputs.files, &mut |_| {}), &repository, report);
         }
         Command::Predict { baseline, sources, base, variables, var_files, replace, report } => {
-            let inputs = [vec![baseline], sources].concat();
-            let mut files = inputs::read(&[&inputs[..], &var_files].concat(), &[])?;
-            let var_files = files[files.len() - var_files.len()..].iter().map(|file| file.name.clone()).collect();
-            files.extend(base.map(|base| base::read(&base, &inputs)).transpose()?.unwrap_or_default());
-            return tell(Session::predict(files, &PlanFlags { variables, var_files, replace }), &inputs, report);
+            let inputs = inputs::read(&[vec![baseline], sources].concat(), &var_files, base.as_deref())?;
+            let (repository, flags) = (Repository::around(&inputs), PlanFlags { variables, replace });
+            return tell(Session::predict(&inputs.checkout, inputs.files, &flags), &repository, report);
         }
-        Command::Eval { inputs, expressions, module, format, unvouched_values } => {
+        Command::Eval { inputs, expressions, module, var_files, format, unvouched_values } => {
             let values = if unvouched_values { Values::All } else { Values::Vouched };
-            let latest = open(inputs::read(&inputs, &expressions)?, values)?
-                .analysis()
-                .plans()
-                .last()
-                .ok_or("The input holds no plan.")?;
+            let mut inputs = inputs::read(&inputs, &var_files, None)?;
+            inputs.checkout.expressions.clone_from(&expressions);
+            let analysis = open(inputs, values)?.analysis();
+            analysis.bundle().warnings.iter().for_each(|warning| complain(&warning.to_string()));
+            let latest = analysis.plans().last().ok_or("The input holds no plan.")?;
             let text = match format {
                 ValueForm::Text => latest.evaluate_as_text(&module, &expressions),
                 ValueForm::Json => latest.evaluate_as_json(&module, &expressions),
@@ -56,13 +58,13 @@ fn run(command: Command) -> Result<ExitCode, String> {
         }
         Command::Redact { inputs, output } => {
             // It replaces every value anyway.
-            let session = open(read(&inputs, None)?, Values::All)?;
+            let session = open(inputs::read(&inputs, &[], None)?, Values::All)?;
             let redacted = session.export(None, Format::RedactedPlan, None).map_err(|why| why.to_string())?;
             write(&redacted.text, output.as_deref())?;
         }
-        Command::Html { inputs, base, values, output } => {
+        Command::Html { inputs, base, var_files, values, output } => {
             let viewer = viewer::Viewer::built_in()?;
-            let session = open(read(&inputs, base.as_deref())?, values.into())?;
+            let session = open(inputs::read(&inputs::or_found(inputs)?, &var_files, base.as_deref())?, values.into())?;
             write(&viewer.holding(&session.html_payload()), output.as_deref())?;
         }
         Command::Completions { shell } => {
@@ -74,17 +76,16 @@ fn run(command: Command) -> Result<ExitCode, String> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn tell(session: Result<Session, Refusal>, inputs: &[PathBuf], flags: ReportFlags) -> Result<ExitCode, String> {
+fn tell(session: Result<Session, Refusal>, repository: &Repository, flags: ReportFlags) -> Result<ExitCode, String> {
     let ReportFlags { values, format, fail_on, accept, color, output } = flags;
     let session = kept(session, values.into())?;
     session.accept(&accept);
-    write(&report(session, format, inputs, is_coloured(color, output.as_deref()))?, output.as_deref())?;
+    write(&report(session, format, repository, is_coloured(color, output.as_deref()))?, output.as_deref())?;
     if fail_on.is_empty() { Ok(ExitCode::SUCCESS) } else { judge(session.analysis(), &fail_on) }
 }
 
-fn report(session: &Session, form: Form, inputs: &[PathBuf], is_coloured: bool) -> Result<String, String> {
-    let (analysis, repository) = (session.analysis(), Repository::around(inputs));
-    let locate = |plan: usize, name: &str| repository.path_of(&analysis.bundle().plans[plan].name, name);
+fn report(session: &Session, form: Form, repository: &Repository, is_coloured: bool) -> Result<String, String> {
+    let (analysis, locate) = (session.analysis(), |name: &str| repository.path_of(name));
     match form {
         Form::Text if is_coloured => Ok(whyplan_report::coloured(analysis)),
         Form::Text => export(session, Format::Text),
@@ -107,15 +108,8 @@ fn judge(analysis: &Analysis, fail_on: &[String]) -> Result<ExitCode, String> {
     Ok(ExitCode::from(MATCHED))
 }
 
-fn read(inputs: &[PathBuf], base: Option<&Path>) -> Result<Vec<File>, String> {
-    let beside = if base.is_some() { inputs::value_files_beside(inputs) } else { Vec::new() };
-    let mut files = inputs::read(&[inputs, &beside].concat(), &[])?;
-    files.extend(base.map(|base| base::read(base, inputs)).transpose()?.unwrap_or_default());
-    Ok(files)
-}
-
-fn open(files: Vec<File>, values: Values) -> Result<&'static mut Session, String> {
-    kept(Session::open(files, &mut |_| {}), values)
+fn open(inputs: Inputs, values: Values) -> Result<&'static mut Session, String> {
+    kept(Session::open_in(&inputs.checkout, inputs.files, &mut |_| {}), values)
 }
 
 /// The session is never freed: that would take a noticeable share of the run on a large plan.

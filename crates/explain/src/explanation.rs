@@ -286,6 +286,8 @@ pub enum Outside {
     ProviderUpgrade,
     /// An earlier change of the sources was never applied.
     Unapplied,
+    /// The base has an edit that the branch lacks, so this plan would undo it.
+    Behind,
     /// A taint, a flag such as `-replace`, or a function that gives a new result in every plan.
     Run,
 }

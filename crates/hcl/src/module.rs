@@ -87,6 +87,7 @@ fn variable(mut body: Body, span: Span) -> Variable {
     Variable {
         default: body.take("default"),
         setting: None,
+        is_setting_checked: false,
         sensitive: body.is_true("sensitive") || body.is_true("ephemeral"),
         constraint: body.take("type").map(|constraint| constraint.expr),
         validations,

@@ -27,19 +27,18 @@ pub enum Origin {
     AmongSources,
     /// The sources from before the edit: a file of their folder, an archive, an earlier saved plan, or a diff.
     Base,
-    /// Beside the sources, and named by an expression that the user asks the value of.
-    Asked,
-    /// Stands for a folder of sources, and holds the name of each file in it, a line for each.
-    Listing,
-    /// The same for the sources from before.
-    BaseListing,
     /// Taken as found if other files share its top folder, and else as named.
     Unstated,
 }
 
 impl Origin {
     pub(crate) fn is_in_folder(self) -> bool {
-        matches!(self, Origin::Found | Origin::AmongSources | Origin::Asked)
+        matches!(self, Origin::Found | Origin::AmongSources)
+    }
+
+    /// Others may lie beside it.
+    pub(crate) fn is_single(self) -> bool {
+        matches!(self, Origin::Named | Origin::Dropped)
     }
 }
 

@@ -9,49 +9,56 @@ use whyplan_secrets::sweep;
 use crate::base::Earlier;
 use crate::progress::Progress;
 use crate::recognise::{self, Contents};
-use crate::sources::Sources;
-use crate::{File, Intake, Origin, Refusal, destroy_plan, error_places, gaps, is_base, joining};
+use crate::sources::{Sources, proposed};
+use crate::tree::{Checkout, Tree};
+use crate::{File, Intake, Refusal, destroy_plan, error_places, gaps, is_base, joining, terragrunt};
 
 /// What `terraform plan` takes as flags.
 #[derive(Clone, Debug, Default)]
 pub struct PlanFlags {
     /// Each name with its value as `-var` spells it. They win over all files.
     pub variables: Vec<(String, String)>,
-    /// The names of some of the files, the weakest first.
-    pub var_files: Vec<String>,
     pub replace: Vec<String>,
 }
 
 /// Loads the plans that `predict` makes of each baseline. Their values go through the search for secrets as any do.
 pub fn load_predicted(
     files: Vec<File>,
+    checkout: &Checkout,
     flags: &PlanFlags,
     predict: fn(&Bundle, &Plan, &Proposal) -> Plan,
 ) -> Result<Bundle, Refusal> {
     let mut intake = Intake::default();
     let replace = flags.replace.iter().map(|it| address(it)).collect::<Result<Vec<_>, _>>()?;
     let (earlier, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_base);
-    let (listings, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|it| it.origin == Origin::Listing);
-    let Contents { plans, sources, companions, other_runs, .. } =
-        recognise::read(files, &mut intake, &mut Progress::new(&mut |_| {}))?;
+    let tree = Tree::now(checkout);
+    let has_units = files.iter().any(|file| file.name.ends_with(terragrunt::FILE));
+    let Contents { plans, sources, other_runs, leftovers } =
+        recognise::read(files, (&tree, checkout), &mut intake, &mut Progress::new(&mut |_| {}))?;
     let mut baselines = joining::join(plans, &other_runs, true, &mut intake);
-    check_baselines(&baselines, !earlier.is_empty())?;
-    let sources = Sources::read(sources, &mut intake).unwrap_or_default();
-    let sources = sources.with_companions(companions, &mut intake).with_listings(&listings);
-    let earlier = if earlier.is_empty() { None } else { Some(Earlier::read(earlier, &mut intake)?) };
+    let earlier = Earlier::read(earlier, (&tree, checkout), &mut intake)?;
+    check_baselines(&baselines, earlier.is_some())?;
+    let sources = Sources::read(sources, &tree, &mut intake);
+    let sources = sources.or_else(|| (has_units || !checkout.folders.is_empty()).then(Sources::default));
+    if sources.is_some() {
+        terragrunt::add_to_plans(&tree, &mut baselines, &mut intake);
+    }
     gaps::note(&baselines, &mut intake.ledger);
 
     let mut predicted = Vec::new();
     for baseline in &mut baselines {
         destroy_plan::detect(baseline);
-        let (mut edited, var_files) = sources.proposed_for(baseline, &flags.var_files, &mut intake).map_err(Refusal)?;
+        let mut edited = proposed::of(baseline, sources.as_ref(), &tree, &checkout.var_file_paths(), &mut intake)
+            .map_err(Refusal)?;
         let unusable = |why| Refusal(prose!["The sources from before cannot be used: ", why]);
         match &earlier {
             Some(earlier) if baseline.form == Form::State => {
-                let base = earlier.applied(&mut edited, &var_files, &mut intake).map_err(unusable)?;
+                let base = earlier.applied(&tree, &mut edited, &mut intake).map_err(unusable)?;
                 (baseline.config, baseline.variables) = (Some(Rc::new(base.config)), base.variables);
             }
-            Some(earlier) => baseline.base = Some(Rc::new(earlier.base_of(baseline, &mut intake).map_err(unusable)?)),
+            Some(earlier) => {
+                baseline.base = Some(Rc::new(earlier.base_of(&tree, baseline, &mut intake).map_err(unusable)?))
+            }
             None => {}
         }
         set_variables(&flags.variables, &mut edited)?;
@@ -74,6 +81,7 @@ pub fn load_predicted(
         error_places::settle(&mut plan);
         predicted.push(plan);
     }
+    leftovers.settle(&tree, &mut intake)?;
     Ok(intake.into_bundle(predicted))
 }
 
@@ -126,6 +134,10 @@ fn set_variables(flags: &[(String, String)], plan: &mut Plan) -> Result<(), Refu
         let fault =
             || Refusal(prose!["The value for ", code(format!("var.{name}")), " must be written as in a .tfvars file."]);
         plan.variables.insert(name.as_str().into(), value.ok_or_else(fault)?);
+        let root = plan.config.as_mut().and_then(|config| Rc::make_mut(config).modules.get_mut(""));
+        if let Some(variable) = root.and_then(|root| Rc::make_mut(root).variables.get_mut(name.as_str())) {
+            variable.is_setting_checked = false;
+        }
     }
     Ok(())
 }

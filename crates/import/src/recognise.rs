@@ -12,9 +12,9 @@ use whyplan_secrets::sweep;
 use crate::archive::{self, Allowance, Packing};
 use crate::fault::{Fault, Limit};
 use crate::limits::{DEEPEST_ARCHIVE, MOST_BYTES, MOST_MEMBERS};
-use crate::paths::{self, Companions, LARGEST_COMPANION};
 use crate::progress::Progress;
-use crate::{File, Intake, Origin, Refusal, json, saved, sources};
+use crate::tree::{Checkout, Tree};
+use crate::{File, Intake, Origin, Refusal, json, paths, saved, sources, terragrunt};
 
 /// Bytes of a text that is tried as HCL though its name does not say so. Trying a huge log would take seconds.
 const LARGEST_UNNAMED_SOURCE: usize = 4_000_000;
@@ -25,29 +25,75 @@ pub struct Contents {
     /// States too, in the order of the files.
     pub plans: Vec<Plan>,
     pub sources: Vec<File>,
-    /// Files that the sources read.
-    pub companions: Vec<File>,
     /// The plans, by name, that are no other form of any other plan.
     pub other_runs: FxHashSet<String>,
-    /// Of the first file that was chosen by itself and is nothing of ours.
-    pub stray: Option<Refusal>,
+    pub leftovers: Leftovers,
 }
 
-pub fn read(mut files: Vec<File>, intake: &mut Intake, progress: &mut Progress) -> Result<Contents, Refusal> {
+/// The files that are no plan and no source. Whether that matters depends on whether the sources read them.
+#[derive(Default)]
+pub struct Leftovers {
+    /// Each with its name and its path.
+    faults: Vec<([String; 2], Origin, Fault)>,
+    /// Of the files that held a plan.
+    plan_endings: FxHashSet<String>,
+    /// What the first of them says that was chosen by itself and is of no use alone.
+    stray: Option<Refusal>,
+    has_plan: bool,
+}
+
+/// Also adds each file to `tree`.
+pub fn read(
+    mut files: Vec<File>,
+    (tree, checkout): (&Tree, &Checkout),
+    intake: &mut Intake,
+    progress: &mut Progress,
+) -> Result<Contents, Refusal> {
     if files.len() > MOST_MEMBERS {
         return Err(Fault::OverLimit(Limit::Members).refusal("The input"));
     }
     settle_origins(&mut files);
-    let mut reader = Reader {
-        intake,
-        progress,
-        allowance: Allowance::default(),
-        contents: Contents::default(),
-        faults: Vec::new(),
-        plan_endings: FxHashSet::default(),
-    };
+    let mut reader =
+        Reader { tree, checkout, intake, progress, allowance: Allowance::default(), contents: Contents::default() };
     reader.together(files, 0)?;
-    reader.finish()
+    let mut contents = reader.contents;
+    contents.leftovers.has_plan = contents.plans.iter().any(|plan| plan.form != Form::State);
+    Ok(contents)
+}
+
+impl Leftovers {
+    /// Call it once the sources have read what they need. Returns the refusal of a file that is nothing of ours.
+    pub fn settle(mut self, tree: &Tree, intake: &mut Intake) -> Result<Option<Refusal>, Refusal> {
+        for ([name, path], origin, fault) in std::mem::take(&mut self.faults) {
+            let may_be_plan = match fault {
+                Fault::OtherText | Fault::OtherJson => paths::is_named_plan(&name),
+                _ if fault.is_opaque() => self.is_named_like_a_plan(&name),
+                _ => !fault.is_foreign(),
+            };
+            // A path in the sources must not hide a plan from the gate.
+            if tree.is_used(&path) && (fault.is_foreign() || fault.is_opaque()) {
+                intake.ledger.add(&name, Outcome::Read, "is read by a function in the sources.");
+            } else if origin == Origin::AmongSources && !paths::is_source_path(&name) {
+                intake.ledger.add(&name, Outcome::Irrelevant, "is no source, in a folder given for its sources.");
+            } else if origin == Origin::Named || may_be_plan && !self.has_plan {
+                return Err(fault.refusal(&name));
+            } else if may_be_plan {
+                intake.leave_out(&name, fault.note());
+            } else {
+                intake.ledger.add(&name, Outcome::Irrelevant, fault.note());
+                self.stray = self.stray.or((!origin.is_in_folder()).then(|| fault.refusal(&name)));
+            }
+        }
+        Ok(self.stray)
+    }
+
+    /// A redirection leaves an empty file where planning failed. That of standard error is empty where it did not.
+    fn is_named_like_a_plan(&self, path: &str) -> bool {
+        let name = paths::file_name(path).to_lowercase();
+        (name.contains("plan") || self.plan_endings.contains(paths::ending(&name)))
+            && !name.starts_with('.')
+            && !["stderr", "error", ".err"].iter().any(|word| name.contains(word))
+    }
 }
 
 fn settle_origins(files: &mut [File]) {
@@ -60,14 +106,12 @@ fn settle_origins(files: &mut [File]) {
 }
 
 struct Reader<'a, 'p> {
+    tree: &'a Tree,
+    checkout: &'a Checkout,
     intake: &'a mut Intake,
     progress: &'a mut Progress<'p>,
     allowance: Allowance,
     contents: Contents,
-    /// Of files that need not stop the rest from being read.
-    faults: Vec<(String, Origin, Fault)>,
-    /// Of the files that held a plan.
-    plan_endings: FxHashSet<String>,
 }
 
 /// A file's own fault, or one inside it that ends the reading.
@@ -87,7 +131,12 @@ impl Reader<'_, '_> {
     fn together(&mut self, files: Vec<File>, depth: usize) -> Result<(), Refusal> {
         let total: f32 = files.iter().map(|file| file.bytes.len() as f32).sum();
         let has_sources = files.iter().any(|file| paths::is_source_path(&file.name));
-        let companions = if files.len() > 1 { Companions::named_in(&files) } else { Companions::default() };
+        let has_units = files
+            .iter()
+            .any(|file| paths::file_name(&file.name).starts_with("terragrunt.") && file.name.ends_with(".hcl"));
+        files
+            .iter()
+            .for_each(|file| self.tree.add(&self.path_of(&file.name), file.bytes.clone(), file.origin.is_single()));
         for file in files {
             if depth == 0 {
                 self.progress.start_file(file.bytes.len() as f32 / total.max(1.0));
@@ -96,61 +145,37 @@ impl Reader<'_, '_> {
             let is_source = paths::is_source_path(&name);
             if origin.is_in_folder() && paths::is_foreign(&name) {
                 self.intake.ledger.add(name, Outcome::Irrelevant, "belongs to another tool.");
-            } else if !is_source && (origin == Origin::Asked || companions.includes(&name)) && self.companion(&file) {
-                self.intake.ledger.add(name, Outcome::Read, "is read by a function in the sources.");
-            } else if matches!(origin, Origin::AmongSources | Origin::Asked) && !is_source {
-                self.intake.ledger.add(name, Outcome::Irrelevant, "is no source, in a folder given for its sources.");
+            } else if !is_source && has_units && name.ends_with(".hcl") && !sources::is_misnamed_plan(&file.bytes) {
+                self.intake.ledger.add(name, Outcome::Read, "is one of Terragrunt's files.");
+            } else if origin == Origin::AmongSources && !is_source {
+                self.leave(name, origin, Fault::OtherText);
+            } else if origin.is_in_folder() && is_source && name.contains(terragrunt::CACHE) && has_units {
+                self.intake.ledger.add(name, Outcome::Irrelevant, "is a copy in Terragrunt's cache.");
             } else if origin == Origin::Found && has_sources && !is_source && paths::is_aside(&name) {
                 self.intake.ledger.add(name, Outcome::Irrelevant, "is a manual, a backup or a cache of the sources.");
             } else {
                 match self.file(file, depth) {
                     Ok(()) => {}
                     Err(Stop::Refused(refusal)) => return Err(refusal),
-                    Err(Stop::Fault(fault)) if origin == Origin::Named || matches!(fault, Fault::OverLimit(_)) => {
+                    Err(Stop::Fault(fault @ Fault::OverLimit(_))) => return Err(fault.refusal(&name)),
+                    Err(Stop::Fault(fault)) if origin == Origin::Named && !fault.is_foreign() => {
                         return Err(fault.refusal(&name));
                     }
-                    Err(Stop::Fault(fault)) => self.faults.push((name, origin, fault)),
+                    Err(Stop::Fault(fault)) => self.leave(name, origin, fault),
                 }
             }
         }
         Ok(())
     }
 
-    /// A path in the sources must not hide a plan from the gate.
-    fn companion(&mut self, file: &File) -> bool {
-        let is_fit = file.bytes.len() <= LARGEST_COMPANION
-            && str::from_utf8(&file.bytes).is_ok()
-            && (file.origin == Origin::AmongSources || !sources::is_misnamed_plan(&file.bytes));
-        self.contents.companions.extend(is_fit.then(|| file.clone()));
-        is_fit
+    fn path_of(&self, name: &str) -> String {
+        let known = [name.to_owned(), format!("{name}.gz")].into_iter().find_map(|it| self.checkout.paths.get(&it));
+        sources::names::normalise(known.map_or(name, String::as_str))
     }
 
-    fn finish(mut self) -> Result<Contents, Refusal> {
-        let has_plan = self.contents.plans.iter().any(|plan| plan.form != Form::State);
-        for (name, origin, fault) in std::mem::take(&mut self.faults) {
-            let may_be_plan = match fault {
-                Fault::OtherText | Fault::OtherJson => paths::is_named_plan(&name),
-                _ if fault.is_opaque() => self.is_named_like_a_plan(&name),
-                _ => !fault.is_foreign(),
-            };
-            if may_be_plan && !has_plan {
-                return Err(fault.refusal(&name));
-            } else if may_be_plan {
-                self.intake.leave_out(&name, fault.note());
-            } else {
-                self.intake.ledger.add(&name, Outcome::Irrelevant, fault.note());
-                self.contents.stray = self.contents.stray.or((!origin.is_in_folder()).then(|| fault.refusal(&name)));
-            }
-        }
-        Ok(self.contents)
-    }
-
-    /// A redirection leaves an empty file where planning failed. That of standard error is empty where it did not.
-    fn is_named_like_a_plan(&self, path: &str) -> bool {
-        let name = paths::file_name(path).to_lowercase();
-        (name.contains("plan") || self.plan_endings.contains(paths::ending(&name)))
-            && !name.starts_with('.')
-            && !["stderr", "error", ".err"].iter().any(|word| name.contains(word))
+    fn leave(&mut self, name: String, origin: Origin, fault: Fault) {
+        let path = self.path_of(&name);
+        self.contents.leftovers.faults.push(([name, path], origin, fault));
     }
 
     fn file(&mut self, file: File, depth: usize) -> Result<(), Stop> {
@@ -168,8 +193,8 @@ impl Reader<'_, '_> {
                 if !saved::is_saved_plan(&members) {
                     return self.archive(&file, members, depth);
                 }
-                let plan = saved::read(&file.name, members, self.intake).map_err(Fault::SavedPlan)?;
-                self.keep(&file, vec![plan]);
+                let plan = saved::read(&file.name, self.path_of(&file.name), members, self.tree, self.intake);
+                self.keep(&file, vec![plan.map_err(Fault::SavedPlan)?]);
                 Ok(())
             }
             Some(Packing::Tar) => {
@@ -182,12 +207,13 @@ impl Reader<'_, '_> {
     }
 
     fn archive(&mut self, archive: &File, members: Vec<File>, depth: usize) -> Result<(), Stop> {
-        let (count, faults) = (members.len(), self.faults.len());
+        let (count, faults) = (members.len(), self.contents.leftovers.faults.len());
         let held = |reader: &Self| reader.contents.plans.len() + reader.contents.sources.len();
         let before = held(self);
         self.together(members, depth + 1).map_err(Stop::Refused)?;
-        let is_idle = |(name, _, fault): &(String, Origin, Fault)| fault.is_foreign() && !paths::is_named_plan(name);
-        if held(self) == before && self.faults[faults..].iter().all(is_idle) {
+        let is_idle =
+            |([name, _], _, fault): &([String; 2], Origin, Fault)| fault.is_foreign() && !paths::is_named_plan(name);
+        if held(self) == before && self.contents.leftovers.faults[faults..].iter().all(is_idle) {
             return Err(Fault::EmptyArchive.into());
         }
         let note = format!("is an archive of {}.", counted(count, "file"));
@@ -228,7 +254,7 @@ impl Reader<'_, '_> {
         if Schemas::is_printed(text) {
             self.intake.schemas.add_printed(text).map_err(|line| Fault::DamagedSchemas { line })?;
             self.intake.ledger.add(&file.name, Outcome::Read, "holds the schemas of providers.");
-            self.contents.stray.get_or_insert_with(|| {
+            self.contents.leftovers.stray.get_or_insert_with(|| {
                 Fault::Lookalike("the output of terraform providers schema").refusal(&file.name)
             });
             return Ok(());
@@ -260,7 +286,7 @@ impl Reader<'_, '_> {
         if plans.is_empty() {
             return Err(found.broken.unwrap_or(Fault::OtherText));
         }
-        self.faults.extend(found.broken.map(|fault| (file.name.clone(), file.origin, fault)));
+        found.broken.into_iter().for_each(|fault| self.leave(file.name.clone(), Origin::Found, fault));
         self.keep(&file, plans);
         Ok(())
     }
@@ -301,12 +327,13 @@ impl Reader<'_, '_> {
         };
         self.intake.ledger.add(&file.name, Outcome::Read, note);
         if plans.iter().any(|plan| !matches!(plan.form, Form::State | Form::Sources)) {
-            self.plan_endings.insert(paths::ending(&file.name).to_lowercase());
+            self.contents.leftovers.plan_endings.insert(paths::ending(&file.name).to_lowercase());
         }
         if file.origin == Origin::AnotherRun {
             self.contents.other_runs.extend(plans.iter().map(|plan| plan.name.clone()));
         }
-        self.contents.plans.extend(plans);
+        let path = self.path_of(&file.name);
+        self.contents.plans.extend(plans.into_iter().map(|plan| Plan { path: path.clone(), ..plan }));
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use whyplan_model::{
     Access, Argument, Body, Condition, Config, Expr, ExprKind, Fidelity, Module, ModuleCall, Repeat, Span, Str, Target,
-    qualified,
+    is_decoded_local, qualified,
 };
 
 use crate::functions::{is_impure, reads_files};
@@ -186,6 +186,10 @@ impl<'c> Graph<'c> {
             let of_module = found.filter(|_| matches!(target, Target::Module(_)));
             may_read.extend(of_module.and_then(|output| self.find(self.nodes[output].call, Part::Outputs)));
             needs.extend(found);
+        }
+        if self.nodes[node].reads_files {
+            let locals = self.calls[0].module.into_iter().flat_map(|root| root.locals.keys());
+            needs.extend(locals.filter(|it| is_decoded_local(it)).filter_map(|it| self.find(0, Part::Local(it))));
         }
         self.nodes[node].needs = needs;
         may_read

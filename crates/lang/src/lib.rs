@@ -15,7 +15,7 @@ mod world;
 pub use agreement::{Agreement, agreement, locate, may_be_respelt};
 pub use eval::{Env, Evaluator, Program, Scope, ScopeId, constant, expression_of, writes};
 pub use fault::Fault;
-pub use functions::{FileRequest, Host, is_function};
+pub use functions::{FileRequest, Host, decoded_file, is_function, matching_glob};
 pub use graph::{Call, Caller, Graph, Node, Part, reference};
 pub use patches::{ExprKey, Patch, Patches};
 pub use trace::{Found, Trail, trace};

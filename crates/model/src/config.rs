@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, DocumentId, Expr, Path, Reference, Span, Str, Value};
+use crate::{Address, DocumentId, Expr, Path, Reference, Span, Str, Value, Whereabouts};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,10 +18,13 @@ pub struct Config {
     pub folders: BTreeMap<String, String>,
     /// What `file` and `templatefile` can read, by the path from the root module.
     pub files: BTreeMap<String, DocumentId>,
-    /// The paths of all files below the root module, read or not. Empty unless its folder was listed.
-    pub listing: BTreeSet<String>,
+    /// The paths that match each pattern of `fileset`, and each path of `fileexists`, as far as that is known.
+    #[serde(skip)]
+    pub searches: BTreeMap<String, BTreeSet<String>>,
     /// The versions that the lock file selects, by the provider's address without its host.
     pub provider_versions: BTreeMap<Str, Str>,
+    #[serde(skip)]
+    pub whereabouts: Whereabouts,
 }
 
 /// The configuration from before the edits.
@@ -32,6 +35,9 @@ pub struct Base {
     /// Values of root variables, where the base is an earlier plan.
     #[serde(serialize_with = "crate::store::fields::variables")]
     pub variables: BTreeMap<Str, Value>,
+    /// The sources at the commit from which the branch started, if the base has moved on since.
+    #[serde(skip)]
+    pub merge_base: Option<Box<Base>>,
 }
 
 /// Sources and variables that Terraform has not planned.
@@ -269,8 +275,11 @@ pub struct ModuleCall {
 #[serde(default)]
 pub struct Variable {
     pub default: Option<Argument>,
-    /// The line of a `.tfvars` file that gives a root variable its value.
+    /// The line of a `.tfvars` file, or the input of Terragrunt's, that gives a root variable its value.
     pub setting: Option<Argument>,
+    /// The setting is no constant, and was seen to give the plan's value.
+    #[serde(skip)]
+    pub is_setting_checked: bool,
     pub sensitive: bool,
     /// Its `type`, in which names are [`crate::ExprKind::Bound`].
     pub constraint: Option<Expr>,

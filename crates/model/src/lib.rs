@@ -15,6 +15,7 @@ mod plan;
 mod prose;
 pub mod store;
 mod value;
+mod whereabouts;
 
 pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};
 pub use config::{
@@ -34,6 +35,10 @@ pub use plan::{
 };
 pub use prose::{Part, Prose, code, counted};
 pub use value::{LazyValue, Map, Secret, Value};
+pub use whereabouts::{
+    Backend, Dependency, REPOSITORY, Whereabouts, added_local, decoded_local, is_added_local, is_decoded_local,
+    local_label, shown_path,
+};
 
 /// A string that needs no allocation when it is short, as most names and keys are.
 pub type Str = compact_str::CompactString;

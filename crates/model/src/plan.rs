@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use whyplan_providers::{Attribute, Schemas};
 
 use crate::{
-    Address, Background, Base, Config, Diagnostic, Documents, LazyValue, Ledger, Mode, Path, PathSet, Prose, Remark,
-    Secrets, Span, Step, Str, Value,
+    Address, Backend, Background, Base, Config, Diagnostic, Documents, LazyValue, Ledger, Mode, Path, PathSet, Prose,
+    Remark, Secrets, Span, Step, Str, Value,
 };
 
 /// Everything read from the files of one drop or one command.
@@ -35,6 +35,12 @@ impl Bundle {
 pub struct Plan {
     #[serde(serialize_with = "crate::store::fields::label")]
     pub name: String,
+    /// Of its file, from the folder from which the sources are named.
+    #[serde(skip)]
+    pub path: String,
+    /// Only a saved plan names it.
+    #[serde(skip)]
+    pub backend: Option<Backend>,
     pub form: Form,
     pub tool: Option<Tool>,
     /// When it was planned, in RFC 3339 and UTC.

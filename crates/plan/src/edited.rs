@@ -91,5 +91,5 @@ fn have_other_files(old: &Program, new: &Program) -> bool {
     let (before, now) = (&old.config.files, &new.config.files);
     before.len() != now.len()
         || before.iter().zip(now).any(|(a, b)| a.0 != b.0 || a.1 != b.1 && text(*a.1) != text(*b.1))
-        || old.config.listing != new.config.listing
+        || old.config.searches != new.config.searches
 }

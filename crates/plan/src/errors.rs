@@ -122,7 +122,7 @@ impl<'a> Walk<'a, '_> {
         let call = &self.graph.calls[self.graph.nodes[node].call].path;
         Some(match self.graph.nodes[node].part {
             Part::Variable(name) => qualified(call, &format!("var.{name}")),
-            Part::Local(name) => qualified(call, &format!("local.{name}")),
+            Part::Local(name) => qualified(call, &whyplan_model::local_label(name)),
             Part::Output(name) => qualified(call, &format!("output.{name}")),
             Part::Provider(name) => qualified(call, &format!("provider.{name}")),
             Part::Resource(name) => qualified(call, name),

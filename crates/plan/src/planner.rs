@@ -144,7 +144,7 @@ pub fn predict(bundle: &Bundle, baseline: &Plan, proposal: &Proposal) -> Plan {
     // A baseline with changes has edits of its own, which only its base can show.
     if baseline.base.is_none() && baseline.changes().next().is_none() {
         let config = baseline.config.as_deref().cloned().unwrap_or_default();
-        plan.base = Some(Rc::new(Base { config, variables: baseline.variables.clone() }));
+        plan.base = Some(Rc::new(Base { config, variables: baseline.variables.clone(), merge_base: None }));
     }
     Plan { config: Some(proposal.config.clone()), variables: proposal.variables.clone(), ..plan }
 }

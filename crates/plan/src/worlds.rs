@@ -11,8 +11,9 @@ const NO_CONFIG: &Config = &Config {
     modules: BTreeMap::new(),
     folders: BTreeMap::new(),
     files: BTreeMap::new(),
-    listing: std::collections::BTreeSet::new(),
+    searches: BTreeMap::new(),
     provider_versions: BTreeMap::new(),
+    whereabouts: whyplan_model::Whereabouts::NOWHERE,
 };
 
 /// What the evaluators of one plan borrow.

@@ -178,6 +178,7 @@ fn reason(outside: Outside) -> &'static str {
         Outside::Lookup => "a data source has a new answer",
         Outside::ProviderUpgrade => "likely from a provider upgrade",
         Outside::Unapplied => "likely an earlier change that was never applied",
+        Outside::Behind => "the branch is behind its base, and would undo a later edit there",
         Outside::Run => "from this run, not from the code",
     }
 }

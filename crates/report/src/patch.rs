@@ -32,7 +32,7 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
     let open = analysis.findings().iter().enumerate().filter(|&(id, _)| analysis.accepted(id).is_none());
     for (_, finding) in open.filter(|(_, finding)| analysis.patch_of(&finding.patch).is_some()) {
         // Two plans may each hold a copy of one file.
-        let path = |splice: &Splice| locate(finding.plan, &analysis.file_name(splice.span.document));
+        let path = |splice: &Splice| locate(&analysis.file_name(splice.span.document));
         let collides = |new: &Splice| {
             let collides_with = |old: &Splice| {
                 let is_same = (old.span.start, &old.text) == (new.span.start, &new.text);

@@ -6,7 +6,7 @@ use whyplan_import::is_base;
 use whyplan_model::{LedgerEntry, Outcome, Prose, counted, prose};
 use whyplan_protocol::{Capped, FileGroup, FileRow, Notice, Rearrangement, Remedy, Stage, Tone};
 
-use crate::{File, Origin, Refusal, Session, paths};
+use crate::{Checkout, File, Origin, Refusal, Session, paths};
 
 const MOST_ROWS: usize = 200;
 
@@ -73,7 +73,8 @@ impl Session {
 
     /// Exchanges two plans in time, until files are added.
     pub fn swap(&mut self, plans: (usize, usize), progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
-        *self = Session::read(self.files.clone(), [&self.swaps[..], &[plans]].concat(), progress)?;
+        *self =
+            Session::read(&Checkout::default(), self.files.clone(), [&self.swaps[..], &[plans]].concat(), progress)?;
         Ok(())
     }
 
@@ -117,6 +118,18 @@ impl Session {
         let remedy = || Remedy::Rearrange(Rearrangement::AnotherRun(entry.name.clone()));
         (entry.outcome == Outcome::Joined && is_own_file()).then(remedy)
     }
+}
+
+/// Without the name of a dropped folder that holds all the others, so that a patch applies inside it.
+pub(crate) fn named_from_top(files: &[File], checkout: &Checkout) -> Vec<File> {
+    let is_in_folder = |file: &File| matches!(file.origin, Origin::Found | Origin::AmongSources);
+    let mut tops = files.iter().filter(|it| is_in_folder(it)).map(|it| it.name.split_once('/').map(|(top, _)| top));
+    let top = tops.next().flatten().filter(|&top| checkout.now.is_none() && tops.all(|other| other == Some(top)));
+    let named = |file: &File| match top.filter(|_| is_in_folder(file)) {
+        Some(top) => File { name: file.name[top.len() + 1..].into(), ..file.clone() },
+        None => file.clone(),
+    };
+    files.iter().map(named).collect()
 }
 
 /// The gravest few, and a count of the rest.

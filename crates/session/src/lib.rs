@@ -10,7 +10,7 @@ mod snapshot;
 use std::rc::Rc;
 
 use whyplan_disclosure::AllowList;
-pub use whyplan_import::{File, MOST_BYTES, Origin, PlanFlags, Refusal, paths};
+pub use whyplan_import::{Checkout, Disk, File, MOST_BYTES, Origin, PlanFlags, Refusal, paths};
 use whyplan_model::Bundle;
 use whyplan_protocol::Stage;
 use whyplan_report::{Analysis, Drawing};
@@ -30,16 +30,26 @@ pub struct Session {
 impl Session {
     /// Reads and explains the files of one drop or one command.
     pub fn open(files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<Session, Refusal> {
-        Session::read(files, Vec::new(), progress)
+        Session::open_in(&Checkout::default(), files, progress)
     }
 
-    fn read(files: Vec<File>, swaps: Vec<(usize, usize)>, progress: &mut dyn FnMut(Stage)) -> Result<Session, Refusal> {
+    /// The same, with what their sources read taken from a checkout.
+    pub fn open_in(checkout: &Checkout, files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<Session, Refusal> {
+        Session::read(checkout, files, Vec::new(), progress)
+    }
+
+    fn read(
+        checkout: &Checkout,
+        files: Vec<File>,
+        swaps: Vec<(usize, usize)>,
+        progress: &mut dyn FnMut(Stage),
+    ) -> Result<Session, Refusal> {
         progress(Stage::Reading(0));
         let is_snapshot = files.iter().any(|file| snapshot::is_snapshot(&file.bytes));
         let mut bundle = match &files[..] {
             [only] if is_snapshot => snapshot::read(&only.bytes)?,
             _ if is_snapshot => return Err(Refusal(snapshot::STANDS_ALONE.into())),
-            _ => whyplan_import::load_with_progress(files.clone(), &mut |read| {
+            _ => whyplan_import::load_with_progress(files::named_from_top(&files, checkout), checkout, &mut |read| {
                 progress(Stage::Reading((read * 100.0) as u8))
             })?,
         };
@@ -49,9 +59,9 @@ impl Session {
     }
 
     /// Predicts and explains the plan of edited sources, from a saved plan or a state among the files.
-    pub fn predict(files: Vec<File>, flags: &PlanFlags) -> Result<Session, Refusal> {
+    pub fn predict(checkout: &Checkout, files: Vec<File>, flags: &PlanFlags) -> Result<Session, Refusal> {
         let analysis =
-            analyse(whyplan_import::load_predicted(files, flags, whyplan_plan::predict)?, false, &mut |_| {});
+            analyse(whyplan_import::load_predicted(files, checkout, flags, whyplan_plan::predict)?, false, &mut |_| {});
         Ok(Session { files: Vec::new(), swaps: Vec::new(), analysis, drawings: Vec::new() })
     }
 

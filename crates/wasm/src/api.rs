@@ -5,8 +5,9 @@ use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use whyplan_model::store::Values;
+use whyplan_model::{code, prose};
 use whyplan_protocol::Prose;
-use whyplan_session::{File, Origin, PlanFlags, Refusal, Session};
+use whyplan_session::{Checkout, File, Origin, PlanFlags, Refusal, Session};
 
 /// The report on the files whose names and contents are given, as plain objects. The last `earlier` of them are the
 /// sources from before the edit.
@@ -26,7 +27,14 @@ pub fn predict(
     replace: Vec<String>,
 ) -> Result<JsValue, JsValue> {
     let variables = variables.as_chunks().0.iter().map(|[name, value]| (name.clone(), value.clone())).collect();
-    report(Session::predict(files(names, contents, earlier), &PlanFlags { variables, var_files, replace }))
+    let files = files(names, contents, earlier);
+    let named = |name: &String| {
+        let file = files.iter().find(|file| file.name == *name && file.origin != Origin::Base);
+        file.cloned().ok_or_else(|| refusal(prose![code(name), " is not among the files."]))
+    };
+    let checkout =
+        Checkout { var_files: var_files.iter().map(named).collect::<Result<_, _>>()?, ..Checkout::default() };
+    report(Session::predict(&checkout, files, &PlanFlags { variables, replace }))
 }
 
 /// The values of expressions in a module instance of the last plan, as JSON.
@@ -37,7 +45,8 @@ pub fn evaluate(
     expressions: Vec<String>,
     module: &str,
 ) -> Result<String, JsValue> {
-    let session = masked(Session::open(files(names, contents, 0), &mut |_| {}))?;
+    let checkout = Checkout { expressions: expressions.clone(), ..Checkout::default() };
+    let session = masked(Session::open_in(&checkout, files(names, contents, 0), &mut |_| {}))?;
     let latest = session.analysis().plans().last().ok_or_else(|| refusal("The input holds no plan.".into()))?;
     latest.evaluate_as_json(module, &expressions).map_err(refusal)
 }

@@ -54,7 +54,8 @@ fn each_sarif_result_has_a_known_rule_and_a_place() {
     let ran = explain("sarif", DATABASE, &["--format", "sarif", "--accept", "data-loss"]);
     let log: Value = serde_json::from_str(&ran.stdout).unwrap();
     let (rules, results) = (&log["runs"][0]["tool"]["driver"]["rules"], log["runs"][0]["results"].as_array().unwrap());
-    let place = json!({"artifactLocation": {"uri": "a%2C%20b/main.tf"}, "region": {"startLine": 2, "endLine": 2}});
+    let region = json!({"startLine": 2, "endLine": 2, "startColumn": 13, "endColumn": 20});
+    let place = json!({"artifactLocation": {"uri": "a%2C%20b/main.tf"}, "region": region});
     for result in results {
         assert!(rules.as_array().unwrap().iter().any(|rule| rule["id"] == result["ruleId"]));
         assert_eq!(result["locations"][0]["physicalLocation"], place);

@@ -24,6 +24,8 @@ pub(crate) struct Draft {
     pub differences: Vec<usize>,
     /// Or else the old values that were worked out for it.
     pub old_values: Vec<OldValue>,
+    /// It is a data file as a whole, whose edits are told one by one as well.
+    pub is_told_by_parts: bool,
 }
 
 /// Takes back an edit that was replayed.
@@ -85,7 +87,20 @@ pub(crate) struct Alteration {
 impl Draft {
     pub fn new(what: What, names: Vec<String>, evidence: Proof) -> Draft {
         let (at, was, rivals, members, differences, old_values) = Default::default();
-        Draft { what, names, at, was, evidence, rivals, outside: None, hop: None, members, differences, old_values }
+        Draft {
+            what,
+            names,
+            at,
+            was,
+            evidence,
+            rivals,
+            outside: None,
+            hop: None,
+            members,
+            differences,
+            old_values,
+            is_told_by_parts: false,
+        }
     }
 
     pub fn with_members(self, symptoms: impl IntoIterator<Item = usize>) -> Draft {

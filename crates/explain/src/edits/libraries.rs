@@ -31,8 +31,12 @@ pub(super) fn is_within(inner: &str, outer: &str) -> bool {
 }
 
 pub(super) fn version_of(call: &ModuleCall) -> Option<&str> {
-    let pinned = || call.source.split_once("ref=").and_then(|(_, rest)| rest.split('&').next());
-    call.version.as_ref().and_then(|version| version.expr.as_literal()?.as_str()).or_else(pinned)
+    call.version.as_ref().and_then(|version| version.expr.as_literal()?.as_str()).or_else(|| version_in(&call.source))
+}
+
+/// Of a repository's address, or of Terragrunt's `tfr://`.
+pub(super) fn version_in(source: &str) -> Option<&str> {
+    source.split_once("ref=").or(source.split_once("version="))?.1.split('&').next()
 }
 
 /// A local module in which many edits are only worked out has more likely changed throughout, as a copy does when it is

@@ -146,7 +146,7 @@ impl<'c> Written<'c> {
             return;
         }
         for (name, local) in &module.locals {
-            self.add(holder(format!("local.{name}"), Some(HopKind::Local), Some(&local.expr)));
+            self.add(holder(whyplan_model::local_label(name), Some(HopKind::Local), Some(&local.expr)));
         }
         for (name, output) in &module.outputs {
             self.add(holder(format!("output.{name}"), Some(HopKind::Output), Some(&output.value.expr)));

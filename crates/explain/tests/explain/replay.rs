@@ -128,7 +128,7 @@ fn an_old_secret_is_not_told() {
 }
 
 #[test]
-fn the_inside_of_a_library_is_no_place_for_an_edit() {
+fn a_local_module_is_the_users_own_however_many_variables_it_leaves_unset() {
     let unused: String = (0..12).map(|at| format!("variable \"option{at}\" {{ default = null }}\n")).collect();
     check(
         &format!(

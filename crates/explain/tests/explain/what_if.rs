@@ -108,8 +108,8 @@ fn a_trigger_fires_on_any_update_but_not_on_an_attribute_that_stays() {
         reached(&bundle, "terraform_data.a"),
         [
             "terraform_data.b input.a Some(false)",
-            "terraform_data.on_b replace_triggered_by Some(true)",
-            "terraform_data.passed triggers_replace Some(true)"
+            "terraform_data.passed triggers_replace Some(true)",
+            "terraform_data.on_b replace_triggered_by Some(true)"
         ]
     );
 }

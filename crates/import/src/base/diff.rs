@@ -9,13 +9,14 @@ use std::collections::BTreeMap;
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 use diffy::{Line, Patch};
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Base, Config, Documents, Plan, Prose, code, prose};
+use whyplan_model::{Base, Config, Documents, Plan, Prose, Whereabouts, code, prose, shown_path};
 use whyplan_sort::Sort;
 
 use super::{apart, values};
-use crate::paths::{self, Companions};
-use crate::sources::{Sources, is_misnamed_plan, lock, names, warn};
-use crate::{File, Intake};
+use crate::sources::locate::is_configuration;
+use crate::sources::{Sources, earlier, is_misnamed_plan, lock, names};
+use crate::tree::{Disk, Tree};
+use crate::{File, Intake, paths};
 
 pub(super) const DAMAGED: &str = " is a diff, but it is cut off or damaged. Save it again with git diff.";
 
@@ -30,7 +31,13 @@ pub(super) fn text_of(file: &File) -> Option<String> {
     let is_coloured = start.starts_with('\x1b');
     let plain = |text: &str| if is_coloured { anstream::adapter::strip_str(text).collect() } else { text.to_owned() };
     let start = plain(&start);
-    STARTS.iter().find(|each| start.trim_start().starts_with(**each))?;
+    // With `--stat`, a line for each file comes first.
+    let is_stat = |line: &str| {
+        line.split_once(" | ")
+            .is_some_and(|(_, rest)| rest.trim_start().starts_with(|it: char| it.is_ascii_digit() || it == 'B'))
+    };
+    let has_stat = start.lines().next().is_some_and(|line| line.starts_with(' ') && is_stat(line));
+    STARTS.iter().find(|each| has_stat || start.trim_start().starts_with(**each))?;
     let text = plain(&encoding_rs::UTF_8.decode(&file.bytes).0).trim_start().replace("\r\n", "\n");
     let is_diff = text.starts_with("diff --git ") || text.contains("\n+++ ") && text.contains("\n@@ -");
     // A plan after a diff must not be hidden from the gate.
@@ -67,6 +74,10 @@ impl Change<'_> {
         Some(if text.contains("\r\n") { old.replace('\n', "\r\n") } else { old })
     }
 
+    fn is_submodule(&self) -> bool {
+        self.old_lines().next().is_some_and(|line| line.starts_with("Subproject commit "))
+    }
+
     /// The lines that it shows of the file as it was.
     fn old_lines(&self) -> impl Iterator<Item = &str> {
         let lines = self.patches.iter().rev().flat_map(|patch| patch.hunks()).flat_map(|hunk| hunk.lines());
@@ -94,26 +105,44 @@ fn changes<'d>(patches: &'d [FilePatch<'d, str>]) -> Vec<Change<'d>> {
     changes.into_values().collect()
 }
 
-pub(super) fn base_of(diff: &str, plan: &mut Plan, intake: &mut Intake) -> Result<Base, Prose> {
+pub(super) fn base_of(
+    diff: &str,
+    now: &Tree,
+    plan: &mut Plan,
+    warnings: &mut Vec<Prose>,
+    intake: &mut Intake,
+) -> Result<Base, Prose> {
     let (patches, config) = (patches(diff).unwrap_or_default(), plan.config.clone().unwrap_or_default());
-    let (changes, mut files) = (changes(&patches), own_files(&config, &intake.documents));
-    let as_files = |files: &BTreeMap<String, String>| -> Vec<File> {
-        files.iter().map(|(path, text)| File::new(path.clone(), text.clone())).collect()
-    };
-    let (companions, map) = (Companions::named_in(&as_files(&files)), Map::learn(&changes, &files, &config));
+    let (changes, mut files) = (changes(&patches), own_files(&config, now, &intake.documents));
+    let (map, root) = (Map::learn(&changes, &files, &config), config.whereabouts.root.clone().unwrap_or_default());
+    let mut absent = FxHashSet::default();
     let folders: FxHashSet<&str> = config.folders.values().map(|it| it.trim_end_matches('.')).collect();
     let (mut versions, mut restored, mut misfits) = (config.provider_versions.clone(), Vec::new(), Vec::new());
     for change in &changes {
         let place = map.place(&change.path);
         let is_ours = place.as_ref().is_some_and(|place| folders.contains(names::split(place).0));
         let is_values = change.path.trim_end_matches(".json").ends_with(".tfvars");
+        let in_tree = place.as_ref().filter(|_| config.whereabouts.is_exact).map(|place| names::join(&root, place));
+        absent.extend(in_tree.clone());
+        let is_read = |path: &String| shared_end(shown_path(path), &change.path).is_some();
+        let holds = |folder: &&str| folder.split('/').any(|name| name == paths::file_name(&change.path));
+        if change.is_submodule() && folders.iter().any(holds) {
+            return Err(prose![
+                "the diff moves the submodule ",
+                code(&change.path),
+                ", and does not show what that changes."
+            ]);
+        }
         match place.as_ref().and_then(|place| files.remove(place)) {
             Some(text) => match change.undone(&text).filter(|_| !change.is_deleted) {
                 Some(old) => restored.extend(map.old_place(change).map(|place| (place, old))),
                 None => misfits.push(code(&change.path)),
             },
             None if change.is_deleted => restored.extend(map.old_place(change).zip(change.undone(""))),
-            None if is_values => restored.extend(values::from_hunks(change, plan, intake)?),
+            None if let Some(old) = in_tree.and_then(|it| change.undone(str::from_utf8(&now.read(&it)?).ok()?)) => {
+                restored.extend(map.old_place(change).map(|place| (place, old)));
+            }
+            None if is_values => restored.extend(values::from_hunks(change, now, plan, intake)?),
             None if change.path.ends_with(lock::NAME) && (is_ours || place.is_none()) => {
                 versions.extend(lock::versions(change.old_lines()));
             }
@@ -122,7 +151,7 @@ pub(super) fn base_of(diff: &str, plan: &mut Plan, intake: &mut Intake) -> Resul
                 let is_hidden = change.path.contains(".tftest.") || paths::file_name(&change.path).starts_with('.');
                 misfits.extend(((is_ours || is_namesake) && !is_hidden).then(|| code(&change.path)));
             }
-            None if companions.includes(&change.path) => {
+            None if config.whereabouts.unread.iter().any(is_read) => {
                 let advice = ", which the sources read, but which was not given. Add the folder of the sources.";
                 return Err(prose!["the diff changes ", code(&change.path), advice]);
             }
@@ -133,44 +162,62 @@ pub(super) fn base_of(diff: &str, plan: &mut Plan, intake: &mut Intake) -> Resul
         return Err(prose!["the diff does not lead to its sources, at ", Prose::list(misfits, 5), "."]);
     }
     if restored.is_empty() && map.anchors.is_empty() && versions == config.provider_versions {
-        warn(intake, prose!["The diff changes none of the sources of ", code(&plan.name), "."]);
+        warnings.push(prose!["The diff changes none of the sources of ", code(&plan.name), "."]);
     }
-    files.extend(restored);
-    let (sources, mut others): (Vec<_>, _) =
-        as_files(&files).into_iter().partition(|it| paths::is_source_path(&it.name));
-    let read = Companions::named_in(&sources);
-    others.retain(|file| config.files.contains_key(&file.name) || read.includes(&file.name));
-    let sources = apart(intake, |intake| Sources::read(sources, intake).map(|it| it.with_companions(others, intake)));
-    let mut base = sources.unwrap_or_default().base_at("", plan, intake)?;
+    // What the diff leaves alone is as it is now.
+    let tree = now.beside(config.whereabouts.is_exact.then(|| now.as_disk()), absent);
+    files.into_iter().chain(restored).for_each(|(path, text)| tree.add(&names::join(&root, &path), text.into(), false));
+    let mut base = apart(intake, |intake| {
+        let (sources, whereabouts) = match config.whereabouts.unit.clone() {
+            Some(unit) if !crate::terragrunt::is_unit(&tree, &unit) => {
+                return earlier::EarlierTree::new(tree, Vec::new()).base_of(now, plan, warnings, intake);
+            }
+            Some(unit) => earlier::in_unit(&tree, unit, intake),
+            None => (
+                Sources::of_root(&root, None, &tree, intake),
+                Whereabouts { root: Some(root), ..Whereabouts::default() },
+            ),
+        };
+        earlier::base_at(&sources, whereabouts, (now, &tree), plan, warnings, intake)
+    })?;
     base.config.provider_versions = versions;
     Ok(base)
 }
 
 /// The texts of a configuration, by their paths from its root module. Installed modules are in no diff.
-fn own_files(config: &Config, documents: &Documents) -> BTreeMap<String, String> {
+fn own_files(config: &Config, now: &Tree, documents: &Documents) -> BTreeMap<String, String> {
     let mut places = FxHashMap::default();
     for (call, folder) in config.folders.iter().filter(|(_, folder)| !folder.contains(".terraform/")) {
         let named = config.modules.get(call).and_then(|module| names::folder_of(module, documents));
         places.extend(named.map(|named| (named, folder)));
     }
     let mut files = BTreeMap::new();
-    for (_, document) in documents.iter().filter(|(_, it)| paths::is_source_path(&it.name)) {
+    let of_modules = config.modules.values().flat_map(|module| names::documents_of(module)).collect::<FxHashSet<_>>();
+    let mut all: Vec<_> = documents
+        .iter()
+        .filter(|(id, it)| is_configuration(&it.name) && !config.whereabouts.generated.contains(id))
+        .collect();
+    // Another plan may hold another file of the same name.
+    all.order_by_key(|(id, _)| !of_modules.contains(id));
+    for (_, document) in all {
         let (folder, name) = names::split(&document.name);
         if let Some(place) = places.get(folder) {
             files.entry(names::join(place, name)).or_insert_with(|| document.text.clone());
         }
     }
-    let variables = config.modules.get("").into_iter().flat_map(|root| root.variables.values());
-    let settings = variables.filter_map(|variable| documents.get(variable.setting.as_ref()?.span?.document));
-    let root = config.modules.get("").and_then(|root| names::folder_of(root, documents)).unwrap_or_default();
-    for document in settings {
-        let (folder, name) = names::split(&document.name);
-        let is_automatic = name.starts_with("terraform.") || name.contains(".auto.");
-        let path = if is_automatic || folder == root { name.into() } else { names::relative(root, &document.name) };
+    let root = config.whereabouts.root.as_deref();
+    for document in config.whereabouts.documents.iter().filter_map(|&id| documents.get(id)) {
+        let is_placed = root.is_some() || config.whereabouts.unit.is_some();
+        let path = if is_placed {
+            names::relative(root.unwrap_or_default(), &document.name)
+        } else {
+            paths::file_name(&document.name).into()
+        };
         files.entry(path).or_insert_with(|| document.text.clone());
     }
     for (path, document) in config.files.iter().filter_map(|(path, id)| Some((path, documents.get(*id)?))) {
-        files.insert(path.clone(), document.text.clone());
+        let from_top = || names::relative(root.unwrap_or_default(), &names::join(&now.top(), shown_path(path)));
+        files.insert(if path.starts_with('/') { from_top() } else { path.clone() }, document.text.clone());
     }
     files
 }

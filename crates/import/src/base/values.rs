@@ -1,13 +1,16 @@
 //! A diff of a `.tfvars` file that was not given. A saved plan holds its values but not its text, so both sides of the
 //! file are put together from the lines that the diff shows.
 
+use std::rc::Rc;
+
 use diffy::{Line, Patch};
 use whyplan_hcl::{Literals, Syntax};
 use whyplan_model::{DocumentId, Plan, Prose, code, prose};
 
 use super::diff::Change;
-use crate::sources::{Sources, agree};
-use crate::{File, Intake, paths};
+use crate::sources::{agree, values};
+use crate::tree::Tree;
+use crate::{Intake, paths};
 
 /// No file of variables has more lines.
 const MOST_LINES: usize = 1_000_000;
@@ -16,6 +19,7 @@ const MOST_LINES: usize = 1_000_000;
 /// was not made with this file.
 pub(super) fn from_hunks(
     change: &Change,
+    now: &Tree,
     plan: &mut Plan,
     intake: &mut Intake,
 ) -> Result<Option<(String, String)>, Prose> {
@@ -34,9 +38,15 @@ pub(super) fn from_hunks(
     if settings.attributes.iter().filter_map(agrees).any(|agrees| !agrees) {
         return Ok(None);
     }
-    if let Some(sources) = Sources::read(vec![File::new(name, new)], intake) {
-        sources.attach_values_alone(plan, intake);
-    }
+    let Some(mut config) = plan.config.take().map(Rc::unwrap_or_clone) else { return Ok(None) };
+    let (tree, path) = (
+        now.beside(None, Default::default()),
+        paths::join(config.whereabouts.root.as_deref().unwrap_or_default(), name),
+    );
+    tree.add(&path, new.into(), true);
+    let named = [&config.whereabouts.var_files[..], &[path]].concat();
+    values::apply(&tree, &named, &mut config, plan, intake);
+    plan.config = Some(Rc::new(config));
     Ok(Some((name.into(), old)))
 }
 

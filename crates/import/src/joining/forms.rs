@@ -67,6 +67,7 @@ impl Joined {
         };
         // Showing nothing is no likeness, and joining must not lose what a `Plan:` line counts.
         if changes.is_empty() && is_blank(plan) != is_blank(&self.plan)
+            || super::units::have_other_states(plan, &self.plan)
             || counts_more(plan, &self.plan)
             || counts_more(&self.plan, plan)
         {
@@ -128,6 +129,7 @@ fn merge(earlier: Plan, later: Plan, intake: &mut Intake) -> Plan {
     }
     if other.form == Form::Saved {
         best.form = Form::Saved;
+        (best.backend, best.workspace) = (other.backend.clone(), other.workspace.clone());
         best.status = Status { mode: other.status.mode, targeted: other.status.targeted, ..best.status };
     }
     if best.config.is_none() || (other.form == Form::Saved && other.config.is_some()) {

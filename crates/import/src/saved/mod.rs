@@ -11,12 +11,13 @@ use bytes::Bytes;
 use prost::Message;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{
-    Action, Address, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, Status, Str, Tool, code, prose,
+    Action, Address, Backend, Check, Drift, Form, Instance, Mode, Path, Plan, PlanMode, Status, Str, Tool, code, prose,
 };
 use whyplan_secrets::SecretsBuilder;
 use whyplan_sort::Sort;
 
 use self::change::Stored;
+use crate::tree::Tree;
 use crate::{File, Intake, sweep};
 
 /// The number that every saved plan since 0.12 gives its format.
@@ -45,9 +46,9 @@ pub fn is_saved_plan(members: &[File]) -> bool {
 }
 
 /// Reads the members of a saved plan's zip.
-pub fn read(name: &str, members: Vec<File>, intake: &mut Intake) -> Result<Plan, Damage> {
-    let mut plan = read_plan(name, &members, intake)?;
-    snapshot::attach(&members, &mut plan, intake);
+pub fn read(name: &str, path: String, members: Vec<File>, tree: &Tree, intake: &mut Intake) -> Result<Plan, Damage> {
+    let mut plan = Plan { path, ..read_plan(name, &members, intake)? };
+    snapshot::attach(&members, tree, &mut plan, intake);
     Ok(plan)
 }
 
@@ -85,8 +86,9 @@ fn read_plan(name: &str, members: &[File], intake: &mut Intake) -> Result<Plan, 
     for variable in &saved.variables {
         plan.variables.insert(variable.name.as_str().into(), msgpack::decode(&variable.value)?);
     }
-    if let Some(mut settings) = saved.backend.as_ref().and_then(|backend| msgpack::decode(&backend.config).ok()) {
+    if let Some((backend, Ok(mut settings))) = saved.backend.as_ref().map(|it| (it, msgpack::decode(&it.config))) {
         sweep::named("", false, &mut settings, secrets);
+        plan.backend = Some(Backend { kind: backend.kind.as_str().into(), settings });
     }
     plan.relevant_attributes = (release >= (1, 2)).then(|| relevant_attributes(&saved));
     plan.failed_checks = if release >= (1, 3) { failed_checks(&saved) } else { Vec::new() };

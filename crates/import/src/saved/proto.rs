@@ -81,6 +81,8 @@ pub struct Variable {
 
 #[derive(Message)]
 pub struct Backend {
+    #[prost(string, tag = "1")]
+    pub kind: String,
     #[prost(message, required, tag = "2")]
     pub config: Packed,
     #[prost(string, tag = "3")]

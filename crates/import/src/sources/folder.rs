@@ -4,77 +4,54 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Argument, DocumentKind, Fidelity, Module, Str};
+use whyplan_model::{DocumentId, Fidelity, Module, Prose};
 
 use super::names::{self, Role};
-use super::overrides;
-use crate::Intake;
-use crate::hcl::{self, Block, SyntaxError};
+use super::{overrides, shelf};
+use crate::hcl::{self, Block, Syntax};
+use crate::{File, Intake};
 
 #[derive(Default)]
 pub struct Folder {
-    /// Names and blocks, until [`Folder::build`] takes them.
-    files: Vec<(String, Vec<Block>)>,
     /// As OpenTofu reads the folder.
     module: Rc<Module>,
     /// As Terraform reads it, if that differs.
     without_tofu_files: Option<Rc<Module>>,
     /// Of each of those two, worked out once for all the plans.
     declared: [OnceCell<[FxHashSet<String>; 2]>; 2],
-    /// In the order of their names.
-    pub value_files: Vec<ValueFile>,
-    /// Those with a syntax error, which have no values.
-    pub broken_value_files: Vec<ValueFile>,
+    /// With the path of each file.
+    pub documents: Vec<(String, DocumentId)>,
     /// Bytes of configuration.
     pub size: usize,
-    pub has_unreadable_file: bool,
-    /// The place and the message of the first such file.
-    pub syntax_error: Option<whyplan_model::Prose>,
+    /// The path of each file that does not parse, and its place with the message.
+    pub syntax_errors: Vec<(String, Prose)>,
     /// Its files were given one by one, and others may lie beside them.
     pub may_lack_files: bool,
 }
 
-/// A `.tfvars` file.
-pub struct ValueFile {
-    pub name: String,
-    pub values: Vec<(Str, Argument)>,
-}
-
 impl Folder {
-    pub fn add(&mut self, path: &str, role: Role, bytes: &[u8], intake: &mut Intake) -> Result<(), SyntaxError> {
-        let (Role::Configuration(syntax) | Role::Values(syntax)) = role else { return Ok(()) };
-        let (name, text) = (names::split(path).1.to_owned(), String::from_utf8_lossy(bytes));
-        let id = intake.documents.add(path.to_owned(), DocumentKind::Source, text.as_ref().to_owned());
-        let is_configuration = matches!(role, Role::Configuration(_));
-        let mut body = hcl::parse(id, &text, syntax, intake).inspect_err(|_| {
-            self.has_unreadable_file |= is_configuration;
-            self.broken_value_files
-                .extend((!is_configuration).then(|| ValueFile { name: name.clone(), values: Vec::new() }));
-            // Its secrets cannot be found, so none of it may be shown.
-            if let Some(document) = intake.documents.get_mut(id) {
-                document.secret_ranges.push(0..text.len());
+    pub fn read(files: &[File], intake: &mut Intake) -> Folder {
+        let (mut folder, mut parsed) = (Folder::default(), Vec::new());
+        for file in files {
+            let syntax = if let Some(Role::Configuration(syntax)) = Role::of(file) { syntax } else { Syntax::Native };
+            let shelf::Parsed { document, body } = shelf::parse(file, syntax, intake);
+            folder.may_lack_files |= file.origin.is_single();
+            folder.documents.push((file.name.clone(), document));
+            match body {
+                Ok(body) => {
+                    folder.size += file.bytes.len();
+                    parsed.push((names::split(&file.name).1.to_owned(), body.blocks));
+                }
+                Err(error) => folder.syntax_errors.push((file.name.clone(), super::told(&file.name, &error))),
             }
-        })?;
-        if is_configuration {
-            self.size += text.len();
-            self.files.push((name, body.blocks));
-        } else {
-            body.blocks_to_attributes();
-            self.value_files.push(ValueFile { name, values: body.attributes });
         }
-        Ok(())
-    }
-
-    /// Call it once every file is added.
-    pub fn build(&mut self) {
-        let mut files = std::mem::take(&mut self.files);
-        let hidden: FxHashSet<String> = files.iter().filter_map(|(name, _)| hidden_by(name)).collect();
-        let terraform_files = || files.iter().filter(|(name, _)| hidden_by(name).is_none());
+        let hidden: FxHashSet<String> = parsed.iter().filter_map(|(name, _)| hidden_by(name)).collect();
+        let terraform_files = || parsed.iter().filter(|(name, _)| hidden_by(name).is_none());
         if !hidden.is_empty() && terraform_files().next().is_some() {
-            self.without_tofu_files = Some(module(terraform_files().cloned().collect()));
+            folder.without_tofu_files = Some(module(terraform_files().cloned().collect()));
         }
-        files.retain(|(name, _)| !hidden.contains(name));
-        self.module = module(files);
+        parsed.retain(|(name, _)| !hidden.contains(name));
+        Folder { module: module(parsed), ..folder }
     }
 
     pub fn module(&self, is_terraform: bool) -> &Rc<Module> {

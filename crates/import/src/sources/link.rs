@@ -50,6 +50,7 @@ struct Call<'a> {
 
 pub fn link(sources: &Sources, root: &str, manifest: Option<&Manifest>, plan: &Plan) -> Fit {
     let mut fit = Fit { root: root.into(), ..Fit::default() };
+    fit.config.provider_versions = sources.locks.get(root).cloned().unwrap_or_default();
     let mut pending = VecDeque::from([Call { path: String::new(), key: String::new(), folders: vec![root] }]);
     while let Some(call) = pending.pop_front() {
         let Some((&path, outer)) = call.folders.split_last() else { continue };
@@ -84,7 +85,7 @@ fn add(fit: &mut Fit, call: &str, folder: &Folder, plan: &Plan) -> bool {
         return false;
     }
     fit.size += folder.size + BYTES_OF_A_CALL;
-    if folder.has_unreadable_file || folder.may_lack_files || !folder.has_blocks() {
+    if !folder.syntax_errors.is_empty() || folder.may_lack_files || !folder.has_blocks() {
         fit.incomplete.insert(call.into());
     }
     fit.config.modules.insert(call.into(), folder.module(is_terraform(plan)).clone());

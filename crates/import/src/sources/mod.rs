@@ -1,43 +1,48 @@
 //! Configuration files that come beside a plan, inside a saved plan, or alone.
 
 pub(crate) mod agree;
-mod earlier;
+pub(crate) mod data_files;
+pub(crate) mod earlier;
 mod folder;
 mod instances;
 mod link;
+pub(crate) mod locate;
 pub(crate) mod lock;
 pub(crate) mod names;
 mod overrides;
-mod proposed;
+pub(crate) mod proposed;
 mod reconcile;
 mod root;
+pub(crate) mod shelf;
 #[cfg(test)]
 mod tests;
-mod values;
+pub(crate) mod values;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use whyplan_model::{
-    Action, Address, DocumentId, DocumentKind, Form, Instance, Outcome, Plan, Prose, Str, code, prose, qualified,
+    Action, Address, Expr, Fidelity, Form, Instance, Outcome, Plan, Prose, Str, Whereabouts, code, prose, qualified,
 };
+use whyplan_plan::Side;
 use whyplan_sort::Sort;
 
+use self::data_files::Given;
 use self::folder::Folder;
 use self::link::Manifest;
 use self::names::Role;
 use self::root::Fit;
-use crate::{File, Intake, Origin};
+use crate::terragrunt::{self, Source};
+use crate::tree::{Disk, Tree};
+use crate::{File, Intake, hcl};
 
 pub(crate) use self::link::installed_modules;
 pub(crate) use self::names::is_misnamed_plan;
+pub(crate) use self::shelf::Shelf;
 
 /// Items that a warning names before it counts the rest.
 const MOST_LISTED: usize = 5;
-
-const SHOWN_COMPANIONS: [&str; 12] =
-    ["json", "yaml", "yml", "toml", "csv", "xml", "sh", "ps1", "py", "js", "sql", "hcl"];
 
 /// Whether a file belongs to a configuration: by the ending of its name, or else by its content.
 pub fn is_source(file: &File) -> bool {
@@ -49,25 +54,21 @@ pub fn is_source_path(path: &str) -> bool {
     Role::by_name(&names::normalise(path)).is_some()
 }
 
-/// The source files of one drop.
+/// Folders of configuration.
 #[derive(Default)]
 pub struct Sources {
     /// By path, as [`names::normalise`] spells it.
-    folders: BTreeMap<String, Folder>,
+    folders: BTreeMap<String, Rc<Folder>>,
     /// What `init` installed, by the folder of the root module.
     manifests: BTreeMap<String, Manifest>,
     /// The versions of providers, by the folder of the root module.
     locks: BTreeMap<String, BTreeMap<Str, Str>>,
-    /// What functions may read, by path.
-    files: Vec<(String, DocumentId)>,
-    /// The paths of all files, read or not, in the folders that were listed.
-    listing: Vec<String>,
 }
 
 impl Sources {
-    /// None if no file holds configuration or variable values. One that does not parse is left out, with a warning.
-    pub fn read(mut files: Vec<File>, intake: &mut Intake) -> Option<Sources> {
-        let (mut sources, mut unreadable, mut broken) = (Sources::default(), Vec::new(), Vec::new());
+    /// None if no file holds configuration. One that does not parse is left out.
+    pub fn read(mut files: Vec<File>, tree: &Tree, intake: &mut Intake) -> Option<Sources> {
+        let (mut sources, mut by_folder) = (Sources::default(), BTreeMap::<String, Vec<File>>::new());
         files.order_by(|a, b| a.name.cmp(&b.name));
         let named = files.iter().map(|file| names::normalise(&file.name)).filter(|path| Role::by_name(path).is_some());
         let with_named_files: FxHashSet<String> = named.map(|path| names::split(&path).0.into()).collect();
@@ -78,75 +79,70 @@ impl Sources {
                 && (file.name.contains('/') || path.ends_with(".hcl"))
                 && with_named_files.contains(names::split(&path).0);
             match Role::of(&file).filter(|_| !is_stray) {
-                None | Some(Role::Unused) => {}
-                Some(Role::Manifest) => {
-                    sources.manifests.insert(names::manifest_root(&path).into(), installed_modules(&file.bytes));
+                Some(Role::Configuration(_)) => {
+                    by_folder.entry(names::split(&path).0.into()).or_default().push(File { name: path, ..file });
                 }
-                Some(Role::Lock) => {
-                    let versions = lock::versions(String::from_utf8_lossy(&file.bytes).lines());
-                    sources.locks.insert(names::split(&path).0.into(), versions);
-                }
-                Some(Role::Template) => {
-                    let text = String::from_utf8_lossy(&file.bytes).into_owned();
-                    sources.files.push((path.clone(), intake.documents.add(path, DocumentKind::Source, text)));
-                }
-                Some(role) => {
-                    let folder = sources.folders.entry(names::split(&path).0.into()).or_default();
-                    folder.may_lack_files |= matches!(file.origin, Origin::Named | Origin::Dropped);
-                    if let Err(error) = folder.add(&path, role, &file.bytes, intake) {
-                        broken.push(file.name);
-                        let told = prose![code(format!("{path}:{}", error.line)), " (", error.message, ")"];
-                        if folder.has_unreadable_file {
-                            folder.syntax_error.get_or_insert_with(|| told.clone());
-                        }
-                        unreadable.push(told);
-                    }
-                }
+                Some(Role::Manifest) => sources.add_manifest(names::manifest_root(&path), &file.bytes),
+                Some(Role::Lock) => sources.add_lock(names::split(&path).0, &file.bytes),
+                _ => {}
             }
         }
-        if !unreadable.is_empty() {
-            intake.ledger.amend_all(&broken, Outcome::Unused, "has a syntax error.".into());
-            let files = Prose::list(unreadable, MOST_LISTED);
-            warn(intake, prose!["Left out of the sources, because of a syntax error: ", files, "."]);
-        }
-        sources.folders.values_mut().for_each(Folder::build);
-        values::conceal(&mut sources.folders, intake);
+        by_folder.into_iter().for_each(|(path, files)| sources.add_folder(&path, files, tree, intake));
         (!sources.folders.is_empty()).then_some(sources)
     }
 
-    /// Adds files that `file` and the like read. One that is no script and no data may be a key, so none of it is shown.
-    /// Plain text is shown too if it is asked for.
-    pub fn with_companions(mut self, companions: Vec<File>, intake: &mut Intake) -> Sources {
-        for file in companions {
-            let (path, text) = (names::normalise(&file.name), String::from_utf8_lossy(&file.bytes).into_owned());
-            let ending = crate::paths::ending(&path);
-            let is_plain =
-                SHOWN_COMPANIONS.contains(&ending) || file.origin == Origin::Asked && ["txt", "md"].contains(&ending);
-            let is_shown = is_plain && !path.contains(".tfstate");
-            let (length, id) = (text.len(), intake.documents.add(path.clone(), DocumentKind::Source, text));
-            if let Some(document) = intake.documents.get_mut(id).filter(|_| !is_shown) {
-                document.secret_ranges.push(0..length);
+    /// Only the root module at a place, and what it calls.
+    pub(crate) fn of_root(root: &str, unit: Option<&str>, tree: &Tree, intake: &mut Intake) -> Sources {
+        let mut sources = Sources::default();
+        tree.read(&names::join(root, names::MANIFEST)).inspect(|bytes| sources.add_manifest(root, bytes));
+        tree.read(&names::join(unit.unwrap_or(root), lock::NAME)).inspect(|bytes| sources.add_lock(root, bytes));
+        let installed = sources.manifests.values().flat_map(|it| it.values().map(|folder| names::join(root, folder)));
+        let (mut pending, mut seen): (Vec<_>, _) = (installed.chain([root.into()]).collect(), FxHashSet::default());
+        while let Some(path) = pending.pop() {
+            if !seen.insert(path.clone()) {
+                continue;
             }
-            self.files.push((path, id));
+            // Terragrunt copies the files of the unit's folder over those of the module.
+            let folders = [&*path].into_iter().chain(unit.filter(|_| path == root));
+            let files = folders.flat_map(|folder| tree.files_in(folder, locate::is_configuration));
+            let files = files.filter(|it| !names::is_misnamed_plan(&it.bytes) && !terragrunt::is_generated(it));
+            let by_name: BTreeMap<_, _> = files.map(|file| (names::split(&file.name).1.to_owned(), file)).collect();
+            sources.add_folder(&path, by_name.into_values().collect(), tree, intake);
+            let calls = sources.folders.get(&path).into_iter().flat_map(|it| [true, false].map(|is| it.module(is)));
+            pending
+                .extend(calls.flat_map(|it| it.calls.values()).filter_map(|it| link::local_folder(&path, &it.source)));
         }
-        self
+        sources
     }
 
-    pub fn with_listings(mut self, listings: &[File]) -> Sources {
-        for File { name, bytes, .. } in listings {
-            self.listing.extend(String::from_utf8_lossy(bytes).lines().map(|path| names::join(name, path)));
+    pub(crate) fn add_folder(&mut self, path: &str, files: Vec<File>, tree: &Tree, intake: &mut Intake) {
+        if !files.is_empty() {
+            self.folders.insert(path.into(), tree.shelf.folder(files, intake));
         }
-        self
+    }
+
+    fn add_manifest(&mut self, root: &str, bytes: &[u8]) {
+        self.manifests.insert(root.into(), installed_modules(bytes));
+    }
+
+    pub(crate) fn add_lock(&mut self, root: &str, bytes: &[u8]) {
+        self.locks.insert(root.into(), lock::versions(String::from_utf8_lossy(bytes).lines()));
+    }
+
+    pub fn warn_of_syntax_errors(&self, intake: &mut Intake) {
+        let errors = self.folders.values().flat_map(|folder| folder.syntax_errors.iter().cloned());
+        let (broken, told): (Vec<_>, Vec<_>) = errors.unzip();
+        if !broken.is_empty() {
+            intake.ledger.amend_all(&broken, Outcome::Unused, "has a syntax error.".into());
+            let files = Prose::list(told, MOST_LISTED);
+            warn(intake, prose!["Left out of the sources, because of a syntax error: ", files, "."]);
+        }
     }
 
     /// Gives the plan the configuration that fits it best. Where the two disagree the plan wins, with a warning.
     /// Returns whether any fits.
-    pub fn attach(&self, plan: &mut Plan, intake: &mut Intake) -> bool {
-        let is_own = plan.form == Form::Saved && plan.config.is_some();
-        let Some(mut fit) = root::best_fit(self, plan) else {
-            if self.folders.values().all(|folder| folder.size == 0) {
-                return self.attach_values_alone(plan, intake);
-            }
+    pub fn attach(&self, tree: &Tree, plan: &mut Plan, intake: &mut Intake) -> bool {
+        let Some(mut fit) = root::best_fit(self, tree, plan, intake) else {
             let outcome = ", so they are not used.";
             warn(intake, prose!["The sources have nothing in common with ", code(&plan.name), outcome]);
             return false;
@@ -156,12 +152,30 @@ impl Sources {
             let outcome = ". They may have been edited since it was made; the plan is believed.";
             warn(intake, prose!["The sources disagree with ", code(&plan.name), " at ", places, outcome]);
         }
-        if let Some(own) = plan.config.as_deref().filter(|_| is_own) {
+        if let Some(own) = plan.config.as_deref().filter(|_| plan.form == Form::Saved) {
             fit.config = own.clone();
             fit.rivals.clear();
         }
-        self.settle(fit, plan, intake);
+        fit.config.whereabouts.root.get_or_insert(fit.root.clone());
+        fit.config.whereabouts.unit = fit.config.whereabouts.unit.or_else(|| locate::unit_around(tree, &plan.path));
+        settle(fit, plan, intake);
         true
+    }
+
+    /// Gives plan JSON the sources of the folder that it lies in, if they are just what it was made from.
+    pub fn attach_beside(tree: &Tree, plan: &mut Plan, intake: &mut Intake) {
+        let unit = locate::unit_around(tree, &plan.path);
+        let root = match unit.as_ref().map(|unit| terragrunt::source(tree, unit, intake)) {
+            Some(Source::Folder(root)) => root,
+            Some(Source::Remote(_)) => return,
+            None => names::split(&plan.path).0.into(),
+        };
+        let sources = Sources::of_root(&root, unit.as_deref(), tree, intake);
+        let fit =
+            root::best_fit(&sources, tree, plan, intake).filter(|it| it.root == root && it.disagreements.is_empty());
+        if fit.is_some_and(|it| it.config.modules.get("").is_some_and(|root| root.fidelity == Fidelity::Source)) {
+            sources.attach(tree, plan, intake);
+        }
     }
 
     /// The configuration as a plan without changes: one instance for each block of each module call.
@@ -173,7 +187,7 @@ impl Sources {
             plan.name = root.into();
         }
         let rivals = rivals.iter().map(ToString::to_string).collect();
-        let fit = Fit { rivals, ..link::link(self, root, self.manifests.get(root), &plan) };
+        let mut fit = Fit { rivals, ..link::link(self, root, self.manifests.get(root), &plan) };
         for (call, module) in &fit.config.modules {
             let addresses = module.resources.keys().filter_map(|block| Address::parse(&qualified(call, block)));
             plan.instances.extend(addresses.map(|address| Instance::new(address, Action::NoOp)));
@@ -183,47 +197,59 @@ impl Sources {
             let advice = prose![". Run ", code("terraform init"), " and include ", code(".terraform/modules"), "."];
             warn(intake, prose!["The sources do not hold what is inside ", calls, advice]);
         }
-        self.settle(fit, &mut plan, intake);
+        fit.config.whereabouts.root = Some(root.into());
+        settle(fit, &mut plan, intake);
         plan
     }
 
     /// Gives a saved plan the configuration that it carries, whose manifest names the folder of every module.
-    pub(crate) fn attach_snapshot(&self, manifest: &Manifest, plan: &mut Plan, intake: &mut Intake) {
-        let root = names::normalise(manifest.get("").map_or("", String::as_str));
-        let fit = link::link(self, &root, Some(manifest), plan);
-        self.settle(fit, plan, intake);
+    /// `generated` are the paths of the files that Terragrunt wrote.
+    pub(crate) fn attach_snapshot(
+        &self,
+        (root, manifest): (&str, &Manifest),
+        (whereabouts, generated): (Whereabouts, &[String]),
+        plan: &mut Plan,
+        intake: &mut Intake,
+    ) {
+        let mut fit = link::link(self, root, Some(manifest), plan);
+        let documents = self.folders.get(root).into_iter().flat_map(|folder| &folder.documents);
+        let generated = documents.filter(|(path, _)| generated.contains(path)).map(|(_, id)| *id).collect();
+        fit.config.whereabouts = Whereabouts { generated, ..whereabouts };
+        self.warn_of_syntax_errors(intake);
+        settle(fit, plan, intake);
     }
+}
 
-    pub(crate) fn attach_values_alone(&self, plan: &mut Plan, intake: &mut Intake) -> bool {
-        if let (Some(config), Some(root)) = (plan.config.as_deref(), self.folders.keys().next()) {
-            let fit = Fit { root: root.clone(), config: config.clone(), ..Fit::default() };
-            self.settle(fit, plan, intake);
-        }
-        plan.config.is_some()
+fn settle(Fit { root, config, is_cut, rivals, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
+    if !rivals.is_empty() {
+        let rivals = Prose::list(rivals.iter().map(code), MOST_LISTED);
+        let advice = " would fit as well. If that is wrong, give only the right folder and its modules.";
+        warn(intake, prose!["The root module is taken to be ", code(&root), ", though ", rivals, advice]);
     }
-
-    fn listed_below(&self, root: &str) -> impl Iterator<Item = String> {
-        self.listing.iter().map(move |path| names::relative(root, path)).filter(|path| !path.starts_with("../"))
+    if is_cut {
+        warn(intake, prose!["The modules call each other in a circle, or too often to follow: some are left out."]);
     }
+    plan.config = Some(Rc::new(config));
+    plan.config.iter_mut().for_each(|config| link::conceal_inputs(Rc::make_mut(config), intake));
+}
 
-    fn settle(&self, Fit { root, mut config, is_cut, rivals, .. }: Fit, plan: &mut Plan, intake: &mut Intake) {
-        if !rivals.is_empty() {
-            let rivals = Prose::list(rivals.iter().map(code), MOST_LISTED);
-            let advice = " would fit as well. If that is wrong, give only the right folder and its modules.";
-            warn(intake, prose!["The root module is taken to be ", code(&root), ", though ", rivals, advice]);
-        }
-        if is_cut {
-            warn(intake, prose!["The modules call each other in a circle, or too often to follow: some are left out."]);
-        }
-        if let Some(versions) = self.locks.get(&root).filter(|_| config.provider_versions.is_empty()) {
-            config.provider_versions = versions.clone();
-        }
-        config.files.extend(self.files.iter().map(|(path, id)| (names::relative(&root, path), *id)));
-        config.listing.extend(self.listed_below(&root));
-        values::apply(&self.folders, &root, &mut config, plan, intake);
-        link::conceal_inputs(&mut config, intake);
+/// Gives each plan what no `.tf` file holds: Terragrunt's inputs, the files of variables, and what its functions read.
+pub(crate) fn complete(tree: &Tree, plans: &mut [Plan], var_files: &[String], asked: &[Expr], intake: &mut Intake) {
+    terragrunt::add_to_plans(tree, plans, intake);
+    for plan in plans.iter_mut().filter(|plan| plan.conclusions.is_none()) {
+        let is_whole = |config: &mut Rc<whyplan_model::Config>| {
+            config.modules.get("").is_some_and(|it| it.fidelity > Fidelity::Excerpt)
+        };
+        let Some(mut config) = plan.config.take_if(is_whole).map(Rc::unwrap_or_clone) else { continue };
+        values::apply(tree, &[&config.whereabouts.var_files, var_files].concat(), &mut config, plan, intake);
+        data_files::read(tree, &mut config, Given { plan, side: Side::New, variables: &plan.variables, asked }, intake);
         plan.config = Some(Rc::new(config));
     }
+}
+
+/// `main.tf:2 (expected a value)`
+pub(crate) fn told(path: &str, error: &hcl::SyntaxError) -> Prose {
+    prose![code(format!("{path}:{}", error.line)), " (", error.message.clone(), ")"]
 }
 
 /// Plans that share their sources would repeat each other's warnings.

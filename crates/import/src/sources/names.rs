@@ -1,11 +1,11 @@
 //! What a file's name says of it, and paths between folders.
 
-use whyplan_model::{Documents, Module};
+use whyplan_model::{DocumentId, Documents, Module};
 
 use crate::File;
 use crate::hcl::{self, Syntax};
 
-const MANIFEST: &str = ".terraform/modules/modules.json";
+pub const MANIFEST: &str = ".terraform/modules/modules.json";
 
 /// Files that lie among sources but say nothing of a plan.
 const UNUSED_ENDINGS: [&str; 3] = [".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"];
@@ -101,10 +101,26 @@ pub fn child_call(call: &str, name: &str) -> String {
     whyplan_model::qualified(call, &format!("module.{name}"))
 }
 
+/// In how many names two paths end alike.
+pub fn shared_end(one: &str, other: &str) -> usize {
+    one.rsplit('/').zip(other.rsplit('/')).take_while(|(one, other)| one == other && !one.is_empty()).count()
+}
+
+/// Whether one path is the end of the other.
+pub fn is_same_place(one: &str, other: &str) -> bool {
+    one == other || shared_end(one, other) == one.split('/').count().min(other.split('/').count())
+}
+
+/// Of each thing that a module's own files declare.
+pub fn documents_of(module: &Module) -> impl Iterator<Item = DocumentId> {
+    let blocks = module.resources.values().map(|it| it.span).chain(module.calls.values().map(|it| it.span));
+    let locals = module.locals.iter().filter(|(name, _)| !whyplan_model::is_added_local(name)).map(|(_, it)| it.span);
+    let names = module.variables.values().map(|it| it.span).chain(locals);
+    let others = module.outputs.values().map(|it| it.value.span).chain(module.providers.values().map(|it| it.span));
+    blocks.chain(names).chain(others).flatten().map(|span| span.document)
+}
+
 /// The folder by which the documents of a module are named.
 pub fn folder_of<'d>(module: &Module, documents: &'d Documents) -> Option<&'d str> {
-    let blocks = module.resources.values().map(|it| it.span).chain(module.calls.values().map(|it| it.span));
-    let names = module.variables.values().map(|it| it.span).chain(module.locals.values().map(|it| it.span));
-    let others = module.outputs.values().map(|it| it.value.span).chain(module.providers.values().map(|it| it.span));
-    Some(split(&documents.get(blocks.chain(names).chain(others).flatten().next()?.document)?.name).0)
+    Some(split(&documents.get(documents_of(module).next()?)?.name).0)
 }

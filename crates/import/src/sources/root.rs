@@ -9,8 +9,11 @@ use whyplan_sort::Sort;
 use super::folder::Folder;
 use super::link::{self, is_terraform};
 use super::{Sources, instances, names, reconcile, values};
+use crate::Intake;
+use crate::tree::Tree;
 
-/// Of the folders whose names fit a plan equally well, this many are compared with it in full.
+/// Of the folders whose names fit a plan equally well, this many are compared with it in full: those whose files of
+/// variables fit best.
 const MOST_TRIED: usize = 32;
 
 /// Folders that show or test a configuration, and are seldom the one that was planned.
@@ -36,7 +39,7 @@ pub struct Fit {
 }
 
 /// None if no folder has anything in common with the plan.
-pub fn best_fit(sources: &Sources, plan: &Plan) -> Option<Fit> {
+pub fn best_fit(sources: &Sources, tree: &Tree, plan: &Plan, intake: &mut Intake) -> Option<Fit> {
     let planned =
         plan.config.as_deref().filter(|config| config.modules.values().any(|it| it.fidelity > Fidelity::Excerpt));
     let compared = |mut fit: Fit| {
@@ -49,9 +52,13 @@ pub fn best_fit(sources: &Sources, plan: &Plan) -> Option<Fit> {
         is_used.then_some(fit)
     };
     let mut best: Option<(Fit, _)> = None;
-    for (rank, root) in sharing_most(sources, planned, plan).into_iter().take(MOST_TRIED) {
+    let alike = sharing_most(sources, planned, plan);
+    let mut fitting = |root| if alike.len() > 1 { values::matching(tree, root, plan, intake) } else { 0 };
+    let mut alike: Vec<_> = alike.iter().map(|&(rank, root)| (Reverse(fitting(root)), rank, root)).collect();
+    alike.order();
+    for (fitting, rank, root) in alike.into_iter().take(MOST_TRIED) {
         let Some(fit) = compared(link::link(sources, root, sources.manifests.get(root), plan)) else { continue };
-        let flaws = (fit.disagreements.len(), Reverse(values::matching(&sources.folders, root, plan)), rank);
+        let flaws = (fit.disagreements.len(), fitting, rank);
         let is_cut = fit.is_cut;
         match &mut best {
             Some((leader, least)) if flaws == *least => leader.rivals.push(fit.root),
@@ -75,16 +82,16 @@ fn sharing_most<'a>(sources: &'a Sources, planned: Option<&Config>, plan: &Plan)
         let [blocks, others] = folder.declared(is_terraform(plan));
         (blocks.intersection(&wanted[0]).count(), others.intersection(&wanted[1]).count())
     };
-    let scored: Vec<_> = candidates(sources, &plan.name).into_iter().map(|each| (each, shared(each.1))).collect();
+    let scored: Vec<_> = candidates(sources, &plan.path).into_iter().map(|each| (each, shared(each.1))).collect();
     let most = scored.iter().map(|(_, shared)| *shared).max().unwrap_or_default();
     // A plan without changes shares no block with its sources, and neither does a file of locals.
-    let is_related = most.0 > 0 || wanted[0].is_empty() || !sources.folders.values().any(Folder::has_blocks);
+    let is_related = most.0 > 0 || wanted[0].is_empty() || !sources.folders.values().any(|it| it.has_blocks());
     scored.into_iter().filter(|(_, shared)| is_related && *shared == most).map(|(each, _)| each).collect()
 }
 
 /// The likeliest roots of edited sources: the folder in which their baseline lies, or else those that are most like it.
 pub fn edited<'a>(sources: &'a Sources, baseline: &Plan) -> Vec<&'a str> {
-    let around = candidates(sources, &baseline.name).into_iter().find(|(rank, _)| !rank.is_away_from_plan);
+    let around = candidates(sources, &baseline.path).into_iter().find(|(rank, _)| !rank.is_away_from_plan);
     let all = around.map_or_else(|| sharing_most(sources, baseline.config.as_deref(), baseline), |it| vec![it]);
     all.chunk_by(|a, b| a.0 == b.0).next().into_iter().flatten().map(|(_, path)| *path).collect()
 }
@@ -92,7 +99,7 @@ pub fn edited<'a>(sources: &'a Sources, baseline: &Plan) -> Vec<&'a str> {
 /// The root of sources that come without a plan, and then its rivals.
 pub fn likeliest(sources: &Sources) -> Vec<&str> {
     let mut candidates = candidates(sources, "");
-    candidates.retain(|(_, path)| sources.folders.get(*path).is_some_and(Folder::has_blocks));
+    candidates.retain(|(_, path)| sources.folders.get(*path).is_some_and(|it| it.has_blocks()));
     candidates.chunk_by(|a, b| a.0 == b.0).next().into_iter().flatten().map(|(_, path)| *path).collect()
 }
 
@@ -110,7 +117,7 @@ struct Rank {
 /// The folders that hold configuration, likeliest root first.
 fn candidates<'a>(sources: &'a Sources, plan_name: &str) -> Vec<(Rank, &'a str)> {
     let is_aside = |path: &str| path.split('/').any(|part| SIDE_FOLDERS.contains(&part) || part == ".terraform");
-    let called_by = |(path, folder): (&'a String, &'a Folder)| {
+    let called_by = |(path, folder): (&'a String, &'a std::rc::Rc<Folder>)| {
         folder.module(false).calls.values().filter_map(|call| link::local_folder(path, &call.source))
     };
     let called: FxHashSet<_> = sources.folders.iter().filter(|(path, _)| !is_aside(path)).flat_map(called_by).collect();
@@ -123,7 +130,7 @@ fn candidates<'a>(sources: &'a Sources, plan_name: &str) -> Vec<(Rank, &'a str)>
         is_library: path.split('/').any(|part| part == "modules"),
         depth: path.split('/').filter(|part| !part.is_empty()).count(),
     };
-    let with_configuration = sources.folders.iter().filter(|(_, folder)| folder.size > 0 || folder.has_unreadable_file);
+    let with_configuration = sources.folders.iter().filter(|(_, it)| it.size > 0 || !it.syntax_errors.is_empty());
     let mut ranked: Vec<_> = with_configuration.map(|(path, _)| (rank(path), path.as_str())).collect();
     ranked.order();
     ranked

@@ -1,200 +1,316 @@
-//! `.tfvars` files: where the root module's variables are set, and to what.
+//! `.tfvars` files: which of them a plan was made with, and where they set the root module's variables.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-use whyplan_lang::constant;
-use whyplan_model::{Argument, Config, Form, Plan, Prose, Str, Value, code, prose};
+use whyplan_lang::{constant, writes};
+use whyplan_model::{Argument, Config, Fidelity, Form, Module, Outcome, Plan, Prose, Str, Value, code, prose};
 use whyplan_sort::Sort;
 
-use super::folder::{Folder, ValueFile};
+use super::locate::is_configuration;
+use super::names::{self, Role};
+use super::shelf::Parsed;
 use super::{MOST_LISTED, agree, warn};
-use crate::Intake;
-use crate::hcl;
+use crate::tree::{Disk, Tree};
+use crate::{Intake, hcl};
 
-type Folders = BTreeMap<String, Folder>;
+#[derive(Clone)]
+pub struct ValueFile {
+    pub path: String,
+    parsed: Rc<Parsed>,
+}
 
-/// Conceals the values of sensitive variables. A file that lies apart from any module may belong to any.
-pub fn conceal(folders: &mut Folders, intake: &mut Intake) {
-    let sensitive = |folder: &Folder| -> FxHashSet<Str> {
-        let variables = folder.module(false).variables.iter().chain(&folder.module(true).variables);
-        variables.filter(|(_, variable)| variable.sensitive).map(|(name, _)| name.clone()).collect()
-    };
-    let anywhere: FxHashSet<Str> = folders.values().flat_map(sensitive).collect();
-    for folder in folders.values_mut() {
-        let own = (folder.size > 0 && !folder.has_unreadable_file).then(|| sensitive(folder));
-        for (name, value) in folder.value_files.iter_mut().flat_map(|file| &mut file.values) {
-            if own.as_ref().unwrap_or(&anywhere).contains(name) {
-                hcl::conceal(value, intake);
-            }
-        }
+impl ValueFile {
+    pub fn read(tree: &Tree, path: &str, intake: &mut Intake) -> Option<ValueFile> {
+        let syntax = if path.ends_with(".json") { hcl::Syntax::JsonValues } else { hcl::Syntax::Native };
+        Some(ValueFile { path: path.into(), parsed: tree.shelf.parsed(tree.file(path.into())?, syntax, intake) })
+    }
+
+    fn settings(&self) -> Vec<(Str, Argument)> {
+        let mut body = self.parsed.body.clone().unwrap_or_default();
+        body.blocks_to_attributes();
+        body.attributes
+    }
+
+    /// Its place and its message.
+    pub fn syntax_error(&self) -> Option<Prose> {
+        self.parsed.body.as_ref().err().map(|error| super::told(&self.path, error))
     }
 }
 
-/// How many of the plan's variables have the value that a file gives them.
-pub fn matching(folders: &Folders, root: &str, plan: &Plan) -> usize {
-    let given = settings(automatic(folders, root).chain(named(folders, root)));
-    plan.variables
-        .iter()
-        .filter(|(name, value)| given.get(name).is_some_and(|all| setting_of(all, value).is_some()))
-        .count()
+pub fn is_value_file(path: &str) -> bool {
+    matches!(Role::by_name(path), Some(Role::Values(_)))
+}
+
+/// The files that Terraform loads unasked, in its order. Terragrunt copies those of a unit's folder beside the module.
+pub fn automatic(tree: &Tree, folders: &[&str], intake: &mut Intake) -> Vec<ValueFile> {
+    let mut by_name = BTreeMap::new();
+    for folder in folders {
+        let names = tree.entries(folder).into_iter().flatten().filter(|name| is_automatic(name));
+        by_name.extend(names.map(|name| ((name.contains(".auto."), name.clone()), names::join(folder, &name))));
+    }
+    by_name.into_values().filter_map(|path| ValueFile::read(tree, &path, intake)).collect()
+}
+
+fn is_automatic(name: &str) -> bool {
+    let name = name.trim_end_matches(".json");
+    name == "terraform.tfvars" || name.ends_with(".auto.tfvars") && !name.starts_with("._")
+}
+
+/// The folders whose files Terraform loads unasked. `fallback` stands in for a root module that was not found.
+pub fn own_folders<'c>(config: &'c Config, fallback: &'c str) -> Vec<&'c str> {
+    let found = [config.whereabouts.root.as_deref(), config.whereabouts.unit.as_deref()];
+    if found == [None, None] { vec![fallback] } else { found.into_iter().flatten().collect() }
+}
+
+/// The paths that `-var-file` could have named. A file in another configuration's folder belongs to that.
+pub fn candidates(tree: &Tree, own: &[&str]) -> Vec<String> {
+    let beside = own.iter().flat_map(|it| tree.entries(it).into_iter().flatten().map(|name| names::join(it, &name)));
+    let is_candidate = |path: &String| {
+        let (folder, name) = names::split(path);
+        let is_of_another = || tree.entries(folder).into_iter().flatten().any(|name| is_configuration(&name));
+        is_value_file(path)
+            && !["example", "sample"].iter().any(|word| name.contains(word))
+            && if own.contains(&folder) { !is_automatic(name) } else { tree.is_single(path) || !is_of_another() }
+    };
+    let all: BTreeSet<_> = beside.chain(tree.everywhere().iter().filter(|it| is_value_file(it)).cloned()).collect();
+    all.into_iter().filter(is_candidate).collect()
+}
+
+/// The values that a plan was made with, to which files are fitted.
+pub struct Wanted<'p> {
+    pub module: &'p Module,
+    pub plan: &'p Plan,
+}
+
+/// How a file fits, among the variables that no stronger file sets.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Merit {
+    /// Values that it gives, and that nothing else does.
+    pub explained: usize,
+    pub wrong: usize,
+    /// Settings of variables that the module declares.
+    pub declared: usize,
+    /// Those among them whose value nothing else gives.
+    open: usize,
+}
+
+impl Wanted<'_> {
+    fn value(&self, name: &str) -> Option<Value> {
+        let default = || constant(&self.module.variables.get(name)?.default.as_ref()?.expr);
+        self.plan.variables.get(name).cloned().or_else(|| default().filter(|_| records_values(self.plan)))
+    }
+
+    /// Whether a setting gives a variable the plan's value. None if that cannot be told.
+    fn is_given_by(&self, name: &str, setting: &Argument) -> Option<bool> {
+        let (variable, value, written) =
+            (self.module.variables.get(name)?, self.value(name)?, constant(&setting.expr)?);
+        let gives = agree::values(&written, &value) || writes(variable, &setting.expr, &value);
+        // Plan JSON does not have the variable's type.
+        (gives || self.module.fidelity == Fidelity::Source || !agree::typed_values(&written, &value)).then_some(gives)
+    }
+
+    /// The variables whose value neither these files, nor Terragrunt, nor a default gives.
+    pub fn unexplained(&self, files: &[ValueFile]) -> BTreeSet<Str> {
+        let last: BTreeMap<_, _> = files.iter().flat_map(ValueFile::settings).collect();
+        let is_open = |(name, variable): &(&Str, &whyplan_model::Variable)| {
+            let written = last.get(*name).or(variable.default.as_ref());
+            self.plan.variables.contains_key(*name)
+                && (last.contains_key(*name) || !variable.is_setting_checked)
+                && written.is_none_or(|written| self.is_given_by(name, written) == Some(false))
+        };
+        self.module.variables.iter().filter(is_open).map(|(name, _)| name.clone()).collect()
+    }
+
+    pub fn merit(&self, file: &ValueFile, open: &BTreeSet<Str>, taken: &BTreeSet<Str>) -> Merit {
+        let mut merit = Merit::default();
+        for (name, setting) in file.settings().iter().filter(|(name, _)| !taken.contains(name)) {
+            let gives = self.is_given_by(name, setting);
+            merit.declared += usize::from(self.module.variables.contains_key(name));
+            merit.open += usize::from(open.contains(name));
+            merit.explained += usize::from(gives == Some(true) && open.contains(name));
+            merit.wrong += usize::from(gives == Some(false));
+        }
+        merit
+    }
+
+    /// The files that give the values of `open`, the weakest first, and those that would do as well as one of them.
+    /// Files that `may_be_edited` are of another commit than the plan, so they need not fit exactly.
+    pub fn choose(
+        &self,
+        mut files: Vec<ValueFile>,
+        mut open: BTreeSet<Str>,
+        may_be_edited: bool,
+    ) -> (Vec<ValueFile>, Vec<[String; 2]>) {
+        let (mut chosen, mut rivals, mut taken, is_alone) = (Vec::new(), Vec::new(), BTreeSet::new(), files.len() == 1);
+        let is_fit = |it: Merit| {
+            it.explained > it.wrong
+                || may_be_edited && (it.explained == it.wrong && it.wrong > 0 || is_alone && it.open > 0)
+        };
+        let words = |path: &'_ str| path.split(['/', '.']).map(str::to_owned).collect::<BTreeSet<_>>();
+        let mut named = words(&self.plan.path);
+        named.extend(self.plan.workspace.as_deref().map(String::from));
+        while !open.is_empty() {
+            let rank = |(at, file): (usize, &ValueFile)| {
+                let merit = Some(self.merit(file, &open, &taken)).filter(|merit| is_fit(*merit))?;
+                let fit = (merit.wrong == 0, merit.explained as isize - merit.wrong as isize);
+                Some((Reverse((fit, words(&file.path).intersection(&named).count())), at))
+            };
+            let mut ranked: Vec<_> = files.iter().enumerate().filter_map(rank).collect();
+            ranked.order();
+            let Some(&(best, at)) = ranked.first() else { break };
+            let equals = ranked[1..].iter().take_while(|(rank, _)| *rank == best);
+            let sets = |file: &ValueFile| file.settings().into_iter().map(|(name, _)| name).collect::<BTreeSet<_>>();
+            let own = sets(&files[at]);
+            let equals = equals.map(|(_, other)| &files[*other]).filter(|other| !sets(other).is_disjoint(&own));
+            rivals.extend(equals.map(|other| [files[at].path.clone(), other.path.clone()]));
+            open.retain(|name| !own.contains(name));
+            taken.extend(own);
+            chosen.insert(0, files.remove(at));
+        }
+        (chosen, rivals)
+    }
+}
+
+fn records_values(plan: &Plan) -> bool {
+    matches!(plan.form, Form::Json | Form::Saved)
+}
+
+/// How many of the plan's variables have the value that a file in a folder gives them.
+pub fn matching(tree: &Tree, folder: &str, plan: &Plan, intake: &mut Intake) -> usize {
+    let paths = tree.entries(folder).into_iter().flatten().filter(|name| is_value_file(name));
+    let files = paths.filter_map(|name| ValueFile::read(tree, &names::join(folder, &name), intake));
+    let gives = |(name, setting): &(Str, Argument)| {
+        constant(&setting.expr).zip(plan.variables.get(name)).is_some_and(|(it, value)| agree::values(&it, value))
+    };
+    files.map(|file| file.settings().into_iter().filter(gives).count()).sum()
 }
 
 /// Points each root variable at the line that sets it, and gives it that value if the plan has none.
-pub fn apply(folders: &Folders, root: &str, config: &mut Config, plan: &mut Plan, intake: &mut Intake) {
-    let Some(module) = config.modules.get_mut("") else { return };
-    let possible = settings(automatic(folders, root).chain(named(folders, root)));
-    // Nothing tells which of several `-var-file`s was used.
-    let only_named = named(folders, root).take(usize::from(named(folders, root).count() == 1));
-    let certain = settings(automatic(folders, root).chain(only_named));
-    let records_values = matches!(plan.form, Form::Json | Form::Saved);
-    let (mut overruled, mut found) = (Vec::new(), Vec::new());
-    for (name, variable) in &module.variables {
-        let given = possible.get(name).map_or(&[][..], Vec::as_slice);
-        if variable.sensitive {
-            given.iter().for_each(|&argument| hcl::conceal(&mut argument.clone(), intake));
-        }
-        let last = certain.get(name).and_then(|all| all.last().copied());
-        let default = variable.default.as_ref().filter(|_| records_values).and_then(|it| constant(&it.expr));
-        let setting = match plan.variables.get(name).or(default.as_ref()) {
-            Some(value) => setting_of(given, value).or_else(|| last.filter(|last| could_be(last, value))),
-            None => last.inspect(|last| {
-                let value =
-                    constant(&last.expr).map(|value| if variable.sensitive { value.into_secret() } else { value });
-                plan.variables.extend(value.map(|value| (name.clone(), value)));
-            }),
+/// `named` are the files that `-var-file` is known to have named.
+pub fn apply(tree: &Tree, named: &[String], config: &mut Config, plan: &mut Plan, intake: &mut Intake) {
+    let Some(module) = config.modules.get("").filter(|root| !root.variables.is_empty()) else { return };
+    let (own, wanted) = (own_folders(config, names::split(&plan.path).0), Wanted { module, plan });
+    let mut files = automatic(tree, &own, intake);
+    let mut var_files: Vec<_> = named.iter().filter_map(|path| ValueFile::read(tree, path, intake)).collect();
+    let open = wanted.unexplained(&[&files[..], &var_files].concat());
+    if !open.is_empty() || !records_values(plan) {
+        let mut paths = candidates(tree, &own);
+        paths.retain(|path| !named.contains(path) && (records_values(plan) || tree.is_single(path)));
+        let all: Vec<_> = paths.iter().filter_map(|path| ValueFile::read(tree, path, intake)).collect();
+        let (chosen, rivals) = match records_values(plan) {
+            true => wanted.choose(all, open, false),
+            // Nothing tells which of several was used.
+            false => (if all.len() == 1 { all } else { Vec::new() }, Vec::new()),
         };
-        if last.is_some() && setting.is_none() {
-            overruled.push(code(format!("var.{name}")));
+        for [file, rival] in rivals.iter().take(1) {
+            let advice =
+                prose![" would fit as well. If that is wrong, pass the right one with ", code("--var-file"), "."];
+            let start = prose![code(&plan.name), " is taken to be made with ", code(file)];
+            warn(intake, prose![start, ", though ", code(rival), advice]);
         }
-        if let Some(mut setting) = setting.or(variable.setting.as_ref()).cloned() {
-            if variable.sensitive {
-                hcl::conceal(&mut setting, intake);
-            }
-            found.push((name.clone(), setting));
-        }
+        var_files.extend(chosen);
     }
-    // Plans share a module until one of them changes it.
-    for (name, setting) in found {
-        if let Some(variable) = std::rc::Rc::make_mut(module).variables.get_mut(&name) {
-            variable.setting = Some(setting);
+    files.extend(var_files.iter().cloned());
+    for (file, error) in files.iter().filter_map(|file| Some((file, file.syntax_error()?))) {
+        intake.ledger.amend(&file.path, Outcome::Unused, "has a syntax error.");
+        warn(intake, prose!["Left out of the sources, because of a syntax error: ", error, "."]);
+    }
+    let (mut settings, mut overruled) = (BTreeMap::new(), BTreeSet::new());
+    for (name, setting) in files.iter().flat_map(ValueFile::settings) {
+        if wanted.is_given_by(&name, &setting) == Some(false) {
+            conceal_if_sensitive(module, &name, &mut setting.clone(), intake);
+            overruled.insert(name);
+        } else {
+            overruled.remove(&name);
+            settings.insert(name, setting);
         }
     }
     if !overruled.is_empty() {
-        let (plan, variables) = (code(&plan.name), Prose::list(overruled, MOST_LISTED));
-        warn(
-            intake,
-            prose![
-                plan,
-                " was made with other values than the .tfvars files give to ",
-                variables,
-                "; the plan is believed."
-            ],
-        );
+        let variables = Prose::list(overruled.iter().map(|name| code(format!("var.{name}"))), MOST_LISTED);
+        let start = prose![code(&plan.name), " was made with other values than the .tfvars files give to "];
+        warn(intake, prose![start, variables, "; the plan is believed."]);
     }
+    for (name, setting) in settings.iter().filter(|(name, _)| module.variables.contains_key(*name)) {
+        let value = constant(&setting.expr).filter(|_| !plan.variables.contains_key(name));
+        let is_sensitive = module.variables[name].sensitive;
+        plan.variables.extend(value.map(|it| (name.clone(), if is_sensitive { it.into_secret() } else { it })));
+    }
+    config.whereabouts.var_files = var_files.into_iter().map(|file| file.path).collect();
+    config.whereabouts.documents.extend(files.iter().map(|file| file.parsed.document));
+    set(settings, config, intake);
 }
 
-/// Points each root variable of the sources from before at the line that set it.
-pub fn apply_earlier(folders: &Folders, root: &str, config: &mut Config, plan: &Plan, intake: &mut Intake) {
-    let Some(module) = config.modules.get_mut("").map(std::rc::Rc::make_mut) else { return };
-    let given = settings(automatic(folders, root).chain(named_as_now(folders, root, plan, intake).into_iter().rev()));
-    let now = plan.config.as_ref().and_then(|config| config.modules.get(""));
-    for (name, variable) in &mut module.variables {
-        variable.setting = given.get(name).and_then(|all| all.last().copied().cloned());
-        if variable.sensitive || now.and_then(|now| now.variables.get(name)).is_some_and(|now| now.sensitive) {
-            variable.setting.iter_mut().chain(&mut variable.default).for_each(|it| hcl::conceal(it, intake));
+/// Points each root variable at the last of these files that sets it. An error is that of a file that does not parse.
+pub fn apply_as_written(files: &[ValueFile], config: &mut Config, intake: &mut Intake) -> Result<(), Prose> {
+    if let Some(broken) = files.iter().find(|file| file.parsed.body.is_err()) {
+        return Err(prose![code(&broken.path), " has a syntax error."]);
+    }
+    config.whereabouts.documents.extend(files.iter().map(|file| file.parsed.document));
+    set(files.iter().flat_map(ValueFile::settings).collect(), config, intake);
+    Ok(())
+}
+
+fn set(settings: BTreeMap<Str, Argument>, config: &mut Config, intake: &mut Intake) {
+    // Plans share a module until one of them changes it.
+    let Some(module) = config.modules.get_mut("").filter(|_| !settings.is_empty()).map(Rc::make_mut) else { return };
+    for (name, mut setting) in settings {
+        conceal_if_sensitive(module, &name, &mut setting, intake);
+        config.whereabouts.unsettled_inputs.remove(&name);
+        if let Some(variable) = module.variables.get_mut(&name) {
+            (variable.setting, variable.is_setting_checked) = (Some(setting), false);
         }
     }
 }
 
-/// A file of variables that the sources from before would need, and that has a syntax error.
-pub fn broken_earlier<'a>(folders: &'a Folders, root: &str, plan: &Plan, intake: &Intake) -> Option<&'a str> {
-    let used = names_in_use(plan, intake);
-    let near = folders.iter().filter(|(path, folder)| *path == root || folder.size == 0);
-    let mut files = near.flat_map(|(path, folder)| folder.broken_value_files.iter().map(move |file| (path, file)));
-    let found = files
-        .find(|(path, file)| used.contains(file.name.as_str()) || *path == root && (is_default(file) || is_auto(file)));
-    found.map(|(_, file)| file.name.as_str())
+fn conceal_if_sensitive(module: &Module, name: &str, setting: &mut Argument, intake: &mut Intake) {
+    if module.variables.get(name).is_some_and(|variable| variable.sensitive) {
+        hcl::conceal(setting, intake);
+    }
 }
 
-pub fn broken_automatic<'a>(folders: &'a Folders, root: &str) -> Option<&'a str> {
-    let file = folders.get(root)?.broken_value_files.iter().find(|file| is_default(file) || is_auto(file))?;
-    Some(&file.name)
-}
-
-/// Of the files that set the plan's variables.
-fn names_in_use<'a>(plan: &Plan, intake: &'a Intake) -> FxHashSet<&'a str> {
-    let now = plan.config.iter().filter_map(|config| config.modules.get("")).flat_map(|root| root.variables.values());
-    let documents = now.filter_map(|variable| intake.documents.get(variable.setting.as_ref()?.span?.document));
-    documents.map(|document| super::names::split(&document.name).1).collect()
-}
-
-/// The earlier forms of the files that `-var-file` named for this plan, the likeliest first.
-fn named_as_now<'a>(folders: &'a Folders, root: &'a str, plan: &Plan, intake: &Intake) -> Vec<&'a ValueFile> {
-    let used = names_in_use(plan, intake);
-    // How many more of its values the plan has than not, among those that no likelier file sets.
-    let agreement = |file: &ValueFile, taken: &FxHashSet<&Str>| -> isize {
-        let own = file.values.iter().filter(|(name, _)| !taken.contains(name));
-        let agrees =
-            own.filter_map(|(name, setting)| Some(setting_of(&[setting], plan.variables.get(name)?).is_some()));
-        agrees.map(|agrees| if agrees { 1 } else { -1 }).sum()
+/// The files that `-var-file` would name for the same plan in another tree. `moved` gives a path's place there.
+pub fn named_on_other_side(
+    (now, other): (&Tree, &Tree),
+    own: &[&str],
+    plan: &Plan,
+    moved: &dyn Fn(&str) -> String,
+    intake: &mut Intake,
+) -> Vec<ValueFile> {
+    let Some((config, module)) = plan.config.as_deref().and_then(|it| Some((it, it.modules.get("")?))) else {
+        return Vec::new();
     };
-    let (mut files, mut taken): (Vec<_>, _) = (named(folders, root).collect(), FxHashSet::default());
-    files.order_by_cached_key(|file| Reverse((used.contains(file.name.as_str()), agreement(file, &taken))));
-    let is_alone = files.len() == 1 && used.is_empty();
-    let mut chosen = Vec::new();
-    for file in files {
-        let is_named = used.contains(file.name.as_str()) && !chosen.iter().any(|it: &&ValueFile| it.name == file.name);
-        let needed = if chosen.is_empty() && used.is_empty() { 0 } else { 1 };
-        if is_alone || is_named || agreement(file, &taken) >= needed {
-            taken.extend(file.values.iter().map(|(name, _)| name));
-            chosen.push(file);
+    let used = &config.whereabouts.var_files;
+    if !used.is_empty() || module.variables.is_empty() {
+        let namesake = |path: &str| {
+            let mut all = candidates(other, own);
+            all.retain(|it| names::shared_end(it, path) > 0 && !now.has(it));
+            all.into_iter().max_by_key(|it| names::shared_end(it, path))
+        };
+        let paths =
+            used.iter().filter_map(|path| Some(moved(path)).filter(|it| other.has(it)).or_else(|| namesake(path)));
+        return paths.filter_map(|path| ValueFile::read(other, &path, intake)).collect();
+    }
+    let (wanted, none) = (Wanted { module, plan }, BTreeSet::new());
+    let here = candidates(now, &own_folders(config, names::split(&plan.path).0));
+    let here: BTreeMap<_, _> = here.into_iter().map(|path| (moved(&path), path)).collect();
+    let (mut unseen, mut emptied) = (Vec::new(), Vec::new());
+    for path in candidates(other, own) {
+        let Some(file) = ValueFile::read(other, &path, intake) else { continue };
+        match here.get(&path).and_then(|path| ValueFile::read(now, path, intake)) {
+            None => unseen.push(file),
+            // A file that now gives only defaults leaves no trace in the plan, but its edit may be the cause.
+            Some(twin) if twin.parsed.document != file.parsed.document && twin.parsed.body.is_ok() => {
+                let is_possible =
+                    wanted.merit(&twin, &none, &none).wrong == 0 && wanted.merit(&file, &none, &none).wrong > 0;
+                emptied.extend((is_possible && records_values(plan)).then_some(file));
+            }
+            Some(_) => {}
         }
     }
-    chosen
-}
-
-/// The last of the settings that has this value.
-fn setting_of<'a>(settings: &[&'a Argument], value: &Value) -> Option<&'a Argument> {
-    settings
-        .iter()
-        .rev()
-        .copied()
-        .find(|each| constant(&each.expr).is_some_and(|written| agree::values(&written, value)))
-}
-
-fn could_be(setting: &Argument, value: &Value) -> bool {
-    constant(&setting.expr).is_none_or(|written| agree::typed_values(&written, value))
-}
-
-/// Every setting of each variable, weakest first.
-fn settings<'a>(files: impl Iterator<Item = &'a ValueFile>) -> BTreeMap<&'a Str, Vec<&'a Argument>> {
-    let mut settings: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    files.flat_map(|file| &file.values).for_each(|(name, value)| settings.entry(name).or_default().push(value));
-    settings
-}
-
-/// The files that Terraform loads unasked, in its order.
-pub fn automatic<'a>(folders: &'a Folders, root: &str) -> impl Iterator<Item = &'a ValueFile> + use<'a> {
-    let files = folders.get(root).map_or(&[][..], |folder| &folder.value_files);
-    files.iter().filter(|file| is_default(file)).chain(files.iter().filter(|file| is_auto(file)))
-}
-
-/// The files that `-var-file` could have named.
-pub fn named<'a>(folders: &'a Folders, root: &'a str) -> impl Iterator<Item = &'a ValueFile> {
-    let is_sample = |file: &ValueFile| ["example", "sample"].iter().any(|word| file.name.contains(word));
-    let near = folders.iter().filter(move |(path, folder)| *path == root || folder.size == 0);
-    near.flat_map(move |(path, folder)| {
-        let files = folder.value_files.iter().filter(move |file| !is_sample(file));
-        files.filter(move |file| path != root || !(is_default(file) || is_auto(file)))
-    })
-}
-
-fn is_default(file: &ValueFile) -> bool {
-    file.name.trim_end_matches(".json") == "terraform.tfvars"
-}
-
-fn is_auto(file: &ValueFile) -> bool {
-    file.name.trim_end_matches(".json").ends_with(".auto.tfvars")
+    let mut open = wanted.unexplained(&[]);
+    open.retain(|name| module.variables[name].setting.is_none());
+    let (chosen, _) = wanted.choose(unseen, open, true);
+    if chosen.is_empty() && emptied.len() == 1 { emptied } else { chosen }
 }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use whyplan_model::{DocumentId, Expr, ExprKind, Str};
+use whyplan_model::{DocumentId, Expr, ExprKind, Str, Target, decoded_local};
 
 use super::{Env, Evaluator, Outcome, ScopeId, weighed};
 use crate::functions::{self, Host};
 use crate::value::Constraint;
-use crate::{Fault, Program, Type, Val};
+use crate::{Fault, FileRequest, Program, Type, Val};
 
 impl<'c> Evaluator<'c> {
     pub(super) fn call(&mut self, name: &str, written: &[Expr], spread: bool, env: &mut Env<'c>) -> Outcome {
@@ -44,7 +44,25 @@ impl<'c> Evaluator<'c> {
             arguments.extend(last.items().ok_or_else(refused)?);
             return weighed(functions::call(name, &arguments, self)?.returned_by(name).chosen_by(&last.outline()));
         }
+        if let [text] = &arguments[..]
+            && functions::is_decoder(name)
+            && let Some(decoded) = self.decoded_file(name, text)
+        {
+            return decoded;
+        }
         weighed(functions::call(name, &arguments, self)?.returned_by(name))
+    }
+
+    /// The content of a data file comes from its [`decoded_local`], in which each value has its own place.
+    fn decoded_file(&mut self, function: &str, text: &Val) -> Option<Outcome> {
+        let (path, reasons) = text.read_from()?;
+        let (name, root) = (decoded_local(&path, function), self.scope(ScopeId::ROOT).module?);
+        if !root.locals.contains_key(&name) {
+            self.program.on_unread?(FileRequest::Decoded(path.into(), function.into()));
+            return None;
+        }
+        let decoded = self.named(&Target::Local(name), &Env::of(ScopeId::ROOT));
+        Some(decoded.map(|it| reasons.into_iter().fold(it, Val::marked).sensitive_if(text.is_sensitive())))
     }
 
     fn first_without_error(&mut self, attempts: &[Expr], env: &mut Env<'c>) -> Outcome {

@@ -29,7 +29,7 @@ impl<'c> Evaluator<'c> {
         let is_single = |call| here.module.and_then(|it| it.calls.get(call)).is_some_and(|it| it.repeat.is_none());
         let (mut value, steps) = match (&reference.target, &reference.path[..]) {
             (Target::Local(name), _) if here.module.is_none_or(|module| !module.locals.contains_key(name)) => {
-                let label = qualified(&here.call_path, &format!("local.{name}"));
+                let label = qualified(&here.call_path, &whyplan_model::local_label(name));
                 return Ok(hidden(env.scope, Some(reference)).via(HopKind::HiddenLocal, &label, None));
             }
             (Target::Module(name), [Step::Key(output), rest @ ..]) if is_single(name) => {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use whyplan_model::{Expr, Fidelity, Key, Repeat, Str, Target, Variable, qualified};
+use whyplan_model::{Expr, Fidelity, Key, Repeat, Str, Target, Variable, local_label, qualified};
 
 use super::mentions::hidden;
 use super::{Env, Evaluator, Name, Outcome, ScopeId};
@@ -73,7 +73,7 @@ impl<'c> Evaluator<'c> {
 
     fn local(&mut self, scope: ScopeId, name: &Str) -> Outcome {
         let here = self.scope(scope);
-        let label = qualified(&here.call_path, &format!("local.{name}"));
+        let label = qualified(&here.call_path, &local_label(name));
         match here.module.and_then(|module| module.locals.get(name)) {
             Some(local) => Ok(self.eval(&local.expr, &mut Env::of(scope))?.via(HopKind::Local, &label, local.span)),
             None => Ok(hidden(scope, None).via(HopKind::HiddenLocal, &label, None)),

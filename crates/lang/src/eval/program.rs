@@ -39,7 +39,8 @@ impl<'c> Program<'c> {
         for (name, variable) in config.modules.get("").iter().flat_map(|root| &root.variables) {
             let default = variable.default.iter().filter(|_| defaults_hold || given.contains_key(name));
             let mut written = variable.setting.iter().chain(default).map(|argument| &argument.expr);
-            let found = written.find(|expr| given.get(name).is_none_or(|value| writes(variable, expr, value)));
+            let holds = |expr: &&Expr| given.get(name).is_none_or(|value| writes(variable, expr, value));
+            let found = written.find(|expr| variable.is_setting_checked || holds(expr));
             root_values.extend(found.map(|expr| (name.clone(), Cow::Borrowed(expr))));
         }
         for (name, value) in given {

@@ -1,15 +1,18 @@
 //! Paths, templates, and the files that came with the sources. What a file that was not given holds is unknown.
 
-use whyplan_model::{DocumentId, Span, Str};
+use whyplan_model::{DocumentId, Span, Str, shown_path};
 
-use super::{Host, Kind, Outcome, patterns, text};
+use super::{Host, Kind, Outcome, text};
 use crate::{Fault, HopKind, Type, Val};
 
 /// What a function asks of the files. Paths lead from the root module.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileRequest {
     Content(String),
-    /// Which files have this path, or match this pattern of `fileset`.
+    /// The file is at hand, and is given to this function, such as `yamldecode`.
+    Decoded(String, Str),
+    Exists(String),
+    /// Which files match this pattern of `fileset`.
     Search(String),
 }
 
@@ -84,7 +87,7 @@ impl File {
 
     /// `path` names the file, and goes into what is shown of it unless it is sensitive.
     fn gives(&self, result: Val, path: &Val) -> Val {
-        let name = if path.is_sensitive() { "a file" } else { &self.path };
+        let name = if path.is_sensitive() { "a file" } else { shown_path(&self.path) };
         result.via(HopKind::File, name, self.span).chosen_by(path).sensitive_if(path.is_sensitive())
     }
 }
@@ -122,38 +125,37 @@ fn variables(map: &Val, host: &mut dyn Host) -> Result<Vec<(Str, Val)>, Fault> {
     Ok(members)
 }
 
-/// The listing leaves out hidden folders, and all that is not below the root module.
-fn is_listed(path: &str, host: &dyn Host) -> bool {
-    let path = path.strip_prefix(".terraform/modules/").unwrap_or(path);
-    let is_hidden = path.split('/').rev().skip(1).any(|folder| folder.starts_with('.') || folder == "node_modules");
-    !host.program().config.listing.is_empty() && !path.starts_with('/') && !is_hidden
-}
-
 pub(super) fn fileexists(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     let file = File::at(&arguments[0], host);
-    let exists = file.span.is_some() || host.program().config.listing.contains(&file.path);
-    if !exists && !is_listed(&file.path, host) {
-        note_unread(FileRequest::Search(file.path.clone()), host);
+    let found = host.program().config.searches.get(&file.path).map(|paths| !paths.is_empty());
+    let answer = found.or(file.span.map(|_| true)).map(Val::bool);
+    if found.is_none() {
+        note_unread(FileRequest::Exists(file.path.clone()), host);
     }
-    let answer = if exists || is_listed(&file.path, host) { Val::bool(exists) } else { Kind::Bool.unknown() };
-    Ok(file.gives(answer, &arguments[0]))
+    Ok(file.gives(answer.unwrap_or_else(|| Kind::Bool.unknown()), &arguments[0]))
 }
 
 pub(super) fn fileset(arguments: &[Val], host: &mut dyn Host) -> Outcome {
-    let (folder, glob) = (File::at(&arguments[0], host), cleaned(text(&arguments[1])));
-    let start = if folder.path == "." { String::new() } else { format!("{}/", folder.path) };
-    let pattern = patterns::compile(&glob_as_regex(&glob), host.program().config.listing.len() * 64, host)?;
-    let set = match pattern.filter(|_| is_listed(&format!("{start}{glob}"), host)) {
-        Some(pattern) => {
-            let inside = host.program().config.listing.iter().filter_map(|path| path.strip_prefix(&start));
-            Val::set(Type::String, inside.filter(|path| pattern.is_match(path)).map(Val::string).collect())
+    let (folder, glob) = (cleaned(text(&arguments[0])), cleaned(text(&arguments[1])));
+    let start = if folder == "." { String::new() } else { format!("{folder}/") };
+    let search = File { path: format!("{start}{glob}"), span: None };
+    host.spend(host.program().config.searches.get(&search.path).map_or(0, |paths| paths.len()))?;
+    let set = match host.program().config.searches.get(&search.path) {
+        Some(paths) => {
+            Val::set(Type::String, paths.iter().filter_map(|it| it.strip_prefix(&start)).map(Val::string).collect())
         }
         None => {
-            note_unread(FileRequest::Search(format!("{start}{glob}")), host);
+            note_unread(FileRequest::Search(search.path.clone()), host);
             Val::unknown_not_null(Type::set(Type::String))
         }
     };
-    Ok(folder.gives(set.made_from(&arguments[1..]), &arguments[0]))
+    Ok(search.gives(set.made_from(&arguments[1..]), &arguments[0]))
+}
+
+/// The paths that a pattern of `fileset` matches. None if it is no pattern.
+pub fn matching_glob(glob: &str, paths: impl Iterator<Item = String>) -> Option<Vec<String>> {
+    let pattern = regex_lite::Regex::new(&glob_as_regex(glob)).ok()?;
+    Some(paths.filter(|path| pattern.is_match(path)).collect())
 }
 
 fn glob_as_regex(mut glob: &str) -> String {

@@ -1,6 +1,7 @@
 //! Terraform's and OpenTofu's functions: how one is called. [`table`] lists them.
 
 mod dates;
+mod decoded;
 mod encoding;
 mod files;
 mod format;
@@ -13,13 +14,16 @@ mod patterns;
 mod sets;
 mod strings;
 mod table;
+mod terragrunt;
 mod types;
 mod yaml_reader;
 mod yaml_writer;
 
 use whyplan_model::{DocumentId, Str};
 
-pub use self::files::FileRequest;
+pub use self::decoded::decoded_file;
+pub(crate) use self::decoded::is_decoder;
+pub use self::files::{FileRequest, matching_glob};
 use crate::{Fault, Number, Program, Type, Val};
 
 /// Whether its result depends on the files beside the sources.

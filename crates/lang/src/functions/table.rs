@@ -80,6 +80,8 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "setsubtract" => arranges(&[Set, Set], Set, sets::difference),
         "setunion" => arranges(&[Set], Set, sets::union).variadic(1),
 
+        "terragrunt::deep_merge" => arranges(&[Open, Open], Any, super::terragrunt::deep_merge),
+        "terragrunt::outputs" => arranges(&[Open, Open, Text], Any, super::terragrunt::outputs),
         "base64decode" => of_text(encoding::base64decode),
         "base64encode" => of_text(|it, _| Ok(base64(text(&it[0]).as_bytes()))),
         "base64gunzip" => of_text(encoding::base64gunzip),

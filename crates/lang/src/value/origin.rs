@@ -172,6 +172,25 @@ impl Val {
         self.with_origin(Origin::Marked(mark, self.clone()))
     }
 
+    /// If it is the unaltered content of a file that is at hand: its path, and what decided on that file.
+    pub(crate) fn read_from(&self) -> Option<(Str, Vec<Mark>)> {
+        let (mut value, mut reasons) = (self, Vec::new());
+        loop {
+            value = match value.origin() {
+                Origin::Marked(Mark::Via(hop), _) if hop.kind == HopKind::File => {
+                    return hop.span.map(|_| (hop.name.clone(), reasons));
+                }
+                Origin::Marked(Mark::Hashed, _) => return None,
+                Origin::Marked(mark, inner) => {
+                    reasons.extend(matches!(mark, Mark::Chosen(_) | Mark::Watched(_)).then(|| mark.clone()));
+                    inner
+                }
+                Origin::Part { part, .. } => part,
+                _ => return None,
+            };
+        }
+    }
+
     pub(crate) fn origin(&self) -> &Origin {
         &self.0.origin
     }

@@ -28,7 +28,6 @@ impl Sources {
     }
 
     fn with_file(mut self, path: &str, text: &str) -> Sources {
-        self.config.listing.insert(path.into());
         self.config.files.insert(path.into(), self.documents.add(path.into(), DocumentKind::Source, text.into()));
         self
     }

@@ -8,8 +8,8 @@ use whyplan_protocol::{Action, Tone};
 use super::inert;
 use crate::{Analysis, Explained};
 
-/// The path in the repository of a file, given its plan's position and its name in the report.
-pub type Locate<'a> = &'a dyn Fn(usize, &str) -> String;
+/// The path in the repository of a file, given its name in the report.
+pub type Locate<'a> = &'a dyn Fn(&str) -> String;
 
 const CAUSE: (&str, &str) = ("cause", "An edit or event, and the changes that follow from it.");
 const PLAN: (&str, &str) = ("plan", "The plan failed, is not whole, or was not read in full.");
@@ -125,7 +125,7 @@ impl Explained<'_> {
                 tone,
                 title: prose![which.as_str(), title],
                 message,
-                file: locate(self.index, &place.as_ref().map_or_else(|| self.name(), |(name, _)| name.clone())),
+                file: locate(&place.as_ref().map_or_else(|| self.name(), |(name, _)| name.clone())),
                 region: place.map(|(_, region)| region),
                 addresses,
                 accepted: None,

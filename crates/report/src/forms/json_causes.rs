@@ -47,6 +47,7 @@ pub fn cause<'a>(it: Explained<'a>, cause: &Cause) -> CauseReport<'a> {
             Outside::Lookup => "lookup",
             Outside::ProviderUpgrade => "provider-upgrade",
             Outside::Unapplied => "unapplied",
+            Outside::Behind => "behind",
             Outside::Run => "run",
         }),
     }

@@ -7,7 +7,7 @@ mod mutation_tests;
 mod tests;
 
 pub(crate) use conceal::literals as conceal_literals;
-pub use conceal::sensitive_argument as conceal;
+pub use conceal::{file as conceal_by_name, sensitive_argument as conceal};
 pub use whyplan_hcl::{Block, Body, Syntax, SyntaxError, add_blocks, configuration_syntax};
 use whyplan_model::{DocumentId, Module};
 

@@ -62,7 +62,6 @@ impl Usage {
                 config
                     .files
                     .retain(|path, id| usage.mentioned.contains(file_name(path)) && documents.get(*id).is_some());
-                config.listing.clear();
                 usage.templates.extend(config.files.values());
             }
         }

@@ -94,7 +94,8 @@ fn switching_off_one_link_switches_off_its_line_for_all_instances() {
     let mut session = open([plans::fan(12)]);
     let host = find(&mut session, "host.web[3]");
     let link = ask!(session, Inspector(host)).chain.iter().find_map(|step| step.link).unwrap();
-    assert_eq!(ask!(session, Without(vec![Switch::Link(link.id)])).summary.to_string(), "12 of 13 changes go.");
+    let summary = ask!(session, Without(vec![Switch::Link(link.id)])).summary.to_string();
+    assert_eq!(summary, "12 of 13 changes go. This is inferred from the links.");
     assert_eq!(ask!(session, Without(vec![Switch::Cause(0)])).stays.tally, []);
 }
 

@@ -81,6 +81,9 @@ impl Sides<'_, '_> {
                 [deciders(&mut self.planned.evaluator, address), deciders(&mut self.before.evaluator, address)]
                     .concat();
             let mut touches = if is_unedited { Vec::new() } else { self.touches(&values, address) };
+            touches.extend(
+                self.reach.get(&Reach::Everything).filter(|_| touches.is_empty()).map(|&it| (it, Rc::default())),
+            );
             // Of many entries that come and go in one map, the one with the instance's key is its own.
             let keys: Vec<_> = crate::upstream::keys(address).cloned().map(Step::from).collect();
             let has_key = |(edit, _): &Touch| matches!(&self.all[*edit].draft.what, What::Altered(all) if all[0].path.last().is_some_and(|it| keys.contains(it)));
@@ -95,7 +98,8 @@ impl Sides<'_, '_> {
         let is_known = |value: &Option<Val>| value.as_ref().is_none_or(|it| !it.has_unknown());
         if is_at_hand && are_alike(now.as_ref(), before.as_ref()) && (is_known(&now) || symptom.weight != Weight::Sure)
         {
-            let of_block = self.reach.get(&Reach::Inside(address.block())).filter(|_| symptom.weight == Weight::Sure);
+            let of_block = self.reach.get(&Reach::Inside(address.block())).or(self.reach.get(&Reach::Everything));
+            let of_block = of_block.filter(|_| symptom.weight == Weight::Sure);
             return Candidates {
                 touches: of_block.map(|&edit| (edit, Rc::default())).into_iter().collect(),
                 is_unedited: of_block.is_none(),
@@ -103,7 +107,8 @@ impl Sides<'_, '_> {
             };
         }
         let planned = self.planned.leaf(address, instance.after.get(), &edit.path);
-        let misfits = before.as_ref().is_some_and(|before| agreement(before, &edit.before) == Agreement::Differs);
+        let misfits = !self.reach.contains_key(&Reach::Everything)
+            && before.as_ref().is_some_and(|before| agreement(before, &edit.before) == Agreement::Differs);
         let values: Vec<_> = planned.into_iter().chain(before).collect();
         let mut touches =
             if is_at_hand || symptom.weight == Weight::Sure { self.touches(&values, address) } else { Vec::new() };

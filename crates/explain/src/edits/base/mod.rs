@@ -19,7 +19,7 @@ use whyplan_sort::Sort;
 use self::candidates::Candidates;
 pub(super) use self::claims::alters;
 use self::claims::{Checker, gone_or_turned};
-use self::differences::differences;
+use self::differences::{Difference, differences, other_sources};
 use self::take_back::TakeBack;
 use super::libraries::is_within;
 use super::symptoms::{Symptom, Symptoms, Weight};
@@ -83,11 +83,17 @@ pub(super) fn explain<'p>(
         return Err(Misfit::OtherValues);
     }
     let mut compared = take_all_back(case, planner, &old);
+    if other_sources(old.config, worlds.program.config).is_some() {
+        compared.unseen.extend(case.plan.changes().map(|(id, _)| id));
+    }
     found.iter_mut().filter(|(at, _)| compared.stays(case.plan, &symptoms[*at])).for_each(|(_, it)| it.touches.clear());
 
     let checker = Checker::new(case.plan, TakeBack { planner, old: &old, new: &worlds.program, all: &all });
     let mut drafts: Vec<Draft> =
         all.iter().enumerate().map(|(at, it)| Draft { differences: vec![at], ..it.draft.clone() }).collect();
+    if let Some(merge_base) = &base.merge_base {
+        mark_behind(&differences(&old_program(case.bundle, worlds, merge_base), &worlds.program), &mut drafts);
+    }
     share_out(case, &checker, found, &mut drafts, symptoms);
 
     let (idle, effective) = checker.sort_out((0..all.len()).filter(|&at| drafts[at].members.is_empty()).collect());
@@ -109,13 +115,32 @@ pub(super) fn explain<'p>(
     let active: Vec<_> = drafts.iter().filter(|draft| !draft.members.is_empty()).collect();
     let names: FxHashSet<_> = active.iter().filter(|it| it.hop.is_some()).map(|draft| &draft.names[0]).collect();
     let idle = idle.into_iter().map(|at| &drafts[at]).filter(|it| !it.at.is_empty() || !names.contains(&it.names[0]));
-    compared.idle = idle.cloned().collect();
+    compared.idle = idle.filter(|it| !it.is_told_by_parts && it.outside.is_none()).cloned().collect();
     let [added, gone, rest] = [Some(true), Some(false), None].map(|wanted| {
         let kind = |it: &Draft| if let What::Blocks { are_added } = it.what { Some(are_added) } else { None };
         active.iter().copied().filter(|it| kind(it) == wanted).cloned().collect::<Vec<_>>()
     });
     blocks::gathered(added).into_iter().chain(blocks::gathered(gone)).chain(rest).for_each(|draft| symptoms.add(draft));
     Ok(compared)
+}
+
+/// A difference that the branch did not make is one that the base has made since.
+fn mark_behind(of_branch: &[Difference], drafts: &mut [Draft]) {
+    let subject = |draft: &Draft| {
+        let path = if let What::Altered(all) = &draft.what { all.first().map(|it| it.path.clone()) } else { None };
+        (draft.names[0].clone(), path.unwrap_or_default())
+    };
+    let mut own = FxHashMap::<_, Vec<_>>::default();
+    of_branch.iter().map(|it| subject(&it.draft)).for_each(|(name, path)| own.entry(name).or_default().push(path));
+    for draft in drafts {
+        let (name, path) = subject(draft);
+        let is_same = own.get(&name).is_some_and(|paths| paths.iter().any(|it| it.overlaps(&path)));
+        // The branch may have added or removed the whole block, or renamed it.
+        let is_around = |other: &String| *other != name && (is_within(&name, other) || is_within(other, &name));
+        if !is_same && !own.keys().any(is_around) {
+            draft.outside = Some(Outside::Behind);
+        }
+    }
 }
 
 /// The plan without some of the differences that [`explain`] found.
@@ -227,7 +252,7 @@ fn old_program<'c>(bundle: &'c whyplan_model::Bundle, worlds: &'c Worlds<'c>, ba
     let mut old = Program::new(&base.config, &bundle.documents, &base.variables, true);
     (old.timestamp, old.workspace) = (worlds.program.timestamp.clone(), worlds.program.workspace.clone());
     let declared = base.config.modules.get("").map(|root| &root.variables);
-    let has_value_files = declared.iter().flat_map(|all| all.values()).any(|variable| variable.setting.is_some());
+    let has_value_files = !base.config.whereabouts.documents.is_empty();
     for (name, new) in worlds.program.root_values().filter(|(name, _)| !base.variables.contains_key(*name)) {
         let Some(before) = declared.and_then(|all| all.get(name)).filter(|before| before.setting.is_none()) else {
             continue;
@@ -235,7 +260,8 @@ fn old_program<'c>(bundle: &'c whyplan_model::Bundle, worlds: &'c Worlds<'c>, ba
         let now = worlds.program.config.modules.get("").and_then(|root| root.variables.get(name));
         let is = |written: Option<&whyplan_model::Argument>| written.is_some_and(|it| std::ptr::eq(&it.expr, new));
         let is_written = now.is_some_and(|now| is(now.default.as_ref()) || is(now.setting.as_ref()) && has_value_files);
-        if !is_written || before.default.is_none() {
+        let is_new_input = has_value_files && worlds.program.config.whereabouts.unsettled_inputs.contains_key(name);
+        if !(is_written || is_new_input) || before.default.is_none() {
             old.set_root_value(name, new);
         }
     }
@@ -268,7 +294,9 @@ pub(super) fn set_apart(case: &Case, symptoms: &mut Symptoms, proven: usize, com
         let is_given = draft.hop.as_ref().is_some_and(|hop| hop.kind == HopKind::RootVariable) && {
             let root = case.plan.base.as_ref().and_then(|base| base.config.modules.get(""));
             let variable = root.and_then(|root| root.variables.get(draft.names[0].trim_start_matches("var.")));
+            let name = draft.names[0].trim_start_matches("var.");
             variable.is_some_and(|it| it.setting.is_none() && it.default.is_none())
+                || case.plan.config.as_ref().is_some_and(|it| it.whereabouts.unsettled_inputs.contains_key(name))
         };
         let is_cleared = draft.members.iter().all(|(at, _)| compared.stays(case.plan, &symptoms.all[*at]));
         if position >= proven && !is_cleared {

@@ -43,6 +43,14 @@ impl TakeBack<'_, '_> {
         let undos = || differences.iter().flat_map(|&at| &self.all[at].undo);
         let (mut config, mut by_span) =
             (self.new.config.clone(), FxHashMap::<&str, FxHashMap<Span, Vec<&Undo>>>::default());
+        // An old expression may read what the new ones do not.
+        self.old.config.files.iter().for_each(|(path, id)| _ = config.files.entry(path.clone()).or_insert(*id));
+        self.old
+            .config
+            .searches
+            .iter()
+            .for_each(|(path, all)| _ = config.searches.entry(path.clone()).or_insert_with(|| all.clone()));
+        by_span.entry("").or_default();
         for (call, undo) in undos() {
             let of_module = by_span.entry(call).or_default();
             if let Undo::Replace(span, _) | Undo::Remove(span) | Undo::AddEntry(span, ..) = undo {

@@ -2,19 +2,22 @@
 
 mod blocks;
 mod bodies;
+mod files;
 mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use whyplan_lang::{ExprKey, Program};
-use whyplan_model::{Argument, Expr, Fidelity, Mode, Module, Path, Resource, Span, Str, Target, qualified};
+use whyplan_model::{
+    Argument, Expr, Fidelity, Mode, Module, Path, Resource, Span, Str, Target, local_label, qualified,
+};
 
 use self::bodies::Holder;
+pub(super) use self::files::other_sources;
 use super::places::Places;
 use super::take_back::Undo;
-use crate::edits::libraries::is_within;
 use crate::edits::syntax::{Change, Comparison, Entry, entry_span};
 use crate::edits::{Draft, What};
 use crate::{Hop, HopKind, Proof};
@@ -37,6 +40,8 @@ pub(super) enum Reach {
     /// Whatever else changes inside a call or a block.
     Inside(String),
     File(String),
+    /// Whatever changes.
+    Everything,
 }
 
 pub(super) fn differences<'c>(old: &'c Program<'c>, new: &'c Program<'c>) -> Vec<Difference<'c>> {
@@ -50,6 +55,7 @@ pub(super) fn differences<'c>(old: &'c Program<'c>, new: &'c Program<'c>) -> Vec
     };
     finder.module("", "");
     finder.files();
+    finder.terragrunt();
     let Finder { mut found, comparison, .. } = finder;
     let places = Places::new(new.documents, comparison.anchors);
     for draft in found.iter_mut().map(|it| &mut it.draft).filter(|it| it.at.is_empty()) {
@@ -132,10 +138,12 @@ impl<'c> Finder<'c> {
                 .into_iter()
                 .for_each(|(old, new)| self.expression(&label, Some(kind), &Path::default(), Some(old), Some(new)));
             for difference in &mut self.found[first..] {
-                let is_unwritten = values.is_some_and(|(_, new)| new.span.is_none());
-                difference.draft.at.extend(after.span.filter(|_| is_unwritten));
-                if let Some((old, _)) = values.filter(|_| is_unwritten && is_root) {
+                // No source writes the value, or it is merged from several of Terragrunt's inputs.
+                if let (Some((old, _)), [(_, Undo::Impossible)]) = (values.filter(|_| is_root), &difference.undo[..]) {
                     difference.undo = vec![(String::new(), Undo::RootValue(name, old))];
+                }
+                if difference.draft.at.is_empty() && values.is_some_and(|(_, new)| new.span.is_none()) {
+                    difference.draft.at.extend(after.setting.as_ref().and_then(|it| it.span).or(after.span));
                 }
                 if before.sensitive || after.sensitive {
                     difference.draft.conceal();
@@ -159,7 +167,7 @@ impl<'c> Finder<'c> {
             paired(&old.locals, &new.locals).into_iter().filter(|it| it.1.is_some() && it.2.is_some())
         {
             self.expression(
-                &format!("local.{name}"),
+                &local_label(name),
                 Some(HopKind::Local),
                 &Path::default(),
                 expr_of(before),
@@ -285,33 +293,6 @@ impl<'c> Finder<'c> {
         self.add(Difference { undo: vec![(self.path.clone(), undo)], ..self.difference(label, kind, &change) });
     }
 
-    fn files(&mut self) {
-        let text = |id| self.new.documents.get(id).map_or("", |document| &document.text);
-        let in_upgrade: FxHashSet<_> = self
-            .found
-            .iter()
-            .filter(|it| matches!(it.draft.what, What::Upgraded { .. }))
-            .map(|it| it.draft.names[0].clone())
-            .collect();
-        let folders: Vec<_> = in_upgrade.iter().filter_map(|call| self.new.config.folders.get(call)).collect();
-        self.path.clear();
-        for (path, &new) in &self.new.config.files {
-            let Some(&old) = self.old.config.files.get(path).filter(|&&old| !text(old).lines().eq(text(new).lines()))
-            else {
-                continue;
-            };
-            if folders.iter().any(|folder| is_within(&path.replace('/', "."), &folder.replace('/', "."))) {
-                continue;
-            }
-            let [was, at] = [old, new].map(|document| Span { document, start: 0, end: text(document).len() });
-            let (was, at) =
-                (Places::first_change(self.new.documents, at, was), Places::first_change(self.new.documents, was, at));
-            let draft = self.draft(What::Suspected, path, Some(HopKind::File), Some(was), Some(at));
-            let undo = Undo::InConfig(Box::new(move |config| _ = config.files.insert(path.clone(), old)));
-            self.add(Difference { reach: vec![Reach::File(path.clone())], ..self.undone_by(draft, undo) });
-        }
-    }
-
     fn draft(&self, what: What, label: &str, kind: Option<HopKind>, was: Option<Span>, at: Option<Span>) -> Draft {
         let name = qualified(&self.path, label);
         let hop = kind.map(|kind| Hop { kind, name: name.as_str().into(), span: at });
@@ -320,7 +301,10 @@ impl<'c> Finder<'c> {
 
     fn add(&mut self, mut difference: Difference<'c>) -> usize {
         let place = (difference.draft.at.clone(), difference.draft.was.clone());
-        let is_placed = !self.path.is_empty() && !matches!(difference.draft.what, What::Suspected);
+        // In the root module, only what one of Terragrunt's files or a YAML alias writes can stand in two values.
+        let is_shared = !self.path.is_empty()
+            || matches!(difference.undo[..], [(_, Undo::Replace(..) | Undo::Remove(_) | Undo::AddEntry(..))]);
+        let is_placed = is_shared && !matches!(difference.draft.what, What::Suspected);
         let at = if is_placed { *self.seen.entry(place).or_insert(self.found.len()) } else { self.found.len() };
         match self.found.get_mut(at) {
             Some(first) => {
