@@ -166,8 +166,11 @@ pub struct ReportFlags {
     #[arg(long, value_name = "WHAT,...", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(gate::names()))]
     pub fail_on: Vec<String>,
-    /// List the findings of a rule as accepted, and let them pass --fail-on; with an address, only those about it
-    #[arg(long, value_name = "RULE[=ADDRESS]", value_parser = Acceptance::from_flag)]
+    /// Print only the chain that leads to this resource, block or module
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "format")]
+    pub why: Option<String>,
+    /// List the findings of a rule as accepted, and let them pass --fail-on; with a unit or an address, only those there
+    #[arg(long, value_name = "[UNIT:]RULE[=ADDRESS]", value_parser = Acceptance::from_flag)]
     pub accept: Vec<Acceptance>,
     /// When to colour the text; auto means on a terminal, unless NO_COLOR is set
     #[arg(long, value_name = "WHEN", value_enum, default_value_t = Colour::Auto)]

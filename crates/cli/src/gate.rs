@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use whyplan_findings::{Finding, RULES, Severity};
-use whyplan_model::{Action, Counts, Form, PlanMode, Prose, code, counted};
+use whyplan_model::{Action, Counts, Form, PlanMode, Prose, code, counted, prose};
 use whyplan_report::{Analysis, Explained};
 
 /// `destroy` is a delete or a replacement, as in Terraform's `Plan:` line.
@@ -28,9 +28,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// A line for each name that matches in any plan.
 pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
     let plans = &analysis.bundle().plans;
+    let in_unit = |plan: usize, what: Prose| match (&plans[plan].unit, analysis.plan(plan)) {
+        (Some(_), Some(it)) => {
+            prose![what, if plans[plan].later.is_some() { " later in " } else { " in " }, code(it.unit_name())]
+        }
+        _ => what,
+    };
     let line = |name: &String| {
-        let by_action =
-            plans.iter().flat_map(|plan| &plan.instances).filter(|instance| is_meant(instance.action, name));
         let is_named = |&(id, finding): &(usize, &Finding)| match analysis.accepted(id) {
             Some(_) => name == SELF_ACCEPTED && analysis.is_self_accepted(id),
             None => has_name(finding, name),
@@ -39,10 +43,15 @@ pub fn matches(analysis: &Analysis, names: &[String]) -> Vec<String> {
             let subjects = finding.subjects.iter().map(|&id| code(&plans[finding.plan][id].address));
             let about: Vec<_> = subjects.chain(finding.blocks.iter().map(code)).collect();
             if about.is_empty() { vec![finding.title.clone()] } else { about }
+                .into_iter()
+                .map(|it| in_unit(finding.plan, it))
         });
-        let unexplained = analysis.plans().filter(|_| name == UNEXPLAINED).flat_map(Explained::not_from_this_change);
-        let drifted = analysis.plans().filter(|_| name == DRIFT).flat_map(Explained::drifted);
-        let by_address = by_action.chain(unexplained).map(|instance| &instance.address).chain(drifted).map(code);
+        let by_address = analysis.plans().zip(plans).enumerate().flat_map(|(position, (it, plan))| {
+            let by_action = plan.instances.iter().filter(|instance| is_meant(instance.action, name));
+            let unexplained = it.not_from_this_change().filter(|_| name == UNEXPLAINED && plan.later.is_none());
+            let all = by_action.chain(unexplained).map(|it| &it.address).chain(it.drifted().filter(|_| name == DRIFT));
+            all.map(move |address| in_unit(position, code(address)))
+        });
         let list = listed(by_address.chain(by_finding));
         let by_count = || {
             let plan = plans.iter().find(|plan| plan.status.stated_counts.is_some_and(|it| counts_action(it, name)))?;
@@ -78,7 +87,7 @@ pub fn blind_spot(analysis: &Analysis, names: &[String]) -> Option<String> {
 /// Why an input that was read in full still cannot show that a name does not match.
 fn unchecked(analysis: &Analysis, name: &str) -> Option<String> {
     let plans = &analysis.bundle().plans;
-    let changing = || analysis.plans().zip(plans).filter(|(_, plan)| plan.changes().next().is_some());
+    let changing = || analysis.given_plans().zip(plans).filter(|(_, plan)| plan.changes().next().is_some());
     // A replacement may bring any finding.
     let could_match = |action: &Action| is_meant(*action, name) || action.destroys() && !ACTIONS.contains(&name);
     let doubtful = plans.iter().flat_map(|plan| &plan.instances).filter(|it| it.could_be.iter().any(could_match));
@@ -90,7 +99,7 @@ fn unchecked(analysis: &Analysis, name: &str) -> Option<String> {
             Some(format!("{name} needs --base, with sources from before that fit the plan."))
         }
         UNEXPLAINED => {
-            let unproven = listed(analysis.plans().flat_map(Explained::unproven).map(|it| code(&it.address)));
+            let unproven = listed(analysis.given_plans().flat_map(Explained::unproven).map(|it| code(&it.address)));
             (!unproven.is_empty()).then(|| format!("whyplan cannot tell whether an edit is what changes {unproven}."))
         }
         SELF_ACCEPTED if changing().any(|(_, plan)| plan.base.is_none()) => {

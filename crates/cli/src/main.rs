@@ -49,7 +49,7 @@ fn run(command: Command) -> Result<ExitCode, String> {
             inputs.checkout.expressions.clone_from(&expressions);
             let analysis = open(inputs, values)?.analysis();
             analysis.bundle().warnings.iter().for_each(|warning| complain(&warning.to_string()));
-            let latest = analysis.plans().last().ok_or("The input holds no plan.")?;
+            let latest = analysis.given_plans().last().ok_or("The input holds no plan.")?;
             let text = match format {
                 ValueForm::Text => latest.evaluate_as_text(&module, &expressions),
                 ValueForm::Json => latest.evaluate_as_json(&module, &expressions),
@@ -77,10 +77,14 @@ fn run(command: Command) -> Result<ExitCode, String> {
 }
 
 fn tell(session: Result<Session, Refusal>, repository: &Repository, flags: ReportFlags) -> Result<ExitCode, String> {
-    let ReportFlags { values, format, fail_on, accept, color, output } = flags;
+    let ReportFlags { values, format, fail_on, why, accept, color, output } = flags;
     let session = kept(session, values.into())?;
     session.accept(&accept);
-    write(&report(session, format, repository, is_coloured(color, output.as_deref()))?, output.as_deref())?;
+    let text = match why {
+        Some(address) => whyplan_report::why(session.analysis(), &address).map_err(|why| why.to_string())?,
+        None => report(session, format, repository, is_coloured(color, output.as_deref()))?,
+    };
+    write(&text, output.as_deref())?;
     if fail_on.is_empty() { Ok(ExitCode::SUCCESS) } else { judge(session.analysis(), &fail_on) }
 }
 

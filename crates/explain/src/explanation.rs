@@ -224,6 +224,9 @@ pub struct Cause {
     pub rivals: Vec<Rival>,
     /// Set if the sources from before show that no edit explains it.
     pub outside: Option<Outside>,
+    /// If it is an edit in another unit: its title there.
+    #[serde(default)]
+    pub upstream_edit: Option<Prose>,
     #[serde(with = "crate::stored::what")]
     pub(crate) what: What,
     /// How to take it back: see [`crate::edits::Draft`]. Both are empty if that is not known.
@@ -234,6 +237,16 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// Whether it is a difference from the sources before.
+    pub fn is_in_sources(&self) -> bool {
+        !self.differences.is_empty()
+    }
+
+    /// For a cause that turned out to lie in another unit.
+    pub fn forget_edit(&mut self) {
+        (self.what, self.differences, self.old_values) = (What::Unnamed, Vec::new(), Vec::new());
+    }
+
     /// The sources from before show a block or a call under another name.
     pub fn is_proven_rename(&self) -> bool {
         matches!(self.what, What::Renamed) && self.evidence == Proof::Proven
@@ -320,6 +333,8 @@ pub struct OutputStory {
     /// The changing attributes that the output reads.
     pub sources: Vec<(InstanceId, Path, Evidence)>,
     pub roots: Vec<InstanceId>,
+    /// The edit that it is made from, if the sources from before show one that reaches it past every resource.
+    pub edit: Option<IdleEdit>,
     /// Empty for an output that does not change.
     pub why: Prose,
 }

@@ -39,8 +39,8 @@ pub use leaves::{Leaf, changed_leaves};
 pub use prove::{Reproduction, reproduction};
 pub use readings::readings;
 pub use supposing::without;
-pub use tell::{chain, headline, why};
-pub use unknowns::{Foresight, Hole, Outcome, Unknown, foresee, is_hole, parse_json};
+pub use tell::{chain, why};
+pub use unknowns::{Applied, Foresight, Hole, Outcome, Unknown, after_apply, another, foresee, is_hole, parse_json};
 pub use what_if::what_if;
 pub use whyplan_plan::{Side, Worlds};
 pub use words::{noun, nouns};
@@ -68,7 +68,7 @@ pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
     roots::propagate(plan, &mut explanation);
     unknowns::mark(bundle, plan, &mut explanation);
     ranking::rank(plan, &mut explanation);
-    tell::word(bundle, plan, &mut explanation, compared.map(|it| it.idle).unwrap_or_default());
+    tell::word(bundle, plan, &mut explanation, compared.map(|it| (it.idle, it.behind_outputs)).unwrap_or_default());
     explanation
 }
 

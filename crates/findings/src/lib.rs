@@ -9,6 +9,7 @@ mod fights;
 mod finding;
 mod fitting;
 mod hcl;
+mod later;
 mod manual;
 mod mentions;
 mod merge;
@@ -41,6 +42,7 @@ pub fn find(bundle: &Bundle, explanations: &[Explanation]) -> Vec<Finding> {
     let contexts = Context::all(bundle, explanations, &comparisons);
     let found = RULES.iter().flat_map(|rule| contexts.iter().flat_map(rule.check));
     let mut findings = merge::merge_and_rank(found.collect(), &contexts);
+    later::keep_news(bundle, &mut findings);
     findings.iter_mut().for_each(|finding| fitting::fit(&contexts[finding.plan], finding));
     findings
 }

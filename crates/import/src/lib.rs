@@ -18,6 +18,7 @@ mod saved;
 mod sources;
 mod terragrunt;
 mod tree;
+mod unplanned_readers;
 
 use whyplan_model::{Bundle, Form, Outcome, Plan};
 pub use whyplan_secrets::Intake;
@@ -67,6 +68,7 @@ pub fn load_with_progress(
     plans.iter_mut().for_each(destroy_plan::detect);
     plans.iter_mut().for_each(error_places::settle);
     base::attach(earlier, (&tree, checkout), &mut plans, &mut intake)?;
+    unplanned_readers::warn(&tree, &plans, &mut intake);
     gaps::note(&plans, &mut intake.ledger);
     let bundle = intake.into_bundle(plans);
     progress.finish();

@@ -79,9 +79,9 @@ impl Tree {
         Tree { disk, absent, searched: vec![String::new()], shelf: self.shelf.clone(), ..Tree::default() }
     }
 
-    /// Its files as they are now, to lie under those of another tree.
-    pub fn as_disk(&self) -> Rc<dyn Disk> {
-        Rc::new(Tree { given: self.given.clone(), disk: self.disk.clone(), ..Tree::default() })
+    /// The same files, of which nothing has been parsed.
+    pub fn apart(&self) -> Tree {
+        Tree { given: self.given.clone(), disk: self.disk.clone(), ..Tree::default() }
     }
 
     pub fn add(&self, path: &str, bytes: Bytes, is_single: bool) {

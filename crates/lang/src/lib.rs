@@ -13,7 +13,7 @@ mod value;
 mod world;
 
 pub use agreement::{Agreement, agreement, locate, may_be_respelt};
-pub use eval::{Env, Evaluator, Program, Scope, ScopeId, constant, expression_of, writes};
+pub use eval::{Env, Evaluator, Program, Scope, ScopeId, constant, expression_of, value_of, writes};
 pub use fault::Fault;
 pub use functions::{FileRequest, Host, decoded_file, is_function, matching_glob};
 pub use graph::{Call, Caller, Graph, Node, Part, reference};

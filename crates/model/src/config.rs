@@ -85,6 +85,17 @@ pub struct Module {
     pub removals: Vec<Removal>,
 }
 
+impl Module {
+    /// Of each thing that its own files declare.
+    pub fn documents(&self) -> impl Iterator<Item = DocumentId> {
+        let blocks = self.resources.values().map(|it| it.span).chain(self.calls.values().map(|it| it.span));
+        let locals = self.locals.iter().filter(|(name, _)| !crate::is_added_local(name)).map(|(_, it)| it.span);
+        let names = self.variables.values().map(|it| it.span).chain(locals);
+        let others = self.outputs.values().map(|it| it.value.span).chain(self.providers.values().map(|it| it.span));
+        blocks.chain(names).chain(others).flatten().map(|span| span.document)
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Provider {

@@ -30,8 +30,8 @@ pub use masking::{Disclosure, MASK, SHORTEST_NEEDLE, Secrets, joined};
 pub use path::{Path, Step};
 pub use path_set::PathSet;
 pub use plan::{
-    Action, Bundle, Capabilities, Check, Counts, Drift, Form, Instance, InstanceId, OutputChange, Plan, PlanMode,
-    Reason, Replacement, Status, Tool, Trigger, Unchecked,
+    Action, Bundle, Capabilities, Check, Counts, Drift, Form, Instance, InstanceId, Later, OutputChange, Plan,
+    PlanMode, Reason, Replacement, Status, Tool, Trigger, Unchecked,
 };
 pub use prose::{Part, Prose, code, counted};
 pub use value::{LazyValue, Map, Secret, Value};

@@ -79,6 +79,20 @@ pub struct Plan {
     pub predicted: bool,
     #[serde(default)]
     pub unchecked: Vec<Unchecked>,
+    /// The positions of the plans whose changes it reads, and which were not applied when it was made.
+    #[serde(default)]
+    pub upstream: Vec<usize>,
+    /// Set on what whyplan predicts that a unit will plan once those are applied.
+    #[serde(default)]
+    pub later: Option<Later>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Later {
+    /// The position of the unit's own plan.
+    pub of: usize,
+    /// It rests on a guess at what a data source finds.
+    pub is_inferred: bool,
 }
 
 /// What a prediction leaves as its baseline has it, though an edit reaches it. Each names a call or a block.
@@ -90,6 +104,8 @@ pub enum Unchecked {
     Instances(String),
     /// It takes too many steps to evaluate.
     Limit(String),
+    /// A variable whose input in Terragrunt's files cannot be worked out.
+    Input(String),
 }
 
 /// A position in [`Plan::instances`].
@@ -141,6 +157,15 @@ impl Plan {
                 None => self.instances.push(invocation),
             }
         }
+    }
+
+    /// The old and the new version of a resource's provider, if the lock files of the base and the plan differ in it.
+    pub fn provider_upgrade(&self, address: &Address) -> Option<[&Str; 2]> {
+        let provider = address.type_name().split('_').next();
+        let [old, new] = [&self.base.as_ref()?.config, self.config.as_ref()?].map(|config| {
+            config.provider_versions.iter().find(|(name, _)| name.rsplit('/').next() == provider).map(|(_, it)| it)
+        });
+        Some([old?, new?]).filter(|[old, new]| old != new)
     }
 
     /// Counted as Terraform's `Plan:` line does.

@@ -17,13 +17,16 @@ impl<'a> Walk<'a, '_> {
             true => Some(Reason::ConfigUnknown),
             false => self.waits(site).then_some(Reason::DependencyPending),
         };
+        let given =
+            self.supposed.answers.iter().find(|(other, _)| *other == id && is_same).map(|(_, it)| it.clone().into());
+        let is_same = is_same && given.is_none();
         let was_deferred = old.is_some_and(|old| old.action == Action::Read);
         if old.is_some_and(|old| old.reason == Some(Reason::CheckNested) || is_same && was_deferred == reason.is_some())
         {
             return None;
         }
         let last_read = old.and_then(|old| old.last_read.clone().or((!was_deferred).then(|| old.after.clone())));
-        let answer = if reason.is_none() { self.answer(site, &arguments, old) } else { None };
+        let answer = if reason.is_none() { given.or_else(|| self.answer(site, &arguments, old)) } else { None };
         if answer.as_ref().zip(old).is_some_and(|(answer, old)| !was_deferred && answer.get() == old.after.get()) {
             return None;
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_lang::{Evaluator, Graph, Patches, Program, Val};
-use whyplan_model::{Action, Address, Base, Bundle, Form, InstanceId, Mode, Plan, PlanMode, Proposal};
+use whyplan_model::{Action, Address, Base, Bundle, Form, InstanceId, Mode, Plan, PlanMode, Proposal, Value};
 
 use crate::doubt::{Doubts, Leaning};
 use crate::{Prediction, Side, Worlds, arguments, walk};
@@ -38,13 +38,15 @@ pub struct Supposition<'a> {
     pub replace: &'a [Address],
     /// These are evaluated even if no edit reaches them, so that [`Prediction::is_unseen`] can tell of them.
     pub examine: &'a [InstanceId],
+    /// What some data sources answer instead.
+    pub answers: &'a [(InstanceId, Value)],
     /// Looking for errors takes the evaluation of values that no resource reads.
     pub wants_errors: bool,
 }
 
 impl<'a> Supposition<'a> {
     pub fn new(program: &'a Program<'a>, patches: &'a Patches) -> Supposition<'a> {
-        Supposition { program, patches, replace: &[], examine: &[], wants_errors: false }
+        Supposition { program, patches, replace: &[], examine: &[], answers: &[], wants_errors: false }
     }
 }
 

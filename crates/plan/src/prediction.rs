@@ -61,8 +61,13 @@ impl Prediction {
                 .all(|(real, it)| real.after.same_as(&it.after) || real.after.has_unknown() && it.after.has_unknown())
     }
 
+    /// Whether no output comes or goes that the baseline lacks.
+    pub fn has_same_outputs(&self, baseline: &Plan) -> bool {
+        self.outputs.iter().all(|(name, it)| it.is_some() == baseline.outputs.iter().any(|real| real.name == *name))
+    }
+
     /// Notes where another walk comes to other actions.
-    pub(crate) fn allow_for(&mut self, other: &Prediction, baseline: &Plan) {
+    pub fn allow_for(&mut self, other: &Prediction, baseline: &Plan) {
         let is_new = |id: &InstanceId| id.index() >= baseline.instances.len();
         let new_ids = |it: &Prediction| -> FxHashMap<String, InstanceId> {
             let new = it.instances.iter().filter(|(id, _)| is_new(id));

@@ -143,7 +143,9 @@ impl<'a> Walk<'a, '_> {
     fn singled_out(&self) -> FxHashSet<String> {
         let (plan, is_state) = (self.planner.plan, self.planner.is_state());
         let is_special = |it: &&Instance| it.importing.is_some() || it.tainted && is_state;
-        let ids = self.relocated.keys().chain(self.supposed.examine).map(|&id| &plan[id]);
+        let ids =
+            self.relocated.keys().chain(self.supposed.examine).chain(self.supposed.answers.iter().map(|(id, _)| id));
+        let ids = ids.map(|&id| &plan[id]);
         let addresses = ids.chain(plan.instances.iter().filter(is_special)).map(|it| &it.address);
         let addresses =
             addresses.chain(self.relocated.values()).chain(self.imports.keys()).chain(self.supposed.replace);

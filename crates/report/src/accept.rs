@@ -18,6 +18,8 @@ pub struct Acceptance {
     rule: RuleId,
     /// An instance, a block or a module; empty for all.
     scope: String,
+    /// The only unit in which it holds.
+    unit: Option<String>,
     /// The plan whose sources hold it, where, and its masked reason.
     comment: Option<(usize, Span, String)>,
     /// A comment that the sources from before do not have.
@@ -32,14 +34,15 @@ pub struct Accepted {
 }
 
 impl Acceptance {
-    /// From `RULE` or `RULE=ADDRESS`.
+    /// From `RULE` or `RULE=ADDRESS`, perhaps after `UNIT:`.
     pub fn from_flag(text: &str) -> Result<Acceptance, String> {
         let (name, scope) = text.split_once('=').map_or((text, None), |(name, scope)| (name, Some(scope)));
+        let (unit, name) = name.rsplit_once(':').map_or((None, name), |(unit, name)| (Some(unit.into()), name));
         let rule = RuleId::from_name(name).ok_or_else(|| format!("there is no rule {name}"))?;
         if scope.is_some_and(|scope| !matches!(split_address(scope), Some((_, "")))) {
             return Err("what follows = is not the address of a resource or a module".into());
         }
-        Ok(Acceptance { rule, scope: scope.unwrap_or_default().to_owned(), comment: None, is_new: false })
+        Ok(Acceptance { rule, scope: scope.unwrap_or_default().to_owned(), unit, comment: None, is_new: false })
     }
 }
 
@@ -57,10 +60,21 @@ impl Analysis {
             self.bundle().documents.iter().filter(|(_, it)| has_marker(it)).map(|(id, _)| id).collect();
         let mut faults = Vec::new();
         let comments: Vec<_> = self.plans().flat_map(|it| it.accepting_comments(&marked, &mut faults)).collect();
-        let by_scope = comments.iter().chain(flags);
-        let by_scope: FxHashMap<_, _> = by_scope
-            .map(|it| ((it.rule, it.comment.as_ref().map(|comment| comment.0), it.scope.as_str()), it))
-            .collect();
+        let plans_of = |it: &Acceptance| -> Vec<Option<usize>> {
+            match &it.unit {
+                Some(unit) => self
+                    .plans()
+                    .filter(|plan| plan.unit_name() == unit.trim_end_matches('/'))
+                    .map(|plan| Some(plan.index))
+                    .collect(),
+                None => vec![it.comment.as_ref().map(|comment| comment.0)],
+            }
+        };
+        let by_scope = comments
+            .iter()
+            .chain(flags)
+            .flat_map(|it| plans_of(it).into_iter().map(move |plan| ((it.rule, plan, it.scope.as_str()), it)));
+        let by_scope: FxHashMap<_, _> = by_scope.collect();
         let accepted = |finding: &Finding| {
             let it = self.plan(finding.plan).filter(|_| !by_scope.is_empty())?;
             let covering = |scopes: Vec<String>| {
@@ -148,6 +162,7 @@ impl Explained<'_> {
         let scope = named.map(str::to_owned).or_else(block).ok_or("it names no address, and stands at no block")?;
         let reason = names::shortened(&self.secrets().mask(reason), LONGEST_REASON).into_owned();
         Ok(Acceptance {
+            unit: None,
             rule,
             scope: qualified(call, &scope),
             comment: Some((self.index, span, reason)),

@@ -45,7 +45,14 @@ impl<'a> Explained<'a> {
                 false => grounds(cause).into(),
             },
             rivals: rivals.map(|rival| Hop { name: rival.name.clone(), place: self.place(rival.at) }).collect(),
-            outside: cause.outside.map(|outside| reason(outside).into()),
+            outside: cause.outside.map(|outside| {
+                let root = cause.roots.first().filter(|_| outside == Outside::ProviderUpgrade);
+                let versions = root.and_then(|&root| self.plan.provider_upgrade(&self.plan[root].address));
+                versions.map_or_else(
+                    || reason(outside).into(),
+                    |[old, new]| format!("{}, from {old} to {new}", reason(outside)).into(),
+                )
+            }),
             effect: doings(&all).into(),
             sharing: sharing(&alone, &shared),
             tally: all,

@@ -128,10 +128,20 @@ impl<'a> Explained<'a> {
     pub(crate) fn real_drift(self) -> impl Iterator<Item = (&'a whyplan_model::Drift, Vec<whyplan_model::Path>)> {
         let is_by_design = |it: &whyplan_model::Drift| it.deleted && drops_itself(it.address.type_name());
         let real = self.plan.drift.iter().filter(move |it| !is_by_design(it) && self.what_drifted(it).is_some());
-        real.map(|drift| {
-            let leaves = if drift.deleted { Vec::new() } else { real_changes(drift.before.get(), drift.after.get()) };
+        real.map(move |drift| {
+            let leaves = if drift.deleted { Vec::new() } else { self.drifted_leaves(drift) };
             (drift, leaves.into_iter().map(|leaf| leaf.path).collect())
         })
+    }
+
+    /// A new version of a provider fills in the attributes that it adds, which nobody changed.
+    fn drifted_leaves(self, drift: &whyplan_model::Drift) -> Vec<whyplan_model::diff::Leaf<'_>> {
+        let (mut leaves, is_upgraded) =
+            (real_changes(drift.before.get(), drift.after.get()), self.plan.provider_upgrade(&drift.address).is_some());
+        leaves.retain(|leaf| {
+            !(is_upgraded && leaf.before.is_null() && !leaf.path.top().is_some_and(whyplan_providers::is_label))
+        });
+        leaves
     }
 
     /// None for noise: a provider reading back an empty value for a null one.
@@ -142,7 +152,7 @@ impl<'a> Explained<'a> {
         } else if before.is_null() && after.is_null() {
             return Some("Changed outside Terraform.".into());
         }
-        let real = real_changes(before, after).into_iter();
+        let real = self.drifted_leaves(drift).into_iter();
         let list = Prose::list(real.map(|leaf| code(self.secrets().path(&leaf.path))), 3);
         (!list.is_empty()).then(|| prose![list, " changed outside Terraform."])
     }

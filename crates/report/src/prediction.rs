@@ -18,16 +18,17 @@ impl Explained<'_> {
             code(self.name()),
             ". It has not seen what changed in the cloud since. Make a real plan before you apply."
         ];
-        let mut banners = vec![Banner { tone: Tone::Note, text: label }];
+        let mut banners = vec![self.about_later().unwrap_or(Banner { tone: Tone::Note, text: label })];
         let doubtful = || self.plan.instances.iter().filter(|instance| !instance.could_be.is_empty());
         let may_be_destroyed = |it: &&Instance| it.could_be.iter().any(|action| action.destroys());
         let groups: [(_, Vec<_>); 2] = [
             (Tone::Warning, doubtful().filter(may_be_destroyed).collect()),
             (Tone::Note, doubtful().filter(|it| !may_be_destroyed(it)).collect()),
         ];
+        let start = if self.plan.later.is_some() { "Depending on the apply, " } else { "Depending on the provider, " };
         for (tone, instances) in groups.into_iter().filter(|(_, instances)| !instances.is_empty()) {
             let list = Prose::list(instances.into_iter().map(other_actions), MOST_NAMED);
-            banners.push(Banner { tone, text: prose!["Depending on the provider, ", list, "."] });
+            banners.push(Banner { tone, text: prose![start, list, "."] });
         }
         let gaps =
             self.plan.unchecked.iter().take(MOST_NAMED).map(|gap| Banner { tone: Tone::Warning, text: unchecked(gap) });
@@ -54,6 +55,12 @@ fn other_actions(instance: &Instance) -> Prose {
 
 fn unchecked(gap: &Unchecked) -> Prose {
     match gap {
+        Unchecked::Module(call) if call.is_empty() => {
+            "This unit reads what changes, but its plan does not hold its sources. Pass its saved plan.".into()
+        }
+        Unchecked::Input(name) => {
+            prose!["The input ", code(name), " reads what changes, but whyplan cannot work out its new value."]
+        }
         Unchecked::Module(call) => prose![
             "An edit reaches ",
             code(call),

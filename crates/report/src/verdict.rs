@@ -36,7 +36,9 @@ impl Explained<'_> {
         let is_unread = self.bundle().ledger.unread().next().is_some();
         let doings = doings(&self.tally(plan.changes().map(|(id, _)| id)));
         if doings.is_empty() {
-            return without_changes(plan, is_unread).into();
+            let later =
+                self.later().map(|it| prose![" ", it.after_upstream(), ", that changes: see ", code(it.name()), "."]);
+            return prose![without_changes(plan, self.drifted().count(), is_unread), later.unwrap_or_default()];
         }
         let has_danger = self.findings().any(|(_, finding)| finding.severity == Severity::Danger);
         let spares_all = is_whole(plan) && !has_failed(plan) && !is_unread && !has_danger && !may_destroy(plan);
@@ -101,6 +103,7 @@ impl Explained<'_> {
         self.plan.capabilities().is_plan
             && !may_destroy(self.plan)
             && self.findings().next().is_none()
+            && self.later().is_none()
             && self.analysis.is_untroubled()
     }
 
@@ -113,7 +116,7 @@ impl Explained<'_> {
 impl Analysis {
     /// What several plans do together.
     pub(crate) fn headline(&self) -> Prose {
-        let plans = &self.bundle().plans;
+        let plans: Vec<_> = self.given_plans().map(|it| it.plan).collect();
         let changing = plans.iter().filter(|plan| plan.changes().next().is_some()).count();
         let doings = doings(&names::tally(plans.iter().flat_map(|plan| plan.changes().map(|(_, it)| it.action))));
         let all = counted(plans.len(), "plan");
@@ -127,7 +130,7 @@ impl Analysis {
             }),
             self.bundle().ledger.unread().next().filter(|_| failed == 0).map(|_| UNREAD.to_owned()),
         ];
-        Prose::join(sentences.into_iter().flatten().map(Prose::from), " ")
+        Prose::join(sentences.into_iter().flatten().map(Prose::from).chain(self.later_in_brief()), " ")
     }
 
     /// Every file was used, and no plan has an error, a gap, a danger or a change that comes back.
@@ -182,10 +185,10 @@ fn doings(tally: &Tally) -> Prose {
     Prose::list(parts, DOINGS.len())
 }
 
-fn without_changes(plan: &Plan, is_unread: bool) -> String {
+fn without_changes(plan: &Plan, drifted: usize, is_unread: bool) -> String {
     let resources = counted(plan.instances.len(), "resource");
     let moved = plan.instances.iter().filter(|it| it.previous_address.is_some() || it.importing.is_some()).count();
-    let (can, deferred, drifted) = (plan.capabilities(), plan.status.deferred.len(), plan.drift.len());
+    let (can, deferred) = (plan.capabilities(), plan.status.deferred.len());
     match (can.is_plan, can.lists_instances) {
         _ if !plan.errors.is_empty() && plan.predicted => WOULD_FAIL.into(),
         _ if !plan.unchecked.is_empty() => "No change is found, but not all could be worked out.".into(),

@@ -18,6 +18,7 @@ pub fn all(bundle: &mut Bundle, progress: &mut dyn FnMut(Stage)) -> (Vec<Explana
             None => whyplan_explain::explain(bundle, &bundle.plans[position]),
         });
     }
+    whyplan_units::follow(bundle, &mut explanations);
     // Plans that share their sources repeat each other's warnings, and a snapshot holds them already.
     let mut told: HashSet<_> = bundle.warnings.iter().cloned().collect();
     let warnings = explanations.iter().flat_map(|explanation| &explanation.warnings);

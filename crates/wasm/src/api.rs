@@ -47,7 +47,7 @@ pub fn evaluate(
 ) -> Result<String, JsValue> {
     let checkout = Checkout { expressions: expressions.clone(), ..Checkout::default() };
     let session = masked(Session::open_in(&checkout, files(names, contents, 0), &mut |_| {}))?;
-    let latest = session.analysis().plans().last().ok_or_else(|| refusal("The input holds no plan.".into()))?;
+    let latest = session.analysis().given_plans().last().ok_or_else(|| refusal("The input holds no plan.".into()))?;
     latest.evaluate_as_json(module, &expressions).map_err(refusal)
 }
 

@@ -155,6 +155,7 @@ impl Draft {
             evidence,
             rivals,
             outside,
+            upstream_edit: None,
             what,
             differences,
             old_values,

@@ -47,8 +47,6 @@ impl Change<'_> {
 #[derive(Default)]
 pub(super) struct Comparison<'c> {
     pub changes: Vec<Change<'c>>,
-    /// The old and the new place of what is in both, from which the place of what is gone is worked out.
-    pub anchors: Vec<(Span, Span)>,
     /// The new name of each block and call that was renamed: a reference that follows it is no edit.
     pub renames: FxHashMap<Target, Target>,
 }
@@ -64,7 +62,6 @@ impl<'c> Comparison<'c> {
                 map: None,
             }));
         };
-        self.anchors.extend(entry_span(before.key, before.value).zip(entry_span(after.key, after.value)));
         match (&before.value.kind, &after.value.kind) {
             (ExprKind::Object(old), ExprKind::Object(new)) => self.objects(path, old, new, after.value),
             (ExprKind::Tuple(old), ExprKind::Tuple(new)) if old.len() == new.len() && !self.is_reordered(old, new) => {
@@ -121,7 +118,6 @@ impl<'c> Comparison<'c> {
                 continue;
             };
             self.changes.extend(rest[..at].iter().map(|gone| item(Some(gone), None)));
-            self.anchors.extend(rest[at].span.zip(after.span));
             rest = &rest[at + 1..];
         }
         self.changes.extend(rest.iter().map(|gone| item(Some(gone), None)));

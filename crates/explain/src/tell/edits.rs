@@ -78,9 +78,14 @@ impl Teller<'_> {
 
     /// `var.environment: staging → stg`, `var.azs loses eu-west-1b`.
     fn alterations(self, name: &str, all: &[Alteration]) -> Prose {
+        let mut files = self.plan.config.iter().flat_map(|config| config.files.keys());
+        let is_file = files.any(|path| whyplan_model::shown_path(path) == name);
         let place = |path: &[Step]| {
+            if is_file && !path.is_empty() {
+                return prose![self.path(&Path(path.to_vec())), " in ", code(name)];
+            }
             let whole: Path = [Step::Key(name.into())].into_iter().chain(path.iter().cloned()).collect();
-            self.path(&whole)
+            if is_file { code(name) } else { self.path(&whole) }
         };
         // What comes or goes is told as an entry of what holds it.
         let holder = |it: &'_ Alteration| {

@@ -7,13 +7,13 @@ mod edges;
 mod edits;
 mod origins;
 
-use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, code, counted, prose};
+use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, code, prose};
 
 pub use chain::{chain, why};
 pub(crate) use doubts::misfit;
 
 use crate::edits::Draft;
-use crate::{Explanation, IdleEdit, Origin};
+use crate::{Explanation, IdleEdit};
 
 /// What sentences are made from.
 #[derive(Clone, Copy)]
@@ -23,62 +23,13 @@ struct Teller<'a> {
     explanation: &'a Explanation,
 }
 
-/// The answer in a sentence.
-pub fn headline(plan: &Plan, explanation: &Explanation) -> Prose {
-    let changes = explanation.order.len();
-    if changes == 0 {
-        return without_changes(plan).into();
-    }
-    let is_unsettled = |id: &&InstanceId| {
-        explanation.story(**id).causes.iter().all(|&it| explanation.causes[it].origin == Origin::Unsettled)
-    };
-    let unsettled = explanation.order.iter().filter(is_unsettled).count();
-    let causes = explanation.causes.iter().filter(|cause| cause.origin != Origin::Unsettled).count();
-    let come = |number: usize| format!("{} {}", counted(number, "change"), if number == 1 { "comes" } else { "come" });
-    let origin = match unsettled {
-        0 => format!("{} from {}.", come(changes), counted(causes, "cause")),
-        _ if unsettled == changes => format!("{} from causes that this input does not fully show.", come(changes)),
-        _ => format!(
-            "{} from {}, and {unsettled} more from something that this input does not show.",
-            come(changes - unsettled),
-            counted(causes, "cause")
-        ),
-    };
-    let is_idle = |id: &&InstanceId| explanation.story(**id).changes_nothing;
-    match explanation.order.iter().filter(is_idle).count() {
-        0 => origin.into(),
-        idle => format!("{origin} {idle} of {} will turn out to change nothing.", counted(changes, "change")).into(),
-    }
-}
-
-fn without_changes(plan: &Plan) -> String {
-    let resources = counted(plan.instances.len(), "resource");
-    let bookkeeping =
-        plan.instances.iter().filter(|it| it.previous_address.is_some() || it.importing.is_some()).count();
-    let can = plan.capabilities();
-    match (can.is_plan, can.lists_instances) {
-        _ if !plan.errors.is_empty() => "The run failed, and shows no planned change.".into(),
-        (false, true) => format!("A state of {resources}. Add a plan to see why they change."),
-        (false, false) => format!("A configuration of {resources}. Add a plan to see why they change."),
-        _ if plan.status.errored || plan.status.partial => "No change is shown, but the plan is not complete.".into(),
-        _ if !plan.status.deferred.is_empty() => {
-            format!("Nothing changes yet: {} put off to a later plan.", counted(plan.status.deferred.len(), "change"))
-        }
-        _ if bookkeeping > 0 => {
-            format!("Nothing changes but the state: {} moved or imported.", counted(bookkeeping, "resource"))
-        }
-        _ if plan.outputs.iter().any(|output| output.action != Action::NoOp) => {
-            "No resource changes, only outputs do.".into()
-        }
-        _ if !plan.drift.is_empty() => {
-            format!("No changes are planned, but {} changed outside Terraform.", counted(plan.drift.len(), "resource"))
-        }
-        _ => "No changes.".into(),
-    }
-}
-
 /// Gives doubts, causes, outputs and the edits that change nothing their words.
-pub(crate) fn word(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation, idle: Vec<Draft>) {
+pub(crate) fn word(
+    bundle: &Bundle,
+    plan: &Plan,
+    explanation: &mut Explanation,
+    (idle, behind_outputs): (Vec<Draft>, Vec<Option<Draft>>),
+) {
     for (id, _) in plan.changes() {
         let teller = Teller { bundle, plan, explanation };
         let doubts = explanation.story(id).unsettled.iter().map(|doubt| teller.doubt(id, doubt)).collect();
@@ -89,10 +40,17 @@ pub(crate) fn word(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation, 
         Some(IdleEdit { title: teller.edit_title(&what, &names, true)?, name: names.swap_remove(0), at, was })
     };
     let idle_edits = idle.into_iter().filter_map(idle_edit).collect();
+    let behind_outputs: Vec<_> = behind_outputs.into_iter().map(|draft| draft.and_then(idle_edit)).collect();
     let causes: Vec<_> = (0..explanation.causes.len()).map(|at| teller.cause(at)).collect();
     let outputs: Vec<_> = (0..plan.outputs.len()).map(|at| teller.output(at)).collect();
     explanation.causes.iter_mut().zip(causes).for_each(|(cause, words)| (cause.title, cause.detail) = words);
     explanation.outputs.iter_mut().zip(outputs).for_each(|(output, why)| output.why = why);
+    for (output, edit) in explanation.outputs.iter_mut().zip(behind_outputs) {
+        if let Some(edit) = edit.as_ref().filter(|_| output.sources.is_empty()) {
+            output.why = prose!["It follows from an edit: ", edit.title.clone(), "."];
+        }
+        output.edit = edit;
+    }
     explanation.idle_edits = idle_edits;
 }
 

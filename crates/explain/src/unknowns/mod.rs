@@ -18,6 +18,7 @@ use whyplan_providers::policy::DOCUMENT_TYPE;
 
 pub use sketch::{Hole, is_hole, parse_json};
 use stages::Stage;
+pub use stages::another;
 
 use crate::graph::closure;
 use crate::{Edge, EdgeKind, Explanation};
@@ -59,6 +60,23 @@ pub struct Foresight {
     unknowns: FxHashMap<InstanceId, Vec<Unknown>>,
     /// The instances that will be just as they were.
     kept: FxHashSet<InstanceId>,
+    applied: Applied,
+}
+
+/// What a plan leaves, at [`Stage::Trial`]: a made-up value stands for each that is sure to be new. Some stay unknown.
+#[derive(Default)]
+pub struct Applied {
+    /// Those of which anything was unknown.
+    pub instances: FxHashMap<InstanceId, whyplan_model::LazyValue>,
+    /// One for each of the plan's outputs.
+    pub outputs: Vec<Value>,
+}
+
+pub fn after_apply(bundle: &Bundle, plan: &Plan, explanation: &Explanation) -> Applied {
+    let all = upstream(plan, explanation, &explanation.order);
+    let mut applied = seer::run(bundle, plan, explanation, &all, None).applied;
+    applied.outputs.extend(plan.outputs[applied.outputs.len()..].iter().map(|output| output.after.clone()));
+    applied
 }
 
 impl Foresight {
@@ -73,7 +91,7 @@ impl Foresight {
 
 /// The unknown arguments of these instances. It costs as much as the changes upstream of them.
 pub fn foresee(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Foresight {
-    seer::run(bundle, plan, explanation, &upstream(plan, explanation, of), &of.iter().copied().collect())
+    seer::run(bundle, plan, explanation, &upstream(plan, explanation, of), Some(&of.iter().copied().collect()))
 }
 
 /// Sets [`crate::Story::changes_nothing`] and [`crate::Story::forcing_outcome`].
@@ -86,7 +104,8 @@ pub(crate) fn mark(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) 
         return;
     }
     let hopeful = hopeful(plan, explanation);
-    let foresight = seer::run(bundle, plan, explanation, &upstream(plan, explanation, &hopeful), &FxHashSet::default());
+    let foresight =
+        seer::run(bundle, plan, explanation, &upstream(plan, explanation, &hopeful), Some(&FxHashSet::default()));
     for &id in hopeful.iter().rev() {
         let readers = explanation.outgoing(id).filter(|edge| edge.causal);
         let fates: Vec<_> = readers.map(|edge| explanation.story(edge.to).changes_nothing).collect();

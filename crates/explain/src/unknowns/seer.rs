@@ -33,15 +33,16 @@ pub struct Seer<'p> {
     by_type: OnceCell<FxHashMap<&'p str, Vec<InstanceId>>>,
 }
 
-/// Judges the instances that are `wanted`, and previews those that are `shown`.
+/// Judges the instances that are `wanted`, and previews those that are `shown`. With none, it tells what is applied.
 pub fn run(
     bundle: &Bundle,
     plan: &Plan,
     explanation: &Explanation,
     wanted: &FxHashSet<InstanceId>,
-    shown: &FxHashSet<InstanceId>,
+    shown: Option<&FxHashSet<InstanceId>>,
 ) -> Foresight {
-    let mut foresight = Foresight::default();
+    let (mut foresight, none, wants_applied) = (Foresight::default(), FxHashSet::default(), shown.is_none());
+    let shown = shown.unwrap_or(&none);
     if wanted.is_empty() || bundle.secrets.hides_all_values() {
         return foresight;
     }
@@ -67,6 +68,16 @@ pub fn run(
     };
     for id in in_order(explanation, wanted) {
         seer.fill_in(id, shown.contains(&id), &mut foresight);
+    }
+    if wants_applied {
+        let (trial, world) = (&mut seer.evaluators[Stage::Trial as usize], &worlds[Stage::Trial as usize]);
+        let output = |it: &whyplan_model::OutputChange| {
+            trial
+                .output(whyplan_lang::ScopeId::ROOT, &it.name)
+                .map_or_else(|_| it.after.clone(), |value| value.to_plain())
+        };
+        foresight.applied.outputs = plan.outputs.iter().map(output).collect();
+        foresight.applied.instances = wanted.iter().filter_map(|&id| Some((id, world.get(id)?))).collect();
     }
     Foresight { holes: seer.sketcher.holes, ..foresight }
 }

@@ -1,7 +1,6 @@
 //! How roots are grouped into causes, and ranked.
 
 use expect_test::expect;
-use whyplan_explain::headline;
 use whyplan_model::{Bundle, Drift, Value};
 
 use crate::sketch::{as_json, as_text, explained, with_sources};
@@ -12,7 +11,7 @@ fn listed(bundle: &Bundle) -> String {
         .causes
         .iter()
         .map(|cause| format!("{} [{}]\n  {}\n", cause.title, cause.changes.len(), cause.detail));
-    format!("{}\n{}", headline(&bundle.plans[0], &explanation), causes.collect::<String>())
+    causes.collect()
 }
 
 const REGION: &str = r#"

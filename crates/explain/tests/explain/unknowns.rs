@@ -1,6 +1,6 @@
 //! What "known after apply" will be.
 
-use whyplan_explain::{foresee, headline, is_hole};
+use whyplan_explain::{foresee, is_hole};
 use whyplan_model::{Bundle, Map, Value};
 
 use crate::sketch::{as_json, explained, id, with_sources};
@@ -98,8 +98,7 @@ fn a_lookup_that_is_only_put_off_gives_its_last_answer() {
     let explanation = explained(&bundle);
     assert!(explanation.story(id(&bundle, "x_app.a")).changes_nothing);
     assert!(!explanation.story(id(&bundle, "x_vault.v")).changes_nothing);
-    let headline = headline(&bundle.plans[0], &explanation).to_string();
-    assert!(headline.ends_with("2 of 3 changes will turn out to change nothing."), "{headline}");
+    assert_eq!(explanation.stories.iter().filter(|story| story.changes_nothing).count(), 2);
 }
 
 #[test]

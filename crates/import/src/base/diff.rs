@@ -165,7 +165,7 @@ pub(super) fn base_of(
         warnings.push(prose!["The diff changes none of the sources of ", code(&plan.name), "."]);
     }
     // What the diff leaves alone is as it is now.
-    let tree = now.beside(config.whereabouts.is_exact.then(|| now.as_disk()), absent);
+    let tree = now.beside(config.whereabouts.is_exact.then(|| std::rc::Rc::new(now.apart()) as _), absent);
     files.into_iter().chain(restored).for_each(|(path, text)| tree.add(&names::join(&root, &path), text.into(), false));
     let mut base = apart(intake, |intake| {
         let (sources, whereabouts) = match config.whereabouts.unit.clone() {
@@ -192,7 +192,7 @@ fn own_files(config: &Config, now: &Tree, documents: &Documents) -> BTreeMap<Str
         places.extend(named.map(|named| (named, folder)));
     }
     let mut files = BTreeMap::new();
-    let of_modules = config.modules.values().flat_map(|module| names::documents_of(module)).collect::<FxHashSet<_>>();
+    let of_modules = config.modules.values().flat_map(|module| module.documents()).collect::<FxHashSet<_>>();
     let mut all: Vec<_> = documents
         .iter()
         .filter(|(id, it)| is_configuration(&it.name) && !config.whereabouts.generated.contains(id))

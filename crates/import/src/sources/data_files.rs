@@ -52,7 +52,7 @@ pub fn read(tree: &Tree, config: &mut Config, Given { plan, side, variables, ask
 
 /// A quick look that spares most configurations an evaluation.
 fn may_read_files(config: &Config, intake: &Intake) -> bool {
-    let modules = config.modules.values().flat_map(|module| names::documents_of(module));
+    let modules = config.modules.values().flat_map(|module| module.documents());
     let documents: BTreeSet<_> = modules.chain(config.whereabouts.documents.iter().copied()).collect();
     let is_call = |rest: &str| rest.trim_start_matches(char::is_alphanumeric).trim_start().starts_with('(');
     let mut texts = documents.into_iter().filter_map(|id| Some(&intake.documents.get(id)?.text));

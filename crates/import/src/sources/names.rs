@@ -1,6 +1,6 @@
 //! What a file's name says of it, and paths between folders.
 
-use whyplan_model::{DocumentId, Documents, Module};
+use whyplan_model::{Documents, Module};
 
 use crate::File;
 use crate::hcl::{self, Syntax};
@@ -111,16 +111,7 @@ pub fn is_same_place(one: &str, other: &str) -> bool {
     one == other || shared_end(one, other) == one.split('/').count().min(other.split('/').count())
 }
 
-/// Of each thing that a module's own files declare.
-pub fn documents_of(module: &Module) -> impl Iterator<Item = DocumentId> {
-    let blocks = module.resources.values().map(|it| it.span).chain(module.calls.values().map(|it| it.span));
-    let locals = module.locals.iter().filter(|(name, _)| !whyplan_model::is_added_local(name)).map(|(_, it)| it.span);
-    let names = module.variables.values().map(|it| it.span).chain(locals);
-    let others = module.outputs.values().map(|it| it.value.span).chain(module.providers.values().map(|it| it.span));
-    blocks.chain(names).chain(others).flatten().map(|span| span.document)
-}
-
 /// The folder by which the documents of a module are named.
 pub fn folder_of<'d>(module: &Module, documents: &'d Documents) -> Option<&'d str> {
-    Some(split(&documents.get(documents_of(module).next()?)?.name).0)
+    Some(split(&documents.get(module.documents().next()?)?.name).0)
 }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_hcl::{Syntax, text};
-use whyplan_lang::{expression_of, writes};
+use whyplan_lang::{expression_of, value_of, writes};
 use whyplan_model::{
-    Access, Argument, Config, Dependency, Expr, ExprKind, Module, Plan, Prose, Span, Str, Target, Value, added_local,
-    code, is_decoded_local, prose,
+    Access, Argument, Config, Dependency, Expr, ExprKind, Module, Plan, Prose, Span, Step, Str, Target, Value,
+    added_local, code, is_decoded_local, prose,
 };
 
 use super::reader::{Layer, Reader, Settings, call, reference};
@@ -54,7 +54,11 @@ pub fn add_to_plans(tree: &Tree, plans: &mut [Plan], intake: &mut Intake) {
             let (if_applied, if_pending) = (misfits(after), misfits(before));
             dependency.is_applied = if_applied < if_pending;
             if dependency.is_applied {
-                misfits(after);
+                let read = inputs.iter().filter_map(|(name, it)| {
+                    Some((unit.read_from(&dependency.local, &it.expr)?, plan.variables.get(name)?))
+                });
+                let after = read.fold(after.clone(), |outputs, (path, value)| with_known(outputs, &path, value));
+                unit.reader.add_local(dependency.local.clone(), expression_of(&after).into());
             }
         }
         let is_settled = |unit: &mut Unit, name: &Str, input: &Argument| match plan.variables.contains_key(name) {
@@ -92,7 +96,7 @@ pub fn add_to_other_side(
     let outputs = |unit: &str| {
         let all = own.whereabouts.dependencies.iter().filter(|it| names::is_same_place(&it.unit, unit));
         let same = all.max_by_key(|it| names::shared_end(&it.unit, unit))?;
-        plain(&own.modules.get("")?.locals.get(&same.local)?.expr)
+        value_of(&own.modules.get("")?.locals.get(&same.local)?.expr)
     };
     config.whereabouts.dependencies = unit.add_dependencies(&outputs);
     unit.generate(own, config)?;
@@ -113,15 +117,20 @@ pub fn add_to_other_side(
     Ok(kept)
 }
 
-/// What [`expression_of`] was given.
-fn plain(expr: &Expr) -> Option<Value> {
-    match &expr.kind {
-        ExprKind::Tuple(items) => items.iter().map(plain).collect::<Option<_>>().map(Value::List),
-        ExprKind::Object(members) => {
-            members.iter().map(|(key, it)| Some((text(key)?.into(), plain(it)?))).collect::<Option<_>>().map(Value::Map)
-        }
-        _ => expr.as_literal().cloned(),
-    }
+/// The folders of the units that one reads.
+pub fn dependencies(tree: &Tree, folder: &str, intake: &mut Intake) -> Vec<String> {
+    Unit::read(tree, folder, intake).add_dependencies(&|_| None).into_iter().map(|it| it.unit).collect()
+}
+
+/// Fills in what the upstream plan does not know, from the value that an input took from there.
+fn with_known(mut outputs: Value, path: &[Step], value: &Value) -> Value {
+    let place = path.iter().try_fold(&mut outputs, |whole, step| match (whole.exposed_mut(), step) {
+        (Value::Map(map), Step::Key(key)) => map.get_mut(key),
+        (Value::List(items), Step::Index(at)) => items.get_mut(*at),
+        _ => None,
+    });
+    place.into_iter().filter(|place| place.has_unknown()).for_each(|place| place.clone_from(value));
+    outputs
 }
 
 struct Unit<'a> {
@@ -213,6 +222,12 @@ impl<'a> Unit<'a> {
                 names.map(|name| (name.clone(), Argument { expr: access(name).into(), span })).collect()
             }
         }
+    }
+
+    /// The part of a dependency's outputs that an expression is, if it is nothing else.
+    fn read_from(&self, state: &str, expr: &Expr) -> Option<Vec<Step>> {
+        let (Target::Local(name), accesses) = whyplan_lang::reference(expr)? else { return None };
+        state.strip_prefix(name.as_str()).and_then(|_| accesses.iter().map(Access::literal_step).collect())
     }
 
     /// Whether an input gives its variable the plan's value. None if what is known of it fits.

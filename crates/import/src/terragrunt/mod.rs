@@ -10,7 +10,7 @@ mod stack;
 
 use whyplan_model::{Argument, Expr};
 
-pub(crate) use self::inputs::{add_to_other_side, add_to_plans};
+pub(crate) use self::inputs::{add_to_other_side, add_to_plans, dependencies};
 use self::reader::Reader;
 use crate::sources::names::join;
 use crate::tree::Tree;

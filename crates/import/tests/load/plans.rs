@@ -116,7 +116,9 @@ fn the_kind_of_plan_is_deduced() {
 fn progress_rises_to_one() {
     let entries: Vec<_> = (0..300).map(|index| entry(&format!("a.b[{index}]"), "create", json!({}))).collect();
     let mut told = Vec::new();
-    whyplan_import::load_with_progress(vec![file("plan", plan_of(&entries))], &mut |fraction| told.push(fraction))
-        .unwrap();
+    whyplan_import::load_with_progress(vec![file("plan", plan_of(&entries))], &Default::default(), &mut |fraction| {
+        told.push(fraction)
+    })
+    .unwrap();
     assert!(told.is_sorted() && (20..=101).contains(&told.len()) && told.last() == Some(&1.0), "{told:?}");
 }

@@ -19,7 +19,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use whyplan_model::{Argument, DocumentId, Expr, ExprKind, ModuleStep, Span, Str, Target};
 
-pub use program::{Program, constant, expression_of, writes};
+pub use program::{Program, constant, expression_of, value_of, writes};
 pub use scopes::{Env, Scope, ScopeId};
 
 use crate::value::{Constraint, Mark};

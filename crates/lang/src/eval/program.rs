@@ -113,6 +113,11 @@ pub fn expression_of(value: &Value) -> Expr {
     })
 }
 
+/// What [`expression_of`] was given. Unlike a [`constant`], it may be unknown in part.
+pub fn value_of(expr: &Expr) -> Option<Value> {
+    evaluate(expr).ok().map(|value| value.to_plain())
+}
+
 /// The value of an expression that refers to nothing.
 pub fn constant(expr: &Expr) -> Option<Value> {
     match expr.as_literal() {

@@ -95,6 +95,7 @@ fn what_cannot_be_reproduced_is_unknown_and_no_error() {
 fn only_the_files_that_were_given_are_known() {
     let sources =
         Sources::new("").with_file("t/a.tftpl", "%{ for n in ns }${n};%{ endfor }").with_file("t/sub/b.json", "[1]");
+    let sources = sources.having_searched(&["t/absent.tftpl", "t/**/*.{json,tftpl}", "t/?.t*", "t/*.zip"]);
     let table = r#"
         templatefile("${path.module}/t/a.tftpl", { ns = [1, 2] }) ==> "1;2;"
         templatefile("t/a.tftpl", {}) ==> "(error)"

@@ -27,6 +27,14 @@ impl Sources {
         Sources { config: Config { modules, folders, ..Config::default() }, documents }
     }
 
+    fn having_searched(mut self, patterns: &[&str]) -> Sources {
+        for pattern in patterns {
+            let found = whyplan_lang::matching_glob(pattern, self.config.files.keys().cloned()).unwrap();
+            self.config.searches.insert((*pattern).into(), found.into_iter().collect());
+        }
+        self
+    }
+
     fn with_file(mut self, path: &str, text: &str) -> Sources {
         self.config.files.insert(path.into(), self.documents.add(path.into(), DocumentKind::Source, text.into()));
         self

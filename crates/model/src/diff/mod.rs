@@ -89,8 +89,43 @@ impl<'a> Pair<'a> {
         };
         match lists {
             Lists::ByPosition => pair_up(&Run { kind: RunKind::Different, before: 0..old.len(), after: 0..new.len() }),
-            Lists::Aligned => runs(old, new).iter().for_each(pair_up),
+            Lists::Aligned => {
+                let [then, now] = [old, new].map(|items| items.iter().map(Settings::of).collect::<Vec<_>>());
+                for run in runs(&then, &now) {
+                    let mut pairs = then[run.before.clone()].iter().zip(&now[run.after.clone()]);
+                    if old.len().max(new.len()) == 1 || pairs.all(|(then, now)| then.is_like(now)) {
+                        pair_up(&run);
+                    } else {
+                        pair_up(&Run { after: run.after.start..run.after.start, before: run.before.clone(), ..run });
+                        pair_up(&Run { before: run.before.end..run.before.end, ..run });
+                    }
+                }
+            }
         }
+    }
+}
+
+/// An item of a list or a set, as it is recognised on the other side: a block by its members that are not blank.
+#[derive(PartialEq, Eq, Hash)]
+enum Settings<'a> {
+    Block(Vec<(&'a Str, &'a Value)>),
+    Other(&'a Value),
+}
+
+impl<'a> Settings<'a> {
+    fn of(item: &'a Value) -> Settings<'a> {
+        let Value::Map(members) = item else { return Settings::Other(item) };
+        Settings::Block(members.iter().filter(|(_, member)| !member.is_blank()).collect())
+    }
+
+    /// Whether one reads as an edit of the other. Two blocks that differ in most of what they set do not.
+    fn is_like(&self, other: &Settings) -> bool {
+        let (Settings::Block(mine), Settings::Block(theirs)) = (self, other) else { return true };
+        let differs = |(name, value): &&(&Str, &Value)| {
+            let twin = theirs.binary_search_by_key(name, |(name, _)| name).ok().map(|at| theirs[at].1);
+            twin.is_some_and(|twin| !twin.has_unknown() && !twin.same_as(value))
+        };
+        mine.iter().filter(differs).count() * 2 <= mine.len().max(2)
     }
 }
 

@@ -22,6 +22,8 @@ struct Annotation {
     rule: &'static str,
     tone: Tone,
     title: Prose,
+    /// The title, without the name of its plan.
+    subject: Prose,
     message: Prose,
     /// The plan's own file, if there is no line.
     file: String,
@@ -108,6 +110,19 @@ fn result(each: Annotation) -> Value {
 fn annotations(analysis: &Analysis, locate: Locate) -> Vec<Annotation> {
     let mut all: Vec<_> = analysis.plans().flat_map(|it| it.annotations(locate)).collect();
     whyplan_sort::Sort::order_by_key(&mut all[..], |each| each.tone);
+    // An edit of a shared module gets one annotation, however many units it reaches.
+    let place = |each: &Annotation| {
+        Some((each.rule, each.file.clone(), each.region?.lines, each.subject.clone(), each.accepted.is_some()))
+    };
+    let mut counts = rustc_hash::FxHashMap::<_, usize>::default();
+    all.iter().filter_map(place).for_each(|place| *counts.entry(place).or_default() += 1);
+    all.retain_mut(|each| match place(each).map(|place| counts.remove(&place)) {
+        Some(Some(count @ 2..)) => {
+            each.message.push(format!(" The same holds in {}.", whyplan_model::counted(count - 1, "more plan")));
+            true
+        }
+        count => count != Some(None),
+    });
     all
 }
 
@@ -123,9 +138,10 @@ impl Explained<'_> {
             Annotation {
                 rule,
                 tone,
-                title: prose![which.as_str(), title],
+                title: prose![which.as_str(), title.clone()],
+                subject: title,
                 message,
-                file: locate(&place.as_ref().map_or_else(|| self.name(), |(name, _)| name.clone())),
+                file: locate(&place.as_ref().map_or_else(|| self.given().name(), |(name, _)| name.clone())),
                 region: place.map(|(_, region)| region),
                 addresses,
                 accepted: None,

@@ -26,6 +26,8 @@ pub struct Report<'a> {
 #[derive(Serialize)]
 struct PlanReport<'a> {
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     predicted: bool,
     headline: String,
@@ -38,6 +40,20 @@ struct PlanReport<'a> {
     errors: Vec<ErrorReport<'a>>,
     outputs: Vec<OutputReport<'a>>,
     drift: Vec<DriftReport<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    later: Option<LaterReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct LaterReport<'a> {
+    after: Vec<String>,
+    changes: Vec<ChangeReport<'a>>,
+    errors: Vec<ErrorReport<'a>>,
+    causes: Vec<CauseReport<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    inferred: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    incomplete: bool,
 }
 
 #[derive(Serialize)]
@@ -94,6 +110,8 @@ struct EdgeReport<'a> {
 struct FindingReport<'a> {
     rule: &'static str,
     plan: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    later: bool,
     severity: &'static str,
     certainty: &'static str,
     addresses: Vec<&'a str>,
@@ -110,7 +128,7 @@ pub fn report(analysis: &Analysis) -> Report<'_> {
     let about_plans = analysis.plans().flat_map(Explained::banners).map(|banner| banner.text.to_string());
     Report {
         format_version: 1,
-        plans: analysis.plans().map(plan_report).collect(),
+        plans: analysis.given_plans().map(plan_report).collect(),
         findings: findings
             .filter_map(|(id, finding)| Some(finding_report(analysis.plan(finding.plan)?, id, finding)))
             .collect(),
@@ -129,22 +147,47 @@ pub fn json(analysis: &Analysis) -> String {
 fn plan_report(it: Explained<'_>) -> PlanReport<'_> {
     let counts = it.plan.counts();
     let resources = it.resource_count();
-    let causes = it.explanation.causes.iter().map(|each| json_causes::cause(it, each));
-    let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance) || !instance.could_be.is_empty());
-    let foresight = json_unknowns::foresee(it);
     PlanReport {
         name: it.name(),
+        unit: it.plan.unit.as_ref().map(|_| it.unit_name()),
         predicted: it.plan.predicted,
         headline: it.headline().to_string(),
         summary: Summary { add: counts.add, change: counts.change, destroy: counts.destroy, resources },
-        causes: causes.collect(),
+        causes: cause_reports(it),
         idle_edits: it.explanation.idle_edits.iter().map(|edit| json_causes::idle_edit(it, edit)).collect(),
-        changes: listed.map(|(id, instance)| change_report(it, &foresight, id, instance)).collect(),
+        changes: change_reports(it),
         edges: it.explanation.edges.iter().map(|edge| edge_report(it, edge)).collect(),
         errors: json_errors::errors(it),
         outputs: output_reports(it),
         drift: drift_reports(it),
+        later: it
+            .plan
+            .unit
+            .as_ref()
+            .filter(|_| it.plan.capabilities().lists_unchanged)
+            .map(|_| later_report(it.later().unwrap_or(it))),
     }
+}
+
+fn later_report(it: Explained<'_>) -> LaterReport<'_> {
+    LaterReport {
+        after: it.plan.upstream.iter().filter_map(|&at| it.analysis.plan(at)).map(Explained::unit_name).collect(),
+        changes: change_reports(it),
+        errors: json_errors::errors(it),
+        causes: cause_reports(it),
+        inferred: it.plan.later.is_some_and(|later| later.is_inferred),
+        incomplete: !it.plan.unchecked.is_empty(),
+    }
+}
+
+fn cause_reports(it: Explained<'_>) -> Vec<CauseReport<'_>> {
+    it.explanation.causes.iter().map(|each| json_causes::cause(it, each)).collect()
+}
+
+fn change_reports(it: Explained<'_>) -> Vec<ChangeReport<'_>> {
+    let listed = it.plan.all().filter(|(_, instance)| names::is_listed(instance) || !instance.could_be.is_empty());
+    let foresight = json_unknowns::foresee(it);
+    listed.map(|(id, instance)| change_report(it, &foresight, id, instance)).collect()
 }
 
 fn output_reports(it: Explained<'_>) -> Vec<OutputReport<'_>> {
@@ -203,7 +246,8 @@ fn finding_report<'a>(it: Explained<'a>, id: usize, finding: &'a Finding) -> Fin
     let advice = finding.fix.advice.to_string();
     FindingReport {
         rule: finding.rule.name(),
-        plan: finding.plan,
+        plan: it.given().index,
+        later: it.plan.later.is_some(),
         severity: finding.severity.name(),
         certainty: finding.certainty.name(),
         addresses: addresses(it, &finding.subjects)

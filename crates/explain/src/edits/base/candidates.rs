@@ -4,16 +4,17 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, Val, agreement, trace};
-use whyplan_model::{Action, Address, Step};
+use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, ScopeId, Val, agreement, trace};
+use whyplan_model::{Action, Address, Step, Str};
 use whyplan_plan::{Side, Worlds};
 
 use super::differences::{Difference, Reach};
+use super::places::Places;
 use crate::case::Case;
-use crate::edits::What;
 use crate::edits::probe::{Probe, are_alike, deciders};
 use crate::edits::symptoms::{Symptoms, Weight};
-use crate::{Hop, HopKind};
+use crate::edits::{Draft, What};
+use crate::{Hop, HopKind, Proof};
 
 /// A difference that a symptom is made from, with the route between them.
 pub(super) type Touch = (usize, Rc<[Hop]>);
@@ -26,10 +27,7 @@ pub(super) fn find(
     all: &[Difference],
     symptoms: &Symptoms,
 ) -> Vec<(usize, Candidates)> {
-    let watches = |keys: for<'a> fn(&'a Difference) -> &'a Vec<ExprKey>| -> Patches {
-        all.iter().enumerate().flat_map(|(at, it)| keys(it).iter().map(move |&key| (key, Patch::Watch(at)))).collect()
-    };
-    let (new_watches, old_watches) = (watches(|it| &it.new_keys), watches(|it| &it.old_keys));
+    let (new_watches, old_watches) = (watches(all, |it| &it.new_keys), watches(all, |it| &it.old_keys));
     let mut sides = Sides {
         case,
         symptoms,
@@ -44,6 +42,48 @@ pub(super) fn find(
         all,
     };
     symptoms.open().into_iter().map(|at| (at, sides.candidates(at))).collect()
+}
+
+fn watches(all: &[Difference], keys: for<'a> fn(&'a Difference) -> &'a Vec<ExprKey>) -> Patches {
+    all.iter().enumerate().flat_map(|(at, it)| keys(it).iter().map(move |&key| (key, Patch::Watch(at)))).collect()
+}
+
+/// For each output that changes, the edit of the output itself, or else the first that its value is made from.
+pub(super) fn behind_outputs(case: &Case, worlds: &Worlds, old: &Program, all: &[Difference]) -> Vec<Option<Draft>> {
+    let (new_watches, old_watches) = (watches(all, |it| &it.new_keys), watches(all, |it| &it.old_keys));
+    let mut evaluators = [
+        worlds.evaluator_of(old, Side::Old, &old_watches),
+        worlds.evaluator_of(&worlds.program, Side::New, &new_watches),
+    ];
+    let mut behind = |name: &Str| {
+        let [before, after] =
+            [old, &worlds.program].map(|it| Some(&it.config.modules.get("")?.outputs.get(name)?.value));
+        if before != after {
+            let what = if before.and(after).is_some() {
+                What::Suspected
+            } else {
+                What::Blocks { are_added: before.is_none() }
+            };
+            let [was, at] = [before, after].map(|output| output.and_then(|it| it.span));
+            let at = at.or_else(|| Places::new(&worlds.program).gap_of(was?));
+            let draft = Draft::new(what, vec![format!("output.{name}")], Proof::Proven);
+            return Some(Draft { at: Vec::from_iter(at), was: Vec::from_iter(was), ..draft });
+        }
+        let (values, mut first) = (evaluators.each_mut().map(|it| it.output(ScopeId::ROOT, name).ok()), None);
+        trace(&Vec::from_iter(values.into_iter().flatten()), usize::MAX, &mut |found, _| match found {
+            Found::Watched(edit) => {
+                first = Some(edit);
+                ControlFlow::Break(())
+            }
+            _ => ControlFlow::Continue(()),
+        });
+        first.map(|edit| all[edit].draft.clone())
+    };
+    case.plan
+        .outputs
+        .iter()
+        .map(|output| (output.action != Action::NoOp).then(|| behind(&output.name)).flatten())
+        .collect()
 }
 
 /// The two configurations, evaluated.

@@ -43,6 +43,8 @@ pub(crate) struct Compared {
     pub idle: Vec<Draft>,
     /// Edits such as a new `depends_on`, which alter no argument. Each has the changes that go or turn without it.
     pub indirect: Vec<(Draft, Vec<InstanceId>)>,
+    /// For each of the plan's outputs, the edit that it is made from.
+    pub behind_outputs: Vec<Option<Draft>>,
     /// The plan with every edit taken back.
     all_back: Prediction,
     /// The changes of which that tells nothing, since their module, or what a data source is asked, is not at hand.
@@ -83,6 +85,7 @@ pub(super) fn explain<'p>(
         return Err(Misfit::OtherValues);
     }
     let mut compared = take_all_back(case, planner, &old);
+    compared.behind_outputs = candidates::behind_outputs(case, worlds, &old, &all);
     if other_sources(old.config, worlds.program.config).is_some() {
         compared.unseen.extend(case.plan.changes().map(|(id, _)| id));
     }
@@ -163,10 +166,11 @@ fn take_all_back(case: &Case, planner: &Planner, old: &Program) -> Compared {
     let all_back = planner.predict(Supposition { examine: &examine, ..Supposition::new(old, &Patches::default()) });
     let is_unchecked = |id: InstanceId| {
         let block = &graph[graph.block_of(id)].address;
-        all_back
-            .unchecked
-            .iter()
-            .any(|(Unchecked::Module(it) | Unchecked::Instances(it) | Unchecked::Limit(it))| is_within(block, it))
+        all_back.unchecked.iter().any(
+            |(Unchecked::Module(it) | Unchecked::Instances(it) | Unchecked::Limit(it) | Unchecked::Input(it))| {
+                is_within(block, it)
+            },
+        )
     };
     let mut unseen: FxHashSet<_> =
         examine.iter().copied().filter(|&id| is_data(id) && all_back.is_unseen(id, None) || is_unchecked(id)).collect();
@@ -175,7 +179,7 @@ fn take_all_back(case: &Case, planner: &Planner, old: &Program) -> Compared {
     let readers =
         closure(lookups, |it| graph[it].needed_by.iter().copied().filter(move |_| is_data(graph[it].instances[0])));
     unseen.extend(readers.into_iter().flat_map(|block| &graph[block].instances));
-    Compared { idle: Vec::new(), indirect: Vec::new(), all_back, unseen }
+    Compared { idle: Vec::new(), indirect: Vec::new(), behind_outputs: Vec::new(), all_back, unseen }
 }
 
 /// Gives each symptom to the differences that it is made from. Of several, those count without which it is altered.
@@ -271,10 +275,6 @@ fn old_program<'c>(bundle: &'c whyplan_model::Bundle, worlds: &'c Worlds<'c>, ba
 /// Gives the causes that no difference explains, all but the first `proven`, their likely reason. That is only for those
 /// that the planner gives with every edit taken back.
 pub(super) fn set_apart(case: &Case, symptoms: &mut Symptoms, proven: usize, compared: &Compared) {
-    let versions = |config: Option<&whyplan_model::Config>, provider: &str| {
-        let all = config.iter().flat_map(|config| &config.provider_versions);
-        all.into_iter().find(|(name, _)| name.rsplit('/').next() == Some(provider)).map(|(_, version)| version.clone())
-    };
     // The refresh changed the attribute, so the plan sets back what someone did by hand.
     let has_drifted = |symptom: &Symptom| {
         let (drift, name) = (case.drift(symptom.id), symptom.edit.as_ref().and_then(|edit| edit.path.top()));
@@ -284,12 +284,7 @@ pub(super) fn set_apart(case: &Case, symptoms: &mut Symptoms, proven: usize, com
     };
     for (position, draft) in symptoms.drafts.iter_mut().enumerate() {
         let Some(first) = draft.members.first().map(|(at, _)| &symptoms.all[*at]) else { continue };
-        let provider = case.plan[first.id].address.type_name().split('_').next().unwrap_or_default();
-        let (old, new) = (
-            versions(case.plan.base.as_ref().map(|it| &it.config), provider),
-            versions(case.plan.config.as_deref(), provider),
-        );
-        let is_upgraded = old.is_some() && new.is_some() && old != new && first.edit.is_some();
+        let is_upgraded = case.plan.provider_upgrade(&case.plan[first.id].address).is_some() && first.edit.is_some();
         // A value that is passed in for the run stands in no source.
         let is_given = draft.hop.as_ref().is_some_and(|hop| hop.kind == HopKind::RootVariable) && {
             let root = case.plan.base.as_ref().and_then(|base| base.config.modules.get(""));

@@ -1,41 +1,60 @@
 //! Where in the new sources an edit is.
 
-use whyplan_model::{Documents, Span};
-use whyplan_sort::Sort;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use whyplan_lang::Program;
+use whyplan_model::diff::{Run, RunKind, runs};
+use whyplan_model::{DocumentId, Documents, Span};
 
 pub struct Places<'d> {
     documents: &'d Documents,
-    /// Points of the old sources that are still there, with their new places, in order.
-    points: Vec<(Span, Span)>,
+    /// Those of the new sources.
+    new: BTreeSet<DocumentId>,
+    /// For a file from before, what it is now, and how their lines pair up.
+    compared: RefCell<FxHashMap<DocumentId, Option<(DocumentId, Vec<Run>)>>>,
 }
 
 impl<'d> Places<'d> {
-    pub fn new(documents: &'d Documents, anchors: Vec<(Span, Span)>) -> Places<'d> {
-        let ends = |span: Span| [Span { end: span.start, ..span }, Span { start: span.end, ..span }];
-        let mut points: Vec<_> =
-            anchors.into_iter().flat_map(|(old, new)| ends(old).into_iter().zip(ends(new))).collect();
-        points.order();
-        Places { documents, points }
+    pub fn new(program: &Program<'d>) -> Places<'d> {
+        let config = program.config;
+        let others = config.files.values().chain(&config.whereabouts.documents).copied();
+        let new = config.modules.values().flat_map(|module| module.documents()).chain(others).collect();
+        Places { documents: program.documents, new, compared: RefCell::default() }
     }
 
-    /// The start of the line that follows where some removed text stood.
+    /// The start of the line that follows where some removed text stood, as a diff of the lines shows it.
     pub fn gap_of(&self, removed: Span) -> Option<Span> {
-        let at = self.points.partition_point(|(old, _)| (old.document, old.start) <= (removed.document, removed.start));
-        let near = |at: usize| self.points.get(at).filter(|(old, _)| old.document == removed.document);
-        let line = |span: Span| Some(self.documents.get(span.document)?.line_of(span.start));
-        let (before, after) = (at.checked_sub(1).and_then(near), near(at));
-        let (document, wanted) = match (before, after) {
-            (Some(&(old, new)), after) => {
-                let limit = after
-                    .filter(|(_, next)| next.document == new.document && next.start >= new.start)
-                    .and_then(|it| line(it.1));
-                (new.document, (line(new)? + line(removed)? - line(old)?).min(limit.unwrap_or(usize::MAX)))
-            }
-            (None, after) => (after?.1.document, line(after?.1)?),
+        let mut compared = self.compared.borrow_mut();
+        let (document, runs) =
+            compared.entry(removed.document).or_insert_with(|| self.compare(removed.document)).as_ref()?;
+        let (old, new) = (self.documents.get(removed.document)?, self.documents.get(*document)?);
+        let (first, last) = (old.line_of(removed.start) - 1, old.line_of(removed.end) - 1);
+        let mut touched = runs.iter().filter(|run| run.before.end > first && run.before.start <= last);
+        let run = touched.clone().find(|run| run.kind != RunKind::Same).or_else(|| touched.next())?;
+        let line = (run.after.start + first.saturating_sub(run.before.start))
+            .min(run.after.end.saturating_sub(1).max(run.after.start));
+        let start = new.line_range(line + 1).map_or(new.text.len(), |range| range.start);
+        Some(Span { document: *document, start, end: start })
+    }
+
+    /// The file is the one whose path ends most alike, and of those the one with the most lines in common.
+    fn compare(&self, old: DocumentId) -> Option<(DocumentId, Vec<Run>)> {
+        let old = self.documents.get(old)?;
+        let (path, lines) = (old.name.trim_end_matches(" (before)"), old.text.lines().collect::<Vec<_>>());
+        let shared = |id: &DocumentId| {
+            self.documents
+                .get(*id)
+                .map_or(0, |it| it.name.rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count())
         };
-        let text = self.documents.get(document)?;
-        let start = text.line_range(wanted).map_or(text.text.len(), |range| range.start);
-        Some(Span { document, start, end: start })
+        let most = self.new.iter().map(shared).max().filter(|most| *most > 0)?;
+        let pair =
+            |&id: &DocumentId| Some((id, runs(&lines, &self.documents.get(id)?.text.lines().collect::<Vec<_>>())));
+        let same = |(_, runs): &(_, Vec<Run>)| {
+            runs.iter().filter(|it| it.kind == RunKind::Same).map(|it| it.after.len()).sum::<usize>()
+        };
+        self.new.iter().filter(|id| shared(id) == most).filter_map(pair).max_by_key(same)
     }
 
     /// Of a text of several lines, only those from the first to the last that differ from what it `was`.

@@ -1,14 +1,16 @@
 //! Several plans, such as the units of a monorepo, in one table.
 
-use whyplan_model::{Action, Prose, code, prose};
+use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_model::{Action, Prose, code, counted, prose};
 use whyplan_protocol::{Capped, Tone};
 use whyplan_sort::Sort;
 
 use super::{Block, Chapter, Label, Line, details, more};
-use crate::names::tally_text;
+use crate::names::{tally, tally_text};
 use crate::{Analysis, Explained};
 
 const MOST_ROWS: usize = 100;
+const MOST_EDITS: usize = 10;
 const MOST_WARNINGS: usize = 5;
 
 /// The table, and the plans about which there is more to say. Units come worst first, and the plans of one in order.
@@ -30,13 +32,76 @@ pub fn summary(analysis: &Analysis) -> (Option<Chapter>, Vec<Explained<'_>>) {
         Block::Table([headings].into_iter().chain(rows.items).collect()),
     ];
     opening.extend(more(rows.more, "plan").map(Block::Paragraph));
+    let edits = shared_edits(analysis);
+    opening.extend((!edits.is_empty()).then_some(Block::List("", edits)));
     let warnings = &analysis.bundle().warnings;
     let (told, untold) = warnings.split_at(warnings.len().min(MOST_WARNINGS));
     let told = told.iter().map(|text| Line::labelled(Label::Alert(Tone::Warning, "Input:"), text.clone()));
     let told: Vec<_> = told.chain(more(untold.len(), "input warning")).collect();
     opening.extend((!told.is_empty()).then_some(Block::List("", told)));
     plans.retain(|&it| !is_quiet(it));
+    let (mut told, mut repeats) = (FxHashMap::default(), FxHashMap::<usize, Vec<Prose>>::default());
+    plans.retain(|&it| {
+        let first = *told.entry(story(it)).or_insert(it.index);
+        let is_repeat = first != it.index && it.plan.unit.is_some() && analysis.comparisons().is_empty();
+        repeats.entry(first).or_default().extend(is_repeat.then(|| code(it.name())));
+        !is_repeat
+    });
+    let repeated = plans.iter().filter_map(|it| Some((it, repeats.remove(&it.index).filter(|all| !all.is_empty())?)));
+    let same = |(it, others): (&Explained, Vec<Prose>)| {
+        let start = prose!["The details of ", code(it.name()), " stand for ", Prose::list(others, 3)];
+        Block::Paragraph(Line::plain(prose![start, " too: the edits, the actions and the findings are the same."]))
+    };
+    opening.extend(repeated.map(same));
     (Some(Chapter { opening, sections: details::about_the_input(untold).into_iter().collect() }), plans)
+}
+
+/// An edit that reaches several units is told once, with all that it does.
+fn shared_edits(analysis: &Analysis) -> Vec<Line> {
+    let (mut order, mut reach) = (Vec::new(), FxHashMap::<_, (FxHashSet<usize>, Vec<Action>)>::default());
+    for it in analysis.given_plans().filter(|it| it.plan.unit.is_some()) {
+        for cause in it.explanation.causes.iter().filter(|cause| cause.outside.is_none()) {
+            let Some(place) = it.place(cause.at.first().copied()) else { continue };
+            let title = cause.upstream_edit.as_ref().unwrap_or(&cause.title);
+            let (units, actions) = reach.entry(place.label.clone()).or_insert_with(|| {
+                order.push((title.clone(), place.label));
+                Default::default()
+            });
+            units.insert(it.index);
+            actions.extend(cause.effects.iter().map(|effect| effect.action));
+        }
+    }
+    let line = |(title, place): &(Prose, String)| {
+        let (units, actions) = &reach[place];
+        let text = prose![
+            "· ",
+            code(place),
+            " · ",
+            tally_text(&tally(actions.iter().copied())),
+            " in ",
+            counted(units.len(), "unit")
+        ];
+        Line { label: Some(Label::Plain("Edit:".into())), strong: title.clone(), text, ..Line::default() }
+    };
+    order.iter().take(MOST_EDITS).map(line).chain(more(order.len().saturating_sub(MOST_EDITS), "edit")).collect()
+}
+
+/// Equal for two plans of which a reader need see only one.
+fn story(it: Explained) -> impl Eq + std::hash::Hash {
+    let causes = it
+        .explanation
+        .causes
+        .iter()
+        .map(|cause| (cause.title.clone(), it.place(cause.at.first().copied()).map(|it| it.label)));
+    let changes = it.plan.changes().map(|(_, change)| (change.address.to_string(), change.action));
+    let findings = it.findings().map(|(id, finding)| (finding.title.clone(), it.analysis.accepted(id).is_some()));
+    let is_plain = it.plan.errors.is_empty() && it.banners().is_empty() && it.drifted().next().is_none();
+    (
+        causes.collect::<Vec<_>>(),
+        changes.collect::<Vec<_>>(),
+        findings.collect::<Vec<_>>(),
+        (!is_plain).then_some(it.index),
+    )
 }
 
 fn row(it: Explained) -> [Prose; 4] {
@@ -57,7 +122,7 @@ fn is_quiet(it: Explained) -> bool {
     let plan = it.plan;
     !plan.instances.iter().any(crate::names::is_listed)
         && plan.outputs.iter().all(|output| output.action == Action::NoOp)
-        && plan.drift.is_empty()
+        && it.drifted().next().is_none()
         && it.verdict().is_none()
         && it.banners().is_empty()
         && it.comparison().is_none()

@@ -64,7 +64,6 @@ impl<'c> Finder<'c> {
     pub(super) fn call(&mut self, name: &str, old: &'c ModuleCall, new: &'c ModuleCall, old_path: &str) {
         let (label, first) = (format!("module.{name}"), self.found.len());
         let path = qualified(&self.path, &label);
-        self.comparison.anchors.extend(old.span.zip(new.span));
         let declares = |program: &Program, path: &str, input: &Str| {
             program.config.modules.get(path).is_none_or(|it| it.variables.contains_key(input))
         };

@@ -102,7 +102,6 @@ impl<'c> Finder<'c> {
         new: Option<&'c NestedBlock>,
     ) {
         if let Some((old, new)) = old.zip(new).filter(|(old, new)| old.dynamic.is_some() == new.dynamic.is_some()) {
-            self.comparison.anchors.extend(old.span.zip(new.span));
             let [before, after] = [old, new].map(|block| expr_of(block.dynamic.as_ref().map(|it| &it.for_each)));
             self.expression(label, holder.kind(), path, before, after);
             let inside = [Step::Index(0)].into_iter().chain(path.iter().cloned()).collect();

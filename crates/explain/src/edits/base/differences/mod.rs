@@ -56,8 +56,7 @@ pub(super) fn differences<'c>(old: &'c Program<'c>, new: &'c Program<'c>) -> Vec
     finder.module("", "");
     finder.files();
     finder.terragrunt();
-    let Finder { mut found, comparison, .. } = finder;
-    let places = Places::new(new.documents, comparison.anchors);
+    let (mut found, places) = (finder.found, Places::new(new));
     for draft in found.iter_mut().map(|it| &mut it.draft).filter(|it| it.at.is_empty()) {
         draft.at.extend(draft.was.first().and_then(|&was| places.gap_of(was)));
     }
@@ -128,7 +127,6 @@ impl<'c> Finder<'c> {
         let is_root = self.path.is_empty();
         for (name, before, after) in paired(&old.variables, &new.variables) {
             let (Some(before), Some(after), label) = (before, after, format!("var.{name}")) else { continue };
-            self.comparison.anchors.extend(before.span.zip(after.span));
             let (kind, values) = match is_root {
                 true => (HopKind::RootVariable, self.old.root_value(name).zip(self.new.root_value(name))),
                 false => (HopKind::Default, expr_of(before.default.as_ref()).zip(expr_of(after.default.as_ref()))),
@@ -211,7 +209,6 @@ impl<'c> Finder<'c> {
     }
 
     fn resource(&mut self, name: &str, old: &'c Resource, new: &'c Resource) {
-        self.comparison.anchors.extend(old.span.zip(new.span));
         let holder = Holder { block: name.into(), is_provider: false, nested: None };
         self.body(name, &holder, &Path::default(), Some(&old.body), Some(&new.body));
         self.resource_settings(name, old, new);

@@ -1,6 +1,6 @@
 //! Meta-arguments, the settings of variables, and `moved`, `import` and `removed` blocks.
 
-use whyplan_model::{Argument, Module, Path, Repeat, Resource, Span, Str, Value, Variable, qualified};
+use whyplan_model::{Argument, Expr, Module, Path, Repeat, Resource, Span, Str, Value, Variable, qualified};
 
 use super::{Difference, Finder, Reach, expr_of};
 use crate::HopKind;
@@ -70,7 +70,14 @@ impl<'c> Finder<'c> {
                 is_item: false,
             }]);
             let draft = self.draft(what, &format!("var.{name}"), Some(kind), old.span, new.span);
-            self.add(self.undone_by(draft, restored(name, locate, stored)));
+            let mut difference = self.undone_by(draft, restored(name, locate, stored));
+            // The value of a sensitive root variable is marked too.
+            let mut unmarked =
+                self.old.root_values().filter(|it| it.0 == name && flag == "sensitive" && self.path.is_empty());
+            let is_same = |old: &Expr| self.new.root_value(name).is_some_and(|new| self.comparison.are_same(old, new));
+            let unmarked = unmarked.next().filter(|(_, old)| is_same(old));
+            difference.undo.extend(unmarked.map(|(name, old)| (String::new(), Undo::RootValue(name, old))));
+            self.add(difference);
         }
     }
 
