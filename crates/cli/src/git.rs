@@ -1,7 +1,7 @@
 //! A revision of a git repository, whose files are read one by one as they are asked for.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -19,6 +19,15 @@ pub struct Revisions {
 
 pub fn knows(top: &Path, name: &str) -> bool {
     resolve(top, name).is_ok()
+}
+
+/// None outside the top of a repository. A folder that holds only ignored files is not itself ignored.
+pub fn ignored_folders(top: &Path) -> HashSet<String> {
+    let arguments =
+        ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal", "--ignore-submodules"];
+    let listed = top.join(".git").exists().then(|| git(top, &[&["--no-optional-locks"][..], &arguments].concat()).ok());
+    let listed = listed.flatten().unwrap_or_default();
+    listed.split('\0').filter_map(|entry| entry.strip_prefix("!! ")?.strip_suffix('/')).map(String::from).collect()
 }
 
 /// An error says why there is none, to follow "and".

@@ -23,33 +23,33 @@ pub struct Inputs {
     pub common: PathBuf,
 }
 
-/// Those that the user named, or else the saved plans below the working folder.
-pub fn or_found(inputs: Vec<PathBuf>) -> Result<Vec<PathBuf>, String> {
-    let found = if inputs.is_empty() { saved_plans(Path::new(".")) } else { inputs };
-    let advice =
-        "There is no saved plan in or below this folder. Make one with terraform plan -out tfplan, or name a file.";
-    if found.is_empty() { Err(advice.into()) } else { Ok(found) }
-}
-
+/// With no `inputs`, it takes the saved plans below the working folder.
 pub fn read(inputs: &[PathBuf], var_files: &[PathBuf], base: Option<&Path>) -> Result<Inputs, String> {
     let here = Path::new(".").canonicalize().unwrap_or_default();
+    let found = inputs.is_empty().then(|| saved_plans(&here));
+    let inputs = found.as_deref().unwrap_or(inputs);
+    if inputs.is_empty() {
+        let advice = "Make one with terraform plan -out tfplan, or name a file.";
+        return Err(format!("There is no saved plan in or below this folder. {advice}"));
+    }
     let located: Vec<_> = inputs.iter().map(|input| locate(input)).collect();
-    let common = common_folder(located.iter().flatten()).unwrap_or_else(|| here.clone());
+    let common = common_folder(located.iter().flatten()).filter(|_| found.is_none()).unwrap_or_else(|| here.clone());
     let is_revision = base.is_some_and(|base| base != "-" && !base.exists());
     let of_sources = common_folder(located.iter().flatten().filter(|path| path.is_dir()));
     let repository = repository_around(of_sources.as_ref().unwrap_or(&common));
     let repository = repository.or_else(|| repository_around(&here).filter(|_| is_revision && of_sources.is_none()));
     let top = repository.clone().unwrap_or_else(|| common.clone());
-    let disk = Rc::new(Folder(top.clone()));
+    let disk = Rc::new(Folder::new(top.clone()));
     let mut checkout = Checkout { now: Some(disk.clone()), is_repository: repository.is_some(), ..Checkout::default() };
     let from_top = |path: &Path| paths::relative(&slashed(&top), &slashed(path));
+    checkout.folders.extend(found.is_some().then(|| paths::join("", &from_top(&here))));
     let mut files = Vec::new();
     for (input, located) in inputs.iter().zip(&located) {
         let name = slashed(located.as_ref().and_then(|path| path.strip_prefix(&common).ok()).unwrap_or(input));
         let path = from_top(&located.clone().unwrap_or_else(|| here.join("stdin")));
         if input.is_dir() {
             let folder = paths::join("", &path);
-            files.extend(sources_in(&*disk, &folder, input)?);
+            files.extend(sources_in(&disk, &folder, input)?);
             checkout.folders.push(folder);
         } else if paths::is_source_path(&name) {
             files.push(file(input, if path.starts_with("../") { name } else { path }, Origin::Named)?);
@@ -87,7 +87,7 @@ fn read_base(
             "--base {name} is both a {kind} and a git revision. Write ./{name} for the {kind}, or {name}~0 for the revision."
         ));
     } else if base.is_dir() {
-        let folder = Folder(base.canonicalize().map_err(|error| cannot_read(base, &error))?);
+        let folder = Folder::new(base.canonicalize().map_err(|error| cannot_read(base, &error))?);
         sources_in_folder(&folder, "", base)?;
         checkout.before = Some(Rc::new(folder));
         return Ok(None);
@@ -127,14 +127,19 @@ fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Option<PathBuf
 /// `given` is the folder as the user named it.
 fn sources_in(disk: &Folder, folder: &str, given: &Path) -> Result<Vec<File>, String> {
     let sources = sources_in_folder(disk, folder, given)?.into_iter().filter(|path| paths::is_source_path(path));
-    sources.map(|path| file(&disk.0.join(&path), path, Origin::AmongSources)).collect()
+    sources.map(|path| file(&disk.top.join(&path), path, Origin::AmongSources)).collect()
 }
 
 /// The paths of the sources, and of Terragrunt's files. The cache of a unit stands in for a module that is elsewhere.
 fn sources_in_folder(disk: &dyn Disk, folder: &str, given: &Path) -> Result<Vec<String>, String> {
     let cache = paths::join(folder, TERRAGRUNT_CACHE);
-    let mut found = paths::walk(disk, folder, |inner| inner == cache || paths::may_hold_sources(inner));
-    found.retain(|path| paths::is_source_path(path) || path.ends_with(".hcl"));
+    let sources = |enters_cache: &dyn Fn(&str) -> bool| {
+        let mut found = paths::walk(disk, folder, |inner| enters_cache(inner) || paths::may_hold_sources(inner));
+        found.retain(|path| paths::is_source_path(path) || path.ends_with(".hcl"));
+        found
+    };
+    let found = Some(sources(&|inner| inner == cache)).filter(|found| !found.is_empty());
+    let found = found.unwrap_or_else(|| sources(&|inner| inner.ends_with(TERRAGRUNT_CACHE)));
     match fs::read_dir(given) {
         Err(error) => Err(cannot_read(given, &error)),
         _ if found.is_empty() => {

@@ -34,7 +34,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
         Command::Explain { inputs, base, var_files, report } => {
-            let inputs = inputs::read(&inputs::or_found(inputs)?, &var_files, base.as_deref())?;
+            let inputs = inputs::read(&inputs, &var_files, base.as_deref())?;
             let repository = Repository::around(&inputs);
             return tell(Session::open_in(&inputs.checkout, inputs.files, &mut |_| {}), &repository, report);
         }
@@ -64,7 +64,7 @@ fn run(command: Command) -> Result<ExitCode, String> {
         }
         Command::Html { inputs, base, var_files, values, output } => {
             let viewer = viewer::Viewer::built_in()?;
-            let session = open(inputs::read(&inputs::or_found(inputs)?, &var_files, base.as_deref())?, values.into())?;
+            let session = open(inputs::read(&inputs, &var_files, base.as_deref())?, values.into())?;
             write(&viewer.holding(&session.html_payload()), output.as_deref())?;
         }
         Command::Completions { shell } => {

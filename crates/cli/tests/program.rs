@@ -1,15 +1,24 @@
 //! The program, run as a user would run it.
 
+#[path = "program/checkout.rs"]
+mod checkout;
 #[path = "program/evaluating.rs"]
 mod evaluating;
+#[path = "program/predicting.rs"]
+mod predicting;
 #[path = "program/released.rs"]
 mod released;
+#[path = "program/repositories.rs"]
+mod repositories;
 #[path = "program/reviewing.rs"]
 mod reviewing;
 #[path = "program/revisions.rs"]
 mod revisions;
+#[path = "program/units.rs"]
+mod units;
 
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -47,8 +56,14 @@ fn whyplan(arguments: &[&str], input: &str) -> Ran {
     run(Command::new(PROGRAM).args(arguments), input.as_bytes())
 }
 
+/// Outside the project's own repository, from whose top the files would be named.
+fn temporary(name: &str) -> PathBuf {
+    let project = BuildHasherDefault::<DefaultHasher>::default().hash_one(PROGRAM);
+    std::env::temp_dir().join(format!("whyplan-tests-{project:x}")).join(name)
+}
+
 fn folder(name: &str, files: &[(&str, &str)]) -> PathBuf {
-    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let folder = temporary(name);
     let _ = fs::remove_dir_all(&folder);
     for (path, text) in files {
         fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();

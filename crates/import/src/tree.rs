@@ -21,6 +21,11 @@ pub trait Disk {
     fn entries(&self, folder: &str) -> Option<Vec<String>>;
 
     fn read(&self, path: &str) -> Option<Bytes>;
+
+    /// Whether git ignores a folder, as it does the products of a build. Nothing is looked for there.
+    fn ignores(&self, _folder: &str) -> bool {
+        false
+    }
 }
 
 /// What the program can read beyond the files that it was given.
@@ -139,7 +144,10 @@ impl Tree {
     /// The paths of all files in the folders that hold the user's sources.
     pub fn everywhere(&self) -> &[String] {
         self.everywhere.get_or_init(|| {
-            let mut all: Vec<_> = self.searched.iter().flat_map(|it| walk(self, it, may_hold_sources)).collect();
+            let is_ignored =
+                |it: &str| !it.contains(".terra") && self.disk.as_ref().is_some_and(|disk| disk.ignores(it));
+            let enters = |folder: &str| may_hold_sources(folder) && !is_ignored(folder);
+            let mut all: Vec<_> = self.searched.iter().flat_map(|it| walk(self, it, enters)).collect();
             all.extend(self.singles.borrow().iter().cloned());
             all.order();
             all.dedup();

@@ -19,6 +19,8 @@ pub struct Whereabouts {
     pub is_exact: bool,
     /// The folder of its `terragrunt.hcl`.
     pub unit: Option<String>,
+    /// One of Terragrunt's files is missing, or does not parse.
+    pub lacks_unit_file: bool,
     /// Terragrunt's `terraform.source`, unless that is a folder.
     pub source: Option<Argument>,
     /// The files that `-var-file` named, the weakest first.
@@ -39,6 +41,7 @@ impl Whereabouts {
         root: None,
         is_exact: false,
         unit: None,
+        lacks_unit_file: false,
         source: None,
         var_files: Vec::new(),
         documents: Vec::new(),

@@ -61,9 +61,13 @@ pub trait Attributes {
             let is_after_apply = self.why_unknown(value) == Unknown::AfterApply;
             return (is_after_apply, !is_after_apply);
         }
-        let members = value.peek_members().into_iter().flatten().map(|(_, member)| member);
-        let parts = value.peek_items().into_iter().flatten().chain(members).filter(|part| part.has_unknown());
-        parts.map(|part| self.unknown_parts(part)).fold((false, false), |all, part| (all.0 || part.0, all.1 || part.1))
+        if !value.has_unknown() {
+            return (false, false);
+        }
+        // Taken out of the whole, a part has what the whole was made from.
+        let members = value.members().into_iter().flatten().map(|(_, member)| member);
+        let parts = value.items().into_iter().flatten().chain(members).filter(Val::has_unknown);
+        parts.map(|part| self.unknown_parts(&part)).fold((false, false), |all, part| (all.0 || part.0, all.1 || part.1))
     }
 }
 
@@ -93,6 +97,11 @@ pub fn are_identical(new: Option<&Val>, old: Option<&Val>, sides: [&dyn Attribut
     }
     match (new.data(), old.data()) {
         (Data::Unknown(_), Data::Unknown(_)) => sides[0].why_unknown(new) == sides[1].why_unknown(old),
+        _ if new.has_unknown()
+            && let Some((mine, theirs)) = new.items().zip(old.items()) =>
+        {
+            mine.len() == theirs.len() && mine.iter().zip(&theirs).all(|(a, b)| are_identical(Some(a), Some(b), sides))
+        }
         _ if let Some((mine, theirs)) = new.peek_items().zip(old.peek_items()) => {
             mine.len() == theirs.len() && mine.iter().zip(theirs).all(|(a, b)| are_identical(Some(a), Some(b), sides))
         }

@@ -16,11 +16,14 @@ use crate::moves::{self, Statements};
 use crate::unknowns::{Attributes, Held, Unknown, held_in};
 use crate::{Planner, Prediction, Side, Supposition, edited};
 
+/// The instances of each block of one module instance.
+type Blocks = FxHashMap<Str, Vec<Object>>;
+
 /// What has been planned so far, as the evaluator sees it. All else is as in the baseline.
 pub struct Settled<'a, 'p> {
     planner: &'a Planner<'p>,
     pub prediction: RefCell<Prediction>,
-    blocks: RefCell<FxHashMap<Rc<[ModuleStep]>, FxHashMap<Str, Vec<Object>>>>,
+    blocks: RefCell<FxHashMap<Rc<[ModuleStep]>, Blocks>>,
     /// For an instance, the attributes that Terraform would know and whyplan does not. None stands for all that are unknown.
     gaps: RefCell<FxHashMap<InstanceId, Option<Vec<Str>>>>,
 }

@@ -12,6 +12,9 @@ const CONTEXT: usize = 6;
 const MOST_LINES: usize = 300;
 const LONGEST_PIECE: usize = 400;
 
+/// The bytes that are not shown.
+type Masked = Vec<Range<usize>>;
+
 impl Analysis {
     pub fn excerpt(&self, place: &Place) -> Option<Excerpt> {
         let (document, numbers, hidden) = self.around(place)?;
@@ -39,7 +42,7 @@ impl Analysis {
     }
 
     /// The numbers of the lines around a place, and the bytes in them that the page masks.
-    fn around(&self, place: &Place) -> Option<(&Document, RangeInclusive<usize>, Vec<Range<usize>>)> {
+    fn around(&self, place: &Place) -> Option<(&Document, RangeInclusive<usize>, Masked)> {
         let id = DocumentId(place.document);
         let document = self.bundle().documents.get(id)?;
         let first = document.line_of(place.start).saturating_sub(CONTEXT).max(1);

@@ -28,7 +28,8 @@ const UNREAD: &str = "The input is incomplete, so changes may be missing.";
 impl Explained<'_> {
     /// What the plan does and why, in a few sentences.
     pub(crate) fn headline(self) -> Prose {
-        prose![if self.plan.predicted { PREDICTED } else { "" }, self.outcome_in_brief()]
+        let later = self.later().map(|it| prose![" ", it.after_upstream(), ", it will plan otherwise."]);
+        prose![if self.plan.predicted { PREDICTED } else { "" }, self.outcome_in_brief(), later.unwrap_or_default()]
     }
 
     fn outcome_in_brief(self) -> Prose {
@@ -36,9 +37,7 @@ impl Explained<'_> {
         let is_unread = self.bundle().ledger.unread().next().is_some();
         let doings = doings(&self.tally(plan.changes().map(|(id, _)| id)));
         if doings.is_empty() {
-            let later =
-                self.later().map(|it| prose![" ", it.after_upstream(), ", that changes: see ", code(it.name()), "."]);
-            return prose![without_changes(plan, self.drifted().count(), is_unread), later.unwrap_or_default()];
+            return without_changes(plan, self.drifted().count(), is_unread).into();
         }
         let has_danger = self.findings().any(|(_, finding)| finding.severity == Severity::Danger);
         let spares_all = is_whole(plan) && !has_failed(plan) && !is_unread && !has_danger && !may_destroy(plan);

@@ -50,7 +50,9 @@ pub fn follow(bundle: &mut Bundle, explanations: &mut Vec<Explanation>) {
                     .then(|| Upstream::of(bundle, &plan, &whyplan_explain::explain(bundle, &plan), later.is_in_doubt));
                 told_by = bundle.plans.len();
                 let plan = made_up::hidden(plan, &later.made_up);
-                explanations.push(whyplan_explain::explain(bundle, &plan));
+                let mut explanation = whyplan_explain::explain(bundle, &plan);
+                explanation.idle_edits.clear();
+                explanations.push(explanation);
                 bundle.plans.push(plan);
                 blame::upstream(bundle, explanations, told_by, &later.effects);
             }

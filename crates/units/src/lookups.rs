@@ -3,7 +3,7 @@
 //! No provider is asked. A link holds only if this reading of the data source gives its real answer from the other state.
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Address, Instance, InstanceId, Mode, Plan, Value};
+use whyplan_model::{Action, Address, Instance, InstanceId, Mode, Plan, Value};
 
 use crate::links::{Link, Way};
 
@@ -14,7 +14,7 @@ impl<'p> Objects<'p> {
     pub fn new(units: &[(usize, &'p Plan)]) -> Objects<'p> {
         let mut all = FxHashMap::<_, Vec<_>>::default();
         let data = units.iter().flat_map(|(_, plan)| &plan.instances).filter(|it| it.address.mode() == Mode::Data);
-        let types: rustc_hash::FxHashSet<_> = data.flat_map(|it| found_types(it)).collect();
+        let types: rustc_hash::FxHashSet<_> = data.flat_map(found_types).collect();
         for &(at, plan) in units {
             let managed = plan.instances.iter().filter(|it| it.address.mode() == Mode::Managed);
             for object in managed.filter(|it| types.contains(it.address.type_name())) {
@@ -41,7 +41,14 @@ impl<'p> Objects<'p> {
             managers.retain(|&from| plans[from].workspace == plans[reader].workspace);
         }
         let &from = managers.first().filter(|first| managers.iter().all(|other| other == *first))?;
-        Some(Link { from, way: Way::Lookup(id), is_applied: !is_fit(answers[0], from) })
+        // The plan does not know the id of an object that it creates.
+        let is_joined = |(now, then): (&Value, &Value)| {
+            let mut created =
+                plans[from].instances.iter().filter(|it| it.action == Action::Create && finds(data, &it.address));
+            found_ids(now).len() > found_ids(then).len() && created.any(|it| matches(now, it.after.get()))
+        };
+        let is_applied = !is_fit(answers[0], from) || answers[0].zip(answers[1]).is_some_and(is_joined);
+        Some(Link { from, way: Way::Lookup(id), is_applied })
     }
 }
 

@@ -76,7 +76,7 @@ fn a_comment_accepts_a_finding_at_its_block_or_by_its_address() {
     ];
     for (source, line) in sources {
         let told = accepted(&explain("accepted", &source, &["-f", "json"]));
-        assert_eq!(told, Some(format!("Accepted at main.tf:{line}: only test data")));
+        assert_eq!(told, Some(format!("Accepted at a, b/main.tf:{line}: only test data")));
     }
 }
 
@@ -120,7 +120,7 @@ fn completions_know_the_flags_and_the_rules() {
 fn git_applies_the_patch_whatever_the_line_ends() {
     for line_end in ["\n", "\r\n"] {
         let patch = explain("patch", &DATABASE.trim_end().replace('\n', line_end), &["--format", "patch"]).stdout;
-        let top = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("patch");
+        let top = temporary("patch");
         fs::remove_dir_all(top.join(".git")).unwrap();
         assert!(Command::new("git").args(["init", "-q"]).current_dir(&top).status().unwrap().success());
         let applied = run(

@@ -28,7 +28,7 @@ fn a_revision_gives_the_sources_from_before() {
     let cause = &report["plans"][0]["causes"][0];
     assert_eq!(
         (&cause["evidence"], &cause["at"]),
-        (&"proven".into(), &serde_json::json!([{"file": "main.tf", "line": 2}]))
+        (&"proven".into(), &serde_json::json!([{"file": "live/main.tf", "line": 2}]))
     );
     assert_refused(&explain("no-such-branch"), "git knows no such revision");
     assert_refused(&explain("--all"), "no git revision");
@@ -50,7 +50,9 @@ fn an_edit_of_the_values_beside_a_saved_plan_is_placed_there() {
     fs::copy(format!("{case}/tfplan"), here.join("tfplan")).unwrap();
     let explain = |plan: &str| crate::whyplan(&["explain", plan, "--base", &format!("{case}/src-before")], "").stdout;
     let words = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let [beside, alone] = [here.join("tfplan").to_str().unwrap(), &format!("{case}/tfplan")].map(explain).map(words);
+    let beside = words(explain(here.join("tfplan").to_str().unwrap()));
+    fs::remove_file(here.join("terraform.tfvars")).unwrap();
+    let alone = words(explain(here.join("tfplan").to_str().unwrap()));
     assert!(beside.contains("At terraform.tfvars:") && !beside.contains("add that file"), "{beside}");
     assert!(alone.contains("add that file to see its line"), "{alone}");
 }

@@ -150,6 +150,9 @@ impl Teller<'_> {
             _ => matches!(value, Value::Null | Value::Bool(_) | Value::Number(_)),
         };
         match (&edit.before, &edit.after) {
+            (_, new) if new.has_unknown() && self.plan.later.is_some() => {
+                prose![path, " gets a new value from upstream"]
+            }
             (_, new)
                 if new.has_unknown()
                     && self.explanation.causes.get(edit.cause).is_some_and(|it| !matches!(it.what, What::Unnamed)) =>

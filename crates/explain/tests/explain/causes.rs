@@ -33,7 +33,6 @@ const REGION_CHANGES: &str = r#"
 #[test]
 fn roots_that_read_one_changed_variable_are_one_cause() {
     expect![[r#"
-        3 changes come from 3 causes.
         var.region: north-1 → north-2 [2]
           x_disk.d is replaced, because label changes from "shop-north-1" to "shop-north-2", which cannot be done in place. The value comes from var.region. It reaches 1 more resource directly.
         x_queue.q.name: "-work" → "-jobs" [1]
@@ -55,7 +54,6 @@ fn readers_of_a_hidden_local_are_one_cause_only_if_they_change_alike() {
         ~ x_topic.b | name = "b-test" -> "b-prod"
         ~ x_topic.c | name = "prod-old" -> "prod-new""#;
     expect![[r#"
-        3 changes come from 2 causes.
         local.env: test-a → prod-a [2]
           x_queue.a is updated, because name changes from "test-a" to "prod-a". The value probably comes from local.env. It reaches 1 more resource directly.
         name changed on the topic c [1]
@@ -71,7 +69,6 @@ fn a_sliding_list_is_one_cause() {
         -/+ x_repo.r[2] | name = "c" -> "d"!
         -   x_repo.r[3] delete_because_count_index | name = "d""#;
     expect![[r#"
-        3 changes come from 1 cause.
         A list or a flag behind 3 repos changed [3]
           x_repo.r[1] is replaced, because name changes from "b" to "c", which cannot be done in place. It reaches 2 more resources directly.
     "#]].assert_eq(&listed(&as_text(sketch)));
@@ -85,7 +82,6 @@ fn without_a_configuration_one_renaming_is_still_one_cause() {
         ~ x_queue.c | size = 1 -> 2
         ~ x_disk.d | count = 1 -> 2"#;
     expect![[r#"
-        4 changes come from 3 causes.
         shop → store, in several attributes [2]
           x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". It reaches 1 more resource directly.
         size changed on the queue c [1]
@@ -128,7 +124,6 @@ fn terraforms_own_reasons_are_told() {
         },
     ];
     expect![[r#"
-        8 changes come from 7 causes.
         The vm sick is tainted [1]
           x_vm.sick is replaced, because it is tainted: its creation failed, or someone ran taint.
         -replace names the vm asked [1]
@@ -164,7 +159,6 @@ fn a_flag_that_the_caller_sets_is_preferred_to_a_modules_defaults() {
         - module.net.x_gateway.g[1] delete_because_count_index | id = "g1"
         ~ module.net.x_route.r | name = "zone-a" -> "shared""#;
     expect![[r#"
-        2 changes come from 1 cause.
         module.net.var.single: false → true [2]
           module.net.x_route.r is updated, because name changes from "zone-a" to "shared". The value comes from module.net.var.single. It reaches 1 more resource directly.
     "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
@@ -188,7 +182,6 @@ fn a_lookup_or_a_file_is_named_rather_than_a_variable_that_does_not_show() {
         ~   x_disk.d | size = 20 -> 40
         ~   x_pool.p | size = 3 -> 7"#;
     expect![[r#"
-        5 changes come from 3 causes.
         data.x_image.latest probably gives a new result [2]
           x_vm.a is replaced, because image changes from "y-img-0001" to "y-img-0002", which cannot be done in place. The value probably comes from data.x_image.latest, which can give a new result without any edit. It reaches 1 more resource directly.
         var.n: 1 → 2 [2]
@@ -204,7 +197,6 @@ fn adding_for_each_is_one_cause() {
         - x_vm.v delete_because_wrong_repetition | id = "1"
         + x_vm.v["a"] | id = ?"#;
     expect![[r#"
-        2 changes come from 1 cause.
         x_vm.v now has another kind of key [2]
           x_vm.v is destroyed, because its block gained, lost or swapped count or for_each. It reaches 1 more resource directly.
     "#]]

@@ -60,8 +60,8 @@ fn assert_coherent(bundle: &Bundle) {
         assert!(!explanation.story(id).roots.is_empty() && !chain(bundle, plan, &explanation, id).is_empty());
     }
     let every_cause: Vec<_> = (0..explanation.causes.len()).map(Switch::Cause).collect();
-    assert_eq!(without(&bundle, plan, &explanation, &every_cause).gone.len(), plan.changes().count());
-    assert_eq!(without(&bundle, plan, &explanation, &[]).gone, []);
+    assert_eq!(without(bundle, plan, &explanation, &every_cause).gone.len(), plan.changes().count());
+    assert_eq!(without(bundle, plan, &explanation, &[]).gone, []);
 }
 
 #[test]

@@ -138,7 +138,7 @@ fn a_local_module_is_the_users_own_however_many_variables_it_leaves_unset() {
         ),
         r#"~ module.db.x_db.this | engine = "v1" -> "v2""#,
         expect![[r#"
-            Something changed in module.db: its code, an argument, or what it manages | module.db at main.tf:1, inferred, 1 changes
+            module.db.x_db.this.engine: v1 → v2 | module.db.x_db.this.engine at db/main.tf:13, replayed, 1 changes
         "#]],
     );
 }

@@ -58,7 +58,7 @@ fn only_attributes_that_would_turn_unknown_spread() {
         x_net.n > x_job.j replace_triggered_by (trigger)
         x_net.n > data.x_net.lookup name (deferral)
         x_subnet.s[1] > x_vm.v subnet_id (unknown, conditional)
-        ? Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.
+        ? This is a prediction. A provider may still tell some computed attributes in advance.
     "#]].assert_eq(&replacing(&bundle, "x_net.n"));
     assert!(replacing(&bundle, "x_subnet.s[0]").starts_with("Replacing x_subnet.s[0] is not seen to touch"));
 }
@@ -72,7 +72,7 @@ fn a_state_alone_answers_by_matching_values() {
         x_net.n > x_subnet.s[0] net_id (unknown)
         x_net.n > x_subnet.s[1] net_id (unknown)
         x_subnet.s[1] > x_vm.v subnet_id (unknown, conditional)
-        ? Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.
+        ? This is inferred from what reads what. Only the provider knows which of these arguments force a replacement in turn, and which computed attributes it can still tell in advance.
         ? Without the configuration, readers are found by matching values, so some may be missed. Add the .tf files to see them.
     "#]].assert_eq(&replacing(&bundle, "x_net.n"));
 }

@@ -124,6 +124,9 @@ impl Earlier {
         if root.is_none_or(|root| root.fidelity != Fidelity::Source) {
             return Err("it comes without the sources that it was made from. Add them, or give a saved plan.".into());
         }
+        if plan.config.as_ref().is_some_and(|config| config.whereabouts.lacks_unit_file) {
+            return Err("not all of its unit's files could be read.".into());
+        }
         let mut warnings = Vec::new();
         let base = match self {
             Earlier::Tree(tree) => apart(intake, |intake| tree.base_of(now, plan, &mut warnings, intake)),

@@ -32,7 +32,8 @@ fn read_edited(path: &str, edit: impl FnOnce(&mut proto::Plan)) -> Result<Plan, 
     let mut saved = proto::Plan::decode(member.bytes.clone()).unwrap();
     edit(&mut saved);
     member.bytes = saved.encode_to_vec().into();
-    super::read("tfplan", members, &mut Intake::default()).map_err(|damage| Fault::SavedPlan(damage).refusal("tfplan"))
+    super::read("tfplan", "tfplan".into(), members, &Default::default(), &mut Intake::default())
+        .map_err(|damage| Fault::SavedPlan(damage).refusal("tfplan"))
 }
 
 /// Without marks and null members, in which the two forms may differ.
@@ -165,7 +166,7 @@ fn a_damaged_member_is_read_or_refused_without_quoting_it() {
         }
         members[position].bytes = bytes.into();
         let mut intake = Intake::default();
-        let refusal = super::read("tfplan", members, &mut intake).err();
+        let refusal = super::read("tfplan", "tfplan".into(), members, &Default::default(), &mut intake).err();
         refused += usize::from(refusal.is_some());
         assert!(!format!("{refusal:?} {:?}", intake.warnings).contains(CANARY));
     }

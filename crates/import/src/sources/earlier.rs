@@ -195,18 +195,11 @@ pub fn base_at(
     values::apply_as_written(&files, &mut config, intake)?;
 
     let (old_root, new_root) = (config.modules[""].clone(), own.modules.get("").cloned().unwrap_or_default());
-    for (name, variable) in
+    // The text is hidden, but the value stays unmarked: that the variable becomes sensitive may be the edit.
+    for (_, variable) in
         old_root.variables.iter().filter(|it| new_root.variables.get(it.0).is_some_and(|it| it.sensitive))
     {
-        // The module is shared with the plan unless it is edited, and the plan's own is concealed already.
-        if let Some(variable) = config
-            .modules
-            .get_mut("")
-            .filter(|_| !variable.sensitive)
-            .and_then(|it| Rc::make_mut(it).variables.get_mut(name))
-        {
-            variable.setting.iter_mut().chain(&mut variable.default).for_each(|it| crate::hcl::conceal(it, intake));
-        }
+        variable.setting.iter().chain(&variable.default).for_each(|it| crate::hcl::conceal(&mut it.clone(), intake));
     }
     let is_unset = |name: &Str| old_root.variables.get(name).is_some_and(|it| it.setting.is_none());
     let is_from_outside = |name: &Str, value: &whyplan_model::Value| {

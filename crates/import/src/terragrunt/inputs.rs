@@ -8,7 +8,7 @@ use whyplan_hcl::{Syntax, text};
 use whyplan_lang::{expression_of, value_of, writes};
 use whyplan_model::{
     Access, Argument, Config, Dependency, Expr, ExprKind, Module, Plan, Prose, Span, Step, Str, Target, Value,
-    added_local, code, is_decoded_local, prose,
+    added_local, code, counted, is_decoded_local, prose,
 };
 
 use super::reader::{Layer, Reader, Settings, call, reference};
@@ -35,6 +35,7 @@ pub fn add_to_plans(tree: &Tree, plans: &mut [Plan], intake: &mut Intake) {
     };
     let whole = plans.iter().filter(|plan| plan.capabilities().lists_unchanged && !plan.status.errored);
     let known: FxHashMap<_, _> = whole.filter_map(|plan| Some((unit_of(plan)?, outputs(plan)))).collect();
+    let mut unread = Vec::new();
     for plan in plans {
         let Some(folder) = unit_of(plan) else { continue };
         let Some(config) = plan.config.as_mut().map(Rc::make_mut) else { continue };
@@ -70,12 +71,24 @@ pub fn add_to_plans(tree: &Tree, plans: &mut [Plan], intake: &mut Intake) {
         config.whereabouts.dependencies = dependencies;
         let faults = std::mem::take(&mut unit.reader.faults);
         unit.add_to(config, inputs, &settled);
-        for fault in faults.into_iter().take(1) {
-            warn(
-                intake,
-                prose!["Not all of Terragrunt's files for ", code(&plan.name), " could be read: ", fault, "."],
-            );
-        }
+        config.whereabouts.lacks_unit_file = !faults.is_empty();
+        unread.extend(faults.into_iter().take(1));
+    }
+    if let Some(first) = unread.first() {
+        let more = if unread.len() > 1 {
+            format!(", and the like in {}", counted(unread.len() - 1, "more unit"))
+        } else {
+            String::new()
+        };
+        warn(
+            intake,
+            prose![
+                "Not all of Terragrunt's files could be read: ",
+                first.clone(),
+                more,
+                ". Add the top folder of the repository."
+            ],
+        );
     }
 }
 

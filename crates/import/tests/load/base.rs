@@ -148,7 +148,7 @@ fn a_diff_is_taken_back_from_the_sources_however_it_is_saved() {
     let plain = KIND.split_once('\n').unwrap().1;
     let coloured: String = KIND.lines().flat_map(|line| ["\x1b[1m", line, "\x1b[m\n"]).collect();
     for diff in [KIND, plain, &coloured, KIND.trim_end(), &KIND.replace('\n', "\r\n"), &format!("\u{feff}{KIND}")] {
-        assert_eq!(kind(&with_diff(diff)), "main.tf (before):6 \"hdd\"");
+        assert_eq!(kind(&with_diff(diff)), "prod/main.tf (before):6 \"hdd\"");
     }
 }
 
@@ -184,7 +184,7 @@ diff --git a/infra/prod/.terraform.lock.hcl b/infra/prod/.terraform.lock.hcl
     let old = base(&bundle);
     assert_eq!(old.modules[""].resources.keys().collect::<Vec<_>>(), ["disk.main", "disk.old"]);
     let range = &old.modules["module.net"].resources["net.this"].body.arguments["range"];
-    assert_eq!(written(&bundle, range), "../modules/net/main.tf (before):2 \"10.1.0.0/16\"");
+    assert_eq!(written(&bundle, range), "modules/net/main.tf (before):2 \"10.1.0.0/16\"");
     assert_eq!(old.provider_versions["acme/disk"], "1.0.0");
     assert!(old.modules.contains_key("module.tags"));
 }
@@ -194,8 +194,11 @@ fn a_diff_shows_enough_of_a_file_of_values_that_was_not_given() {
     let diff =
         |lines: &str| with_diff(&format!("--- a/terraform.tfvars\n+++ b/terraform.tfvars\n@@ -7,3 +7,3 @@\n{lines}"));
     let bundle = diff(" }\n-size = 1\n+size = 2\n tags = {\n");
-    assert_eq!(setting(&bundle, base(&bundle), "size").unwrap(), "terraform.tfvars (before):8 1");
-    assert_eq!(setting(&bundle, bundle.plans[0].config.as_ref().unwrap(), "size").unwrap(), "terraform.tfvars:8 2");
+    assert_eq!(setting(&bundle, base(&bundle), "size").unwrap(), "prod/terraform.tfvars (before):8 1");
+    assert_eq!(
+        setting(&bundle, bundle.plans[0].config.as_ref().unwrap(), "size").unwrap(),
+        "prod/terraform.tfvars:8 2"
+    );
     let of_another_stack = diff(" }\n-size = 1\n+size = 9\n tags = {\n");
     assert_eq!(setting(&of_another_stack, base(&of_another_stack), "size"), None);
     assert_unused(&diff("   a = 1\n-  size = 1\n+  size = 2\n }\n"), "only a part");

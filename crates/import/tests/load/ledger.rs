@@ -39,11 +39,11 @@ fn every_file_and_member_is_accounted_for() {
         Unused: old.tfstate is a state, but its objects have other ids than the plan starts from.
         Read: app/main.tf is part of the sources.
         Unused: app/broken.tf has a syntax error.
-        Read: app/cidr.txt is read by a function in the sources.
         Read: app/.terraform.lock.hcl is part of the sources.
         Irrelevant: app/README.md is a manual, a backup or a cache of the sources.
         Read: src.zip is an archive of 8 files.
         Irrelevant: shot.png seems to be a picture.
+        Read: app/cidr.txt is read by a function in the sources.
         Irrelevant: app/id_rsa is text, but holds no plan, no configuration and no error that names a resource.
         Irrelevant: app/.gitkeep is empty.
         Unread: app/other.json is empty.

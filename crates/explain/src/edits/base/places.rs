@@ -12,9 +12,12 @@ pub struct Places<'d> {
     documents: &'d Documents,
     /// Those of the new sources.
     new: BTreeSet<DocumentId>,
-    /// For a file from before, what it is now, and how their lines pair up.
-    compared: RefCell<FxHashMap<DocumentId, Option<(DocumentId, Vec<Run>)>>>,
+    /// For each file from before.
+    compared: RefCell<FxHashMap<DocumentId, Option<Successor>>>,
 }
+
+/// What a file is now, and how the lines of the two pair up.
+type Successor = (DocumentId, Vec<Run>);
 
 impl<'d> Places<'d> {
     pub fn new(program: &Program<'d>) -> Places<'d> {
@@ -40,7 +43,7 @@ impl<'d> Places<'d> {
     }
 
     /// The file is the one whose path ends most alike, and of those the one with the most lines in common.
-    fn compare(&self, old: DocumentId) -> Option<(DocumentId, Vec<Run>)> {
+    fn compare(&self, old: DocumentId) -> Option<Successor> {
         let old = self.documents.get(old)?;
         let (path, lines) = (old.name.trim_end_matches(" (before)"), old.text.lines().collect::<Vec<_>>());
         let shared = |id: &DocumentId| {

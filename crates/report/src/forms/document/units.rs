@@ -10,6 +10,7 @@ use crate::names::{tally, tally_text};
 use crate::{Analysis, Explained};
 
 const MOST_ROWS: usize = 100;
+const MOST_IDLE_ROWS: usize = 3;
 const MOST_EDITS: usize = 10;
 const MOST_WARNINGS: usize = 5;
 
@@ -25,13 +26,21 @@ pub fn summary(analysis: &Analysis) -> (Option<Chapter>, Vec<Explained<'_>>) {
     let errors = plans.iter().map(|it| it.plan.errors.len()).sum();
     let verdict = analysis.verdict(0..analysis.findings().len(), errors).map(|verdict| prose![" ", verdict.text]);
 
-    let rows = Capped::new(&plans, MOST_ROWS, |&it| row(it));
+    let idle: Vec<_> =
+        plans.iter().filter(|&&it| is_quiet(it) && it.plan.capabilities().is_plan).map(|it| it.index).collect();
+    let idle = if idle.len() > MOST_IDLE_ROWS && idle.len() < plans.len() { idle } else { Vec::new() };
+    let rows = Capped::new(plans.iter().filter(|it| !idle.contains(&it.index)), MOST_ROWS, |&it| row(it));
     let headings = ["Plan", "Changes", "Findings", "Read first"].map(Prose::from);
     let mut opening = vec![
         Block::Heading(Line::strong(prose![analysis.headline(), verdict.unwrap_or_default()]), Line::default()),
         Block::Table([headings].into_iter().chain(rows.items).collect()),
     ];
     opening.extend(more(rows.more, "plan").map(Block::Paragraph));
+    let idle = Prose::list(idle.iter().filter_map(|&at| analysis.plan(at)).map(|it| code(short_name(it))), MOST_EDITS);
+    opening.extend(
+        (!idle.is_empty())
+            .then(|| Block::Paragraph(Line::plain(prose!["These plans have no changes now: ", idle, "."]))),
+    );
     let edits = shared_edits(analysis);
     opening.extend((!edits.is_empty()).then_some(Block::List("", edits)));
     let warnings = &analysis.bundle().warnings;
@@ -104,13 +113,24 @@ fn story(it: Explained) -> impl Eq + std::hash::Hash {
     )
 }
 
+/// A unit with one plan needs no name of a file.
+fn short_name(it: Explained) -> String {
+    let is_alone = it.plan.later.is_none() && it.analysis.comparisons().is_empty();
+    if is_alone { it.unit_name() } else { it.name() }
+}
+
 fn row(it: Explained) -> [Prose; 4] {
     let tally = tally_text(&it.tally(it.plan.changes().map(|(id, _)| id)));
     let banner = it.banners().into_iter().find(|banner| banner.tone != Tone::Note).map(|banner| banner.text);
     let finding = it.findings().min_by_key(|&(id, _)| it.analysis.tone_of(id)).map(|(_, each)| each.title.clone());
-    let cause = || it.explanation.causes.first().map_or_else(|| it.headline(), |cause| cause.title.clone());
+    let cause = || {
+        it.explanation
+            .causes
+            .first()
+            .map_or_else(|| it.headline(), |it| it.upstream_edit.as_ref().unwrap_or(&it.title).clone())
+    };
     [
-        prose![format!("{}. ", it.index + 1), code(it.name())],
+        prose![format!("{}. ", it.index + 1), code(short_name(it))],
         if tally.is_empty() { "none".into() } else { tally.into() },
         it.verdict().map_or("none".into(), |verdict| verdict.text.to_string().trim_end_matches('.').into()),
         banner.or(finding).unwrap_or_else(cause),
