@@ -84,7 +84,7 @@ test("Add a folder takes its sources, and not an old plan among them", async (pa
   await open(page, { "plan.json": shopPlanWithLocal() });
   const folder = folderOf(t, { "main.tf": SHOP_SOURCES, "old.json": fleetPlan(2) });
   await drawing(page, () => page.locator("#pick-folder").setInputFiles(folder));
-  await toast(page, "infra/old.json is no source");
+  await toast(page, "old.json is no source");
   assert.equal(await tiles(page).count(), 0);
   assert.ok(await showsShop(page), "the local is followed");
 });

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 use whyplan_protocol::wire::{Command, Intent, Reply};
-use whyplan_protocol::{Notice, Prose, Rearrangement, Remedy};
+use whyplan_protocol::{Notice, Prose, Rearrangement, Remedy, Supposition};
 use yew::UseReducerDispatcher;
 
 use crate::bookmark::Bookmark;
@@ -51,13 +51,15 @@ struct Shared {
     /// The files of the last drop, for a remedy that sends them again.
     last: RefCell<Vec<File>>,
     is_restoring: Cell<bool>,
+    /// The first is with the worker. Of texts that are typed meanwhile, only the last is kept.
+    suppositions: RefCell<Vec<Supposition>>,
     /// The plan and the selection on the screen, to come back to after files are added.
     looking_at: Cell<(usize, Option<Subject>)>,
 }
 
 impl Loader {
     pub fn new(engine: Engine, dispatcher: UseReducerDispatcher<State>) -> Loader {
-        let (open, replaced, last, is_restoring, looking_at) = Default::default();
+        let (open, replaced, last, is_restoring, suppositions, looking_at) = Default::default();
         let loader = Loader(Rc::new(Shared {
             engine: engine.clone(),
             dispatcher,
@@ -65,6 +67,7 @@ impl Loader {
             replaced,
             last,
             is_restoring,
+            suppositions,
             looking_at,
         }));
         let hearer = loader.clone();
@@ -95,6 +98,33 @@ impl Loader {
                     loader.take(last, Intent::Add);
                 }
             }),
+        }
+    }
+
+    pub fn suppose(&self, plan: usize, supposition: Supposition) {
+        let mut waiting = self.0.suppositions.borrow_mut();
+        if matches!((&waiting[..], &supposition), ([_, .., Supposition::Typed(_)], Supposition::Typed(_))) {
+            waiting.pop();
+        }
+        waiting.push(supposition);
+        if waiting.len() == 1 {
+            let loader = self.clone();
+            spawn_local(async move { loader.send_suppositions(plan).await });
+        }
+    }
+
+    async fn send_suppositions(&self, plan: usize) {
+        let first = || self.0.suppositions.borrow().first().cloned();
+        while let Some(supposition) = first() {
+            let (was_typed, ends) = (matches!(supposition, Supposition::Typed(_)), supposition == Supposition::End);
+            match self.0.engine.send(&Command::Suppose(plan, supposition), &[]).await {
+                Some(Reply::Tried(plan, trial)) => {
+                    self.send(Event::Tried { plan, trial: (!ends).then_some(trial), was_typed })
+                }
+                Some(Reply::Refused(reason)) => _ = self.refuse(reason),
+                _ => {}
+            }
+            self.0.suppositions.borrow_mut().remove(0);
         }
     }
 
@@ -156,7 +186,7 @@ impl Loader {
                 None
             }
             Reply::Refused(reason) => return self.refuse(reason),
-            Reply::Rearranged(_) | Reply::Progress(_) | Reply::Answer(_) | Reply::Warm => None,
+            Reply::Rearranged(_) | Reply::Tried(..) | Reply::Progress(_) | Reply::Answer(_) | Reply::Warm => None,
         };
         let Notice { text, remedies } = notice?;
         self.send(Event::Told(Alert { text, remedies, link: None, is_refusal: false }));

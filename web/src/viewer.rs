@@ -18,6 +18,10 @@ pub struct Viewer {
     pub dispatcher: UseReducerDispatcher<State>,
     /// The plan on the screen.
     pub plan: usize,
+    /// Counts the predictions of a change that is tried. Each has every question asked again.
+    pub revision: u32,
+    /// What is on the screen is such a prediction.
+    pub is_trying: bool,
 }
 
 impl Viewer {
@@ -67,7 +71,7 @@ pub fn use_answer(question: Option<Question>) -> Option<Answer> {
     let viewer = use_viewer();
     let answer = use_state_eq(|| None);
     let (setter, is_asking) = (answer.setter(), question.is_some());
-    use_effect_with(question, move |question| {
+    use_effect_with((question, viewer.revision), move |(question, _)| {
         let is_wanted = Rc::new(Cell::new(true));
         let still_wanted = is_wanted.clone();
         match question.clone() {

@@ -98,7 +98,15 @@ fn report(session: &Session, form: Form, repository: &Repository, is_coloured: b
         Form::Svg => export(session, Format::Svg),
         Form::Mermaid => export(session, Format::Mermaid),
         Form::Github => Ok(whyplan_report::github(analysis, &locate)),
-        Form::Patch => Ok(whyplan_report::patch(analysis, &locate)),
+        Form::Patch => {
+            let patch = whyplan_report::patch(analysis, &locate);
+            if patch.is_empty() {
+                complain(
+                    "No finding has a fix that could be checked as a patch. The text report says why, and gives advice.",
+                );
+            }
+            Ok(patch)
+        }
         Form::Sarif => Ok(whyplan_report::sarif(analysis, &locate)),
     }
 }

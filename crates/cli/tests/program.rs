@@ -262,7 +262,7 @@ mod under_a_memory_cap {
     fn a_gzip_that_unpacks_without_end_is_refused() {
         let mut member = GzEncoder::new(Vec::new(), Compression::default());
         member.write_all(&vec![b' '; 10_000_000]).unwrap();
-        assert_refused(&explain(48, "-", &member.finish().unwrap().repeat(100)), "unpack");
+        assert_refused(&explain(64, "-", &member.finish().unwrap().repeat(100)), "unpack");
     }
 
     #[test]

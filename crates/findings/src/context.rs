@@ -138,6 +138,7 @@ impl<'a> Context<'a> {
             edges: Vec::new(),
             fix: Fix::default(),
             patch: Vec::new(),
+            after_fix: None,
             is_last_resort: false,
         }
     }

@@ -43,6 +43,9 @@ pub struct Finding {
     pub fix: Fix,
     /// The fix as edits of the sources. Empty unless they are at hand, and all of it can be made there.
     pub patch: Vec<crate::Splice>,
+    /// What the plan would count with the patch, once that is checked.
+    #[serde(default)]
+    pub after_fix: Option<whyplan_model::Counts>,
     /// Kept only if its rule finds nothing better in any plan.
     #[serde(skip)]
     pub(crate) is_last_resort: bool,

@@ -15,6 +15,7 @@ mod mentions;
 mod merge;
 mod needs;
 mod order;
+mod other_ways;
 mod rules;
 mod spelling;
 mod trail;
@@ -32,6 +33,7 @@ pub use fitting::Splice;
 pub use manual::manual;
 pub use merge::worst_first;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
+pub use other_ways::{Attempt, other_ways, taken_back};
 pub use rules::{RULES, Rule, RuleId};
 
 use context::Context;

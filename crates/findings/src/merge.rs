@@ -19,7 +19,7 @@ const GIVES_WAY: &[(RuleId, RuleId)] = &[
 ];
 
 /// Rules whose fix avoids a destroy, the most telling first.
-const AVOID_A_DESTROY: &[RuleId] =
+pub const AVOID_A_DESTROY: &[RuleId] =
     &[RuleId::ImportReplacement, RuleId::PhantomReplacement, RuleId::IndexShift, RuleId::MissingMoved];
 
 /// A needless replacement is as bad as what these find in it.

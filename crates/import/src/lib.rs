@@ -1,5 +1,6 @@
 //! Tells a file's form and reads it into the model.
 
+mod amend;
 mod archive;
 mod base;
 mod destroy_plan;
@@ -24,6 +25,7 @@ use whyplan_model::{Bundle, Form, Outcome, Plan};
 pub use whyplan_secrets::Intake;
 use whyplan_secrets::{sources as hcl, sweep};
 
+pub use crate::amend::{Rejection, amend, can_amend};
 pub use crate::base::is_base;
 pub use crate::intake::{File, Origin, Refusal};
 pub use crate::limits::MOST_BYTES;

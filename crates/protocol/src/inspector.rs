@@ -105,6 +105,8 @@ pub struct Excerpt {
     pub lines: Vec<ExcerptLine>,
     /// Something in them is masked, and the worker has it.
     pub can_reveal: bool,
+    /// An edit of the file can be tried.
+    pub can_edit: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -18,6 +18,7 @@ mod preview;
 mod scene;
 mod table;
 mod timeline;
+mod trial;
 pub mod wire;
 pub mod words;
 
@@ -41,6 +42,7 @@ pub use scene::{
 use serde::{Deserialize, Serialize};
 pub use table::{Column, Facet, Facets, SearchResults, TablePage, TableQuery, TableRow};
 pub use timeline::{ApplyOrder, ComparedGroup, ComparedRow, Comparison, Operation, OrderNote, OrderStep, Wave};
+pub use trial::{Difference, Supposition, Trial};
 pub use whyplan_model::{Part, Prose};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

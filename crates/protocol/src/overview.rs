@@ -88,6 +88,8 @@ pub struct Cause {
     pub places: Vec<Place>,
     /// Its lines before and after. Empty without the sources from before.
     pub edit: Vec<TextLine>,
+    /// The plan without it can be tried, and edited further.
+    pub can_take_back: bool,
     /// `proven`, `replayed` or `inferred`.
     pub evidence: String,
     /// What that word means here, in a sentence.
@@ -158,6 +160,8 @@ pub struct Fix {
     pub code: Option<String>,
     /// The same as a unified diff of the sources, for `git apply` in the root module's folder.
     pub patch: Option<String>,
+    /// The sources and the state that a prediction needs are loaded.
+    pub can_try: bool,
 }
 
 /// An output that changes.

@@ -4,7 +4,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Notice, Prose, Rearrangement, Request, Response, Stage};
+use crate::{Notice, Prose, Rearrangement, Request, Response, Stage, Supposition, Trial};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -13,6 +13,8 @@ pub enum Command {
     /// Takes the files that come with it.
     Load(Intent),
     Rearrange(Rearrangement),
+    /// About the plan at this position. Questions are then answered about the prediction, if there is one.
+    Suppose(usize, Supposition),
     Ask(Request),
 }
 
@@ -42,6 +44,8 @@ pub enum Reply {
     Declined(Notice),
     /// What was loaded before stays.
     Refused(Prose),
+    /// With the plan to show.
+    Tried(usize, Box<Trial>),
     Answer(Response),
 }
 

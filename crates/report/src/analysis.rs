@@ -21,7 +21,7 @@ pub struct Analysis {
     /// For each finding, how it is accepted, if it is.
     accepted: Vec<Option<Accepted>>,
     /// Its secrets were taken out before it was loaded, so there is none to reveal.
-    pub(crate) is_snapshot: bool,
+    pub is_snapshot: bool,
     /// One for each plan.
     derived: Vec<Derived>,
     comparisons: OnceCell<Vec<Comparison>>,
@@ -115,6 +115,10 @@ impl<'a> Explained<'a> {
     pub fn instance(self, resource: ResourceId) -> Option<InstanceId> {
         let id = InstanceId(resource.0);
         (id.index() < self.plan.instances.len()).then_some(id)
+    }
+
+    pub fn explanation(self) -> &'a Explanation {
+        self.explanation
     }
 
     pub(crate) fn bundle(self) -> &'a Bundle {

@@ -27,6 +27,7 @@ impl Analysis {
             name,
             lines: numbers.map_while(line).collect(),
             can_reveal: !hidden.is_empty() && !self.is_snapshot,
+            can_edit: false,
         })
     }
 

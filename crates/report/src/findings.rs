@@ -27,6 +27,7 @@ impl Explained<'_> {
                 advice: named.shorten(&finding.fix.advice),
                 code: finding.fix.hcl.clone(),
                 patch: self.analysis.patch_of(&finding.patch),
+                can_try: self.plan.conclusions.is_none() && !self.analysis.is_snapshot,
             },
             resources: self.resources(finding.subjects.iter().copied(), MOST_RESOURCES),
             place: self.place(self.finding_span(finding)),

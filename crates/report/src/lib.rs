@@ -10,6 +10,7 @@ mod causes;
 mod comparison;
 mod console;
 mod diff;
+mod editing;
 mod excerpt;
 mod findings;
 mod forms;

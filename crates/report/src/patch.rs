@@ -70,7 +70,7 @@ fn opens_lifecycle(splice: &Splice) -> bool {
 
 impl Analysis {
     /// None if it would show a secret, or is empty.
-    pub(crate) fn patch_of(&self, splices: &[Splice]) -> Option<String> {
+    pub fn patch_of(&self, splices: &[Splice]) -> Option<String> {
         self.diff_for(Reader::Git, splices)
     }
 

@@ -1,9 +1,11 @@
 //! From a request to its response.
 
-use whyplan_protocol::{Question, Request, Response, SceneSpec};
+use whyplan_model::DocumentId;
+use whyplan_protocol::{Excerpt, Question, Request, Response, SceneSpec};
 use whyplan_report::{Drawing, Explained};
 
 use crate::Session;
+use crate::trial::{editable, without_cause};
 
 /// Both views, each with the inspector open and closed.
 const MOST_DRAWINGS: usize = 4;
@@ -17,7 +19,14 @@ impl Session {
     fn try_answer(&mut self, Request { plan, question }: Request) -> Option<Response> {
         let it = self.analysis.plan(plan)?;
         Some(match question {
-            Question::Overview => Response::Overview(Box::new(it.overview())),
+            Question::Overview => {
+                let mut overview = it.overview();
+                for cause in &mut overview.causes.items {
+                    cause.can_take_back =
+                        !self.analysis.is_snapshot && without_cause(&self.analysis, plan, cause.id).is_some();
+                }
+                Response::Overview(Box::new(overview))
+            }
             Question::Scene(spec) => Response::Scene(drawn(&mut self.drawings, plan, it, spec).scene.clone()),
             Question::Highlight(spec, focus) => {
                 Response::Highlight(drawn(&mut self.drawings, plan, it, spec).highlight(it, &focus)?)
@@ -29,7 +38,12 @@ impl Session {
             Question::Reveal(resource, secret) => Response::Reveal(it.reveal(it.instance(resource)?, secret)?),
             Question::RevealSource(place) => Response::Reveal(self.analysis.reveal_source(&place)?),
             Question::RevealValue { module, expression } => Response::Reveal(it.reveal_value(&module, &expression)?),
-            Question::Excerpt(place) => Response::Excerpt(self.analysis.excerpt(&place)?),
+            Question::Excerpt(place) => {
+                let bundle = self.analysis.bundle();
+                let (name, plan) = (&bundle.documents.get(DocumentId(place.document))?.name, &bundle.plans[plan]);
+                let can_edit = !self.analysis.is_snapshot && editable(bundle, plan, name).is_some();
+                Response::Excerpt(Excerpt { can_edit, ..self.analysis.excerpt(&place)? })
+            }
             Question::Terms(place) => Response::Terms(it.terms(&place)?),
             Question::Pointed(place) => Response::Pointed(it.pointed(&place)?),
             Question::Modules => Response::Modules(it.module_instances()),

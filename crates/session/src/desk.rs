@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use whyplan_model::{Form, Plan, Prose, code, prose};
 use whyplan_protocol::wire::{Intent, Reply};
-use whyplan_protocol::{Notice, Rearrangement, Remedy, Stage};
+use whyplan_protocol::{Notice, Question, Rearrangement, Remedy, Request, Response, Stage, Supposition};
 
+use crate::trial::Workbench;
 use crate::{File, Origin, Refusal, Session};
 
 #[derive(Default)]
@@ -13,11 +14,45 @@ pub struct Desk {
     pub open: Option<Session>,
     /// Kept whole, since its files may have been overwritten by those that replaced it.
     replaced: Option<Session>,
+    bench: Workbench,
 }
 
 impl Desk {
-    /// A file whose name has a folder in it came with that folder.
+    /// About the change that is being tried, or else about what is open.
+    pub fn answer(&mut self, request: Request) -> Response {
+        match (&mut self.bench.prediction, &mut self.open) {
+            (Some(prediction), _) if request.question != Question::Files => {
+                prediction.answer(Request { plan: 0, ..request })
+            }
+            (_, Some(open)) => open.answer(request),
+            (_, None) => Response::Failed("Nothing is loaded.".into()),
+        }
+    }
+
+    pub fn suppose(&mut self, plan: usize, supposition: Supposition) -> Result<Reply, Refusal> {
+        let open = self.open.as_ref().ok_or_else(|| Refusal("Nothing is loaded.".into()))?;
+        if self.bench.prediction.is_none() && self.bench.plan != plan {
+            self.bench = Workbench::on(plan);
+        }
+        let trial = self.bench.suppose(open.analysis(), supposition)?;
+        Ok(Reply::Tried(if trial.is_predicted { 0 } else { self.bench.plan }, Box::new(trial)))
+    }
+
     pub fn take(
+        &mut self,
+        intent: Intent,
+        files: Vec<File>,
+        progress: &mut dyn FnMut(Stage),
+    ) -> Result<Reply, Refusal> {
+        let reply = self.read(intent, files, progress)?;
+        if !matches!(reply, Reply::Declined(_)) {
+            self.bench = Workbench::default();
+        }
+        Ok(reply)
+    }
+
+    /// A file whose name has a folder in it came with that folder.
+    fn read(
         &mut self,
         intent: Intent,
         mut files: Vec<File>,
@@ -61,7 +96,7 @@ impl Desk {
     pub fn rearrange(&mut self, how: Rearrangement, progress: &mut dyn FnMut(Stage)) -> Result<Reply, Refusal> {
         let gone = || Refusal("That is no longer loaded. Drop its files again.".into());
         let open = self.open.as_mut().ok_or_else(gone)?;
-        Ok(Reply::Rearranged(match how {
+        let reply = Reply::Rearranged(match how {
             Rearrangement::Undo => {
                 *open = self.replaced.take().ok_or_else(gone)?;
                 open.analysis().first_plan()
@@ -74,7 +109,9 @@ impl Desk {
                 open.swap((earlier, later), progress)?;
                 later.min(open.plan_count() - 1)
             }
-        }))
+        });
+        self.bench = Workbench::default();
+        Ok(reply)
     }
 
     fn replace(&mut self, new: Session) -> Reply {

@@ -124,7 +124,10 @@ impl Session {
 pub(crate) fn named_from_top(files: &[File], checkout: &Checkout) -> Vec<File> {
     let is_in_folder = |file: &File| matches!(file.origin, Origin::Found | Origin::AmongSources);
     let mut tops = files.iter().filter(|it| is_in_folder(it)).map(|it| it.name.split_once('/').map(|(top, _)| top));
-    let top = tops.next().flatten().filter(|&top| checkout.now.is_none() && tops.all(|other| other == Some(top)));
+    // Beside loose sources, a folder is one of their modules.
+    let is_alone = !files.iter().any(|file| file.origin == Origin::Dropped && paths::is_source_path(&file.name));
+    let top =
+        tops.next().flatten().filter(|&top| checkout.now.is_none() && is_alone && tops.all(|other| other == Some(top)));
     let named = |file: &File| match top.filter(|_| is_in_folder(file)) {
         Some(top) => File { name: file.name[top.len() + 1..].into(), ..file.clone() },
         None => file.clone(),

@@ -5,7 +5,10 @@ mod conclude;
 mod desk;
 mod export;
 mod files;
+mod fixes;
 mod snapshot;
+mod supposed;
+mod trial;
 
 use std::rc::Rc;
 
@@ -55,14 +58,18 @@ impl Session {
         };
         let count = bundle.plans.len();
         swaps.iter().filter(|&&(a, b)| a.max(b) < count).for_each(|&(a, b)| bundle.plans.swap(a, b));
-        Ok(Session { files, swaps, analysis: analyse(bundle, is_snapshot, progress), drawings: Vec::new() })
+        let purpose = if is_snapshot { Purpose::Snapshot } else { Purpose::Report };
+        Ok(Session { files, swaps, ..Session::of(analyse(bundle, purpose, progress)) })
     }
 
     /// Predicts and explains the plan of edited sources, from a saved plan or a state among the files.
     pub fn predict(checkout: &Checkout, files: Vec<File>, flags: &PlanFlags) -> Result<Session, Refusal> {
-        let analysis =
-            analyse(whyplan_import::load_predicted(files, checkout, flags, whyplan_plan::predict)?, false, &mut |_| {});
-        Ok(Session { files: Vec::new(), swaps: Vec::new(), analysis, drawings: Vec::new() })
+        let bundle = whyplan_import::load_predicted(files, checkout, flags, whyplan_plan::predict)?;
+        Ok(Session::of(analyse(bundle, Purpose::Report, &mut |_| {})))
+    }
+
+    fn of(analysis: Analysis) -> Session {
+        Session { files: Vec::new(), swaps: Vec::new(), analysis, drawings: Vec::new() }
     }
 
     pub fn analysis(&self) -> &Analysis {
@@ -70,12 +77,26 @@ impl Session {
     }
 }
 
-fn analyse(mut bundle: Bundle, is_snapshot: bool, progress: &mut dyn FnMut(Stage)) -> Analysis {
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Report,
+    /// Its secrets were taken out before it was stored.
+    Snapshot,
+    /// It is made again at each keystroke, so its fixes are not planned, and are no patches.
+    Trial,
+}
+
+fn analyse(mut bundle: Bundle, purpose: Purpose, progress: &mut dyn FnMut(Stage)) -> Analysis {
+    let is_snapshot = purpose == Purpose::Snapshot;
     if !is_snapshot {
         let rule = Rc::new(AllowList::new(&bundle));
         bundle.secrets.disclose_by(rule);
     }
     progress(Stage::Explaining);
-    let (explanations, findings) = conclude::all(&mut bundle, progress);
+    let (explanations, mut findings) = conclude::all(&mut bundle, progress);
+    match purpose {
+        Purpose::Trial => findings.iter_mut().for_each(|finding| finding.patch.clear()),
+        _ => fixes::check(&bundle, &explanations, &mut findings),
+    }
     Analysis::new(bundle, explanations, findings, is_snapshot)
 }

@@ -7,7 +7,7 @@ mod tests;
 use std::rc::Rc;
 
 use whyplan_protocol::{
-    Action, Lens, Picture, Place, Prose, Remedy, Resource, ResourceId, Room, SceneSpec, Stage, TableQuery, View,
+    Action, Lens, Picture, Place, Prose, Remedy, Resource, ResourceId, Room, SceneSpec, Stage, TableQuery, Trial, View,
 };
 use yew::Reducible;
 
@@ -40,6 +40,12 @@ pub struct State {
     /// An example is open, or is being opened: the way back leads to the empty page.
     pub is_example: bool,
     wants_example: bool,
+    /// The change that is being tried.
+    pub trial: Option<Trial>,
+    /// Counts the plans that trying has put on the screen.
+    pub revision: u32,
+    /// Counts the texts for the editor that were not typed in it.
+    pub edition: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +88,12 @@ pub enum Event {
     Added {
         plan: usize,
         subject: Option<Subject>,
+    },
+    /// `trial` is `None` after the way back to the real plan.
+    Tried {
+        plan: usize,
+        trial: Option<Box<Trial>>,
+        was_typed: bool,
     },
     Refused(Prose),
     Told(Alert),
@@ -163,8 +175,13 @@ impl State {
                 let tab = spot.tab.filter(|_| plan == spot.plan);
                 self.begin(Some(Spot { plan, tab, subject, probe: None }));
             }
+            Event::Tried { plan, trial, was_typed } => {
+                self.show_trial(Spot { plan, tab: spot.tab, ..Spot::default() }, trial.map(|it| *it), was_typed)
+            }
             Event::Refused(text) => (self.progress, self.alert) = (None, Some(Alert::refusal(text))),
             Event::Told(alert) => (self.progress, self.alert) = (None, Some(alert)),
+            // A new worker knows nothing of the trial.
+            Event::Restored if self.trial.is_some() => self.begin(Some(Spot::default())),
             Event::Cancelled | Event::Restored => (self.progress, self.wants_example) = (None, false),
             Event::Closed => self.begin(None),
             Event::DismissAlert => self.alert = None,
@@ -201,6 +218,17 @@ impl State {
         let trail = Vec::from_iter(spot);
         *self = State { load: self.load + 1, notes, trail, first_visit: visit, visit, is_example, ..State::default() };
         self.table.cause = spot.and_then(Spot::cause);
+    }
+
+    /// Ids mean nothing in another prediction, so the selection, the folds and the way back start anew.
+    fn show_trial(&mut self, spot: Spot, trial: Option<Trial>, was_typed: bool) {
+        if [&self.trial, &trial].into_iter().flatten().any(|trial| trial.is_predicted) {
+            (self.trail, self.first_visit) = (vec![spot], self.visit);
+            (self.specs, self.table) = Default::default();
+            self.revision += 1;
+        }
+        self.edition += u32::from(!was_typed);
+        (self.trial, self.dialog) = (trial, None);
     }
 
     fn go(&mut self, to: Spot) {

@@ -6,6 +6,7 @@ use yew::prelude::*;
 use super::dialog::dialog;
 use super::intake::Intake;
 use super::notices::{alert, progress};
+use super::trial::TrialPane;
 use super::welcome::Welcome;
 use super::workspace::Workspace;
 use crate::browser::{announce_ready, history};
@@ -27,7 +28,15 @@ pub fn App(AppProps { engine, arrival }: &AppProps) -> Html {
     let spot = state.spot();
     let plan = spot.map_or(0, |spot| spot.plan);
     loader.note_looking_at(plan, spot.and_then(|spot| spot.subject));
-    let viewer = Viewer { engine: engine.clone(), loader: (*loader).clone(), dispatcher: state.dispatcher(), plan };
+    let is_trying = state.trial.as_ref().is_some_and(|trial| trial.is_predicted);
+    let viewer = Viewer {
+        engine: engine.clone(),
+        loader: (*loader).clone(),
+        dispatcher: state.dispatcher(),
+        plan,
+        revision: state.revision,
+        is_trying,
+    };
 
     let latest = use_mut_ref(|| state.clone());
     latest.replace(state.clone());
@@ -51,7 +60,10 @@ pub fn App(AppProps { engine, arrival }: &AppProps) -> Html {
     html! {
         <ContextProvider<Viewer> context={viewer.clone()}>
             <Intake is_open={spot.is_some()} />
-            <div class="screen">{ screen }</div>
+            <div class="screen">
+                { screen }
+                if let Some(trial) = &state.trial { <TrialPane trial={trial.clone()} edition={state.edition} /> }
+            </div>
             <div class="toasts">
                 { state.alert.as_ref().map(|shown| alert(&viewer, shown)) }
                 if let Some(stage) = state.progress { { progress(&viewer, stage) } }

@@ -70,13 +70,15 @@ fn Modal(props: &ModalProps) -> Html {
     let element = node.clone();
     let close = Callback::from(move |_| element.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close));
     let (backdrop, close_from_outside) = (node.clone(), close.clone());
-    let onclick = move |event: MouseEvent| {
+    // Not on a click, which a selection that ends outside also is.
+    let onmousedown = move |event: MouseEvent| {
         if event.target_dyn_into() == backdrop.get() {
+            event.prevent_default();
             close_from_outside.emit(event);
         }
     };
     html! {
-        <dialog ref={node} class={props.class} aria-labelledby="dialog-title" {onclick}>
+        <dialog ref={node} class={props.class} aria-labelledby="dialog-title" {onmousedown}>
             <div class="dialog-head">
                 <h2 id="dialog-title">{ &props.title }</h2>
                 { icon_button(icon::CLOSE, "Close", close) }

@@ -24,6 +24,7 @@ mod shortcuts;
 mod source;
 mod summary;
 mod table;
+mod trial;
 mod welcome;
 mod workspace;
 

@@ -1,13 +1,14 @@
 //! Lines of a source file or a paste, with an expression marked, and the value of the one that is pointed at.
 
 use web_sys::Element;
-use whyplan_protocol::{ExcerptLine, Piece, Place, Pointed, Question, Response, Term, number};
+use whyplan_protocol::{ExcerptLine, Piece, Place, Pointed, Question, Response, Supposition, Term, number};
 use yew::prelude::*;
 
 use super::console::evaluation;
 use super::panel::Reveal;
 use super::parts::{code, unanswered};
-use crate::viewer::{Answer, use_answer};
+use super::trial::try_button;
+use crate::viewer::{Answer, use_answer, use_viewer};
 
 #[derive(PartialEq, Properties)]
 pub struct SourceProps {
@@ -16,6 +17,7 @@ pub struct SourceProps {
 
 #[component]
 pub fn Source(props: &SourceProps) -> Html {
+    let viewer = use_viewer();
     let answer = use_answer(Some(Question::Excerpt(props.place.clone())));
     let terms = use_answer(Some(Question::Terms(props.place.clone())));
     let terms = if let Some(Response::Terms(terms)) = terms.as_ref().map(Answer::response) { &terms[..] } else { &[] };
@@ -52,6 +54,7 @@ pub fn Source(props: &SourceProps) -> Html {
                 { for excerpt.lines.iter().map(|each| line(each, terms, &pointed)) }
             </div>
             if excerpt.can_reveal { <div class="revealing"><Reveal question={Question::RevealSource(props.place.clone())} /></div> }
+            if excerpt.can_edit { <div class="actions">{ try_button(&viewer, "Try a change here", Supposition::Open(props.place.clone())) }</div> }
             if !terms.is_empty() { <div class="pointed" role="status">{ value }</div> }
         </>
     }

@@ -15,8 +15,22 @@ fn replacing(addresses: &[&str]) -> String {
 
 /// Runs in the folder `a, b` of a repository, on a plan that replaces a database.
 fn explain(name: &str, source: &str, arguments: &[&str]) -> Ran {
-    let plan = replacing(&["aws_db_instance.main"]);
-    let top = folder(name, &[(".git/HEAD", ""), ("a, b/main.tf", source), ("a, b/plan.json", &plan)]);
+    explain_plan(name, &replacing(&["aws_db_instance.main"]), source, arguments)
+}
+
+/// The patch for a plan in which the database was called `old`.
+fn patch_for_rename(name: &str, source: &str, mut values: Value) -> String {
+    values["identifier"] = "shop-orders".into();
+    let entry = |name: &str, change| json!({"address": format!("aws_db_instance.{name}"), "mode": "managed", "type": "aws_db_instance", "name": name, "change": change});
+    let mut gone = entry("old", json!({"actions": ["delete"], "before": values}));
+    gone["action_reason"] = "delete_because_no_resource_config".into();
+    let changes = [gone, entry("main", json!({"actions": ["create"], "after": values}))];
+    let plan = json!({"format_version": "1.2", "terraform_version": "1.9.0", "resource_changes": changes});
+    explain_plan(name, &plan.to_string(), source, &["--format", "patch"]).stdout
+}
+
+fn explain_plan(name: &str, plan: &str, source: &str, arguments: &[&str]) -> Ran {
+    let top = folder(name, &[(".git/HEAD", ""), ("a, b/main.tf", source), ("a, b/plan.json", plan)]);
     run(Command::new(PROGRAM).current_dir(top.join("a, b")).args(["explain", "plan.json", "."]).args(arguments), b"")
 }
 
@@ -119,7 +133,8 @@ fn completions_know_the_flags_and_the_rules() {
 #[test]
 fn git_applies_the_patch_whatever_the_line_ends() {
     for line_end in ["\n", "\r\n"] {
-        let patch = explain("patch", &DATABASE.trim_end().replace('\n', line_end), &["--format", "patch"]).stdout;
+        let patch =
+            patch_for_rename("patch", &DATABASE.trim_end().replace('\n', line_end), json!({"db_name": "store"}));
         let top = temporary("patch");
         fs::remove_dir_all(top.join(".git")).unwrap();
         assert!(Command::new("git").args(["init", "-q"]).current_dir(&top).status().unwrap().success());
@@ -128,18 +143,21 @@ fn git_applies_the_patch_whatever_the_line_ends() {
             patch.as_bytes(),
         );
         assert_eq!(applied.status, 0, "{}{patch}", applied.stderr);
-        let guarded = DATABASE.replace("\n}\n", "\n\n  lifecycle {\n    prevent_destroy = true\n  }\n}");
-        assert_eq!(fs::read_to_string(top.join("a, b/main.tf")).unwrap(), guarded.replace('\n', line_end));
+        let moved = format!("{DATABASE}\nmoved {{\n  from = aws_db_instance.old\n  to   = aws_db_instance.main\n}}\n");
+        assert_eq!(fs::read_to_string(top.join("a, b/main.tf")).unwrap(), moved.replace('\n', line_end));
     }
 }
 
 #[test]
 fn no_patch_shows_a_secret_as_context() {
-    let with_password =
-        |between| DATABASE.replace("\n}", &format!("\n  password = \"canary-in-context\"\n{between}}}"));
-    for (source, has_patch) in [(with_password(""), false), (with_password("  port = 1\n"), true)] {
-        let patch = explain("secret-patch", &source, &["--format", "patch"]).stdout;
-        assert_eq!((patch.contains("prevent_destroy"), patch.contains("canary")), (has_patch, false), "{patch}");
+    let password = "  password = \"canary-in-context\"";
+    let sources = [
+        format!("resource \"aws_db_instance\" \"main\" {{{password} }}\n"),
+        DATABASE.replace("  db_name = \"store\"", password),
+    ];
+    for (source, has_patch) in sources.into_iter().zip([false, true]) {
+        let patch = patch_for_rename("secret-patch", &source, json!({"password": "canary-in-context"}));
+        assert_eq!((patch.contains("moved {"), patch.contains("canary")), (has_patch, false), "{patch}");
         assert!(!explain("secret-patch", &source, &[]).stdout.contains("canary"));
     }
 }

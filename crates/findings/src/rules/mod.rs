@@ -85,6 +85,11 @@ impl RuleId {
         RULES[self as usize].name
     }
 
+    /// Whether its fix keeps what the plan would destroy.
+    pub fn avoids_a_destroy(self) -> bool {
+        crate::merge::AVOID_A_DESTROY.contains(&self)
+    }
+
     pub fn from_name(name: &str) -> Option<RuleId> {
         RULES.iter().find(|rule| rule.name == name).map(|rule| rule.id)
     }

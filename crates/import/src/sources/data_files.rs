@@ -136,10 +136,14 @@ impl Reader<'_> {
 fn decode(path: &str, function: &str, config: &mut Config, intake: &mut Intake) -> Option<()> {
     let (_, &id) = config.files.iter().find(|(known, _)| shown_path(known) == path)?;
     let document = intake.documents.get(id).filter(|it| it.secret_ranges.first() != Some(&(0..it.text.len())))?;
-    let content = decoded_file(function, id, &document.text)?.into();
-    let mut file = whyplan_hcl::Body { attributes: vec![("content".into(), content)], blocks: Vec::new() };
-    crate::hcl::conceal_by_name(&mut file, intake);
-    let root = Rc::make_mut(config.modules.get_mut("")?);
-    root.locals.insert(decoded_local(path, function), file.attributes.pop()?.1);
+    let content = concealed(decoded_file(function, id, &document.text)?, intake);
+    Rc::make_mut(config.modules.get_mut("")?).locals.insert(decoded_local(path, function), content);
     Some(())
+}
+
+/// With the values marked whose keys name them as secrets.
+pub fn concealed(content: Expr, intake: &mut Intake) -> whyplan_model::Argument {
+    let mut file = whyplan_hcl::Body { attributes: vec![("content".into(), content.into())], blocks: Vec::new() };
+    crate::hcl::conceal_by_name(&mut file, intake);
+    file.attributes.swap_remove(0).1
 }

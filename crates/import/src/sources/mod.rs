@@ -37,7 +37,7 @@ use crate::terragrunt::{self, Source};
 use crate::tree::{Disk, Tree};
 use crate::{File, Intake, hcl};
 
-pub(crate) use self::link::installed_modules;
+pub(crate) use self::link::{conceal_inputs, installed_modules};
 pub(crate) use self::names::is_misnamed_plan;
 pub(crate) use self::shelf::Shelf;
 

@@ -117,6 +117,8 @@ struct FindingReport<'a> {
     addresses: Vec<&'a str>,
     message: String,
     fix: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after_fix: Option<whyplan_model::Counts>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     path: Vec<StopReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -256,6 +258,7 @@ fn finding_report<'a>(it: Explained<'a>, id: usize, finding: &'a Finding) -> Fin
             .collect(),
         message: finding.message.to_string(),
         fix: finding.fix.hcl.iter().fold(advice, |advice, hcl| format!("{advice}\n\n{hcl}")),
+        after_fix: finding.after_fix,
         path: json_errors::path(it, &finding.path),
         accepted: it.analysis.accepted(id).map(ToString::to_string),
     }

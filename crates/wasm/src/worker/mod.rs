@@ -8,8 +8,8 @@ use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use whyplan_protocol::Stage;
 use whyplan_protocol::wire::{self, Command, Intent, Reply};
-use whyplan_protocol::{Response, Stage};
 use whyplan_session::{Desk, Refusal};
 
 /// How far along the stage of reading the files are once they are in memory.
@@ -40,15 +40,15 @@ pub fn serve() {
 
 async fn obey(desk: &mut Desk, command: Command, files: &Array) -> Reply {
     let refused = |refusal: Refusal| Reply::Refused(refusal.0);
-    match (command, &mut desk.open) {
-        (Command::WarmUp, _) => {
+    match command {
+        Command::WarmUp => {
             warm_up::run(files::read(files, &mut |_| {}).await.unwrap_or_default());
             Reply::Warm
         }
-        (Command::Load(intent), _) => load(desk, intent, files).await.unwrap_or_else(refused),
-        (Command::Rearrange(how), _) => desk.rearrange(how, &mut |_| {}).unwrap_or_else(refused),
-        (Command::Ask(request), Some(session)) => Reply::Answer(session.answer(request)),
-        (Command::Ask(_), None) => Reply::Answer(Response::Failed("Nothing is loaded.".into())),
+        Command::Load(intent) => load(desk, intent, files).await.unwrap_or_else(refused),
+        Command::Rearrange(how) => desk.rearrange(how, &mut |_| {}).unwrap_or_else(refused),
+        Command::Suppose(plan, supposition) => desk.suppose(plan, supposition).unwrap_or_else(refused),
+        Command::Ask(request) => Reply::Answer(desk.answer(request)),
     }
 }
 

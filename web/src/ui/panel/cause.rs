@@ -1,6 +1,6 @@
 //! One cause: the edit and how sure it is, what it leads to, and what would be left without it.
 
-use whyplan_protocol::{Cause, Place, Switch, Tally, TextLine, words};
+use whyplan_protocol::{Cause, Place, Supposition, Switch, Tally, TextLine, words};
 use yew::prelude::*;
 
 use super::chain::hop;
@@ -8,6 +8,7 @@ use super::diff::text_line;
 use super::probe::probe_toggle;
 use crate::state::{Event, Probe};
 use crate::ui::parts::{button, code, paragraph, place_link, prose, resource_link, section, tally};
+use crate::ui::trial::try_button;
 use crate::viewer::Viewer;
 
 pub fn page(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
@@ -34,6 +35,11 @@ pub fn page(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
         </>
     };
     let without = probe_toggle(viewer, "Without this cause", Probe::Without(Switch::Cause(cause.id)), probe);
+    let edit_further = html! {
+        if cause.can_take_back && !viewer.is_trying {
+            <div class="actions">{ try_button(viewer, "Put the old value back, and edit", Supposition::TakeBack(cause.id)) }</div>
+        }
+    };
     html! {
         <>
             <span class="tally">
@@ -47,7 +53,7 @@ pub fn page(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
             { section(words::EVIDENCE, evidence) }
             { section("Starts at", start) }
             { section("Leads to", effects) }
-            { section("Try it", without) }
+            { section("Try it", html! { <>{ without }{ edit_further }</> }) }
         </>
     }
 }

@@ -1,11 +1,12 @@
 //! Findings with their fixes, and errors.
 
-use whyplan_protocol::{Finding, Fix, PlanError, Stop};
+use whyplan_protocol::{Finding, PlanError, Stop, Supposition};
 use yew::prelude::*;
 
 use crate::state::{Event, Subject};
 use crate::ui::copy::copy_button;
 use crate::ui::parts::{button, code, list_of, paragraph, place_link, prose, resource_list, section, tone};
+use crate::ui::trial::try_button;
 use crate::viewer::Viewer;
 
 pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
@@ -19,7 +20,7 @@ pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
             { paragraph("", &finding.message) }
             { super::cause::edit(viewer, finding.place.as_slice(), &[]) }
             if !finding.path.is_empty() { { section("Path", path(viewer, &finding.path)) } }
-            { section("Fix", fix(&finding.fix)) }
+            { section("Fix", fix(viewer, finding)) }
             if !finding.evidence.is_empty() {
                 { section("Evidence", list_of("bullets", finding.evidence.iter().map(prose).collect(), 0)) }
             }
@@ -51,24 +52,36 @@ pub fn brief(viewer: &Viewer, finding: &Finding) -> Html {
     html! {
         <div class="finding">
             { button("tile", title, viewer.on(Event::Select(Subject::Finding(finding.id)))) }
-            { fix(&finding.fix) }
+            { fix(viewer, finding) }
         </div>
     }
 }
 
-fn fix(fix: &Fix) -> Html {
+fn fix(viewer: &Viewer, Finding { id, fix, .. }: &Finding) -> Html {
     html! {
         <>
             { paragraph("", &fix.advice) }
-            if let Some(code) = &fix.code {
-                <pre class="block fix" tabindex="0">{ for code.lines().map(patch_line) }</pre>
-                <div class="actions">{ copy_button("Copy the fix", "Copy the fix", code) }{ fix.patch.as_ref().map(|patch| copy_button("Copy as a patch", "Copy as a patch for git apply", patch)) }</div>
+            if let Some(code) = fix.patch.as_ref().or(fix.code.as_ref()) {
+                <pre class="block fix" tabindex="0">{ for code.lines().filter(|line| !is_header(line)).map(patch_line) }</pre>
+                <div class="actions">
+                    if let Some(patch) = &fix.patch {
+                        if fix.can_try { { try_button(viewer, "Try this fix", Supposition::Fix(*id)) } }
+                        { copy_button("Copy as a patch", "Copy as a patch for git apply", patch) }
+                    } else {
+                        { copy_button("Copy the fix", "Copy the fix", code) }
+                    }
+                </div>
             }
         </>
     }
 }
 
+fn is_header(line: &str) -> bool {
+    line.starts_with("--- a/") || line.starts_with("@@ ")
+}
+
 fn patch_line(line: &str) -> Html {
+    let line = line.strip_prefix("+++ b/").unwrap_or(line);
     let sign = line.get(..1).filter(|sign| matches!(*sign, "+" | "-")).map(str::to_owned);
     html! { <span data-sign={sign}>{ line }{ "\n" }</span> }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use whyplan_explain::Worlds;
-use whyplan_model::{Action, Argument, Fidelity, Key, Module, Span, Target, code, prose, quoted};
+use whyplan_model::{Action, Argument, Fidelity, Key, Module, Prose, Span, Target, code, prose, quoted};
 
 use super::keys::{self, Keys};
 use super::slide::Slide;
@@ -40,6 +40,7 @@ pub fn fix<'a>(
     let advice = prose![
         prose!["Change ", code("count"), " to ", code("for_each"), ", and move each instance that stays to its key."],
         when(!container.is_empty(), prose![" The moves go in the root module."]),
+        slides.iter().zip(&all_keys).find_map(|(slide, keys)| other_uses(context, slide, keys)).unwrap_or_default(),
         when(has_placeholders, prose![" Fill in each placeholder: an instance that is not moved is destroyed."]),
         when(may_go_on, prose![" Any unchanged instance after these needs a key and a block too."]),
         when(
@@ -147,15 +148,34 @@ fn is_read_elsewhere(context: &Context, slide: &Slide) -> bool {
     })
 }
 
-/// The edits of the block, if they leave no `count.index` in it.
-fn rewritten(context: &Context, slide: &Slide, keys: &Keys) -> Option<Vec<Splice>> {
+/// The repeated block in the sources.
+fn written<'a>(context: &Context<'a>, slide: &Slide) -> Option<(Span, &'a str)> {
     let module = module(context, slide).filter(|module| module.fidelity == Fidelity::Source)?;
     let address = &context.plan[slide.members[0].id].address;
     let block = match slide.depth {
         Some(depth) => module.calls.get(&address.module()[depth].name)?.span?,
         None => module.resources.get(address.local_block())?.span?,
     };
-    let text = context.documents.get(block.document)?.text.get(block.start..block.end)?;
+    Some((block, context.documents.get(block.document)?.text.get(block.start..block.end)?))
+}
+
+/// Advice on the arguments that use `count.index` for something else than the entry of the list.
+fn other_uses(context: &Context, slide: &Slide, keys: &Keys) -> Option<Prose> {
+    let (_, text) = written(context, slide)?;
+    let spellings: Vec<_> = keys.list.iter().flat_map(|list| keys::entry_spellings(list)).collect();
+    let is_other =
+        |line: &&str| spellings.iter().fold(line.to_string(), |rest, it| rest.replace(it, "")).contains("count.index");
+    let names = text.lines().filter(is_other).filter_map(|line| Some(line.split_once('=')?.0.trim()));
+    let names: Vec<_> =
+        names.filter(|name| name.chars().all(|it| it.is_alphanumeric() || it == '_')).map(code).collect();
+    (!names.is_empty()).then(|| {
+        prose![" Rewrite ", Prose::list(names, 5), " as well, since there will be no ", code("count.index"), "."]
+    })
+}
+
+/// The edits of the block, if they leave no `count.index` in it.
+fn rewritten(context: &Context, slide: &Slide, keys: &Keys) -> Option<Vec<Splice>> {
+    let (block, text) = written(context, slide)?;
     let splice = |start: usize, length: usize, text: String| Splice {
         span: Span { document: block.document, start: block.start + start, end: block.start + start + length },
         text,

@@ -1,0 +1,127 @@
+//! A plan's configuration with some of its files edited. Only those are parsed again.
+
+use std::rc::Rc;
+
+use whyplan_lang::{decoded_file, writes};
+use whyplan_model::{
+    Bundle, Config, DocumentId, DocumentKind, Documents, Module, Plan, Proposal, Prose, Span, code, decoded_local,
+    prose,
+};
+
+use crate::sources::locate::is_configuration;
+use crate::sources::values::is_value_file;
+use crate::sources::{conceal_inputs, names, shelf};
+use crate::{File, Intake, hcl};
+
+/// Why an edit cannot be planned.
+#[derive(Debug)]
+pub struct Rejection {
+    /// Counted from 1, for a syntax error.
+    pub line: Option<usize>,
+    pub reason: Prose,
+}
+
+/// Whether an edit of a file can be planned without reading anything again.
+pub fn can_amend(bundle: &Bundle, plan: &Plan, id: DocumentId) -> bool {
+    let Some((config, name)) = plan.config.as_deref().zip(bundle.documents.get(id).map(|it| &it.name)) else {
+        return false;
+    };
+    let is_override = |id| bundle.documents.get(id).is_some_and(|it| it.name.ends_with("override.tf"));
+    let holds = |module: &&Rc<Module>| module.documents().any(|own| own == id);
+    let holder = config.modules.values().find(holds).filter(|_| is_configuration(name) && !name.ends_with(".json"));
+    holder.is_some_and(|it| !it.documents().any(is_override)) && !config.whereabouts.generated.contains(&id)
+        || is_value_file(name) && config.whereabouts.documents.contains(&id)
+        || config.files.values().any(|&own| own == id)
+}
+
+/// Each new text becomes a further document of the same name, so that the baseline's own places stay.
+pub fn amend(bundle: &Bundle, plan: &Plan, texts: &[(DocumentId, String)]) -> Result<(Documents, Proposal), Rejection> {
+    let (mut intake, mut config) = (Intake::default(), plan.config.as_deref().cloned().unwrap_or_default());
+    intake.documents = bundle.documents.clone();
+    for (id, text) in texts {
+        let name = bundle.documents.get(*id).map(|it| it.name.clone()).unwrap_or_default();
+        if !can_amend(bundle, plan, *id) {
+            return Err(Rejection { line: None, reason: prose!["An edit of ", code(name), " cannot be tried here."] });
+        } else if config.files.values().any(|own| own == id) {
+            replace_data_file(*id, text, &mut config, &mut intake);
+            continue;
+        }
+        let syntax = if name.ends_with(".json") { hcl::Syntax::JsonValues } else { hcl::Syntax::Native };
+        let shelf::Parsed { document, body } = shelf::parse(&File::new(&name, text.clone()), syntax, &mut intake);
+        let body =
+            body.map_err(|it| Rejection { line: Some(it.line), reason: prose!["Syntax error: ", it.message, "."] })?;
+        if is_configuration(&name) {
+            let holders = config.modules.values_mut().filter(|module| module.documents().any(|own| own == *id));
+            holders.for_each(|module| replace_blocks(*id, body.blocks.clone(), Rc::make_mut(module)));
+        } else if let Some(root) = config.modules.get_mut("").map(Rc::make_mut) {
+            replace_settings(*id, body, root, &mut intake);
+            config.whereabouts.documents.push(document);
+        }
+    }
+    conceal_inputs(&mut config, &mut intake);
+    let roots = [plan.config.as_deref(), Some(&config)].map(|config| config.and_then(|it| it.modules.get("")));
+    let mut variables = plan.variables.clone();
+    // A value that the sources gave follows them. One that came from outside stays.
+    variables.retain(|name, value| {
+        let [Some(old), Some(new)] = roots.map(|root| root.and_then(|it| it.variables.get(name))) else { return false };
+        let is_written = old.setting.iter().chain(&old.default).any(|it| writes(old, &it.expr, value.exposed()));
+        (&old.setting, &old.default) == (&new.setting, &new.default) || !is_written && old.setting == new.setting
+    });
+    Ok((intake.documents, Proposal { config: config.into(), variables, replace: Vec::new() }))
+}
+
+fn replace_blocks(old: DocumentId, blocks: Vec<hcl::Block>, module: &mut Module) {
+    let stays = |span: Option<Span>| span.is_none_or(|span| span.document != old);
+    let settings: Vec<_> =
+        module.variables.iter().map(|(name, it)| (name.clone(), it.setting.clone(), it.is_setting_checked)).collect();
+    module.resources.retain(|_, it| stays(it.span));
+    module.calls.retain(|_, it| stays(it.span));
+    module.variables.retain(|_, it| stays(it.span));
+    module.locals.retain(|_, it| stays(it.span));
+    module.outputs.retain(|_, it| stays(it.value.span));
+    module.providers.retain(|_, it| stays(it.span));
+    module.moves.retain(|it| stays(Some(it.span)));
+    module.imports.retain(|it| stays(Some(it.span)));
+    module.removals.retain(|it| stays(Some(it.span)));
+    hcl::add_blocks(blocks, module);
+    for (name, setting, is_checked) in settings {
+        if let Some(variable) = module.variables.get_mut(&name) {
+            (variable.setting, variable.is_setting_checked) = (setting, is_checked);
+        }
+    }
+}
+
+fn replace_settings(old: DocumentId, mut body: hcl::Body, root: &mut Module, intake: &mut Intake) {
+    body.blocks_to_attributes();
+    for (name, variable) in &mut root.variables {
+        // A file that is read later wins, and so was given a later document.
+        if variable.setting.as_ref().and_then(|it| it.span).is_none_or(|span| span.document <= old) {
+            let was_here = variable.setting.as_ref().and_then(|it| it.span).is_some_and(|span| span.document == old);
+            let Some(mut setting) = body.take(name) else {
+                variable.setting.take_if(|_| was_here);
+                continue;
+            };
+            if variable.sensitive {
+                hcl::conceal(&mut setting, intake);
+            }
+            (variable.setting, variable.is_setting_checked) = (Some(setting), false);
+        }
+    }
+}
+
+fn replace_data_file(old: DocumentId, text: &str, config: &mut Config, intake: &mut Intake) {
+    let name = intake.documents.get(old).map(|it| names::normalise(&it.name)).unwrap_or_default();
+    let new = intake.documents.add(name, DocumentKind::Source, text.into());
+    for (path, id) in config.files.iter_mut().filter(|(_, id)| **id == old) {
+        *id = new;
+        let Some(root) = config.modules.get_mut("").map(Rc::make_mut) else { continue };
+        for function in ["yamldecode", "jsondecode", "csvdecode"] {
+            let local = decoded_local(path, function);
+            if root.locals.remove(&local).is_some() {
+                let content =
+                    decoded_file(function, new, text).map(|it| crate::sources::data_files::concealed(it, intake));
+                root.locals.extend(content.map(|content| (local, content)));
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Plans each fix before it is offered as a patch.
+
+use std::collections::HashSet;
+
+use whyplan_explain::Explanation;
+use whyplan_findings::{Attempt, Finding, RuleId, Severity, other_ways};
+use whyplan_model::diff::real_changes;
+use whyplan_model::{Action, Bundle, Counts, Plan, Prose, code, counted, prose};
+
+use crate::supposed::{is_plannable, predicted, spliced};
+
+/// Each takes a prediction and its explanation. A larger plan gets fewer, down to the worst finding's.
+const MOST_TRIALS: usize = 12;
+const INSTANCES_FOR_ALL_TRIALS: usize = 2_000;
+
+/// A finding keeps its patch only if the plan with it is valid, lacks the finding, and has nothing worse.
+pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Finding]) {
+    let known: Vec<_> =
+        findings.iter().map(|finding| (finding.plan, subjects(&bundle.plans[finding.plan], finding))).collect();
+    let (mut trials, mut mended) = (vec![0; bundle.plans.len()], HashSet::new());
+    let mut planned = |finding: &Finding, attempt: &Attempt| {
+        let most = (INSTANCES_FOR_ALL_TRIALS / bundle.plans[finding.plan].instances.len().max(1)).clamp(1, MOST_TRIALS);
+        trials[finding.plan] += 1;
+        if trials[finding.plan] > most {
+            return Err("the fixes of worse findings were checked first. Apply those, and plan again".into());
+        }
+        let known = known.iter().filter(|(of, _)| *of == finding.plan).flat_map(|(_, it)| it).cloned().collect();
+        outcome(bundle, finding, attempt, &known)
+    };
+    let is_open = |finding: &&mut Finding| {
+        bundle.plans[finding.plan].conclusions.is_none() && bundle.plans[finding.plan].later.is_none()
+    };
+    findings.iter_mut().filter(|it| bundle.plans[it.plan].later.is_some()).for_each(|it| it.patch.clear());
+    for finding in findings.iter_mut().filter(is_open) {
+        let attempt = Attempt { advice: Prose::default(), patch: std::mem::take(&mut finding.patch) };
+        // With `prevent_destroy` the plan is meant to fail.
+        if attempt.patch.is_empty() || attempt.patch.iter().any(|it| it.text.contains("prevent_destroy")) {
+            continue;
+        }
+        let unplannable = || Err("only a saved plan, or plan JSON with its sources, can check one".into());
+        match if is_plannable(&bundle.plans[finding.plan]) { planned(finding, &attempt) } else { unplannable() } {
+            Ok(counts) => offer(finding, attempt, counts),
+            Err(why) => finding.fix.advice.push(prose![" There is no patch, since ", why, "."]),
+        }
+    }
+    // What a rule knows how to spare, such as by a `moved` block, is not given up or taken back.
+    for finding in findings.iter().filter(|it| it.rule.avoids_a_destroy() || !it.patch.is_empty()) {
+        mended.extend(finding.subjects.iter().map(|&id| (finding.plan, id)));
+    }
+    for finding in findings.iter_mut().filter(is_open).filter(|it| is_plannable(&bundle.plans[it.plan])) {
+        if !finding.subjects.iter().any(|&id| mended.contains(&(finding.plan, id))) {
+            let mut ways = other_ways(bundle, &explanations[finding.plan], finding).into_iter();
+            if let Some((counts, attempt)) = ways.find_map(|it| Some((planned(finding, &it).ok()?, it))) {
+                offer(finding, attempt, counts);
+            }
+        }
+    }
+}
+
+fn offer(finding: &mut Finding, attempt: Attempt, counts: Counts) {
+    let left = format!(" With the patch: {}.", told(counts));
+    finding.fix.advice = match attempt.advice.is_empty() {
+        true => prose![finding.fix.advice.clone(), left],
+        false => prose![attempt.advice, left, " Otherwise: ", finding.fix.advice.clone()],
+    };
+    (finding.patch, finding.after_fix) = (attempt.patch, Some(counts));
+}
+
+/// An error goes on from "since".
+fn outcome(
+    bundle: &Bundle,
+    finding: &Finding,
+    attempt: &Attempt,
+    known: &HashSet<(RuleId, String)>,
+) -> Result<Counts, Prose> {
+    let (real, unplanned) = (&bundle.plans[finding.plan], "whyplan cannot plan this edit");
+    let supposed =
+        predicted(bundle, real, &spliced(bundle, &attempt.patch).ok_or(unplanned)?).map_err(|_| unplanned)?;
+    let plan = &supposed.plans[0];
+    if let Some(error) = plan.errors.first() {
+        return Err(prose!["Terraform would refuse it (", &*bundle.secrets.mask(&error.summary), ")"]);
+    } else if !plan.unchecked.is_empty() {
+        return Err(unplanned.into());
+    }
+    let destroyed: HashSet<_> =
+        real.changes().filter(|(_, it)| it.action.destroys()).map(|(_, it)| &it.address).collect();
+    let is_new = |it: &&whyplan_model::Instance| {
+        it.action.destroys()
+            && ![Some(&it.address), it.previous_address.as_ref()].iter().flatten().any(|it| destroyed.contains(it))
+    };
+    if let Some(worse) = plan.instances.iter().find(is_new) {
+        return Err(prose!["this edit would destroy ", code(&worse.address)]);
+    }
+    // A provider may refuse arguments that describe half of one object and half of another.
+    let is_half_imported = |it: &&whyplan_model::Instance| {
+        let is_label = |leaf: &whyplan_model::diff::Leaf| leaf.path.top().is_some_and(whyplan_providers::is_label);
+        it.importing.is_some()
+            && it.action != Action::NoOp
+            && !real_changes(it.before.get(), it.after.get()).iter().all(is_label)
+    };
+    if let Some(half) =
+        plan.instances.iter().find(is_half_imported).filter(|_| finding.rule == RuleId::ImportReplacement)
+    {
+        return Err(prose!["other arguments of ", code(&half.address), " would still differ from the object"]);
+    }
+    let (own, found) =
+        (subjects(real, finding), whyplan_findings::find(&supposed, &[whyplan_explain::explain(&supposed, plan)]));
+    let is_worse = |it: &&Finding| {
+        it.severity <= finding.severity.min(Severity::Warning)
+            && subjects(plan, it).iter().any(|subject| !known.contains(subject))
+    };
+    if found.iter().any(|it| subjects(plan, it).iter().any(|subject| own.contains(subject))) {
+        Err("this edit alone would not end it".into())
+    } else if let Some(worse) = found.iter().find(is_worse) {
+        Err(prose!["this edit would bring another finding: ", worse.title.clone()])
+    } else {
+        Ok(plan.counts())
+    }
+}
+
+fn subjects(plan: &Plan, finding: &Finding) -> Vec<(RuleId, String)> {
+    let addresses = finding.subjects.iter().map(|&id| plan[id].address.to_string());
+    addresses.chain(finding.blocks.iter().cloned()).map(|address| (finding.rule, address)).collect()
+}
+
+/// `1 to change, nothing destroyed or replaced`
+pub fn told(Counts { add, change, destroy }: Counts) -> String {
+    let parts = [(add, "to add"), (change, "to change"), (destroy, "to destroy")];
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{} {what}", counted(*count, "resource")))
+        .collect();
+    match (parts.join(", "), destroy) {
+        (all, _) if all.is_empty() => "no changes".into(),
+        (all, 0) => format!("{all}, and nothing destroyed or replaced"),
+        (all, _) => all,
+    }
+}

@@ -1,0 +1,179 @@
+//! A change that the user tries on the page: edits of the sources, and the plan that they would give.
+
+use std::collections::HashMap;
+
+use whyplan_findings::{Splice, taken_back};
+use whyplan_import::can_amend;
+use whyplan_model::{Action, Address, Bundle, DocumentId, Plan, Prose, prose};
+use whyplan_protocol::{Capped, Difference, Supposition, Tone, Trial};
+use whyplan_report::Analysis;
+
+use crate::supposed::{is_plannable, predicted, spliced};
+use crate::{Purpose, Refusal, Session, analyse};
+
+const MOST_LISTED: usize = 30;
+
+/// Outlives a return to the real plan, so that Undo can bring back what was typed.
+#[derive(Default)]
+pub struct Workbench {
+    /// The real plan's position.
+    pub plan: usize,
+    file: Option<DocumentId>,
+    edits: Vec<Splice>,
+    history: Vec<(Option<DocumentId>, Vec<Splice>)>,
+    /// Of the last edits that could be planned.
+    pub prediction: Option<Session>,
+}
+
+impl Workbench {
+    pub fn on(plan: usize) -> Workbench {
+        Workbench { plan, ..Workbench::default() }
+    }
+
+    pub fn suppose(&mut self, real: &Analysis, supposition: Supposition) -> Result<Trial, Refusal> {
+        let cannot =
+            || Refusal("That cannot be tried here. It takes a saved plan, or plan JSON with its sources.".into());
+        let (bundle, before) = (real.bundle(), (self.file, self.edits.clone()));
+        let plan = bundle.plans.get(self.plan).filter(|plan| is_plannable(plan)).ok_or_else(cannot)?;
+        let (mut caret, mut errors, mut is_step) = (None, Vec::new(), true);
+        let mut start_from = |edits: Option<Vec<Splice>>| {
+            let first = edits.as_ref().and_then(|edits| edits.first()).ok_or_else(cannot)?.span;
+            caret = bundle.documents.get(first.document).map(|it| it.line_of(first.start));
+            Ok((Some(first.document), edits.unwrap_or_default()))
+        };
+        match supposition {
+            Supposition::Fix(id) => {
+                (self.file, self.edits) = start_from(real.findings().get(id).map(|it| it.patch.clone()))?
+            }
+            Supposition::TakeBack(id) => (self.file, self.edits) = start_from(without_cause(real, self.plan, id))?,
+            Supposition::Open(place) => {
+                let shown = self.prediction.as_ref().map_or(bundle, |it| it.analysis.bundle());
+                let document = shown.documents.get(DocumentId(place.document)).ok_or_else(cannot)?;
+                self.file = Some(editable(bundle, plan, &document.name).ok_or_else(cannot)?);
+                caret = Some(document.line_of(place.start));
+            }
+            Supposition::Typed(text) => {
+                let file = self.file.ok_or_else(cannot)?;
+                match real.typed(file, &text) {
+                    Ok(typed) => {
+                        self.edits =
+                            self.edits.iter().filter(|it| it.span.document != file).cloned().chain(typed).collect()
+                    }
+                    Err(line) => errors.push((
+                        Some(line),
+                        "This line holds a masked value. Write the whole value anew, or leave the line as it was."
+                            .into(),
+                    )),
+                }
+                // Typing on in the same lines is one step.
+                is_step = !self.edits.iter().map(|it| it.span).eq(before.1.iter().map(|it| it.span));
+            }
+            Supposition::Undo => ((self.file, self.edits), is_step) = (self.history.pop().ok_or_else(cannot)?, false),
+            Supposition::End => self.edits.clear(),
+        }
+        if is_step && self.edits != before.1 {
+            self.history.push((before.0.or(self.file), before.1));
+        }
+        let file = self.file.ok_or_else(cannot)?;
+        let name = &bundle.documents.get(file).ok_or_else(cannot)?.name;
+        if self.edits.is_empty() {
+            self.prediction = None;
+        } else if errors.is_empty() {
+            match predicted(bundle, plan, &spliced(bundle, &self.edits).ok_or_else(cannot)?) {
+                Ok(supposed) => {
+                    errors = errors_of(&supposed, name);
+                    self.prediction = Some(Session::of(analyse(supposed, Purpose::Trial, &mut |_| {})));
+                }
+                Err(it) => errors.push((it.line, bundle.secrets.mask(&it.reason.to_string()).as_ref().into())),
+            }
+        }
+        let supposed = self.prediction.as_ref().and_then(|it| it.analysis.bundle().plans.first());
+        let differences = supposed.map(|supposed| differences(plan, supposed)).unwrap_or_default();
+        Ok(Trial {
+            name: bundle.secrets.mask(name).into_owned(),
+            text: real.editable(file, &self.edits).ok_or_else(cannot)?,
+            line: caret.unwrap_or(1),
+            is_predicted: supposed.is_some(),
+            summary: match (supposed, errors.is_empty()) {
+                (Some(it), false) if it.errors.is_empty() => {
+                    "This cannot be planned yet. The graph shows the last edit that could.".into()
+                }
+                (_, false) => "This edit cannot be planned.".into(),
+                (None, true) => "Type to see the plan that Terraform would make. Your files stay as they are.".into(),
+                (Some(_), true) if differences.is_empty() => {
+                    "Every resource has the same action as in the real plan.".into()
+                }
+                (Some(it), true) => prose!["With this edit: ", crate::fixes::told(it.counts()), "."],
+            },
+            differences,
+            errors,
+            patch: real.patch_of(&self.edits),
+            can_undo: !self.history.is_empty(),
+        })
+    }
+}
+
+/// The edits that put a cause's old text back.
+pub fn without_cause(real: &Analysis, plan: usize, cause: usize) -> Option<Vec<Splice>> {
+    let (bundle, it) = (real.bundle(), real.plan(plan)?);
+    let splice = taken_back(bundle, it.explanation().causes.get(cause)?)?;
+    let plan = &bundle.plans[plan];
+    (is_plannable(plan) && can_amend(bundle, plan, splice.span.document)).then(|| vec![splice])
+}
+
+/// A prediction has its own copy of an edited file, under the same name.
+pub fn editable(bundle: &Bundle, plan: &Plan, name: &str) -> Option<DocumentId> {
+    let mut alike = bundle.documents.iter().filter(|(_, it)| it.name == name).map(|(id, _)| id);
+    alike.find(|&id| can_amend(bundle, plan, id)).filter(|_| is_plannable(plan))
+}
+
+fn errors_of(supposed: &Bundle, file: &str) -> Vec<(Option<usize>, Prose)> {
+    let error = |error: &whyplan_model::Diagnostic| {
+        let line = error
+            .site
+            .as_ref()
+            .filter(|site| format!("/{file}").ends_with(&format!("/{}", site.file.trim_start_matches("../"))))
+            .map(|site| site.line);
+        (line, supposed.secrets.mask(format!("{}. {}", error.summary, error.detail).trim()).as_ref().into())
+    };
+    supposed.plans.iter().flat_map(|plan| &plan.errors).take(MOST_LISTED).map(error).collect()
+}
+
+fn differences(real: &Plan, supposed: &Plan) -> Vec<Difference> {
+    const KINDS: [(&str, Option<Tone>); 6] = [
+        ("Newly destroyed or replaced", Some(Tone::Danger)),
+        ("Uncertain", Some(Tone::Warning)),
+        ("Updated instead of replaced", Some(Tone::Note)),
+        ("No longer changed", Some(Tone::Note)),
+        ("Newly changed", None),
+        ("Changed in another way", None),
+    ];
+    // A plan that fails stops early, and what it has not reached is not spared.
+    if !supposed.errors.is_empty() {
+        return Vec::new();
+    }
+    let mut actions: HashMap<&Address, Action> = real.instances.iter().map(|it| (&it.address, it.action)).collect();
+    let mut found: [Vec<&Address>; 6] = Default::default();
+    for it in &supposed.instances {
+        let moved = it.previous_address.as_ref().and_then(|from| actions.remove(from));
+        let was = moved.or_else(|| actions.remove(&it.address)).unwrap_or(Action::NoOp);
+        let kind = match (was, it.action) {
+            (was, now) if now.destroys() && !was.destroys() => 0,
+            _ if !it.could_be.is_empty() && was != it.action => 1,
+            (was, now) if was == now => continue,
+            (Action::Replace(_), Action::Update) => 2,
+            (_, Action::NoOp) => 3,
+            (Action::NoOp, _) => 4,
+            _ => 5,
+        };
+        found[kind].push(&it.address);
+    }
+    let is_gone = |it: &&whyplan_model::Instance| it.action != Action::NoOp && actions.contains_key(&it.address);
+    found[3].extend(real.instances.iter().filter(is_gone).map(|it| &it.address));
+    let difference = |((title, tone), all): ((&str, _), Vec<&Address>)| Difference {
+        title: title.into(),
+        tone,
+        addresses: Capped::new(all, MOST_LISTED, Address::to_string),
+    };
+    KINDS.into_iter().zip(found).filter(|(_, all)| !all.is_empty()).map(difference).collect()
+}
