@@ -200,7 +200,7 @@ fn caveats(case: &Case, replaced: InstanceId, touched: &[Touched]) -> Vec<Prose>
     caveats.extend(match case.resource(replaced).map(|resource| resource.fidelity) {
         Some(Fidelity::Source) => None,
         Some(Fidelity::References) => Some(prose![
-            "Plan JSON omits locals, dynamic blocks and ", code(TRIGGER_ARGUMENT), ", so some readers may be missed. Drop the saved plan or the .tf files to see them."
+            "Plan JSON omits locals, dynamic blocks and ", code(TRIGGER_ARGUMENT), ", so some readers may be missed. Add the saved plan or the .tf files to see them."
         ]),
         _ => Some("Without the configuration, readers are found by matching values, so some may be missed. Add the .tf files to see them.".into()),
     });

@@ -30,6 +30,11 @@ pub fn merge_and_rank(mut findings: Vec<Finding>, contexts: &[Context]) -> Vec<F
     findings.retain(|finding| !(finding.is_last_resort && successful.contains(&finding.rule)));
     let found = Found::in_all(&findings);
     findings.retain(|finding| !gives_way(finding, &found));
+    let explained: FxHashSet<_> =
+        found.errors.iter().filter(|it| it.0 != RuleId::ErrorClass).map(|it| (it.1, it.2)).collect();
+    findings.retain(|it| {
+        it.rule != RuleId::ErrorClass || !it.errors.iter().all(|&error| explained.contains(&(it.plan, error)))
+    });
     let named = Found::in_all(findings.iter().filter(|finding| finding.severity <= Severity::Warning));
     let others = findings.iter().filter(|finding| finding.rule != RuleId::DestructiveChange);
     let subjects: FxHashSet<_> = others.flat_map(|it| it.subjects.iter().map(|&id| (it.plan, id))).collect();

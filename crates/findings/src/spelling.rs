@@ -91,7 +91,12 @@ fn text_difference(old: &str, new: &str) -> Option<Respect> {
     let ends_long = |starts: &[&str]| starts.iter().any(|start| long.starts_with(start));
     Some(match () {
         () if old.eq_ignore_ascii_case(new) => Respect::Case,
-        () if old.trim_end_matches(['.', '/']) == new.trim_end_matches(['.', '/']) => Respect::Ending,
+        // Dots alone are a value that the reporter blanked.
+        () if !old.trim_matches('.').is_empty()
+            && old.trim_end_matches(['.', '/']) == new.trim_end_matches(['.', '/']) =>
+        {
+            Respect::Ending
+        }
         () if agree(old, new, document) => Respect::Json,
         () if old.trim() == new.trim() || is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) => {
             Respect::Space

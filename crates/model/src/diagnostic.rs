@@ -133,4 +133,6 @@ pub enum Remark {
 pub struct Background {
     pub upgraded_provider: bool,
     pub imported: bool,
+    /// They say that `create_before_destroy` is in use.
+    pub creates_first: bool,
 }

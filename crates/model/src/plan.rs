@@ -244,7 +244,9 @@ pub struct Status {
     pub stated_counts: Option<Counts>,
     /// A paste that is cut, or lacks its `Plan:` line, or disagrees with it.
     pub partial: bool,
-    /// Changes that Terraform put off to a later plan.
+    /// The creates, updates and destroys that a log shows as complete, if its apply failed.
+    pub finished_before_error: usize,
+    /// Changes that Terraform deferred to a later plan.
     pub deferred: Vec<Address>,
 }
 

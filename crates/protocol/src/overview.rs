@@ -137,6 +137,8 @@ pub struct Finding {
     pub is_accepted: bool,
     /// How an error comes about, from its cause on.
     pub path: Vec<Stop>,
+    /// The diagnosis and the fix in Markdown, for a maintainer to post.
+    pub reply: String,
     /// What else it is about: module calls, providers, and blocks of which the plan has no instance.
     pub blocks: Vec<String>,
 }

@@ -37,6 +37,10 @@ impl Explained<'_> {
         if status.errored && !self.plan.predicted {
             add(Tone::Danger, "Planning stopped at an error. Changes may be missing, and it cannot be applied.".into());
         }
+        if let finished @ 1.. = status.finished_before_error {
+            let steps = prose!["The apply had finished ", counted(finished, "step"), " when it failed. "];
+            add(Tone::Note, prose![steps, "Terraform does not undo them, so plan again to see what is left."]);
+        }
         if self.plan.conclusions.is_some() && !self.analysis.is_snapshot {
             add(
                 Tone::Note,
@@ -96,7 +100,7 @@ impl Explained<'_> {
             .then(|| prose!["This change adds a ", code("whyplan: accept"), " comment for ", list, advice])
     }
 
-    fn partial(self) -> Prose {
+    pub(crate) fn partial(self) -> Prose {
         let found = self.plan.counts();
         match self.plan.status.stated_counts.filter(|&stated| stated != found) {
             Some(stated) => prose![

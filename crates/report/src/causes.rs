@@ -202,7 +202,7 @@ pub fn doings(tally: &Tally) -> String {
             Action::Forget => format!("forgets {resources}"),
             Action::Update => format!("updates {resources}"),
             Action::Create => format!("creates {resources}"),
-            Action::Read => format!("puts off {}", counted(count, "lookup")),
+            Action::Read => format!("defers {}", counted(count, "read")),
             Action::Invoke => format!("invokes {}", counted(count, "action")),
             Action::Unrecognised => format!("does something unknown to {resources}"),
             Action::NoOp => format!("moves or imports {resources}"),

@@ -20,6 +20,7 @@ impl Explained<'_> {
             rule: finding.rule.name().into(),
             tone: self.analysis.tone_of(id),
             title: finding.title.clone(),
+            reply: crate::forms::reply(finding, &message),
             message,
             confidence: if accepted.is_some() { "accepted" } else { finding.certainty.name() }.into(),
             evidence: evidence.filter(|evidence| !evidence.is_empty()).collect(),

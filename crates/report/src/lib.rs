@@ -11,6 +11,7 @@ mod comparison;
 mod console;
 mod diff;
 mod editing;
+mod errors;
 mod excerpt;
 mod findings;
 mod forms;

@@ -3,10 +3,8 @@
 use rustc_hash::FxHashMap;
 use whyplan_explain::HopKind;
 use whyplan_model::diff::real_changes;
-use whyplan_model::{
-    Action, Address, Diagnostic, DocumentKind, Form, Instance, InstanceId, Prose, Value, code, counted, prose,
-};
-use whyplan_protocol::{Capped, Drift, Output, Overview, PlanError, Relocation};
+use whyplan_model::{Action, Address, DocumentKind, Form, Instance, Prose, Value, code, counted, prose};
+use whyplan_protocol::{Capped, Drift, Output, Overview, Relocation};
 use whyplan_providers::facts::drops_itself;
 use whyplan_sort::Sort;
 
@@ -14,7 +12,6 @@ use crate::{Explained, names};
 
 pub const MOST_LISTED: usize = 200;
 const MOST_RESOURCES: usize = 20;
-const LONGEST_ERROR: usize = 4000;
 
 impl<'a> Explained<'a> {
     pub fn overview(self) -> Overview {
@@ -24,7 +21,6 @@ impl<'a> Explained<'a> {
     /// For the forms, which ask for one of every plan.
     pub(crate) fn overview_without_plans(self) -> Overview {
         let findings: Vec<_> = self.findings().take(MOST_LISTED).map(|(id, each)| self.finding(id, each)).collect();
-        let errors = self.errors().enumerate().take(MOST_LISTED);
         let causes = self.explanation.causes.iter().enumerate();
         Overview {
             plans: Vec::new(),
@@ -38,7 +34,7 @@ impl<'a> Explained<'a> {
             banners: self.banners(),
             warnings: self.bundle().warnings.iter().take(MOST_LISTED).cloned().collect(),
             would_help: self.would_help(),
-            errors: errors.map(|(id, (error, subjects))| self.error(id, error, subjects)).collect(),
+            errors: self.distinct_errors().into_iter().take(MOST_LISTED).collect(),
             causes: Capped::new(causes, MOST_LISTED, |(id, cause)| self.cause(id, cause)),
             minor: self.minor_lines(),
             idle_edits: self.idle_edits(),
@@ -47,17 +43,6 @@ impl<'a> Explained<'a> {
             outputs: self.outputs(),
             drift: self.drift(),
             relocations: self.relocations(),
-        }
-    }
-
-    pub(crate) fn error(self, id: usize, error: &Diagnostic, subjects: &[InstanceId]) -> PlanError {
-        let shown = |text| names::shortened(&self.secrets().mask(text), LONGEST_ERROR).into_owned();
-        PlanError {
-            id,
-            summary: shown(&error.summary),
-            detail: shown(&error.detail),
-            resources: self.resources(subjects.iter().copied(), MOST_RESOURCES),
-            place: self.place(error.span),
         }
     }
 

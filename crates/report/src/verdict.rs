@@ -44,7 +44,12 @@ impl Explained<'_> {
         let sentences = [
             has_failed(plan).then(|| if plan.predicted { WOULD_FAIL } else { "The run failed." }.into()),
             spares_all.then(|| "Nothing is destroyed or replaced.".into()),
-            Some(prose![doings, self.because(), "."]),
+            Some(prose![
+                if has_failed(plan) && !plan.predicted { "In its plan, " } else { "" },
+                doings,
+                self.because(),
+                "."
+            ]),
             (is_unread && is_alone && !has_failed(plan)).then(|| UNREAD.into()),
             self.unexplained_worst(),
             self.needless(),

@@ -16,6 +16,8 @@ pub fn note(line: &str, background: &mut Background) {
         background.upgraded_provider |= says(&["upgrad*", "bump*"]) && (of_provider || versions > 0)
             || says(&["updat*", "moved", "moving", "switch*", "went", "going", "since", "migrat*"])
                 && (versions > 1 || of_provider && versions > 0);
+        background.creates_first |= sentence.contains("create_before_destroy")
+            && !words.iter().take_while(|word| !word.starts_with("create")).any(|word| is_any(word, ADVICE));
         background.imported |= says(&["imported", "importing"])
             || says(&["import"]) && says(&["after", "ran", "successful", "successfully", "terraform", "tofu"]);
     }

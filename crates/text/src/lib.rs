@@ -18,7 +18,9 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use whyplan_model::{Background, DocumentId, DocumentKind, Form, Outcome, Plan, Span};
+use std::ops::Range;
+
+use whyplan_model::{Address, Background, DocumentId, DocumentKind, Form, Outcome, Plan, Span};
 use whyplan_secrets::Intake;
 
 use excerpt::Samples;
@@ -28,6 +30,11 @@ use scan::{Event, Found};
 
 /// Words from which a line between two blocks of HCL is a sentence that parts them, and not a file's name.
 const SHORTEST_SENTENCE: usize = 5;
+
+/// Stands for a resource of which a paste has only attribute lines.
+const UNNAMED: &str = "unnamed_resource.in_the_paste";
+
+const MOST_WISHES: usize = 8;
 
 /// The plans in `text`, in its order. The text becomes a document that their spans point into.
 pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
@@ -56,6 +63,17 @@ pub fn shows_terraform(text: &str) -> bool {
     signs.iter().chain(&["\"@module\":\"t", " to destroy", "Planning failed."]).any(|sign| text.contains(sign))
 }
 
+/// Keeps the extent of each section under a heading such as `### Expected behavior`.
+fn note_wish(line: &paste::Line, wishes: &mut Vec<Range<usize>>) {
+    let text = line.trimmed();
+    if text.starts_with("##") || text.starts_with("**") && text.ends_with("**") {
+        wishes.last_mut().into_iter().for_each(|last| last.end = last.end.min(line.start));
+        let is_wish = wishes.len() < MOST_WISHES
+            && text.trim_start_matches(['#', '*', ' ']).to_lowercase().starts_with("expected");
+        wishes.extend(is_wish.then_some(line.start..usize::MAX));
+    }
+}
+
 /// A unit that was tried again counts once.
 fn finished_runs(drafts: &[Draft]) -> usize {
     let mut units = rustc_hash::FxHashSet::default();
@@ -76,10 +94,22 @@ impl Contents {
             document.secret_ranges.extend(conceal::secret_ranges(&channel.lines));
         }
         let mut splitter = Splitter::new(document, channel.unit.clone());
+        let (mut orphan, mut wishes) = (None, Vec::<Range<usize>>::new());
         scan::scan(channel, &mut |mut found| {
             if !splitter.has_changes() {
                 found.event = self.samples.identify(found.event);
             }
+            if matches!(&found.event, Event::Fragment(fragment) if fragment.forces() && orphan.is_none()) {
+                let Event::Fragment(fragment) = std::mem::replace(&mut found.event, Event::Words) else { return };
+                orphan = Some((fragment, found.range.clone(), found.lines));
+                return self.samples.interrupt();
+            }
+            found
+                .lines
+                .iter()
+                .take(1)
+                .filter(|_| matches!(found.event, Event::Words))
+                .for_each(|line| note_wish(line, &mut wishes));
             match &found.event {
                 Event::Source(snippet) => self.samples.add(snippet.clone(), document, intake),
                 Event::Words => self.read_words(&found, document),
@@ -87,7 +117,23 @@ impl Contents {
             }
             splitter.take(found);
         });
-        self.drafts.extend(splitter.finish());
+        // Attribute lines with no header are all that some reports show.
+        if let (Some((fragment, range, lines)), Some(address)) =
+            (orphan.filter(|_| !splitter.has_changes()), Address::parse(UNNAMED))
+        {
+            splitter.take(Found { event: Event::Block(Box::new(fragment.into_block(address))), range, lines });
+        }
+        let drafts = splitter.finish();
+        let is_wished =
+            |draft: &Draft| draft.start.is_some_and(|start| wishes.iter().any(|wish| wish.contains(&start)));
+        // A plan under "Expected behavior" was never made, if another shows what its resources really do.
+        let is_made_up = |draft: &Draft| {
+            let is_shown = |address| drafts.iter().any(|other| !is_wished(other) && other.lists_block_of(address));
+            is_wished(draft) && draft.changes.first().is_some_and(|block| is_shown(&block.instance.address))
+        };
+        let made_up: Vec<_> = drafts.iter().map(is_made_up).collect();
+        self.drafts
+            .extend(drafts.into_iter().zip(made_up).filter(|(_, is_made_up)| !is_made_up).map(|(draft, _)| draft));
     }
 
     fn read_words(&mut self, found: &Found, document: DocumentId) {

@@ -123,7 +123,8 @@ pub(crate) fn add_events(case: &Case, links: &mut Links, named: &mut Named) {
     for (origin, all) in by_origin {
         let is_one = matches!(origin, Origin::DestroyPlan | Origin::Deposed | Origin::Checked | Origin::Forgotten)
             || origin == Origin::Unsettled && !case.plan.capabilities().shows_values;
-        for group in if is_one { vec![all] } else { grouped(case, all) } {
+        let groups = if is_one { vec![all] } else { grouped(case, all) };
+        for group in if origin == Origin::Unsettled { joined_by_lost_id(case, groups) } else { groups } {
             let is_stated = !matches!(origin, Origin::Unsettled | Origin::Added | Origin::Removed);
             let names = if origin == Origin::DestroyPlan { Vec::new() } else { addresses(case, &group) };
             let mut draft =
@@ -139,6 +140,22 @@ pub(crate) fn add_events(case: &Case, links: &mut Links, named: &mut Named) {
         }
     }
     named.causes.iter_mut().filter(|_| named.compared.is_none()).for_each(|cause| cause.outside = None);
+}
+
+/// Replacements that all lose one old id follow from one object, though the input does not show it.
+fn joined_by_lost_id(case: &Case, groups: Vec<Vec<(InstanceId, ())>>) -> Vec<Vec<(InstanceId, ())>> {
+    const SHORTEST_ID: usize = 12;
+    let (mut joined, mut positions) = (Vec::<Vec<_>>::new(), FxHashMap::default());
+    for group in groups {
+        let instance = &case.plan[group[0].0];
+        let lost = instance.replace_paths.iter().filter(|path| instance.after.get().at(path).is_unknown());
+        let id = lost.filter_map(|path| instance.before.get().at(path).as_str()).find(|id| id.len() >= SHORTEST_ID);
+        let at = id.map_or(joined.len(), |id| *positions.entry(id).or_insert(joined.len()));
+        joined.resize_with(joined.len().max(at + 1), Vec::new);
+        joined[at].extend(group);
+    }
+    joined.iter_mut().for_each(|group| whyplan_sort::Sort::order(&mut group[..]));
+    joined
 }
 
 /// Of the changes that go without such an edit, it begins at those that it makes wait, and those with no other reason.

@@ -1,12 +1,12 @@
 //! Titles and summaries for causes.
 
-use whyplan_model::{Action, InstanceId, Key, Prose, Reason, code, counted, prose};
+use whyplan_model::{Action, InstanceId, Prose, Reason, code, counted, prose};
 use whyplan_sort::Sort;
 
 use super::{Teller, fate};
 use crate::edits::What;
 use crate::words::is_generic;
-use crate::{Cause, Edit, Origin, Proof, noun, nouns};
+use crate::{Cause, Edit, Origin, Proof, nouns};
 
 impl<'a> Teller<'a> {
     /// A cause's title and detail.
@@ -32,8 +32,8 @@ impl<'a> Teller<'a> {
         };
         match cause.roots.len() - 1 {
             0 => {}
-            1 => detail.push(" It reaches 1 more resource directly."),
-            more => detail.push(format!(" It reaches {} directly.", counted(more, "more resource"))),
+            1 => detail.push(" The same cause changes 1 other resource."),
+            more => detail.push(format!(" The same cause changes {}.", counted(more, "other resource"))),
         }
         if let Some(doubt) = story.doubts.first().filter(|_| cause.evidence == Proof::Inferred) {
             detail.push(prose![" ", doubt.clone()]);
@@ -54,7 +54,7 @@ impl<'a> Teller<'a> {
     }
 
     fn title(self, cause: &Cause, edits: &[&Edit]) -> Prose {
-        let (is_one, subject) = (cause.roots.len() == 1, self.subject(cause));
+        let (is_one, subject) = (cause.roots.len() == 1, self.subject(&cause.roots));
         let (is, was) = if is_one { (" is", " was") } else { (" are", " were") };
         let first = &self.plan[cause.roots[0]];
         if let Some(old) =
@@ -75,7 +75,15 @@ impl<'a> Teller<'a> {
             }
             Origin::Vanished => capitalised(prose![subject, was, " deleted outside Terraform"]),
             Origin::Added => capitalised(prose![subject, is, " new"]),
-            Origin::Removed => capitalised(prose![subject, was, " removed"]),
+            Origin::Removed => {
+                match cause.roots.iter().partition::<Vec<_>, _>(|&&id| self.plan[id].action != Action::Create) {
+                    (gone, new) if gone.is_empty() || new.is_empty() => capitalised(prose![subject, was, " removed"]),
+                    (gone, new) => {
+                        let gave = if gone.len() == 1 { " was removed, and " } else { " were removed, and " };
+                        prose![self.subject(&gone), gave, self.subject(&new), " added"]
+                    }
+                }
+            }
             Origin::DestroyPlan => "This is a destroy plan".into(),
             Origin::Forgotten => capitalised(prose![subject, is, " no longer managed"]),
             Origin::Tainted => capitalised(prose![subject, is, " tainted"]),
@@ -91,32 +99,17 @@ impl<'a> Teller<'a> {
         }
     }
 
-    /// `the subnet app`, `3 subnets`, `12 resources in module.app`.
-    fn subject(self, cause: &Cause) -> Prose {
-        let addresses = || cause.roots.iter().map(|&id| &self.plan[id].address);
-        let first = &self.plan[cause.roots[0]].address;
+    /// `aws_subnet.app`, `3 subnets`, `12 resources in module.app`.
+    fn subject(self, ids: &[InstanceId]) -> Prose {
+        let addresses = || ids.iter().map(|&id| &self.plan[id].address);
+        let first = &self.plan[ids[0]].address;
         let is_one_type = addresses().all(|it| it.type_name() == first.type_name());
-        if cause.roots.len() == 1 && is_generic(first.type_name()) {
-            return code(first.relative());
-        }
-        if cause.roots.len() == 1 {
-            let name = &first.relative()[first.local_block().len() - first.name().len()..];
-            let data = if first.mode() == whyplan_model::Mode::Data { " lookup" } else { "" };
-            let label = match first.module().last() {
-                Some(_) if first.name() == "this" && matches!(first.key(), None | Some(Key::Index(0))) => {
-                    prose!["of ", code(first.module_text())]
-                }
-                _ => code(name),
-            };
-            return prose!["the ", noun(first.type_name()), data, " ", label];
+        if ids.len() == 1 {
+            return code(first);
         }
         let call = first.module().first().map(|step| &step.name);
         let place = call.filter(|_| addresses().all(|it| it.module().first().map(|step| &step.name) == call));
-        let many = if is_one_type {
-            nouns(cause.roots.len(), first.type_name())
-        } else {
-            counted(cause.roots.len(), "resource")
-        };
+        let many = if is_one_type { nouns(ids.len(), first.type_name()) } else { counted(ids.len(), "resource") };
         prose![many, place.map_or(prose![], |name| prose![" in ", code(format!("module.{name}"))])]
     }
 }

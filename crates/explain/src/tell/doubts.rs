@@ -19,7 +19,7 @@ pub(super) fn better_input(plan: &Plan) -> Option<&'static str> {
 
 /// `verb` is what the better input would do: "settle".
 pub(super) fn advice(plan: &Plan, verb: &str) -> String {
-    better_input(plan).map(|input| format!(" Drop {input} to {verb} it.")).unwrap_or_default()
+    better_input(plan).map(|input| format!(" Add {input} to {verb} it.")).unwrap_or_default()
 }
 
 pub(crate) fn misfit(plan: &Plan, misfit: Misfit) -> Prose {
@@ -63,7 +63,7 @@ impl Teller<'_> {
             Doubt::MoreRoots(most) => format!("It has more roots than the {most} that are listed.").into(),
             Doubt::UnseenWait(suspects) => {
                 prose![
-                    "This input does not show what puts off the read.",
+                    "This input does not show what defers the read.",
                     some_of(" It may wait for any of ", suspects),
                     advice
                 ]
@@ -93,12 +93,22 @@ impl Teller<'_> {
 
     fn why_unsettled(self, id: InstanceId, advice: String) -> Prose {
         let (instance, can) = (&self.plan[id], self.plan.capabilities());
-        let has_leaves = !changed_leaves(instance.before.get(), instance.after.get()).is_empty();
+        let leaves = changed_leaves(instance.before.get(), instance.after.get());
         let why = match instance.action {
             _ if !can.shows_values => "This input holds no attributes, so it cannot show a cause.",
             _ if instance.implied => "No plan in this input lists this change; only its log or its HCL shows it.",
             Action::Unrecognised => return "This version of whyplan does not know the action.".into(),
-            Action::Update if has_leaves => "Attributes turn unknown, but nothing upstream is seen to change them.",
+            Action::Update if !leaves.is_empty() => {
+                let names = Prose::list(leaves.iter().map(|leaf| self.path(&leaf.path)), 3);
+                let verb = if leaves.len() == 1 { " turns" } else { " turn" };
+                return prose![
+                    "Only ",
+                    names,
+                    verb,
+                    " unknown, and no other change is seen to cause that. The provider may decide it by itself.",
+                    advice
+                ];
+            }
             Action::Update if instance.remarks.iter().any(|it| matches!(it, whyplan_model::Remark::Marked { .. })) => {
                 return "A value becomes sensitive, or stops being so, and no other change is shown.".into();
             }

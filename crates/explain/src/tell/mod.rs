@@ -7,7 +7,8 @@ mod edges;
 mod edits;
 mod origins;
 
-use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, code, prose};
+use whyplan_model::diff::changed_leaves;
+use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, Value, code, prose};
 
 pub use chain::{chain, why};
 pub(crate) use doubts::misfit;
@@ -54,6 +55,9 @@ pub(crate) fn word(
     explanation.idle_edits = idle_edits;
 }
 
+/// Drifted objects among which an output's values are looked for.
+const MOST_DRIFTS: usize = 100;
+
 impl Teller<'_> {
     fn address(self, id: InstanceId) -> Prose {
         code(&self.plan[id].address)
@@ -83,8 +87,25 @@ impl Teller<'_> {
             _ if output.after.has_unknown() => {
                 "It is unknown until apply; this input does not show what it reads.".into()
             }
-            _ => "No changing resource is seen to feed it, so its expression or a variable probably changed.".into(),
+            _ => match self.drift_between(&output.before, &output.after) {
+                Some(attribute) => {
+                    prose!["It has the old and the new value of ", attribute, ", which changed outside Terraform."]
+                }
+                None => {
+                    "No changing resource is seen to feed it, so its expression or a variable probably changed.".into()
+                }
+            },
         }
+    }
+
+    fn drift_between(self, before: &Value, after: &Value) -> Option<Prose> {
+        self.plan.drift.iter().take(MOST_DRIFTS).find_map(|drift| {
+            let leaves = changed_leaves(drift.before.get(), drift.after.get());
+            let leaf = leaves
+                .iter()
+                .find(|leaf| before.as_str().is_some() && leaf.before.same_as(before) && leaf.after.same_as(after))?;
+            Some(code(format!("{}.{}", drift.address, self.bundle.secrets.path(&leaf.path))))
+        })
     }
 }
 

@@ -1,11 +1,15 @@
 //! Sentences for where a chain begins.
 
-use whyplan_model::{Action, InstanceId, Prose, Reason, Value, code, prose};
+use whyplan_model::{Action, Form, InstanceId, Mode, Prose, Reason, Value, code, prose};
 
 use super::{Teller, fate};
 use crate::edits::What;
 use crate::words::is_generic;
 use crate::{Edit, Hop, Origin, Proof};
+
+/// A shorter id may be equal by chance.
+const SHORTEST_ID: usize = 6;
+const MOST_SEARCHED: usize = 500;
 
 impl Teller<'_> {
     /// Terraform's own reason for a change, as a sentence.
@@ -133,8 +137,17 @@ impl Teller<'_> {
                 code(&hop.name),
                 end
             ]);
+        } else if let Some(read) = main.iter().find_map(|edit| self.read_that_gave(&edit.after)) {
+            text.push(prose![" The new value is the id that ", self.address(read), " has just returned."]);
         }
         text
+    }
+
+    /// A log shows the id of each data source that was read.
+    fn read_that_gave(self, value: &Value) -> Option<InstanceId> {
+        let id = value.as_str().filter(|id| id.len() >= SHORTEST_ID && self.plan.form == Form::Text)?;
+        let reads = self.plan.all().take(MOST_SEARCHED).filter(|(_, it)| it.address.mode() == Mode::Data);
+        reads.into_iter().find(|(_, it)| it.after.get().attribute("id").as_str() == Some(id)).map(|(read, _)| read)
     }
 
     fn edited_name(&self, edit: &Edit) -> Option<&Hop> {
@@ -168,6 +181,7 @@ impl Teller<'_> {
             (Value::List(old), Value::List(new)) if new.len() < old.len() => {
                 prose![path, " loses ", whyplan_model::counted(old.len() - new.len(), "item")]
             }
+            (old, Value::Null) if is_plain(old) => prose![path, " goes from ", before, " to null"],
             (_, Value::Null) => prose![path, " is removed"],
             (Value::Null, new) if is_plain(new) => prose![path, " is set to ", after],
             (Value::Null, _) => prose![path, " is added"],

@@ -146,7 +146,7 @@ fn dynamic_blocks_and_triggers_are_inferred_from_the_state() {
           x_key.k > replace_triggered_by (trigger, Hint)
         x_job.unclear: x_net.n
           x_net.n > replace_triggered_by (trigger, Hint)
-          ? No plan records which trigger fired. The candidates are x_net.n and x_key.k. Drop the saved plan or the .tf files to settle it.
+          ? No plan records which trigger fired. The candidates are x_net.n and x_key.k. Add the saved plan or the .tf files to settle it.
     "#]].assert_eq(&told(&as_json(hcl, sketch)));
 }
 

@@ -27,9 +27,9 @@ fn readers_of_something_absent_are_not_linked_to_each_other() {
         -/+ x_secret.b | vault_id = "vault-00000001" -> ?! | id = "s2" -> ?"#;
     expect![[r#"
         x_secret.a: itself
-          ? vault_id is unknown until apply, but this input does not show what makes it so. Drop the saved plan to settle it.
+          ? vault_id is unknown until apply, but this input does not show what makes it so. Add the saved plan to settle it.
         x_secret.b: itself
-          ? vault_id is unknown until apply, but this input does not show what makes it so. Drop the saved plan to settle it.
+          ? vault_id is unknown until apply, but this input does not show what makes it so. Add the saved plan to settle it.
     "#]].assert_eq(&told(&as_text(sketch)));
 }
 
@@ -87,7 +87,7 @@ fn a_hidden_value_is_not_confidently_an_edit() {
     expect![[r#"
         x_db.d: itself
         x_parameter.url: itself
-          ? Plan text hides a sensitive value, so it may follow from another change rather than an edit. Drop the saved plan to settle it.
+          ? Plan text hides a sensitive value, so it may follow from another change rather than an edit. Add the saved plan to settle it.
     "#]].assert_eq(&told(&as_text(sketch)));
 }
 

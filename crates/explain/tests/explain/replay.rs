@@ -46,7 +46,7 @@ fn an_unchanged_value_clears_a_variable() {
         r#"~ x_queue.a | name = "test" -> "prod"
         = x_queue.b | name = "prod""#,
         expect![[r#"
-            name changed on the queue a | x_queue.a.name at main.tf:2, inferred, 1 changes
+            name changed on x_queue.a | x_queue.a.name at main.tf:2, inferred, 1 changes
         "#]],
     );
 }

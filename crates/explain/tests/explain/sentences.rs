@@ -47,7 +47,7 @@ fn with_json_an_inferred_step_names_the_local_and_what_would_help() {
         x_vault.main is updated, because tags.team changes from "hunter2-old" to "b". []
         x_vault.main has a change pending, so data.x_vault.this is read only during apply: its name refers directly to that resource. []
         data.x_vault.this.id is unknown until apply and probably feeds vault_id, which cannot change in place, so x_secret.db is replaced. []
-          Inferred from the state's dependencies and from names. This input hides what local.vault reads. Drop the saved plan or the .tf files to prove it.
+          Inferred from the state's dependencies and from names. This input hides what local.vault reads. Add the saved plan or the .tf files to prove it.
         x_secret.db.version is unknown until apply and feeds settings.DB, so x_app.api is updated. []
     "#]].assert_eq(&read_out(&as_json(HCL, CHANGES)));
 }

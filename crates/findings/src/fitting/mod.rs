@@ -50,7 +50,7 @@ fn beyond_reach(context: &Context, piece: &Piece, library: &Library) -> Prose {
     let inputs = Prose::list(inputs.filter(|input| words.iter().any(|word| input.contains(word))).map(code), 3);
     let way =
         if inputs.is_empty() { inputs } else { prose![" See whether it can be done at the call, with ", inputs, "."] };
-    prose![" That would be an edit inside ", code(&library.call), ", which is someone else's module.", way]
+    prose![" That would be an edit inside ", code(&library.call), ", which is a third-party module.", way]
 }
 
 /// Keeps what the real block's lists hold, and says where a literal would take the place of a reference.

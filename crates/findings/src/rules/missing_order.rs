@@ -96,7 +96,7 @@ fn depends_on(consumer: &Address, grants: &[&Address]) -> Vec<String> {
         let line = format!("depends_on = [{}]", distinct(names).join(", "));
         let Some(call) = consumer.module().get(depth) else { return hcl::block(consumer, &line) };
         let caller: Vec<_> = consumer.module()[..depth].iter().map(|step| format!("module.{}", step.name)).collect();
-        let warning = "# Note: this also puts off the module's data sources whenever that changes.";
+        let warning = "# Note: this also defers the reads of the module's data sources whenever that changes.";
         hcl::module_block(&caller.join("."), &call.name, &format!("{warning}\n{line}"))
     };
     grouped(grants.iter().copied(), shared_depth).into_iter().map(line).collect()

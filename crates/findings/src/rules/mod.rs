@@ -7,6 +7,7 @@ mod data_loss;
 mod dependency_cycle;
 mod destructive_change;
 mod drift_revert;
+mod error_class;
 mod file_changed;
 mod import_replacement;
 mod inconsistent_result;
@@ -78,6 +79,7 @@ pub enum RuleId {
     DestructiveChange,
     NewDefault,
     SensitivityOnly,
+    ErrorClass,
 }
 
 impl RuleId {
@@ -130,4 +132,5 @@ pub static RULES: &[Rule] = &[
     destructive_change::RULE,
     new_default::RULE,
     sensitivity_only::RULE,
+    error_class::RULE,
 ];

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     summary: "A provider's default, not the configuration, forces a replacement.",
     fires_when: "the attribute that forces a replacement is not set in the configuration, yet gets a new value. Either \
         an upgrade of the provider changed its default, or the argument was deleted. Without the configuration it \
-        takes a change that an upgrade guide lists, a report that speaks of an upgrade, or an attribute that goes from \
+        takes a change that an upgrade guide lists, a report that speaks of an upgrade, a whole pasted block that lacks a new argument, or an attribute that goes from \
         nothing to `false` or `0`.",
     stays_quiet_when: "the configuration sets the attribute, or the value comes from the provider block, as a region does.",
     remedy: "Set the attribute to its old value. If it had none, keep the old provider until a release upgrades the \
@@ -53,12 +53,23 @@ fn defaulted<'a>(context: &Context, instance: InstanceId, edit: &'a Edit) -> Opt
     let is_unset = edit.path.len() == 1 && !is_set && resource.is_some_and(|it| it.fidelity != Fidelity::Excerpt);
     // People seldom add an argument only to give it the value that means "off".
     let is_filled_in = edit.before.is_null() && matches!(new, "false" | "0");
-    let is_unseen =
-        !is_set && resource.is_none_or(|it| it.fidelity == Fidelity::Excerpt) && (is_upgraded || is_filled_in);
+    let is_new_to_block = edit.before.is_null() && edit.path.len() == 1 && is_pasted_whole(context, instance);
+    let is_unseen = !is_set
+        && resource.is_none_or(|it| it.fidelity == Fidelity::Excerpt)
+        && (is_upgraded || is_filled_in || is_new_to_block);
     let is_suspect =
         (is_unset || is_unseen) && !new.is_empty() && !is_verbatim(type_name) && !FROM_PROVIDER_BLOCK.contains(&name);
     let is_listed = listed.is_some() && !(is_set && edit.path.len() == 1);
     (is_listed || is_suspect).then_some(Defaulted { instance, edit, fact: listed.map(|(fact, _)| fact), is_unset })
+}
+
+/// People mark what they leave out with dots or a comment.
+fn is_pasted_whole(context: &Context, instance: InstanceId) -> bool {
+    let span = context.resource(instance).and_then(|it| it.span);
+    let text = span.and_then(|span| context.documents.get(span.document)?.text.get(span.start..span.end));
+    text.is_some_and(|text| {
+        text.ends_with('}') && !["...", "…", "#", "// ", "<"].iter().any(|mark| text.contains(mark))
+    })
 }
 
 fn report(context: &Context, group: &[Defaulted]) -> Finding {
@@ -111,6 +122,9 @@ fn report(context: &Context, group: &[Defaulted]) -> Finding {
             true => prose![
                 "The configuration does not set it. A plan does not show which provider version wrote the state."
             ],
+            false if fact.is_none() && is_pasted_whole(context, instance) => {
+                prose!["The pasted block does not set it."]
+            }
             false if fact.is_none() => prose![
                 if is_upgraded {
                     "The report speaks of an upgrade."

@@ -176,7 +176,7 @@ fn report(context: &Context, group: &[Failed], Supply { sources, route, certaint
         Some(Action::Create) => " is new",
         Some(Action::Replace(_)) => " is replaced",
         Some(Action::Read) => " is read only during apply",
-        Some(Action::Update) => " is updated, which puts off that read",
+        Some(Action::Update) => " is updated, which defers that read",
         _ => " is most likely new or replaced",
     };
     let origin = match (route.last(), &sources[..]) {
@@ -196,12 +196,19 @@ fn report(context: &Context, group: &[Failed], Supply { sources, route, certaint
         ],
     };
     let is_shown = sources.first().is_some_and(|&id| context.plan[id].is_changing());
+    let root = context.config().and_then(|config| config.modules.get("")).filter(|_| first.block.is_none());
+    let others = Prose::list(root.iter().flat_map(|root| root.providers.keys()).map(code), 3);
     let evidence = match (route.is_empty(), is_shown) {
-        (true, _) => {
+        (true, _) if !others.is_empty() => prose![
+            "The error is that of a provider without its settings. The input has a provider block for ",
+            others,
+            ", which does not configure this one."
+        ],
+        (true, _) => prose![
             "The error is that of a provider without its settings. The input lacks the provider block, which would tell."
-        }
-        (false, true) => "The provider block reads it, and the plan changes it.",
-        (false, false) => "The provider block reads it. The input does not show what the plan does to it.",
+        ],
+        (false, true) => prose!["The provider block reads it, and the plan changes it."],
+        (false, false) => prose!["The provider block reads it. The input does not show what the plan does to it."],
     };
     let mut path = trail::from_source(context, &route, None);
     if let (Some(block), Some(&id)) = (first.block.clone().filter(|_| !route.is_empty()), subjects.first()) {
@@ -219,7 +226,7 @@ fn report(context: &Context, group: &[Failed], Supply { sources, route, certaint
         ],
         message: prose!["The settings of ", provider, origin, outcome],
         certainty,
-        evidence: evidence.into(),
+        evidence,
         blocks: name.into_iter().filter(|_| first.error.addresses.is_empty()).collect(),
         errors: group.iter().map(|it| it.position).collect(),
         fix: fix(context, &sources, &route),

@@ -174,7 +174,7 @@ fn a_module_does_not_wait_for_its_api() {
             Add depends_on.
             module "app" {
               # ...
-              # Note: this also puts off the module's data sources whenever that changes.
+              # Note: this also defers the reads of the module's data sources whenever that changes.
               depends_on = [google_project_service.api]
             }
         "#]]);

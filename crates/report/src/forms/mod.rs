@@ -20,7 +20,7 @@ pub use annotations::{Locate, github, sarif};
 pub use inert::inert;
 pub(crate) use inert::is_active;
 pub use json::{Report, json, report};
-pub use markdown::markdown;
+pub use markdown::{markdown, reply};
 pub use mermaid::mermaid;
 pub use svg::svg;
 pub use text::{coloured, text};

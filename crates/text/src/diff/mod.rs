@@ -176,6 +176,10 @@ impl Fragment {
             .collect()
     }
 
+    pub fn forces(&self) -> bool {
+        !self.0.forcing.is_empty()
+    }
+
     pub fn into_block(self, address: Address) -> Block {
         let action =
             if self.0.forcing.is_empty() { Action::Update } else { Action::Replace(Replacement::OrderUnknown) };

@@ -147,9 +147,16 @@ fn joined(lines: &[Line]) -> String {
 fn under_summary(summary: String, lines: &[Line], mut used: usize) -> (Failure, usize) {
     let in_box = has_frame(lines);
     let (mut details, mut location) = (Vec::new(), Location::default());
-    while let Some(start) = (used..lines.len()).find(|&position| !is_gap(&lines[position])) {
+    // Where the frame kept its end, all before that is one error, whatever its lines start with.
+    let is_closed = in_box && lines[1..].iter().find(|line| !is_boxed(line)).is_some_and(|line| line.trimmed() == "╵");
+    let is_entry = |line: &Line| line.logged != lines[0].logged || debug_log::message(line.trimmed()).is_some();
+    while let Some(mut start) = (used..lines.len()).find(|&position| !is_gap(&lines[position])) {
+        // Entries of `TF_LOG` may fall between an error and its place.
+        let resumed = (start..lines.len()).find(|&at| !is_gap(&lines[at]) && !is_entry(&lines[at]));
+        start = resumed.filter(|&at| location.site.is_none() && is_location(&lines[at])).unwrap_or(start);
         let line = &lines[start];
-        if starts_something_else(line) || in_box && !is_boxed(line) {
+        let is_inner = is_closed && is_boxed(line) && location.site.is_none();
+        if starts_something_else(line) && !is_inner || in_box && !is_boxed(line) {
             break;
         }
         let end = paragraph_end(lines, start);

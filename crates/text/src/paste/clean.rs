@@ -23,6 +23,9 @@ pub fn clean(paste: &str) -> String {
         if is_escaped_html(&line) {
             line = replaced(&line, &ENTITIES).into();
         }
+        if is_in_bold(&line) {
+            line = line.replace("**", "").into();
+        }
         push_plain(&line, &mut cleaned);
         cleaned.push('\n');
     }
@@ -35,6 +38,13 @@ fn unescaped(paste: &str) -> Cow<'_, str> {
         ["will perform the following actions:", "planned the following actions, but then encountered a problem:"];
     let endings = || SENTENCES.iter().flat_map(|sentence| paste.split(sentence).skip(1));
     let is_escaped = |rest: &str| ["\\n", "\\r\\n", "%0A"].iter().any(|end| rest.starts_with(end));
+    if !endings().any(is_escaped) && endings().any(|rest| rest.starts_with("\",")) {
+        return paste
+            .lines()
+            .map(|line| listed_line(line).unwrap_or_else(|| line.into()) + "\n")
+            .collect::<String>()
+            .into();
+    }
     // Beside the string there may be a list of its lines.
     if !endings().any(is_escaped) || endings().any(|rest| !is_escaped(rest) && !rest.starts_with(['"', '\''])) {
         return paste.into();
@@ -51,6 +61,21 @@ fn unescaped(paste: &str) -> Cow<'_, str> {
             _ => line.to_owned(),
         });
     lines.collect::<String>().into()
+}
+
+/// One item of a list of lines in JSON, such as Ansible's `stdout_lines`.
+fn listed_line(line: &str) -> Option<String> {
+    serde_json::from_str(line.trim().trim_end_matches(',')).ok()
+}
+
+/// A line of a plan that the reporter has stressed.
+fn is_in_bold(line: &str) -> bool {
+    let Some((before, rest)) = line.split_once("**") else { return false };
+    let is_of_plan = [" = ", " must be ", " will be ", "# forces replacement"].iter().any(|part| rest.contains(part));
+    is_of_plan
+        && before.matches('"').count() % 2 == 0
+        && rest.trim_end().ends_with("**")
+        && line.matches('*').count() == 4
 }
 
 fn replaced(line: &str, replacements: &[(&str, &str)]) -> String {

@@ -138,6 +138,7 @@ fn plan(name: String, draft: Draft, intake: &mut Intake) -> Plan {
     roster.add_remarks(draft.remarks);
     let failures = without_repeats(draft.failures);
     plan.errors = failures.into_iter().map(|(failure, span)| roster.pin(failure, span)).collect();
+    plan.status.finished_before_error = writes.iter().filter(|(step, _)| step.done && !plan.errors.is_empty()).count();
     plan.instances = roster.instances;
     plan.add_invocations(draft.invocations);
     plan

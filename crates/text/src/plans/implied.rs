@@ -122,8 +122,7 @@ impl Roster {
                 self.instances[position].before.get().attribute("id").as_str().filter(|id| id.len() >= SHORTEST_ID)?;
             Some((summary.find(id)?, Reverse(id.len()), position))
         });
-        let is_refusal = matches!(kind, DiagnosticKind::InUse | DiagnosticKind::AlreadyExists);
-        let only = steps.first().copied().filter(|_| steps.len() == 1 && is_refusal);
+        let only = steps.first().copied().filter(|_| steps.len() == 1);
         quoted.min().map(|(.., position)| position).or(only)
     }
 

@@ -266,8 +266,13 @@ impl Splitter {
         let is_foreign = !draft.lists_block_of(&progress.address) && !draft.changes.is_empty() && self.after_words;
         let is_retry = !draft.failures.is_empty() && draft.is_applying() && self.after_words;
         let is_unplanned = progress.action == Action::Delete && draft.spares(&progress.address);
-        let is_new =
-            draft.is_applied || is_retry || is_unplanned || is_foreign && !draft.is_applying() && !draft.has_heading();
+        // A comment may put the summary of an apply above its steps.
+        let follows_summary =
+            draft.applies.is_empty() && draft.lists_block_of(&progress.address) && !self.after_new_run;
+        let is_new = draft.is_applied && !follows_summary
+            || is_retry
+            || is_unplanned
+            || is_foreign && !draft.is_applying() && !draft.has_heading();
         if !is_new && draft.has_begun() {
             self.take_late_reads();
         }

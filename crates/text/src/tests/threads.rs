@@ -150,3 +150,59 @@ fn does_not_hear_it_in_a_denial_a_wish_or_a_log() {
         assert!(!said_to_recur(words), "{words}");
     }
 }
+
+const REPLACED: &str = "  # a_b.c must be replaced\n-/+ resource \"a_b\" \"c\" {\n      ~ zone = \"x\" -> \"y\" # forces replacement\n    }\n\nPlan: 1 to add, 0 to change, 1 to destroy.\n";
+
+#[test]
+fn stress_quotes_and_a_wish_leave_the_same_plan() {
+    let whole = format!("Terraform will perform the following actions:\n\n{REPLACED}");
+    let listed: String = whole.lines().map(|line| format!("    {line:?},\n")).collect();
+    let wish = whole.replace("must be replaced", "will be updated in-place").replace("-/+", "  ~");
+    let pastes = [
+        whole.replace("~ zone", "~ **zone").replace("replacement", "replacement**"),
+        format!("\"stdout_lines\": [\n{listed}]\n"),
+        format!("### Expected behavior\n\n{wish}\n### Actual behavior\n\n{whole}"),
+    ];
+    pastes.iter().for_each(|paste| assert_eq!(super::outline(paste, true), super::outline(&whole, true), "{paste}"));
+}
+
+#[test]
+fn the_summary_of_an_apply_above_its_steps_is_no_further_run() {
+    let done = "Apply complete! Resources: 1 added, 0 changed, 1 destroyed.";
+    let paste =
+        format!("{REPLACED}\n## Apply result\n{done}\n\na_b.c: Destroying... [id=1]\na_b.c: Creating...\n\n{done}\n");
+    assert_eq!(super::read(&paste).0.len(), 1);
+}
+
+#[test]
+fn attribute_lines_with_no_header_are_read_only_where_there_is_no_plan() {
+    let lines = "It does this:\n```\n      ~ size = 1 -> 2 # forces replacement\n```\n";
+    let names = |paste: &str| {
+        super::read(paste)
+            .0
+            .iter()
+            .flat_map(|plan| &plan.instances)
+            .map(|it| it.address.to_string())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(names(lines), ["unnamed_resource.in_the_paste"]);
+    assert_eq!(names(&format!("{lines}{REPLACED}")), ["a_b.c"]);
+}
+
+#[test]
+fn an_error_is_one_and_is_pinned_however_it_was_printed() {
+    let place = "  on main.tf line 1, in resource \"a_b\" \"c\":";
+    let pastes = [
+        format!("╷\n│ Error: no login\n│ \n│ Error: no role\n│ \n│ {place}\n╵\n"),
+        format!("Error: no login\n2026-01-02T03:04:05.000Z [WARN]  plugin: closing\n\n{place}\n"),
+        "a_b.d: Creating...\na_b.d: Creation complete after 1s [id=1]\na_b.c: Creating...\n\nError: no room (full)\n"
+            .into(),
+    ];
+    for paste in pastes {
+        let plan = &super::read(&paste).0[0];
+        let addresses: Vec<Vec<_>> =
+            plan.errors.iter().map(|it| it.addresses.iter().map(|it| it.as_str()).collect()).collect();
+        assert_eq!(addresses, [["a_b.c"]], "{paste}");
+        assert_eq!(plan.status.finished_before_error, paste.matches("complete").count());
+    }
+}

@@ -25,6 +25,7 @@ pub fn page(viewer: &Viewer, finding: &Finding) -> Html {
                 { section("Evidence", list_of("bullets", finding.evidence.iter().map(prose).collect(), 0)) }
             }
             if finding.resources.total() > 0 { { section("Resources", resource_list(viewer, &finding.resources)) } }
+            <div class="actions">{ copy_button("Copy as a reply", "Copy as a reply in Markdown", &finding.reply) }</div>
         </>
     }
 }

@@ -55,7 +55,7 @@ fn cut(context: &Context, config: &Config, waits: &Waits, mention: &Mention) -> 
             let why =
                 if from.kind == NodeKind::Call { " On a module call it holds back all that is inside." } else { "" };
             let advice =
-                prose!["Take ", target, " out of the ", code("depends_on"), " of ", code(from), place, ".", why];
+                prose!["Remove ", target, " from the ", code("depends_on"), " of ", code(from), place, ".", why];
             (Way::DropDependsOn, advice, without_entry(context, config, mention))
         }
         Tie::Provider => {
@@ -167,7 +167,7 @@ fn for_members(context: &Context, waits: &Waits, members: &[&Member]) -> Fix {
         ),
         _ if destroys().next().is_some() => (
             prose![
-                "A destroy follows the dependencies in the state, which may be older than the configuration. Take two applies: first keep these blocks and only drop the references between them, which brings the state up to date. Then remove or replace them."
+                "A destroy follows the dependencies in the state, which may be older than the configuration. Take two applies: first keep these blocks and only remove the references between them, which brings the state up to date. Then remove or replace them."
             ],
             None,
         ),

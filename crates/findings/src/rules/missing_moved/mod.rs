@@ -93,7 +93,12 @@ fn twins(context: &Context, old: InstanceId, new: InstanceId) -> Option<Twins> {
         // With no service behind it, its one argument is all that it is.
         (false, true) if likeness.shares_text && is_verbatim(made.address.type_name()) => !swaps_keys,
         (false, true) => !swaps_keys && gone.address.name() == made.address.name(),
-        (false, false) => false,
+        (false, false) => {
+            !swaps_keys
+                && likeness.shares_text
+                && likeness.agreements > 2
+                && likeness.differences.iter().all(|path| crate::values::is_label(path))
+        }
     };
     fits.then_some(Twins { old, new, likeness })
 }

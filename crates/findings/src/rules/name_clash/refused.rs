@@ -18,7 +18,11 @@ pub fn refusals<'a>(context: &Context<'a>) -> Vec<Blamed<'a>> {
         Action::Replace(Replacement::DestroyFirst | Replacement::ForgetOld) => false,
         action => {
             action == CREATE_FIRST
-                || context.resource(it.instance).is_some_and(|block| block.lifecycle.create_before_destroy)
+                || context
+                    .resource(it.instance)
+                    .map_or(context.plan.background.creates_first && context.plan[it.instance].implied, |block| {
+                        block.lifecycle.create_before_destroy
+                    })
         }
     });
     all
@@ -53,7 +57,7 @@ fn report(context: &Context, group: &[Blamed]) -> Finding {
             advice: prose![
                 "Have ",
                 name,
-                " generated, or change it in the same edit. Or drop ",
+                " generated, or change it in the same edit. Or remove ",
                 code("create_before_destroy"),
                 ", also from what depends on this resource, and accept a gap."
             ],

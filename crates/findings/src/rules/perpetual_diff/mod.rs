@@ -6,9 +6,11 @@ mod stamps;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_explain::Worlds;
+use whyplan_model::diff::changed_leaves;
 use whyplan_model::{Action, Form, InstanceId, Mode, Path, Prose, code, prose};
 
 use crate::context::{Context, distinct, grouped, is_planless};
+use crate::facts::is_verbatim;
 use crate::fights::{Conflict, conflicts};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 use impure::Impurities;
@@ -243,22 +245,37 @@ fn unexplained(context: &Context, id: InstanceId) -> (Prose, Fix) {
     let fed = context.explanation.incoming(id).map(|edge| &edge.to_path);
     let paths = if story.forces.is_empty() { distinct(edited.chain(fed)) } else { story.forces.iter().collect() };
     let named = Prose::list(distinct(paths.iter().filter_map(|path| path.top())).into_iter().map(code), 3);
+    let instance = &context.plan[id];
+    let leaves = changed_leaves(instance.before.get(), instance.after.get());
+    let unknown =
+        Prose::list(leaves.iter().filter(|leaf| leaf.after.is_unknown()).map(|leaf| context.path(&leaf.path)), 3);
+    let is_local = is_verbatim(instance.address.type_name());
     let why = match (context.explanation.incoming(id).next(), paths.is_empty()) {
         (Some(edge), _) if story.edits.is_empty() => {
             prose!["It follows from ", context.name(edge.from), ", which is read only during apply."]
         }
+        (_, true) if !unknown.is_empty() => {
+            prose!["Only ", unknown, " turns unknown, which the provider decides by itself."]
+        }
         (_, true) => prose!["The input does not show what differs."],
+        _ if is_local => prose!["No service is behind it, so the value of ", named, " is made anew for each run."],
         _ => prose![
             "Either the provider does not read ",
             named,
             " back as written, or something else keeps changing it."
         ],
     };
-    let advice = prose![
-        "Write the value as the provider reads it back, check that it is not made anew for each run, and try a newer provider. Failing that, use ",
-        code("ignore_changes"),
-        " and report it to the provider."
-    ];
+    let advice = match (paths.is_empty(), is_local) {
+        (true, _) => prose!["Try a newer provider, and report it there."],
+        (false, true) => prose![
+            "Find what makes the value, such as a time or a build number, and use one that changes only when it should."
+        ],
+        (false, false) => prose![
+            "Write the value as the provider reads it back, check that it is not made anew for each run, and try a newer provider. Failing that, use ",
+            code("ignore_changes"),
+            " and report it to the provider."
+        ],
+    };
     let hcl = (!paths.is_empty()).then(|| hcl::ignore_changes(&context.plan[id].address, paths, context.secrets));
     (why, Fix { advice, hcl, switches: Vec::new() })
 }

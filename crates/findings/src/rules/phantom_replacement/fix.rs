@@ -26,9 +26,9 @@ pub fn for_sources(context: &Context, sources: &[InstanceId], replaced: Instance
         } else {
             prose![
                 pass_in,
-                " Or drop the ",
+                " Or remove the ",
                 code("depends_on"),
-                " or direct reference that puts off the read, or apply what it waits for first with "
+                " or direct reference that defers the read, or apply what it waits for first with "
             ]
         };
         return Fix {

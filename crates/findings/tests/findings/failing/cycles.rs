@@ -35,22 +35,22 @@ fn a_depends_on_is_cut_first() {
     tells(
         real("cycle-depends"),
         expect![[r#"
-        dependency-cycle on terraform_data.alarm, module.app.module.queue.terraform_data.queue
-        A cycle through terraform_data.alarm and module.app (warning, certain)
-        terraform_data.alarm waits for itself, through module.app and module.app.output.queue_id.
-        None can go first, so Terraform stops before it changes anything.
-        Terraform reports the cycle, and the input shows each step of this loop.
-        Longer loops go through 5 more steps.
-        Take terraform_data.alarm out of the depends_on of module.app (main.tf:12).
-        On a module call it holds back all that is inside.
-        module "app" {
-          # ...
-        - depends_on = [terraform_data.alarm]
-        }
-        > module.app.output.queue_id waits for the call module.app []
-        > terraform_data.alarm reads module.app.output.queue_id in input [main.tf:6]
-        * module.app has terraform_data.alarm in its depends_on [main.tf:12]
-    "#]],
+            dependency-cycle on terraform_data.alarm, module.app.module.queue.terraform_data.queue
+            A cycle through terraform_data.alarm and module.app (warning, certain)
+            terraform_data.alarm waits for itself, through module.app and module.app.output.queue_id.
+            None can go first, so Terraform stops before it changes anything.
+            Terraform reports the cycle, and the input shows each step of this loop.
+            Longer loops go through 5 more steps.
+            Remove terraform_data.alarm from the depends_on of module.app (main.tf:12).
+            On a module call it holds back all that is inside.
+            module "app" {
+              # ...
+            - depends_on = [terraform_data.alarm]
+            }
+            > module.app.output.queue_id waits for the call module.app []
+            > terraform_data.alarm reads module.app.output.queue_id in input [main.tf:6]
+            * module.app has terraform_data.alarm in its depends_on [main.tf:12]
+        "#]],
     );
 }
 
@@ -86,17 +86,17 @@ fn destroy_steps_follow_the_state() {
     tells(
         real("cycle-destroy"),
         expect![[r#"
-        dependency-cycle on terraform_data.a, terraform_data.b
-        A cycle through terraform_data.a and terraform_data.b (warning, certain)
-        The destroy of terraform_data.a waits for the destroy of terraform_data.b, which waits for the destroy of terraform_data.a again.
-        None can go first, so Terraform stops before it changes anything.
-        Terraform reports the cycle, and the input shows each step of this loop.
-        A destroy follows the dependencies in the state, which may be older than the configuration.
-        Take two applies: first keep these blocks and only drop the references between them, which brings the state up to date.
-        Then remove or replace them.
-        > terraform_data.b (destroy) waits for the destroy of terraform_data.a: that one depends on it, and so goes first []
-        > terraform_data.a (destroy) waits for the destroy of terraform_data.b: that one depends on it, and so goes first []
-    "#]],
+            dependency-cycle on terraform_data.a, terraform_data.b
+            A cycle through terraform_data.a and terraform_data.b (warning, certain)
+            The destroy of terraform_data.a waits for the destroy of terraform_data.b, which waits for the destroy of terraform_data.a again.
+            None can go first, so Terraform stops before it changes anything.
+            Terraform reports the cycle, and the input shows each step of this loop.
+            A destroy follows the dependencies in the state, which may be older than the configuration.
+            Take two applies: first keep these blocks and only remove the references between them, which brings the state up to date.
+            Then remove or replace them.
+            > terraform_data.b (destroy) waits for the destroy of terraform_data.a: that one depends on it, and so goes first []
+            > terraform_data.a (destroy) waits for the destroy of terraform_data.b: that one depends on it, and so goes first []
+        "#]],
     );
 }
 

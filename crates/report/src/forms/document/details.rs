@@ -67,11 +67,14 @@ fn other_destroys(notes: &[&Finding]) -> Option<Section> {
 }
 
 fn error(error: &PlanError) -> Section {
-    let lines = error.summary.lines().chain(error.detail.lines()).filter(|line| !line.trim().is_empty());
-    let lines = lines.take(MOST_ERROR_LINES).map(|line| (None, line.to_owned())).collect();
+    let lines = error.detail.lines().filter(|line| !line.trim().is_empty());
+    let lines: Vec<_> = lines.take(MOST_ERROR_LINES).map(|line| (None, line.to_owned())).collect();
     let on = Prose::list(error.resources.items.iter().map(|each| code(&each.address)), MOST_ROWS);
     let on = (error.resources.total() > 1).then(|| Block::Paragraph(Line::plain(prose!["On ", on, "."])));
-    section(opening::error(error), [Block::Code(Code { lines, language: "text" })].into_iter().chain(on).collect())
+    section(
+        opening::error(error),
+        (!lines.is_empty()).then_some(Block::Code(Code { lines, language: "text" })).into_iter().chain(on).collect(),
+    )
 }
 
 fn finding(analysis: &Analysis, finding: &Finding) -> Section {
@@ -206,7 +209,7 @@ fn libraries(it: Explained) -> Option<Section> {
     let mut touched: Vec<_> = changing.filter_map(|&id| it.library_of(id)).collect();
     touched.order_by_key(|library| &library.call);
     touched.dedup_by_key(|library| &library.call);
-    list("Other people's modules", &Capped::new(touched, MOST_ROWS, |library| library), |library| {
+    list("Third-party modules", &Capped::new(touched, MOST_ROWS, |library| library), |library| {
         let version = library.version.as_ref().map(|version| prose![" ", code(version)]).unwrap_or_default();
         row(&library.call, &prose![code(&library.source), version, at(&it.place(library.span))])
     })

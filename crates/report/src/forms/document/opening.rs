@@ -6,11 +6,9 @@ use whyplan_protocol::{Cause, Finding, Overview, Place, PlanError, Tone, number,
 use super::{Block, Label, Line, more};
 use crate::Explained;
 use crate::forms::text::height;
-use crate::names::shortened;
 
 /// As a terminal wraps them. Only what a reader must know before trusting the plan can make it longer.
 const MOST_LINES: usize = 20;
-const LONGEST_ERROR: usize = 160;
 
 /// Lines of one kind, of which the last are left to the details where room is short.
 struct Rows {
@@ -52,7 +50,7 @@ pub fn opening<'w>(it: Explained, overview: &Overview, warnings: &'w [Prose]) ->
             "input warning",
             1,
         ),
-        Rows::new(overview.errors.iter().map(error), it.plan.errors.len(), "error", 2),
+        Rows::new(overview.errors.iter().map(error), it.distinct_errors().len(), "error", 2),
         Rows::new(findings(Tone::Danger).map(finding), count(Tone::Danger), "danger", 4),
         Rows::new(findings(Tone::Warning).map(finding), count(Tone::Warning), "warning", 2),
         Rows::of(&accepted, |each| finding(each), "accepted finding", 1),
@@ -102,7 +100,7 @@ pub fn at(place: &Option<Place>) -> Prose {
 
 pub fn error(error: &PlanError) -> Line {
     let on = Prose::list(error.resources.items.iter().map(|each| code(&each.address)), 1);
-    let text = prose![&*shortened(&error.summary, LONGEST_ERROR), if on.is_empty() { "" } else { " · " }, on];
+    let text = prose![error.summary.as_str(), if on.is_empty() { "" } else { " · " }, on];
     Line::labelled(Label::Alert(Tone::Danger, "Error:"), text)
 }
 

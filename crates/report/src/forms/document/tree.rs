@@ -113,7 +113,7 @@ impl<'a> Explained<'a> {
                 let is_one_module =
                     members.iter().all(|&id| self.plan[id].address.module() == instance.address.module());
                 let name = if is_one_module { instance.address.relative() } else { instance.address.as_str() };
-                prose!["Take ", code(name), ". ", under_heading(&instance.address, &self.why(example))]
+                prose!["For example, ", code(name), ": ", under_heading(&instance.address, &self.why(example))]
             }
             _ => under_heading(&instance.address, &self.why(example)),
         };

@@ -1,8 +1,9 @@
 //! Several plans, such as the units of a monorepo, in one table.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_model::{Action, Prose, code, counted, prose};
-use whyplan_protocol::{Capped, Tone};
+use whyplan_findings::RuleId;
+use whyplan_model::{Action, Form, Prose, code, counted, prose};
+use whyplan_protocol::{Banner, Capped, Tone};
 use whyplan_sort::Sort;
 
 use super::{Block, Chapter, Label, Line, details, more};
@@ -11,6 +12,7 @@ use crate::{Analysis, Explained};
 
 const MOST_ROWS: usize = 100;
 const MOST_IDLE_ROWS: usize = 3;
+const MOST_DIAGNOSES: usize = 3;
 const MOST_EDITS: usize = 10;
 const MOST_WARNINGS: usize = 5;
 
@@ -35,6 +37,8 @@ pub fn summary(analysis: &Analysis) -> (Option<Chapter>, Vec<Explained<'_>>) {
         Block::Heading(Line::strong(prose![analysis.headline(), verdict.unwrap_or_default()]), Line::default()),
         Block::Table([headings].into_iter().chain(rows.items).collect()),
     ];
+    let diagnosis = diagnosis(analysis);
+    opening.splice(1..1, (!diagnosis.is_empty()).then_some(Block::List("", diagnosis)));
     opening.extend(more(rows.more, "plan").map(Block::Paragraph));
     let idle = Prose::list(idle.iter().filter_map(|&at| analysis.plan(at)).map(|it| code(short_name(it))), MOST_EDITS);
     opening.extend(
@@ -63,6 +67,25 @@ pub fn summary(analysis: &Analysis) -> (Option<Chapter>, Vec<Explained<'_>>) {
     };
     opening.extend(repeated.map(same));
     (Some(Chapter { opening, sections: details::about_the_input(untold).into_iter().collect() }), plans)
+}
+
+/// For the plans of one thread: its worst findings, each once, and what to do about the first.
+fn diagnosis(analysis: &Analysis) -> Vec<Line> {
+    if !analysis.plans().all(|it| it.plan.form == Form::Text && it.plan.unit.is_none()) {
+        return Vec::new();
+    }
+    let mut told = FxHashSet::default();
+    let all = analysis
+        .findings()
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.rule != RuleId::DestructiveChange && told.insert(it.rule));
+    let worst: Vec<_> =
+        all.take(MOST_DIAGNOSES).filter_map(|(id, it)| Some(analysis.plan(it.plan)?.finding(id, it))).collect();
+    let fix = worst.first().map(|it| Line::labelled(Label::Plain("Fix:".into()), it.fix.advice.clone()));
+    let mut lines: Vec<_> = worst.iter().map(super::opening::finding).collect();
+    lines.splice(lines.len().min(1)..lines.len().min(1), fix);
+    lines
 }
 
 /// An edit that reaches several units is told once, with all that it does.
@@ -121,7 +144,11 @@ fn short_name(it: Explained) -> String {
 
 fn row(it: Explained) -> [Prose; 4] {
     let tally = tally_text(&it.tally(it.plan.changes().map(|(id, _)| id)));
-    let banner = it.banners().into_iter().find(|banner| banner.tone != Tone::Note).map(|banner| banner.text);
+    // That a paste is partial holds for most plans of a thread, and tells none from another.
+    let is_telling =
+        |banner: &Banner| banner.tone != Tone::Note && (it.plan.unit.is_some() || banner.text != it.partial());
+    let banner = it.banners().into_iter().find(is_telling).map(|banner| banner.text);
+    let error = it.errors().next().map(|(error, _)| it.error(0, error, &[]).summary.into());
     let finding = it.findings().min_by_key(|&(id, _)| it.analysis.tone_of(id)).map(|(_, each)| each.title.clone());
     let cause = || {
         it.explanation
@@ -133,7 +160,7 @@ fn row(it: Explained) -> [Prose; 4] {
         prose![format!("{}. ", it.index + 1), code(short_name(it))],
         if tally.is_empty() { "none".into() } else { tally.into() },
         it.verdict().map_or("none".into(), |verdict| verdict.text.to_string().trim_end_matches('.').into()),
-        banner.or(finding).unwrap_or_else(cause),
+        banner.or(finding).or(error).unwrap_or_else(cause),
     ]
 }
 
