@@ -95,7 +95,7 @@ impl Loader {
             Remedy::KeepBoth => spawn_local(async move {
                 if loader.rearrange(Rearrangement::Undo).await.is_some() {
                     loader.0.looking_at.take();
-                    loader.take(last, Intent::Add);
+                    loader.take(last, Intent::AddRun);
                 }
             }),
         }
@@ -175,6 +175,9 @@ impl Loader {
             }
             Reply::Added(notice) => {
                 let intent = if intent == Intent::OpenOrRefine { Intent::Add } else { intent };
+                if notice.iter().flat_map(|it| &it.remedies).any(|it| *it == Remedy::Rearrange(Rearrangement::Undo)) {
+                    self.0.replaced.replace(self.0.open.borrow().clone());
+                }
                 self.0.open.borrow_mut().push((Command::Load(intent), files));
                 let found = async { before?.find_again(&self.0.engine).await };
                 let (plan, subject) = found.await.unwrap_or_default();

@@ -35,10 +35,10 @@ pub struct SceneSpec {
     pub toggled: Vec<FoldKey>,
     /// Unfolds whatever hides this instance, until it has a card of its own.
     pub show: Option<ResourceId>,
-    /// "Causes" opens with as much detail as fits in this.
+    /// A view opens with as much detail as fits in this.
     pub room: Room,
     pub only: Option<Lens>,
-    /// Among the causes, shows nothing but the way from the edits to this change.
+    /// Shows nothing but the way from the edits to this change or, in "All resources", its neighbours.
     pub path_to: Option<ResourceId>,
 }
 
@@ -215,7 +215,7 @@ pub enum Focus {
     Cause(usize),
     Finding(usize),
     Error(usize),
-    /// In "Causes", what causes it and what it causes. In "All resources", what it needs and what needs it.
+    /// In "Causes", what causes it and what it causes. In "All resources", what it needs and what needs it directly.
     Resource(ResourceId),
     /// What replacing it would touch.
     WhatIf(ResourceId),

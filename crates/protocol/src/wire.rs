@@ -23,6 +23,8 @@ pub enum Command {
 pub enum Intent {
     Open,
     Add,
+    /// The same, and a plan that is loaded already counts as another run of it.
+    AddRun,
     /// Adds the sources in a folder, and no plan or state that lies among them.
     AddSources,
     /// Adds the sources from before the edit, in place of any that were given.

@@ -12,8 +12,27 @@ use crate::stories::sort_by_keys;
 
 const MOST_LISTED: usize = 200;
 
-impl Explained<'_> {
+/// Instances, and blocks of which it is not known which instance is meant.
+type Side<'a> = (Vec<InstanceId>, Vec<&'a Vec<InstanceId>>);
+
+impl<'a> Explained<'a> {
     pub fn neighbours(self, id: InstanceId) -> Neighbours {
+        let [needs, needed_by] = self.sides(id).map(|(instances, blocks)| Related {
+            instances: self.resources(instances, MOST_LISTED),
+            blocks: Capped::new(blocks, MOST_LISTED, |all| label(self.plan, all)),
+        });
+        Neighbours { needs, needed_by }
+    }
+
+    /// What it needs, and what needs it. Where the instance of a block is not known, that is all of them.
+    pub(crate) fn neighbouring_instances(self, id: InstanceId) -> [Vec<InstanceId>; 2] {
+        let all = |(instances, blocks): Side| {
+            instances.into_iter().chain(blocks.into_iter().flatten().copied()).filter(|&other| other != id).collect()
+        };
+        self.sides(id).map(all)
+    }
+
+    fn sides(self, id: InstanceId) -> [Side<'a>; 2] {
         let graph = &self.explanation.graph;
         let own = graph.block_of(id);
         // A state also records what is needed only through others, and any of that may be read directly too.
@@ -33,14 +52,8 @@ impl Explained<'_> {
             instances.order();
             instances.dedup();
             sort_by_keys(self.plan, &mut instances);
-            Related {
-                instances: self.resources(instances, MOST_LISTED),
-                blocks: Capped::new(whole, MOST_LISTED, |all| label(self.plan, all)),
-            }
+            (instances, whole)
         };
-        Neighbours {
-            needs: side(&graph[own].needs, |read| (read.to, read.from)),
-            needed_by: side(&graph[own].needed_by, |read| (read.from, read.to)),
-        }
+        [side(&graph[own].needs, |read| (read.to, read.from)), side(&graph[own].needed_by, |read| (read.from, read.to))]
     }
 }

@@ -111,6 +111,8 @@ impl Explained<'_> {
     }
 
     pub fn search(self, text: &str) -> SearchResults {
+        // An address is often copied with the quotes of a shell or of JSON.
+        let text = &text.trim().trim_matches(['\'', '`', '"']).replace("\\\"", "\"");
         let words = Words::new(text);
         if words.0.is_empty() {
             return SearchResults::default();

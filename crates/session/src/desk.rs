@@ -67,28 +67,41 @@ impl Desk {
         let Some(open) = self.open.as_mut().filter(|_| intent != Intent::Open) else {
             return Ok(self.replace(Session::open(files, progress)?));
         };
+        let again = files
+            .iter_mut()
+            .filter(|file| intent == Intent::AddRun && file.origin == Origin::Dropped && open.holds(file));
+        again
+            .filter(|file| !crate::paths::is_source_path(&file.name))
+            .for_each(|file| file.origin = Origin::AnotherRun);
+        let mut add = |open: &mut Session, progress: &mut dyn FnMut(Stage)| {
+            let (notice, before) = open.add_undoably(files.clone(), progress)?;
+            self.replaced = before.or(self.replaced.take());
+            Ok(Reply::Added(notice))
+        };
         if intent != Intent::OpenOrRefine {
-            return open.add(files, progress).map(Reply::Added);
+            return add(open, progress);
         }
         // Variables, locals, a diff or the schemas of providers are nothing by themselves.
         let Ok(alone) = Session::open(files.clone(), progress) else {
-            return open.add(files, progress).map(Reply::Added);
+            return add(open, progress);
         };
         let (new, loaded) = (plans(&alone), plans(open));
         if new.iter().all(is_log) && !loaded.iter().all(is_log) {
-            if let Some(joined) = open.with(files, progress).ok().filter(|it| it.plan_count() == open.plan_count()) {
+            if let Some(joined) =
+                open.with(files.clone(), progress).ok().filter(|it| it.plan_count() == open.plan_count())
+            {
                 *open = joined;
                 return Ok(Reply::Added(None));
             }
         } else if new.iter().all(is_supplement) && !loaded.iter().all(is_supplement) {
             let unrelated =
                 prose![describe(&new[0]), " has nothing in common with ", code(&loaded[0].name), ", which stays open."];
-            let added = if shares_a_block(new, loaded) { open.add(files, progress) } else { Err(Refusal(unrelated)) };
+            let added = if shares_a_block(new, loaded) { add(open, progress) } else { Err(Refusal(unrelated)) };
             let declined = |Refusal(text)| Reply::Declined(Notice { text, remedies: vec![Remedy::OpenInstead] });
-            return Ok(added.map_or_else(declined, Reply::Added));
+            return Ok(added.unwrap_or_else(declined));
         } else if new.iter().all(is_supplement) && !(has_state(new) && has_state(loaded)) && shares_a_block(new, loaded)
         {
-            return open.add(files, progress).map(Reply::Added);
+            return add(open, progress);
         }
         Ok(self.replace(alone))
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use whyplan_import::is_base;
-use whyplan_model::{LedgerEntry, Outcome, Prose, counted, prose};
+use whyplan_model::{LedgerEntry, Outcome, Prose, code, counted, prose};
 use whyplan_protocol::{Capped, FileGroup, FileRow, Notice, Rearrangement, Remedy, Stage, Tone};
 
 use crate::{Checkout, File, Origin, Refusal, Session, paths};
@@ -25,7 +25,25 @@ impl Session {
     /// Reads more files together with those that are loaded. It refuses them if none is of use, and then nothing has
     /// changed.
     pub fn add(&mut self, files: Vec<File>, progress: &mut dyn FnMut(Stage)) -> Result<Option<Notice>, Refusal> {
+        self.add_undoably(files, progress).map(|(notice, _)| notice)
+    }
+
+    /// Also gives the session as it was, if one of its files had to give way to a different one.
+    pub(crate) fn add_undoably(
+        &mut self,
+        files: Vec<File>,
+        progress: &mut dyn FnMut(Stage),
+    ) -> Result<(Option<Notice>, Option<Session>), Refusal> {
+        let kept: HashSet<_> =
+            self.kept_beside(&files).into_iter().map(|file| (file.name, file.origin == Origin::Base)).collect();
+        let gone: Vec<_> =
+            self.files.iter().filter(|old| !kept.contains(&(old.name.clone(), old.origin == Origin::Base))).collect();
         let replaces = self.kept_beside(&files).len() < self.files.len();
+        let lost = gone.iter().filter(|old| !files.iter().any(|new| new.bytes == old.bytes));
+        let lost = Prose::list(lost.map(|old| code(self.analysis.bundle().secrets.mask(&old.name))), MOST_TOLD);
+        // A diff can be judged only beside the sources, which may come next.
+        let awaits_sources =
+            files.iter().all(is_base) && !self.analysis.bundle().plans.iter().any(crate::supposed::is_plannable);
         let joined = self.with(files, progress)?;
         let known: HashSet<_> = self.entries().iter().map(|entry| (&entry.name, &entry.note)).collect();
         let fresh: Vec<_> = joined.entries().iter().filter(|it| !known.contains(&(&it.name, &it.note))).collect();
@@ -33,13 +51,18 @@ impl Session {
         let is_of_use = joined.plan_count() > self.plan_count()
             || has(&[Outcome::Read, Outcome::Joined])
             || fresh.is_empty()
+            || awaits_sources && !replaces && !has(&[Outcome::Unread])
             || replaces && !has(&[Outcome::Unread, Outcome::Unused]);
         if !is_of_use {
             return Err(Refusal(prose![told(&fresh), " What was open stays as it was."]));
         }
         let notice = joined.notice(&fresh);
-        *self = joined;
-        Ok(notice)
+        let before = std::mem::replace(self, joined);
+        if lost.is_empty() {
+            return Ok((notice, None));
+        }
+        let text = prose!["The new files took the place of ", lost, ". ", notice.map(|it| it.text).unwrap_or_default()];
+        Ok((Some(Notice { text, remedies: vec![Remedy::Rearrange(Rearrangement::Undo)] }), Some(before)))
     }
 
     /// A session of these files and those that are loaded.
@@ -56,11 +79,15 @@ impl Session {
                 return !earlier.is_empty();
             }
             let is_source = old.origin == Origin::AmongSources || paths::is_source_path(&old.name);
-            by_name
-                .get(old.name.as_str())
-                .is_some_and(|new| is_source || new.bytes == old.bytes && new.origin != Origin::AmongSources)
+            by_name.get(old.name.as_str()).is_some_and(|new| {
+                is_source || new.bytes == old.bytes && !matches!(new.origin, Origin::AmongSources | Origin::AnotherRun)
+            })
         };
         self.files.iter().filter(|old| !is_superseded(old)).cloned().collect()
+    }
+
+    pub(crate) fn holds(&self, file: &File) -> bool {
+        self.files.iter().any(|own| own.bytes == file.bytes)
     }
 
     /// Takes the last file of this name for a plan of its own.

@@ -147,10 +147,7 @@ impl State {
         let kept = self.specs.iter().find(|spec| spec.view == view).cloned();
         let spec = kept.unwrap_or(SceneSpec { view, ..SceneSpec::default() });
         let chosen = self.spot().filter(|spot| spot.probe.is_none() && !self.keeps_whole).and_then(Spot::resource);
-        match view {
-            View::Causes => SceneSpec { room: self.room, path_to: chosen, ..spec },
-            View::AllResources => spec,
-        }
+        SceneSpec { room: self.room, path_to: chosen, ..spec }
     }
 
     /// The graph on the screen. Under another view there is none.

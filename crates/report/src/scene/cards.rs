@@ -117,7 +117,7 @@ impl<'a> Draft<'a> {
                 let rows = draft.card.rows.len() as f32;
                 draft.card.rect.height += if rows > 0.0 { rows * ROW_HEIGHT + BOTTOM_PADDING } else { 0.0 };
             }
-            _ => draft.word_group(it, held),
+            _ => draft.word_group(it, shown, held),
         }
         draft
     }
@@ -140,7 +140,7 @@ impl<'a> Draft<'a> {
         self.card.choice = worst(it, members).map(|id| Focus::Resource(ResourceId(id.0)));
     }
 
-    fn word_group(&mut self, it: Explained, held: &Held) {
+    fn word_group(&mut self, it: Explained, shown: &Shown, held: &Held) {
         let (plan, members, card) = (it.plan, &held.members, &mut self.card);
         let mut kinds = partition(members, |id| plan[id].address.type_name());
         kinds.order_by_cached_key(|kind| (!kind.iter().any(|&id| plan[id].action.destroys()), Reverse(kind.len())));
@@ -164,6 +164,10 @@ impl<'a> Draft<'a> {
             card.address = self.modules.join(".");
             card.detail = library(it, members[0], depth);
             card.title = module_label(it, &self.modules.pop().unwrap_or_default(), depth, members.iter());
+        } else if held.holding == Holding::Quiet && shown.is_map {
+            self.modules.clear();
+            card.title = counted(members.len(), "shared data source");
+            card.address = card.title.clone();
         } else if held.holding == Holding::Quiet {
             self.modules.clear();
             card.title = counted(
@@ -180,6 +184,8 @@ impl<'a> Draft<'a> {
             if held.parent.is_some() && !names::same_block(first, last) {
                 card.caption = range(first.name(), last.name());
             }
+        } else if let Some([area]) = shown.is_map.then(|| partition(members, super::map::areas(it))).as_deref() {
+            card.title = super::map::areas(it)(area[0]);
         } else if held.parent.is_none() && members.iter().all(|&id| plan[id].address.module().is_empty()) {
             card.title = format!("{} in the root module", counted(members.len(), "resource"));
         } else {

@@ -58,6 +58,8 @@ pub struct Folder<'a> {
     pub frames: Vec<Opened>,
     /// Where cards are being added.
     pub frame: Option<usize>,
+    /// These keep a card of their own, and the modules around them are open.
+    pub story: Vec<InstanceId>,
 }
 
 pub type Parts = Vec<Vec<InstanceId>>;
@@ -82,7 +84,7 @@ pub fn partition<T: Copy, K: Hash + Eq>(members: &[T], key: impl Fn(T) -> K) -> 
 
 impl<'a> Folder<'a> {
     pub fn new(it: Explained<'a>, shown: &'a Shown, spec: SceneSpec) -> Folder<'a> {
-        Folder { it, shown, spec, cards: Vec::new(), frames: Vec::new(), frame: None }
+        Folder { it, shown, spec, cards: Vec::new(), frames: Vec::new(), frame: None, story: Vec::new() }
     }
 
     /// For each instance, a position in the cards.
@@ -114,7 +116,8 @@ impl<'a> Folder<'a> {
 
     /// Adds about `budget` cards at most, and those that the user unfolded.
     pub fn add_all(&mut self, members: &[InstanceId], budget: usize) {
-        self.by_kind(members, budget).into_iter().for_each(|part| self.add_part(part, 0));
+        let parts = if budget > 1 { self.by_kind(members, budget) } else { vec![members.to_vec()] };
+        parts.into_iter().filter(|part| !part.is_empty()).for_each(|part| self.add_part(part, 0));
     }
 
     /// Also opens what hides the instance to show.

@@ -8,8 +8,9 @@ use whyplan_protocol::FoldKey;
 use whyplan_sort::Sort;
 
 use super::fold::{Folder, Holding, Opened, Parts, key_of, partition};
-use super::resources::DEEPEST_MODULE;
 use crate::names::{self, Pattern};
+
+const DEEPEST_MODULE: usize = 16;
 
 /// How the changes of one module share cards.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +25,8 @@ pub struct Grouping {
 pub enum Own {
     ByStory,
     ByType,
+    /// By file or service.
+    ByArea,
     Together,
 }
 
@@ -44,22 +47,27 @@ impl Folder<'_> {
         let call =
             |id: InstanceId| plan[id].address.module().get(depth).filter(|_| depth < DEEPEST_MODULE).map(|it| &it.name);
         let (inner, own): (Vec<_>, Vec<_>) = members.iter().partition(|&&id| call(id).is_some());
+        let story = self.story.clone();
+        let is_told = |part: &Vec<InstanceId>| !story.is_empty() && part.iter().any(|id| story.contains(id));
         // One card would say nothing, so a module that holds everything is open, and is grouped as its parent would be.
         let is_wrapper = own.is_empty() && inner.iter().all(|&id| call(id) == call(inner[0]));
         let mut parts = partition(&inner, call);
         parts.extend(match how.own {
             Own::ByStory => self.by_story(&own),
             Own::ByType => partition(&own, |id| plan[id].address.type_name()),
+            Own::ByArea => partition(&own, super::map::areas(self.it)),
             Own::Together => partition(&own, |_| ()),
         });
-        for part in self.in_order(self.pooled(parts, how.most)) {
+        let (mut told, rest): (Parts, Parts) = parts.into_iter().partition(is_told);
+        told.extend(self.pooled(rest, how.most));
+        for part in self.in_order(told) {
             let first = part[0];
             if call(first).is_none() || part.iter().any(|&id| call(id) != call(first)) {
                 self.add_part(part, 0);
                 continue;
             }
             let key = key_of((key, call(first)));
-            if !self.is_open(key, is_wrapper || opened.contains(&key), &part) {
+            if !self.is_open(key, is_wrapper || is_told(&part) || opened.contains(&key), &part) {
                 self.push(key, part, 0, Holding::Module(depth));
                 continue;
             }
@@ -68,7 +76,12 @@ impl Folder<'_> {
             let (frame, parent, start) = (self.frames.len(), self.frame, self.cards.len());
             self.frames.push(Opened { parent, fold: Some(key), modules, cards: start..start });
             self.frame = Some(frame);
-            self.add_level(key, &part, depth + 1, if is_wrapper { how } else { INSIDE }, opened);
+            let inside = match (is_wrapper, is_told(&part)) {
+                (true, _) => how,
+                (_, true) => Grouping { own: Own::ByStory, most: 1 },
+                _ => INSIDE,
+            };
+            self.add_level(key, &part, depth + 1, inside, opened);
             (self.frame, self.frames[frame].cards.end) = (parent, self.cards.len());
         }
     }
@@ -117,6 +130,15 @@ impl Folder<'_> {
             let edges = edges.filter(|&&edge| self.shown.edges[edge]).map(|&edge| &self.it.explanation.edges[edge]);
             fed[from] =
                 edges.filter_map(|edge| places.get(&edge.to).copied()).filter(|&to: &usize| to != from).collect();
+            if self.shown.is_map {
+                let graph = &self.it.explanation.graph;
+                let blocks: FxHashSet<_> = part.iter().map(|&id| graph.block_of(id)).collect();
+                let users = blocks
+                    .into_iter()
+                    .flat_map(|block| &graph[block].needed_by)
+                    .filter_map(|&block| graph[block].instances.first());
+                fed[from].extend(users.filter_map(|id| places.get(id).copied()).filter(|&to| to != from));
+            }
             fed[from].order();
             fed[from].dedup();
             fed[from].iter().for_each(|&to| waiting[to] += 1);

@@ -1,7 +1,6 @@
 //! What lights up for a selection.
 
 use rustc_hash::FxHashSet;
-use whyplan_explain::BlockId;
 use whyplan_model::InstanceId;
 use whyplan_protocol::{Focus, Highlight, Look, Switch, View};
 
@@ -54,12 +53,7 @@ impl Drawing {
         };
         let (mut above, mut below) = match self.scene.spec.view {
             View::Causes => (reach(it, &own, true), reach(it, &own, false)),
-            View::AllResources => {
-                let graph = &it.explanation.graph;
-                let instances = |blocks: FxHashSet<BlockId>| blocks.into_iter().flat_map(|at| &graph[at].instances);
-                let (above, below) = (graph.upstream(graph.block_of(id)), graph.downstream(graph.block_of(id)));
-                (instances(above).copied().collect(), instances(below).copied().collect())
-            }
+            View::AllResources => it.neighbouring_instances(id).into(),
         };
         let others =
             |ids: &[InstanceId]| cards_of(&self.card_of, ids).into_iter().filter(|&at| Some(at) != card).collect();

@@ -7,8 +7,8 @@ mod fit;
 mod fold;
 mod groups;
 mod highlight;
+mod map;
 mod place;
-mod resources;
 mod shown;
 
 mod wires;
@@ -58,17 +58,11 @@ impl Explained<'_> {
 
     pub fn draw(self, spec: SceneSpec) -> Drawing {
         let shown = Shown::new(self, &spec);
-        let mut drawing = match spec.view {
-            View::Causes => arrange::draw_causes(self, &shown, spec),
-            View::AllResources => {
-                let mut folder = Folder::new(self, &shown, spec);
-                folder.add_all_resources();
-                Sketch::new(folder, cards::Rows::BOTH_ENDS).in_layers()
-            }
-        };
+        let mut drawing = arrange::draw(self, &shown, spec);
         let scene = &mut drawing.scene;
         scene.empty = scene.cards.is_empty().then(|| self.headline());
-        (scene.spec.show, scene.is_path, scene.lenses) = (None, shown.end.is_some(), shown.lenses);
+        (scene.spec.show, scene.is_path, scene.lenses) =
+            (None, shown.end.is_some() || shown.neighbours.is_some(), shown.lenses);
         drawing
     }
 }
@@ -96,8 +90,10 @@ impl<'a> Sketch<'a> {
         }
 
         let mut wires = Wires::default();
-        if folded.spec.view == View::AllResources {
-            wires.add_dependencies(it, &card_of, &links, &drafts);
+        match &shown.neighbours {
+            Some(neighbours) => wires.add_neighbours(neighbours, &card_of, &links),
+            None if shown.is_map => wires.add_dependencies(it, held, &card_of, &links, &drafts),
+            None => {}
         }
         wires.add_error_paths(it, &card_of, &links);
         wires.add_cycles(it, &card_of);
@@ -108,7 +104,7 @@ impl<'a> Sketch<'a> {
 
     /// Each edge into a group has a line of its own, for its count.
     fn counts_edges_into(&self, card: usize) -> bool {
-        self.folded.spec.view == View::Causes && self.drafts[card].card.look == Look::Group
+        self.drafts[card].card.look == Look::Group
     }
 }
 

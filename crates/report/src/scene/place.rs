@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use whyplan_layout as layout;
-use whyplan_protocol::{CARD_WIDTH, Card, Edge, Frame, HEADER_HEIGHT, Look, ROW_HEIGHT, Rect, Scene, View, number};
+use whyplan_protocol::{CARD_WIDTH, Card, Edge, EdgeKind, Frame, HEADER_HEIGHT, Look, ROW_HEIGHT, Rect, Scene, number};
 use whyplan_sort::Sort;
 
 use super::cards::{Draft, library, module_label};
 use super::fit::{self, SMALL, characters};
 use super::fold::{Opened, partition};
-use super::resources::module_key;
 use super::wires::{End, Wire};
 use super::{Drawing, Sketch};
 
@@ -26,7 +25,7 @@ const ARROWHEAD: f32 = 10.0;
 impl Sketch<'_> {
     pub fn in_layers(mut self) -> Drawing {
         self.edits().for_each(fit::wrap_edit);
-        if self.folded.spec.view == View::Causes {
+        if !self.folded.shown.is_map {
             let edits = self.edits().count();
             let wanted = self.drafts[edits..].iter().map(|draft| fit::wanted_width(&draft.card));
             let width = wanted.fold(CARD_WIDTH, f32::max).min(WIDEST_IN_LAYERS);
@@ -38,7 +37,7 @@ impl Sketch<'_> {
             let frame = draft.modules.iter().enumerate().fold(None, |parent, (depth, name)| {
                 let position = *positions.entry((band, parent, name)).or_insert(members.len());
                 if position == members.len() {
-                    members.push((parent, depth, name, Vec::new()));
+                    members.push((parent, depth, name, Vec::<whyplan_model::InstanceId>::new()));
                 }
                 members[position].3.extend(&held.members);
                 Some(position)
@@ -48,8 +47,9 @@ impl Sketch<'_> {
         }
         let (it, mut frames) = (self.folded.it, Vec::new());
         for (parent, depth, name, members) in members {
-            let steps = it.plan[members[0]].address.module().get(..=depth);
-            let fold = steps.filter(|_| self.folded.spec.view == View::AllResources).map(module_key);
+            let card = self.card_of[members[0].index()].map_or(usize::MAX, |card| card as usize);
+            let is_own = |opened: &&Opened| opened.modules.len() == depth + 1 && opened.cards.contains(&card);
+            let fold = self.folded.frames.iter().find(is_own).and_then(|opened| opened.fold);
             let (label, library) = (module_label(it, name, depth, members.iter()), library(it, members[0], depth));
             let width = label.chars().count().min(LONGEST_LABEL) as f32 * LABEL_CHARACTER;
             graph.frames.push(layout::Frame { parent, label: layout::Size { width, height: LABEL_HEIGHT } });
@@ -131,8 +131,9 @@ impl Sketch<'_> {
     /// The wires that end at groups, line by line from the top: the nearest source comes first, and the edits last.
     fn lines(&self) -> Vec<Vec<usize>> {
         let wire = |at: usize| self.wires.all[at].0;
-        let mut counted: Vec<_> =
-            (0..self.wires.all.len()).filter(|&at| self.counts_edges_into(wire(at).to.0)).collect();
+        let mut counted: Vec<_> = (0..self.wires.all.len())
+            .filter(|&at| wire(at).kind != EdgeKind::Dependency && self.counts_edges_into(wire(at).to.0))
+            .collect();
         let edit = |from: usize| (self.drafts[from].card.look == Look::Edit).then_some(from);
         counted.order_by_key(|&at| (wire(at).to.0, edit(wire(at).from.0), Reverse(wire(at).from.0), wire(at).kind));
         let leads_back = |at| wire(at).from.0 > wire(at).to.0;

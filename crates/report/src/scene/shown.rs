@@ -18,6 +18,15 @@ pub struct Shown {
     /// The change that a path leads to.
     pub end: Option<InstanceId>,
     pub lenses: Vec<Lens>,
+    /// For "All resources". `changes` then has what does not change too.
+    pub is_map: bool,
+    pub neighbours: Option<Neighbourhood>,
+}
+
+pub struct Neighbourhood {
+    pub needs: Vec<InstanceId>,
+    pub centre: InstanceId,
+    pub needed_by: Vec<InstanceId>,
 }
 
 /// For each instance, and for each edge.
@@ -36,8 +45,14 @@ impl Shown {
             causes: vec![true; explanation.causes.len()],
             end: None,
             lenses: Vec::new(),
+            is_map: spec.view == View::AllResources,
+            neighbours: None,
         };
-        if spec.view == View::AllResources {
+        if shown.is_map {
+            match spec.path_to.and_then(|id| it.instance(id)) {
+                Some(centre) => shown.surround(it, centre),
+                None => (shown.changes, shown.quiet) = super::map::everything(it),
+            }
             return shown;
         }
         if let Some(end) = spec.path_to.and_then(|id| it.instance(id)).filter(|&id| plan[id].is_changing()) {
@@ -62,6 +77,15 @@ impl Shown {
         let folds_quiet = changes.iter().filter(|id| it.quiet()[id.index()]).count() > 1;
         (shown.quiet, shown.changes) = changes.into_iter().partition(|id| folds_quiet && it.quiet()[id.index()]);
         shown
+    }
+
+    fn surround(&mut self, it: Explained, centre: InstanceId) {
+        let [needs, mut needed_by] = it.neighbouring_instances(centre);
+        let is_needed: FxHashSet<_> = needs.iter().collect();
+        needed_by.retain(|id| !is_needed.contains(id));
+        self.edges = it.explanation.edges.iter().map(|edge| edge.from == centre || edge.to == centre).collect();
+        self.changes = [&needs[..], &[centre], &needed_by].concat();
+        self.neighbours = Some(Neighbourhood { needs, centre, needed_by });
     }
 
     /// The instances that the inspector's chain tells of.

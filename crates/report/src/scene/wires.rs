@@ -8,7 +8,7 @@ use whyplan_sort::Sort;
 
 use super::cards::Draft;
 use super::fold::{Held, Holding};
-use super::shown::Shown;
+use super::shown::{Neighbourhood, Shown};
 use crate::{Explained, names};
 
 /// A card, and a row of it.
@@ -102,17 +102,40 @@ impl Wires {
         position
     }
 
-    /// Between cards that no link joins already.
-    pub fn add_dependencies(&mut self, it: Explained, card_of: &[Option<u32>], links: &[Link], drafts: &[Draft]) {
+    /// Between cards that no link joins already, and that no longer way joins.
+    pub fn add_dependencies(
+        &mut self,
+        it: Explained,
+        held: &[Held],
+        card_of: &[Option<u32>],
+        links: &[Link],
+        drafts: &[Draft],
+    ) {
         let blocks = &it.explanation.graph.blocks;
         let linked: FxHashSet<_> = links.iter().map(|link| (link.from, link.to)).collect();
         let cards: Vec<_> = blocks.iter().map(|block| cards_of(card_of, &block.instances)).collect();
+        let (mut needs, mut seen) = (vec![Vec::new(); held.len()], FxHashSet::default());
         for (block, later) in blocks.iter().zip(&cards) {
             let earlier = block.needs.iter().flat_map(|&need| &cards[need.index()]);
             for (from, to) in earlier.flat_map(|&from| later.iter().map(move |&to| (from, to))) {
-                if from != to && !linked.contains(&(from, to)) && may_meet(&drafts[from], &drafts[to]) {
-                    self.add_plain(from, to, EdgeKind::Dependency, false);
+                let is_drawn = from != to && held[from].holding != Holding::Quiet;
+                if is_drawn && seen.insert((from, to)) && may_meet(&drafts[from], &drafts[to]) {
+                    needs[to].push(from);
                 }
+            }
+        }
+        super::map::without_implied(&mut needs);
+        let all = needs.iter().enumerate().flat_map(|(to, needed)| needed.iter().map(move |&from| (from, to)));
+        all.filter(|ends| !linked.contains(ends))
+            .for_each(|(from, to)| self.add_plain(from, to, EdgeKind::Dependency, false));
+    }
+
+    pub fn add_neighbours(&mut self, around: &Neighbourhood, card_of: &[Option<u32>], links: &[Link]) {
+        let Some(centre) = cards_of(card_of, [&around.centre]).pop() else { return };
+        let inward = cards_of(card_of, &around.needs).into_iter().map(|need| (need, centre));
+        for (from, to) in inward.chain(cards_of(card_of, &around.needed_by).into_iter().map(|user| (centre, user))) {
+            if !links.iter().any(|link| (link.from, link.to) == (from, to)) {
+                self.add_plain(from, to, EdgeKind::Dependency, false);
             }
         }
     }

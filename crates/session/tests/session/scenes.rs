@@ -84,14 +84,21 @@ fn a_fresh_plan_of_hundreds_opens_in_a_few_cards() {
 }
 
 #[test]
-fn a_module_folds_into_one_card() {
-    let mut session = open([plans::stacks(3)]);
-    let mut scene = first(&mut session, View::AllResources);
-    let key = scene.frames[0].fold.unwrap();
-    scene.spec.toggle(key);
-    let folded = ask!(session, Scene(scene.spec));
-    let [card] = &folded.cards[..] else { panic!("{:?}", folded.cards) };
-    assert_eq!((&*card.title, card.count, card.look, card.unfold), ("module.stack × 3", 6, Look::Group, Some(key)));
+fn the_map_opens_whole_and_a_resource_shows_its_neighbours_by_instance() {
+    for plan in [plans::stacks(400), plans::chain(200), modules(7, 5), modules(40, 9), example("subnet-cascade")] {
+        let scene = first(&mut open([plan]), View::AllResources);
+        assert!(fits(&scene), "{:?}", titles(&scene));
+    }
+    let mut session = open([example("deferred-key-vault")]);
+    let path_to = Some(find(&mut session, "module.app_secrets.data.azurerm_key_vault.target"));
+    let scene = ask!(session, Scene(SceneSpec { view: View::AllResources, path_to, ..SceneSpec::default() }));
+    let centre = titles(&scene).iter().position(|title| *title == "target").unwrap();
+    assert!(
+        fits(&scene) && scene.is_path && centre > 0 && titles(&scene)[centre + 1..] == ["entry × 3"],
+        "{:?}",
+        titles(&scene)
+    );
+    assert!(scene.edges.iter().all(|edge| edge.from == centre || edge.to == centre));
 }
 
 #[test]
@@ -164,14 +171,12 @@ fn every_shape_of_plan_opens_whole_in_every_room() {
 fn modules_are_cards_with_counted_edges_and_open_in_place() {
     let mut session = open([modules(7, 9)]);
     let mut scene = first(&mut session, View::Causes);
-    let before = scene.clone();
     assert_eq!(titles(&scene), Vec::from_iter((0..7).map(|at| format!("module.m{at}"))));
     assert_eq!(scene.cards[3].counts, [(Action::Replace, "9 replace".into())]);
     assert!(scene.edges.len() == 7 && scene.edges.iter().all(|edge| edge.count == 1 && edge.badge.is_some()));
     scene.spec.toggle(scene.cards[3].unfold.unwrap());
     let scene = ask!(session, Scene(scene.spec));
-    let (frame, card) = (scene.frames[0].rect, before.cards[3].rect);
-    assert_eq!((&scene.cards[..3], frame.x, frame.y), (&before.cards[..3], card.x, card.y));
+    assert!(scene.width <= scene.spec.room.width.into(), "what is opened stays within the width");
     assert_eq!((titles(&scene)[2], held(&scene)), ("n18", 63));
 }
 

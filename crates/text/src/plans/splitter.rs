@@ -276,7 +276,9 @@ impl Splitter {
         if !is_new && draft.has_begun() {
             self.take_late_reads();
         }
-        self.enter(is_new, span).applies.push((progress, span));
+        let draft = self.enter(is_new, span);
+        draft.is_applied = false;
+        draft.applies.push((progress, span));
     }
 
     /// Counts the waiting reads as part of the apply, unless they come with a refresh.

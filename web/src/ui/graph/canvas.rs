@@ -128,14 +128,11 @@ fn use_follow(viewport: &Viewport, focus: Option<Focus>, wanted: Vec<Rect>, soug
 fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldKey, Rect)>, memory: &RefCell<Memory>) {
     let (camera, is_causes, mut memory) = (viewport.camera(), scene.spec.view == View::Causes, memory.borrow_mut());
     viewport.scene.set(extent(scene));
-    viewport.is_tailored.set(is_causes && scene.width <= scene.spec.room.width.into());
+    viewport.is_tailored.set(scene.width <= scene.spec.room.width.into());
     let last = memory.current.replace(scene.spec.clone());
     if let Some((before, (position, now))) = pin.and_then(|(key, before)| Some((before, successor(scene, key)?))) {
         viewport.pan_by((before.x - now.x) * camera.zoom, (before.y - now.y) * camera.zoom, Motion::Jump);
         return cursor.put(position);
-    }
-    if last.is_some() && !is_causes {
-        return viewport.move_to(camera, Motion::Jump);
     }
     if let Some(last) = last.filter(|last| last.path_to.is_none()) {
         memory.left.retain(|(spec, ..)| *spec != last);
@@ -148,7 +145,7 @@ fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldK
             if has_focus(".canvas") { cursor.put(position) } else { cursor.rest(position) }
         }
         None => {
-            let first = if scene.is_path { scene.cards.last() } else { scene.cards.first().filter(|_| is_causes) };
+            let first = if scene.is_path && is_causes { scene.cards.last() } else { scene.cards.first() };
             viewport.open(first.map(|card| card.rect));
             cursor.rest(0);
         }

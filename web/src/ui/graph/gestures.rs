@@ -152,7 +152,7 @@ fn release(_: &Viewport, touches: &mut Touches, event: &Event) {
 }
 
 fn zoom_in(viewport: &Viewport, _: &mut Touches, event: &Event) {
-    if !is_within(event, "button, .minimap") {
+    if !is_within(event, "button, .card, .frame, .minimap") {
         let (x, y) = viewport.locate(event.unchecked_ref());
         viewport.move_to(viewport.camera().zoomed(2.0, x, y), Motion::Glide);
     }

@@ -84,9 +84,10 @@ fn use_room(has_inspector: bool) -> (NodeRef, bool) {
 }
 
 fn switches(viewer: &Viewer, scene: &Scene, GraphProps { spec, spot }: &GraphProps) -> Html {
-    if spec.view == View::Causes && spot.resource().is_some() && spot.probe.is_none() {
+    if spot.resource().is_some() && spot.probe.is_none() {
         let is_on = spec.path_to.is_some();
-        return toggle("switch", "Only its path".into(), is_on, viewer.on(Event::ShowPath(!is_on)));
+        let label = if spec.view == View::Causes { "Only its path" } else { "Only its neighbours" };
+        return toggle("switch", label.into(), is_on, viewer.on(Event::ShowPath(!is_on)));
     }
     let switch = |&lens: &Lens| {
         let (label, is_on) =
