@@ -81,6 +81,22 @@ export interface Plan {
   outputs?: { name: string; action: "create" | "update" | "delete"; roots: string[]; change?: string }[];
   /** What changed outside Terraform. */
   drift?: { address: string; action: "update" | "delete"; attributes: string[] }[];
+  /** The name of its root module, where there are several. */
+  unit?: string;
+  /** The plan that the unit will have after those that it reads from are applied. */
+  later?: Later;
+}
+
+export interface Later {
+  /** Those units. */
+  after: string[];
+  changes: Change[];
+  errors: PlanError[];
+  causes: Cause[];
+  /** Present if the units are joined only by the name or the tags that a data source asks for. */
+  inferred?: true;
+  /** Present if not all of it could be worked out. */
+  incomplete?: true;
 }
 
 /** An error from planning or applying. */
@@ -114,7 +130,7 @@ export interface Cause {
   at?: Line[];
   evidence?: "proven" | "replayed" | "inferred";
   /** Present if no edit explains it. */
-  not_from_this_change?: "drift" | "lookup" | "provider-upgrade" | "unapplied" | "run";
+  not_from_this_change?: "drift" | "lookup" | "provider-upgrade" | "unapplied" | "run" | "behind";
 }
 
 export interface Line {
@@ -128,9 +144,9 @@ export interface Change {
   deposed?: true;
   /** `no-op` is an import or a move that changes nothing else. */
   action: "create" | "update" | "replace" | "delete" | "read" | "forget" | "invoke" | "no-op" | "unrecognised";
-  /** Attribute paths, such as `disk[0].size`. */
   /** In a prediction, the other actions that Terraform might choose. */
   could_be?: Change["action"][];
+  /** Attribute paths, such as `disk[0].size`. */
   forces_replacement: string[];
   /** The addresses at which the chains that end here begin. */
   roots: string[];
@@ -170,4 +186,8 @@ export interface Finding {
   path?: { name: string; text: string; at?: Line; fix?: true }[];
   /** Where and why it is accepted. */
   accepted?: string;
+  /** What the plan would count with the finding's patch. Present only if that patch was planned and is offered. */
+  after_fix?: Omit<Summary, "resources">;
+  /** Present if it is about the plan that the unit will have after others are applied. */
+  later?: true;
 }

@@ -222,3 +222,34 @@ plainTest("Firefox takes a paste and a dropped folder", async (t) => {
   await drawing(page, () => page.evaluate(dropEntries, { "main.tf": SHOP_SOURCES, "notes.txt": "hello" }));
   assert.ok(await showsShop(page));
 });
+
+test("the same plan twice is two runs, if the user keeps both", async (page) => {
+  await open(page, { "plan.json": shopPlanWithLocal() });
+  await open(page, { "plan.json": shopPlanWithLocal() });
+  await button(page, "Keep both").click();
+  await until("two plans", async () => (await tiles(page).count()) === 2);
+  await button(page, "Compare").click();
+  await page.getByText(/changes repeat/).waitFor();
+});
+
+test("sources that take the place of others say so, and can be undone", async (page) => {
+  await open(page, { "plan.json": shopPlanWithLocal(), "main.tf": SHOP_SOURCES });
+  await open(page, { "main.tf": SHOP_SOURCES.replace(/locals \{[^}]*\}\n/, "") });
+  await toast(page, "took the place of main.tf");
+  assert.ok(!(await showsShop(page)));
+  await drawing(page, () => button(page, "Undo").click());
+  assert.ok(await showsShop(page));
+});
+
+test("a selection that ends outside a dialog leaves its text", async (page) => {
+  await open(page, { "plan.json": shopPlanWithLocal() });
+  await button(page, "Files").click();
+  await page.getByRole("button", { name: /Paste/ }).click();
+  const box = page.locator("dialog textarea");
+  await box.fill("some words");
+  await box.hover();
+  await page.mouse.down();
+  await page.mouse.move(3, 3);
+  await page.mouse.up();
+  assert.equal(await box.inputValue(), "some words");
+});

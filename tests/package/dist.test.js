@@ -1,6 +1,7 @@
 // What ./dev dist ships beside the npm package.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -85,3 +86,21 @@ for (const flags of [[], ["--without-values"]]) {
     assert.doesNotMatch(shared, /canary06/);
   });
 }
+
+test("open hands the page over once, and to no other address", async (t) => {
+  // With no PATH it finds no browser to start.
+  const program = spawn(path.join(ROOT, "target/release/whyplan"), ["open", "-"], { env: { PATH: "" } });
+  t.after(() => program.kill());
+  const ended = once(program, "exit");
+  program.stdin.end(shopPlan());
+  let said = "";
+  for await (const chunk of program.stderr) if ((said += chunk).includes("once.")) break;
+  const [url] = said.match(/http:\/\/127\.0\.0\.1:\S+/);
+  assert.equal((await fetch(new URL("/", url))).status, 404);
+  const browser = await launchChromium();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(url);
+  await card(page, "acme_network.core").waitFor();
+  assert.deepEqual(await ended, [0, null]);
+});

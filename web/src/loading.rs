@@ -169,6 +169,9 @@ impl Loader {
         self.0.last.replace(files.clone());
         let notice = match self.0.engine.send(&Command::Load(intent), &files).await? {
             Reply::Opened(plan, notice) => {
+                if !is_empty {
+                    crate::browser::history::forget_link();
+                }
                 self.0.replaced.replace(self.0.open.replace(vec![(Command::Load(Intent::Open), files)]));
                 self.send(Event::Opened(plan));
                 notice

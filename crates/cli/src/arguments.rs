@@ -149,6 +149,16 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Show the plan in your browser, masked as the HTML file is, and leave no copy behind
+    #[command(after_help = "Example:\n  whyplan open tfplan --base origin/main")]
+    Open {
+        #[arg(value_name = "INPUT", help = format!("{INPUTS}. {NO_INPUT}"))]
+        inputs: Vec<PathBuf>,
+        #[arg(long, value_name = "BEFORE", help = BASE)]
+        base: Option<PathBuf>,
+        #[arg(long = "var-file", value_name = "FILE", help = VAR_FILE)]
+        var_files: Vec<PathBuf>,
+    },
     /// Print the script that completes whyplan's commands and flags in a shell
     #[command(after_help = "Example:\n  source <(whyplan completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -6,6 +6,7 @@ mod gate;
 mod git;
 mod inputs;
 mod repository;
+mod showing;
 mod viewer;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -66,6 +67,12 @@ fn run(command: Command) -> Result<ExitCode, String> {
             let viewer = viewer::Viewer::built_in()?;
             let session = open(inputs::read(&inputs, &var_files, base.as_deref())?, values.into())?;
             write(&viewer.holding(&session.html_payload()), output.as_deref())?;
+        }
+        Command::Open { inputs, base, var_files } => {
+            let viewer = viewer::Viewer::built_in()?;
+            let session = open(inputs::read(&inputs, &var_files, base.as_deref())?, Values::Vouched)?;
+            showing::show(&viewer.holding(&session.html_payload()), complain)
+                .map_err(|error| format!("Cannot show the page: {error}."))?;
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -6,8 +6,8 @@ const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.html"));
 const OPENING: &str = r#"<script type="application/octet-stream" id="whyplan-payload">"#;
 const CLOSING: &str = "</script>";
 
-const HOW_TO_GET_IT: &str = "This whyplan was built without the viewer, which `html` needs. Take the program from a \
-    release, or run `./dev dist` in a clone of the repository, which builds target/release/whyplan with the viewer \
+const HOW_TO_GET_IT: &str = "This whyplan was built without the viewer, which `html` and `open` need. Take the program \
+    from a release, or run `./dev install` in a clone of the repository, which installs it with the viewer \
     inside. `whyplan explain --format svg` draws the graph without it.";
 
 /// The page on either side of the place for the payload.

@@ -217,7 +217,7 @@ fn a_redacted_plan_can_be_explained_again() {
 fn html_fills_the_viewer_or_says_how_to_get_one() {
     let ran = whyplan(&["html", "-"], PLAN);
     match option_env!("WHYPLAN_VIEWER") {
-        None | Some("") => assert_refused(&ran, "./dev dist"),
+        None | Some("") => assert_refused(&ran, "./dev install"),
         Some(_) => assert!(ran.stdout.contains(r#"id="whyplan-payload">d2h5cGxhbiBzbmFwc2hvd"#)),
     }
 }

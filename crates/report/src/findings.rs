@@ -1,5 +1,7 @@
 //! Findings as every medium tells them.
 
+use whyplan_explain::Origin;
+use whyplan_findings::RuleId;
 use whyplan_model::Span;
 use whyplan_protocol::{Finding, Fix, Stop, Tone};
 
@@ -51,7 +53,9 @@ impl Explained<'_> {
         let subject = *finding.subjects.first()?;
         let declared = || self.plan.config.as_ref()?.resource(&self.plan[subject].address)?.span;
         // Drift is undone whatever else is edited on the resource.
-        let cause = self.main_cause(subject).filter(|_| finding.rule != whyplan_findings::RuleId::DriftRevert);
+        let cause = self.main_cause(subject).filter(|_| finding.rule != RuleId::DriftRevert);
+        // A destroy plan, and what a service refuses, are written nowhere but in the block itself.
+        let cause = cause.filter(|cause| cause.origin != Origin::DestroyPlan && finding.rule != RuleId::ErrorClass);
         let edited = cause.and_then(|cause| self.edit_span(cause));
         edited.or_else(|| self.library_of(subject).map_or_else(declared, |library| library.span))
     }

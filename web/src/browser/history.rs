@@ -17,6 +17,16 @@ pub fn record(visit: usize, is_first: bool) {
     };
 }
 
+/// Once other files are open, the link that the page opened with no longer names what is on the screen.
+pub fn forget_link() {
+    let location = window().location();
+    if let (Ok(path), Ok(state), true) =
+        (location.pathname(), history().state(), location.hash().is_ok_and(|it| !it.is_empty()))
+    {
+        let _ = history().replace_state_with_url(&state, "", Some(&path));
+    }
+}
+
 pub fn on_return(returned: impl Fn(usize) + 'static) -> EventListener {
     EventListener::new(&window(), "popstate", move |_| current().into_iter().for_each(&returned))
 }

@@ -168,6 +168,8 @@ fn paste(viewer: &Viewer, event: &Event) -> Option<Intent> {
         viewer.send(state::Event::ShowDialog(Some(Dialog::Link(line.to_owned()))));
         return None;
     }
+    // Office programs and browsers put a picture of the text beside it.
+    pasted.retain(|file| line.is_empty() || !file.type_().starts_with("image/"));
     if pasted.is_empty() && !line.is_empty() {
         pasted.extend(files::named("paste", &text.as_str().into()));
     }

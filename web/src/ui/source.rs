@@ -24,6 +24,10 @@ pub fn Source(props: &SourceProps) -> Html {
     let pointed = use_state_eq(|| None::<Place>);
     let value = use_answer((*pointed).clone().map(Question::Pointed));
     let node = use_node_ref();
+    use_effect_with((node.clone(), answer.is_some()), |(node, _)| {
+        // Its arrow keys need the focus, and the dialog opens before there is anything to give it to.
+        let _ = node.cast::<web_sys::HtmlElement>().map(|source| source.focus());
+    });
     use_effect_with((node.clone(), answer.clone(), terms.is_empty()), |(node, ..)| {
         scroll_to_mark(node);
     });

@@ -8,7 +8,7 @@ use whyplan_sort::Sort;
 
 use super::Teller;
 use crate::roots::Feeders;
-use crate::{ChainStep, Edge, Explanation};
+use crate::{ChainStep, Edge, EdgeKind, Explanation};
 
 /// Different edges into one attribute, or one change, that are told.
 const MOST_BRANCHES: usize = 6;
@@ -18,6 +18,7 @@ pub fn chain(bundle: &Bundle, plan: &Plan, explanation: &Explanation, id: Instan
     enum Next<'e> {
         Explain(InstanceId, &'e Path),
         Tell(usize, usize),
+        Aside(Vec<ChainStep>),
     }
     let (teller, whole) = (Teller { bundle, plan, explanation }, Path::default());
     let mut steps: Vec<ChainStep> = teller.bookkeeping(id).map(|text| ChainStep::about(id, text)).into_iter().collect();
@@ -29,14 +30,19 @@ pub fn chain(bundle: &Bundle, plan: &Plan, explanation: &Explanation, id: Instan
             Next::Tell(edge, alike) if told_edges.insert(edge) => steps.push(teller.edge_step(edge, alike)),
             Next::Explain(id, path) if explained.insert((id, path)) => {
                 let feeders = explanation.feeders(plan, id, path);
-                steps.extend(
-                    teller.own_steps(id, &feeders).into_iter().filter(|step| told_own.insert(step.text.clone())),
-                );
+                let own = teller.own_steps(id, &feeders).into_iter().filter(|step| told_own.insert(step.text.clone()));
+                // What forces a replacement is told before the edits that only go with it.
+                let is_forced = feeders.edges.iter().any(|&at| explanation.edges[at].kind == EdgeKind::Replacement);
+                match is_forced && feeders.events.is_empty() && !feeders.edits.iter().any(|edit| edit.forces) {
+                    true => pending.push(Next::Aside(own.collect())),
+                    false => steps.extend(own),
+                }
                 for (at, alike) in teller.branches(&feeders).into_iter().rev() {
                     let edge = &explanation.edges[at];
                     pending.extend([Next::Tell(at, alike), Next::Explain(edge.from, &edge.from_path)]);
                 }
             }
+            Next::Aside(own) => steps.extend(own),
             _ => {}
         }
     }

@@ -79,7 +79,13 @@ struct Pair<'a> {
 impl<'a> Pair<'a> {
     fn new(earlier: Side<'a>, later: Side<'a>) -> Pair<'a> {
         let key = |instance: &'a Instance| (instance.address.as_str(), instance.deposed.as_deref());
-        let in_later: FxHashMap<_, _> = later.plan.all().map(|(id, instance)| (key(instance), id)).collect();
+        // A later plan that moves an instance is still about it.
+        let moved = later
+            .plan
+            .all()
+            .filter_map(|(id, it)| Some(((it.previous_address.as_ref()?.as_str(), it.deposed.as_deref()), id)));
+        let in_later: FxHashMap<_, _> =
+            moved.chain(later.plan.all().map(|(id, instance)| (key(instance), id))).collect();
         let twins = earlier.plan.instances.iter().map(|instance| in_later.get(&key(instance)).copied()).collect();
         Pair { earlier, later, twins }
     }

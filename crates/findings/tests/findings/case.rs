@@ -141,7 +141,8 @@ impl Case {
 
     #[track_caller]
     pub fn stays_quiet(self, rule: &str) {
-        let found: Vec<_> = self.findings().iter().filter(|finding| finding.rule.name() == rule).map(shown).collect();
+        let rule = whyplan_findings::RuleId::from_name(rule).expect("the name of a rule");
+        let found: Vec<_> = self.findings().iter().filter(|finding| finding.rule == rule).map(shown).collect();
         assert_eq!(found, [""; 0]);
     }
 }

@@ -9,7 +9,6 @@ use whyplan_protocol::{Capped, Place, Pointed, Term};
 use crate::Explained;
 use crate::names::shortened;
 
-const MOST_INSTANCES: usize = 4;
 /// Instances whose values are compared, to see whether all are alike.
 const MOST_TRIED: usize = 50;
 const MOST_LINES: usize = 40;
@@ -90,7 +89,6 @@ impl Explained<'_> {
         if count == values.len() && count > 0 && values.iter().all(|(_, value)| *value == values[0].1) {
             (values, count) = (vec![(String::new(), values.swap_remove(0).1)], 1);
         }
-        values.truncate(MOST_INSTANCES);
         let values = Capped { more: count - values.len(), items: values };
         Some(Pointed { source: shortened(&source, LONGEST_SOURCE).into_owned(), values })
     }

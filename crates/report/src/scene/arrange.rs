@@ -108,7 +108,15 @@ impl<'a> Artist<'a> {
                 Arrangement { form, rows: Rows::ONE, most_edits }
             };
             let shows_worst = story.last().is_some_and(|id| has_card(&best.2, id));
-            let ways = [(MOST_STEPS, 7, 4), (MOST_STEPS, 4, 4), (MOST_STEPS, 1, 4), (3, 1, 3), (2, 1, 2), (1, 3, 2), (1, 1, 2)];
+            let ways = [
+                (MOST_STEPS, 7, 4),
+                (MOST_STEPS, 4, 4),
+                (MOST_STEPS, 1, 4),
+                (3, 1, 3),
+                (2, 1, 2),
+                (1, 3, 2),
+                (1, 1, 2),
+            ];
             let ways = ways.into_iter().filter(|&(steps, ..)| steps == MOST_STEPS || !shows_worst);
             best = ways.map(told).map(attempt).find(|it| self.fits(&it.2)).unwrap_or(best);
         }

@@ -118,7 +118,8 @@ fn note_width(note: &str) -> f32 {
 /// The width at which neither the title of a card nor a row is cut.
 pub fn wanted_width(card: &Card) -> f32 {
     let rows = card.rows.iter().map(|row| PADDING + row.name.chars().count() as f32 * CODE + note_width(&row.note));
-    let caption = (card.look == Look::Instances).then(|| HEADER_MARGIN + (card.caption.chars().count() + 1) as f32 * SMALL);
+    let caption =
+        (card.look == Look::Instances).then(|| HEADER_MARGIN + (card.caption.chars().count() + 1) as f32 * SMALL);
     rows.chain(caption).fold(HEADER_MARGIN + HANDLE + card.title.chars().count() as f32 * BOLD, f32::max).ceil()
 }
 
