@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use whyplan_lang::{decoded_file, writes};
 use whyplan_model::{
-    Bundle, Config, DocumentId, DocumentKind, Documents, Module, Plan, Proposal, Prose, Span, code, decoded_local,
-    prose,
+    Bundle, Config, DocumentId, DocumentKind, Module, Plan, Proposal, Prose, Span, code, decoded_local, prose,
 };
 
 use crate::sources::locate::is_configuration;
@@ -32,10 +31,11 @@ pub fn can_amend(bundle: &Bundle, plan: &Plan, id: DocumentId) -> bool {
     holder.is_some_and(|it| !it.documents().any(is_override)) && !config.whereabouts.generated.contains(&id)
         || is_value_file(name) && config.whereabouts.documents.contains(&id)
         || config.files.values().any(|&own| own == id)
+            && !bundle.documents.get(id).is_some_and(|it| it.secret_ranges.contains(&(0..it.text.len())))
 }
 
 /// Each new text becomes a further document of the same name, so that the baseline's own places stay.
-pub fn amend(bundle: &Bundle, plan: &Plan, texts: &[(DocumentId, String)]) -> Result<(Documents, Proposal), Rejection> {
+pub fn amend(bundle: &Bundle, plan: &Plan, texts: &[(DocumentId, String)]) -> Result<(Bundle, Proposal), Rejection> {
     let (mut intake, mut config) = (Intake::default(), plan.config.as_deref().cloned().unwrap_or_default());
     intake.documents = bundle.documents.clone();
     for (id, text) in texts {
@@ -54,7 +54,19 @@ pub fn amend(bundle: &Bundle, plan: &Plan, texts: &[(DocumentId, String)]) -> Re
             let holders = config.modules.values_mut().filter(|module| module.documents().any(|own| own == *id));
             holders.for_each(|module| replace_blocks(*id, body.blocks.clone(), Rc::make_mut(module)));
         } else if let Some(root) = config.modules.get_mut("").map(Rc::make_mut) {
-            replace_settings(*id, body, root, &mut intake);
+            let has_others = config
+                .whereabouts
+                .documents
+                .iter()
+                .filter_map(|&it| bundle.documents.get(it))
+                .any(|it| is_value_file(&it.name) && it.name != name);
+            let old = bundle.documents.get(*id).map(|it| it.text.clone()).unwrap_or_default();
+            let old = shelf::parse(&File::new(&name, old), syntax, &mut Intake::default()).body.unwrap_or_default();
+            if replace_settings(*id, (old, body), root, &mut intake) && has_others {
+                let reason =
+                    "Another variable file may set what was taken out here. Use whyplan predict for this edit.";
+                return Err(Rejection { line: None, reason: reason.into() });
+            }
             config.whereabouts.documents.push(document);
         }
     }
@@ -67,7 +79,7 @@ pub fn amend(bundle: &Bundle, plan: &Plan, texts: &[(DocumentId, String)]) -> Re
         let is_written = old.setting.iter().chain(&old.default).any(|it| writes(old, &it.expr, value.exposed()));
         (&old.setting, &old.default) == (&new.setting, &new.default) || !is_written && old.setting == new.setting
     });
-    Ok((intake.documents, Proposal { config: config.into(), variables, replace: Vec::new() }))
+    Ok((intake.into_bundle_beside(bundle), Proposal { config: config.into(), variables, replace: Vec::new() }))
 }
 
 fn replace_blocks(old: DocumentId, blocks: Vec<hcl::Block>, module: &mut Module) {
@@ -91,22 +103,30 @@ fn replace_blocks(old: DocumentId, blocks: Vec<hcl::Block>, module: &mut Module)
     }
 }
 
-fn replace_settings(old: DocumentId, mut body: hcl::Body, root: &mut Module, intake: &mut Intake) {
-    body.blocks_to_attributes();
+/// Returns whether a setting that held was taken out.
+fn replace_settings(
+    file: DocumentId,
+    (mut old, mut new): (hcl::Body, hcl::Body),
+    root: &mut Module,
+    intake: &mut Intake,
+) -> bool {
+    [&mut old, &mut new].into_iter().for_each(hcl::Body::blocks_to_attributes);
+    let mut has_lost = false;
     for (name, variable) in &mut root.variables {
-        // A file that is read later wins, and so was given a later document.
-        if variable.setting.as_ref().and_then(|it| it.span).is_none_or(|span| span.document <= old) {
-            let was_here = variable.setting.as_ref().and_then(|it| it.span).is_some_and(|span| span.document == old);
-            let Some(mut setting) = body.take(name) else {
-                variable.setting.take_if(|_| was_here);
-                continue;
-            };
-            if variable.sensitive {
-                hcl::conceal(&mut setting, intake);
+        let held = variable.setting.as_ref().and_then(|it| it.span).map(|span| span.document);
+        // What the file set without effect was overruled, by a flag or by a file that is read later.
+        let is_overruled = old.take(name).is_some() && held != Some(file) || held > Some(file);
+        match new.take(name).filter(|_| !is_overruled) {
+            Some(mut setting) => {
+                if variable.sensitive {
+                    hcl::conceal(&mut setting, intake);
+                }
+                (variable.setting, variable.is_setting_checked) = (Some(setting), false);
             }
-            (variable.setting, variable.is_setting_checked) = (Some(setting), false);
+            None => has_lost |= variable.setting.take_if(|_| held == Some(file)).is_some(),
         }
     }
+    has_lost
 }
 
 fn replace_data_file(old: DocumentId, text: &str, config: &mut Config, intake: &mut Intake) {

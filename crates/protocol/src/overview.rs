@@ -65,6 +65,8 @@ pub struct PlanError {
     /// For [`crate::Focus::Error`].
     pub id: usize,
     pub summary: String,
+    /// `main.tf:8`, or empty.
+    pub at: String,
     /// May have several lines.
     pub detail: String,
     pub resources: Capped<Resource>,

@@ -25,10 +25,10 @@ impl Analysis {
         Some((text + &masked(old, done..old.len(), &hidden)).replace("\r\n", "\n"))
     }
 
-    /// The error is the number of a typed line that still holds a mask, and so has no value to plan with.
-    pub fn typed(&self, id: DocumentId, typed: &str) -> Result<Vec<Splice>, usize> {
+    /// Also gives the numbers of typed lines that still hold a mask, and so have no value to plan with.
+    pub fn typed(&self, id: DocumentId, typed: &str) -> (Vec<Splice>, Vec<usize>) {
         let Some((document, shown)) = self.bundle().documents.get(id).zip(self.editable(id, &[])) else {
-            return Err(1);
+            return Default::default();
         };
         let start_of = |line: usize| document.line_range(line).map_or(document.text.len(), |it| it.start);
         let lines: Vec<_> = typed.split_inclusive('\n').collect();
@@ -46,6 +46,9 @@ impl Analysis {
             let span = Span { document: id, start: start_of(old.start), end: start_of(old.end) };
             Ok(Splice { span, text: written.concat() })
         };
-        DiffOptions::new().set_context_len(0).create_patch(&shown, typed).hunks().iter().map(splice).collect()
+        let all: Vec<_> =
+            DiffOptions::new().set_context_len(0).create_patch(&shown, typed).hunks().iter().map(splice).collect();
+        let masked = all.iter().filter_map(|it| it.as_ref().err().copied()).collect();
+        (all.into_iter().flatten().collect(), masked)
     }
 }

@@ -35,13 +35,14 @@ impl Explained<'_> {
             summary = format!("{}…", &summary[..summary.floor_char_boundary(LONGEST_LEAD)]);
         }
         let site = error.site.as_ref().map(|site| format!("{}:{}", self.secrets().mask(&site.file), site.line));
-        let parts = [Some(whole).filter(|whole| summary.ends_with('…') || whole.contains("RequestID")), site]
-            .into_iter()
-            .flatten();
+        let at = site.clone().unwrap_or_default();
+        let parts =
+            [Some(whole).filter(|whole| whole.replace("googleapi: ", "") != summary), site].into_iter().flatten();
         let parts: Vec<_> = parts.chain(self.quoted(error)).chain([detail]).filter(|it| !it.is_empty()).collect();
         PlanError {
             id,
             summary,
+            at,
             detail: parts.join("\n"),
             resources: self.resources(subjects.iter().copied(), MOST_RESOURCES),
             place: self.place(error.span),
@@ -52,7 +53,7 @@ impl Explained<'_> {
     fn quoted(self, error: &Diagnostic) -> impl Iterator<Item = String> {
         let lines =
             error.span.filter(|_| error.site.is_some()).into_iter().flat_map(|span| self.analysis.lines_at(span));
-        let mut is_after_source = false;
+        let (mut is_after_source, hides_values) = (false, self.secrets().hides_all_values());
         let quoted = lines.filter_map(move |line| {
             let whole: String = line.pieces.iter().map(|piece| piece.text.as_str()).collect();
             let text = whole.split_once('│').map_or(&*whole, |(_, inside)| inside).trim();
@@ -68,10 +69,19 @@ impl Explained<'_> {
             // The head of a block says no more than the address.
             let text =
                 source.filter(|it| !it.ends_with("\" {")).or(note.filter(|_| is_after_source && source.is_none()))?;
-            Some(format!("  {}", text.trim()))
+            // A line alone does not tell what its literals are for, and a note may be about a secret.
+            Some(format!(
+                "  {}",
+                if source.is_some() || hides_values { without_strings(text) } else { text.trim().into() }
+            ))
         });
         quoted.take(MOST_QUOTED)
     }
+}
+
+fn without_strings(line: &str) -> String {
+    let parts = line.trim().replace("\\\"", "");
+    parts.split('"').enumerate().map(|(at, part)| if at % 2 == 0 { part } else { "…" }).collect::<Vec<_>>().join("\"")
 }
 
 /// `creating EC2 Instance: VcpuLimitExceeded: You have…`, without the account of the request between the two.
@@ -80,14 +90,24 @@ fn with_reason_first(summary: &str) -> String {
     let after_request = || summary.find("RequestID: ").and_then(|at| Some(at + summary[at..].find(", ")? + 2));
     match (after_marker.or_else(after_request), summary.find(": ")) {
         (Some(reason), Some(step)) if step < reason && reason < summary.len() => {
-            format!("{}: {}", &summary[..step], &summary[reason..])
+            format!("{}: {}", whole_step(&summary[..step]), &summary[reason..])
         }
         _ => summary.into(),
     }
 }
 
+/// Azure names the object in brackets, with colons of its own.
+fn whole_step(step: &str) -> &str {
+    step.split_once(" (").filter(|(_, rest)| !rest.contains(')')).map_or(step, |(before, _)| before)
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_quoted_line_keeps_its_shape_and_no_literal() {
+        assert_eq!(super::without_strings(r#" value = ["hunter\"2", var.a["b"]]"#), r#"value = ["…", var.a["…"]]"#);
+    }
+
     #[test]
     fn the_reason_follows_the_step() {
         let cases = [

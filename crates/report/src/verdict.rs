@@ -44,12 +44,13 @@ impl Explained<'_> {
         let sentences = [
             has_failed(plan).then(|| if plan.predicted { WOULD_FAIL } else { "The run failed." }.into()),
             spares_all.then(|| "Nothing is destroyed or replaced.".into()),
-            Some(prose![
-                if has_failed(plan) && !plan.predicted { "In its plan, " } else { "" },
-                doings,
-                self.because(),
-                "."
-            ]),
+            Some(match has_failed(plan) && !plan.predicted {
+                true if plan.changes().all(|(_, it)| it.implied) => {
+                    prose!["It had begun to change ", counted(plan.changes().count(), "resource"), "."]
+                }
+                true => prose!["In its plan, ", doings, self.because(), "."],
+                false => prose![doings, self.because(), "."],
+            }),
             (is_unread && is_alone && !has_failed(plan)).then(|| UNREAD.into()),
             self.unexplained_worst(),
             self.needless(),

@@ -24,6 +24,15 @@ impl Intake {
         self.ledger.add(name, Outcome::Unread, note);
     }
 
+    /// For documents that were added to those of `known`. The result has the secrets of both, and no plan.
+    pub fn into_bundle_beside(self, known: &Bundle) -> Bundle {
+        let Intake { mut documents, mut secrets, literals, .. } = self;
+        documents.iter().skip(known.documents.iter().count()).for_each(|(_, it)| sweep::text(&it.text, &mut secrets));
+        let secrets = known.secrets.union(&secrets.build());
+        sources::conceal_literals(&literals, &secrets, &mut documents);
+        Bundle { documents, secrets, schemas: known.schemas.clone(), ..Bundle::default() }
+    }
+
     /// Comes last, since a secret of one file may stand unmarked in any other.
     pub fn into_bundle(self, mut plans: Vec<Plan>) -> Bundle {
         let Intake { mut documents, mut secrets, mut warnings, mut ledger, schemas, literals } = self;

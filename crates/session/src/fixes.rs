@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use whyplan_explain::Explanation;
-use whyplan_findings::{Attempt, Finding, RuleId, Severity, other_ways};
+use whyplan_findings::{Attempt, Finding, RuleId, Severity, Splice, other_ways};
 use whyplan_model::diff::real_changes;
-use whyplan_model::{Action, Bundle, Counts, Plan, Prose, code, counted, prose};
+use whyplan_model::{Action, Bundle, Counts, Plan, PlanMode, Prose, code, counted, prose};
 
 use crate::supposed::{is_plannable, predicted, spliced};
 
@@ -21,7 +21,7 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
     let mut planned = |finding: &Finding, attempt: &Attempt| {
         let most = (INSTANCES_FOR_ALL_TRIALS / bundle.plans[finding.plan].instances.len().max(1)).clamp(1, MOST_TRIALS);
         trials[finding.plan] += 1;
-        if trials[finding.plan] > most {
+        if trials[finding.plan] > most || trials.iter().sum::<usize>() > 2 * MOST_TRIALS {
             return Err("the fixes of worse findings were checked first. Apply those, and plan again".into());
         }
         let known = known.iter().filter(|(of, _)| *of == finding.plan).flat_map(|(_, it)| it).cloned().collect();
@@ -37,7 +37,10 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
         if attempt.patch.is_empty() || attempt.patch.iter().any(|it| it.text.contains("prevent_destroy")) {
             continue;
         }
-        let unplannable = || Err("only a saved plan, or plan JSON with its sources, can check one".into());
+        let unplannable = || match bundle.plans[finding.plan].status.mode {
+            PlanMode::Normal => Err("only a saved plan, or plan JSON with its sources, can check one".into()),
+            _ => Err("only an ordinary plan can check one".into()),
+        };
         match if is_plannable(&bundle.plans[finding.plan]) { planned(finding, &attempt) } else { unplannable() } {
             Ok(counts) => offer(finding, attempt, counts),
             Err(why) => finding.fix.advice.push(prose![" There is no patch, since ", why, "."]),
@@ -74,6 +77,9 @@ fn outcome(
     known: &HashSet<(RuleId, String)>,
 ) -> Result<Counts, Prose> {
     let (real, unplanned) = (&bundle.plans[finding.plan], "whyplan cannot plan this edit");
+    if is_shared(bundle, real, &attempt.patch) {
+        return Err("it would edit a file that other units use too".into());
+    }
     let supposed =
         predicted(bundle, real, &spliced(bundle, &attempt.patch).ok_or(unplanned)?).map_err(|_| unplanned)?;
     let plan = &supposed.plans[0];
@@ -91,6 +97,11 @@ fn outcome(
     if let Some(worse) = plan.instances.iter().find(is_new) {
         return Err(prose!["this edit would destroy ", code(&worse.address)]);
     }
+    if let Some(unsure) =
+        plan.instances.iter().find(|it| !it.action.destroys() && it.could_be.iter().any(|other| other.destroys()))
+    {
+        return Err(prose!["the provider might replace ", code(&unsure.address), " with it"]);
+    }
     // A provider may refuse arguments that describe half of one object and half of another.
     let is_half_imported = |it: &&whyplan_model::Instance| {
         let is_label = |leaf: &whyplan_model::diff::Leaf| leaf.path.top().is_some_and(whyplan_providers::is_label);
@@ -106,7 +117,11 @@ fn outcome(
     let (own, found) =
         (subjects(real, finding), whyplan_findings::find(&supposed, &[whyplan_explain::explain(&supposed, plan)]));
     let is_worse = |it: &&Finding| {
+        // What is destroyed either way was only hidden behind the finding that the patch ends.
+        let is_old_loss = matches!(it.rule, RuleId::DestructiveChange | RuleId::DataLoss | RuleId::Outage)
+            && it.subjects.iter().all(|&id| plan[id].action == Action::Delete && destroyed.contains(&plan[id].address));
         it.severity <= finding.severity.min(Severity::Warning)
+            && !is_old_loss
             && subjects(plan, it).iter().any(|subject| !known.contains(subject))
     };
     if found.iter().any(|it| subjects(plan, it).iter().any(|subject| own.contains(subject))) {
@@ -116,6 +131,16 @@ fn outcome(
     } else {
         Ok(plan.counts())
     }
+}
+
+fn is_shared(bundle: &Bundle, own: &Plan, patch: &[Splice]) -> bool {
+    let name = |id| bundle.documents.get(id).map(|it| &it.name);
+    let others =
+        bundle.plans.iter().filter(|it| it.unit != own.unit && it.later.is_none()).filter_map(|it| it.config.as_ref());
+    let mut used = others.flat_map(|config| {
+        config.modules.values().flat_map(|it| it.documents()).chain(config.whereabouts.documents.iter().copied())
+    });
+    used.any(|id| patch.iter().any(|splice| name(splice.span.document) == name(id)))
 }
 
 fn subjects(plan: &Plan, finding: &Finding) -> Vec<(RuleId, String)> {

@@ -88,7 +88,7 @@ enum Purpose {
 
 fn analyse(mut bundle: Bundle, purpose: Purpose, progress: &mut dyn FnMut(Stage)) -> Analysis {
     let is_snapshot = purpose == Purpose::Snapshot;
-    if !is_snapshot {
+    if purpose == Purpose::Report {
         let rule = Rc::new(AllowList::new(&bundle));
         bundle.secrets.disclose_by(rule);
     }

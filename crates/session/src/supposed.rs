@@ -1,8 +1,11 @@
 //! The plan that Terraform would make if some files of a loaded plan were edited.
 
+use std::rc::Rc;
+
+use whyplan_disclosure::AllowList;
 use whyplan_findings::Splice;
 use whyplan_import::{Rejection, amend};
-use whyplan_model::{Bundle, DocumentId, Fidelity, Plan};
+use whyplan_model::{Bundle, DocumentId, Fidelity, Plan, PlanMode};
 use whyplan_secrets::{SecretsBuilder, sweep};
 use whyplan_sort::Sort;
 
@@ -13,23 +16,26 @@ pub type Texts = Vec<(DocumentId, String)>;
 pub fn is_plannable(plan: &Plan) -> bool {
     let root = plan.config.as_ref().and_then(|config| config.modules.get(""));
     plan.capabilities().lists_variables
+        && plan.status.mode == PlanMode::Normal
         && plan.conclusions.is_none()
         && root.is_some_and(|it| it.fidelity == Fidelity::Source)
 }
 
 /// A bundle with that one plan.
 pub fn predicted(bundle: &Bundle, plan: &Plan, texts: &Texts) -> Result<Bundle, Rejection> {
-    let (documents, proposal) = amend(bundle, plan, texts)?;
-    let mut supposed =
-        Bundle { documents, secrets: bundle.secrets.clone(), schemas: bundle.schemas.clone(), ..Bundle::default() };
+    let ((mut supposed, proposal), mut found) = (amend(bundle, plan, texts)?, SecretsBuilder::default());
     let mut plan =
         Plan { unit: None, upstream: Vec::new(), later: None, ..whyplan_plan::predict(&supposed, plan, &proposal) };
     for instance in plan.instances.iter_mut().filter(|instance| instance.is_changing()) {
         let (mut before, mut after) = (instance.before.get().clone(), instance.after.get().clone());
-        sweep::sides(&instance.address, &mut before, &mut after, &mut SecretsBuilder::default());
+        sweep::sides(&instance.address, &mut before, &mut after, &mut found);
         (instance.before, instance.after) = (before.into(), after.into());
     }
     supposed.plans.push(plan);
+    supposed.secrets = supposed.secrets.union(&found.build());
+    // The real plan's list remembers what it was first asked about, and so is not shared.
+    let rule = Rc::new(AllowList::new(&supposed));
+    supposed.secrets.disclose_by(rule);
     Ok(supposed)
 }
 

@@ -54,17 +54,11 @@ impl Workbench {
             }
             Supposition::Typed(text) => {
                 let file = self.file.ok_or_else(cannot)?;
-                match real.typed(file, &text) {
-                    Ok(typed) => {
-                        self.edits =
-                            self.edits.iter().filter(|it| it.span.document != file).cloned().chain(typed).collect()
-                    }
-                    Err(line) => errors.push((
-                        Some(line),
-                        "This line holds a masked value. Write the whole value anew, or leave the line as it was."
-                            .into(),
-                    )),
-                }
+                let (typed, masked) = real.typed(file, &text);
+                self.edits.retain(|it| it.span.document != file);
+                self.edits.extend(typed);
+                let advice = "This line holds a masked value. Write the whole value anew, or leave the line as it was.";
+                errors.extend(masked.into_iter().map(|line| (Some(line), advice.into())));
                 // Typing on in the same lines is one step.
                 is_step = !self.edits.iter().map(|it| it.span).eq(before.1.iter().map(|it| it.span));
             }
@@ -100,6 +94,9 @@ impl Workbench {
                 }
                 (_, false) => "This edit cannot be planned.".into(),
                 (None, true) => "Type to see the plan that Terraform would make. Your files stay as they are.".into(),
+                (Some(it), true) if !it.unchecked.is_empty() => {
+                    "Not all of this edit could be worked out. The notice above says what is missing.".into()
+                }
                 (Some(_), true) if differences.is_empty() => {
                     "Every resource has the same action as in the real plan.".into()
                 }
@@ -148,8 +145,8 @@ fn differences(real: &Plan, supposed: &Plan) -> Vec<Difference> {
         ("Newly changed", None),
         ("Changed in another way", None),
     ];
-    // A plan that fails stops early, and what it has not reached is not spared.
-    if !supposed.errors.is_empty() {
+    // What a prediction has not reached is not spared.
+    if !supposed.errors.is_empty() || !supposed.unchecked.is_empty() {
         return Vec::new();
     }
     let mut actions: HashMap<&Address, Action> = real.instances.iter().map(|it| (&it.address, it.action)).collect();
@@ -159,7 +156,7 @@ fn differences(real: &Plan, supposed: &Plan) -> Vec<Difference> {
         let was = moved.or_else(|| actions.remove(&it.address)).unwrap_or(Action::NoOp);
         let kind = match (was, it.action) {
             (was, now) if now.destroys() && !was.destroys() => 0,
-            _ if !it.could_be.is_empty() && was != it.action => 1,
+            _ if !it.could_be.is_empty() => 1,
             (was, now) if was == now => continue,
             (Action::Replace(_), Action::Update) => 2,
             (_, Action::NoOp) => 3,

@@ -178,7 +178,11 @@ impl State {
             Event::Refused(text) => (self.progress, self.alert) = (None, Some(Alert::refusal(text))),
             Event::Told(alert) => (self.progress, self.alert) = (None, Some(alert)),
             // A new worker knows nothing of the trial.
-            Event::Restored if self.trial.is_some() => self.begin(Some(Spot::default())),
+            Event::Restored if self.trial.is_some() => {
+                let alert = self.alert.take();
+                self.begin(Some(Spot::default()));
+                self.alert = alert;
+            }
             Event::Cancelled | Event::Restored => (self.progress, self.wants_example) = (None, false),
             Event::Closed => self.begin(None),
             Event::DismissAlert => self.alert = None,
@@ -219,7 +223,8 @@ impl State {
 
     /// Ids mean nothing in another prediction, so the selection, the folds and the way back start anew.
     fn show_trial(&mut self, spot: Spot, trial: Option<Trial>, was_typed: bool) {
-        if [&self.trial, &trial].into_iter().flatten().any(|trial| trial.is_predicted) {
+        let is_other_plan = self.spot().is_some_and(|now| now.plan != spot.plan);
+        if is_other_plan || [&self.trial, &trial].into_iter().flatten().any(|trial| trial.is_predicted) {
             (self.trail, self.first_visit) = (vec![spot], self.visit);
             (self.specs, self.table) = Default::default();
             self.revision += 1;

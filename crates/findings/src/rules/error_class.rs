@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: RuleId::ErrorClass,
     name: "error-class",
     summary: "An error is of a common kind, with a known next step.",
-    fires_when: "the error has a status or a code for missing credentials, a missing permission, a disabled API, a quota, \
+    fires_when: "the error has a status or a code for missing credentials, a missing permission, a forbidding policy, a disabled API, a quota, \
         throttling, a timeout, a missing object, an invalid value or a fault of the service, or is Terraform's own error \
         for a version, an argument or an expression. Errors of one kind share a finding.",
     stays_quiet_when: "another rule explains the error, or it has no known status or code.",
@@ -46,7 +46,7 @@ const OWN: &[Class] = &[
         statuses: &[],
         title: "The installed versions or the saved files do not match",
         meaning: "Terraform, a provider, a module, the lock file, the state or the saved plan is of another version than this run needs.",
-        next_step: "Compare the versions in the error with the constraints. Then run init again, with -upgrade if you mean to move on, and make a new plan.",
+        next_step: "Compare the versions in the error with the constraints. Install the Terraform that they ask for, or run init -upgrade for a provider or a module. Then make a new plan.",
     },
     Class {
         signs: &[
@@ -144,6 +144,7 @@ const OF_SERVICES: &[Class] = &[
             "quotaexceeded",
             "quota_exceeded",
             "quota exceeded",
+            "exceeded quota",
             " quota '",
             " quota.",
             "resource_exhausted",
@@ -152,6 +153,20 @@ const OF_SERVICES: &[Class] = &[
         title: "A quota is used up",
         meaning: "The account may not have any more of what the run asked for.",
         next_step: "Ask for a higher quota, or free some of it. A replacement that is created first needs room for both objects.",
+    },
+    Class {
+        signs: &[
+            "explicit deny",
+            "forbiddenbyfirewall",
+            "forbiddenbyconnection",
+            "requestdisallowedbypolicy",
+            "vpcservicecontrols",
+            "violates constraint",
+        ],
+        statuses: &[],
+        title: "A policy or a firewall forbids the request",
+        meaning: "A rule denies it outright, so granting a permission will not help.",
+        next_step: "Ask the owner of the policy that the error names, or run from a network that the service allows.",
     },
     Class {
         signs: &[
@@ -223,7 +238,10 @@ fn check(context: &Context) -> Vec<Finding> {
 fn class_of(error: &Diagnostic) -> Option<(&'static Class, Certainty)> {
     let text = format!("{} {}", error.summary, error.detail).to_lowercase();
     let own = OWN.iter().find(|class| class.signs.iter().any(|start| text.starts_with(start)));
-    let by_code = || OF_SERVICES.iter().find(|class| class.signs.iter().any(|sign| text.contains(sign)));
+    // The name of an argument, such as `throttling_burst_limit`, is no code.
+    let unnamed = text.split(' ').filter(|word| !word.contains('_')).collect::<Vec<_>>().join(" ");
+    let shows = |sign: &&str| if sign.contains('_') { &text } else { &unnamed }.contains(sign);
+    let by_code = || OF_SERVICES.iter().find(|class| class.signs.iter().any(shows));
     let by_status =
         || status(&text).and_then(|status| OF_SERVICES.iter().find(|class| class.statuses.contains(&status)));
     own.or_else(by_code).map(|class| (class, Certainty::Likely)).or_else(|| Some((by_status()?, Certainty::Possible)))
@@ -299,6 +317,8 @@ mod tests {
             ("googleapi: Error 403: it is off. reason: SERVICE_DISABLED", Some("The service is not enabled")),
             ("GET https://example.test/repos/a: 404 Not Found []", Some("Something that the run needs")),
             ("unexpected status 400 (400 Bad Request)", Some("The service rejected")),
+            ("expected throttling_burst_limit to be at least (0)", None),
+            ("api error AccessDenied: with an explicit deny in a policy", Some("A policy")),
             ("Invalid index", Some("An expression")),
             ("the disk has 404 blocks on port 500", None),
         ];

@@ -146,7 +146,7 @@ fn report(context: &Context, group: &[Reuse]) -> Finding {
         related: distinct(group.iter().filter(|it| it.created != it.destroyed).map(|reuse| reuse.created)),
         fix: Fix {
             advice: prose![
-                "Avoid the replacement, or choose a new name.",
+                "Avoid the replacement, or choose a new name. Whatever reads it by its name then needs the new one.",
                 free_it,
                 " If the create has already failed, ",
                 reservation.way_out,

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     name: "provider-config-unknown",
     summary: "A provider's settings come from something new or replaced, so it cannot connect during the plan.",
     fires_when: "a provider fails to connect, and its block reads a resource that the plan creates or replaces, or a \
-        data source whose read is put off. Such settings are unknown, and many providers take that for unset and try \
+        data source whose read is deferred. Such settings are unknown, and many providers take that for unset and try \
         `localhost`. Without the block it is only possible.",
     stays_quiet_when: "the provider's block reads no resource, or only what a whole plan leaves alone.",
     remedy: "Apply what the settings come from first, with `-target`. To end it for good, manage the server and what is \
@@ -139,7 +139,7 @@ fn supply(context: &Context, group: &[Failed]) -> Option<Supply> {
         });
     };
     let all = to_resources(context, config, block);
-    // A read is put off by any pending change of what it waits for, an update too.
+    // A read is deferred by any pending change of what it waits for, an update too.
     let puts_off = |route: &[Mention]| {
         let is_read = route.iter().any(|it| it.from.name.starts_with("data."));
         let ends = route.last().into_iter().flat_map(|end| context.instances_of(&end.to)).copied();

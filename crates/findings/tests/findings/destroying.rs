@@ -13,18 +13,19 @@ fn a_replaced_secret_cannot_have_its_name_back() {
     secret(30, json!({"kind!": "b"})).fires(
         "name-reuse",
         expect![[r#"
-        The name of aws_secretsmanager_secret.key stays reserved (danger, likely)
-        aws_secretsmanager_secret.key is destroyed and then created under the same name.
-        Secrets Manager keeps a deleted secret's name for its recovery window, and refuses a new secret of that name.
-        name stays the same, and nothing in the state frees it.
-        Avoid the replacement, or choose a new name.
-        Or first apply recovery_window_in_days = 0 on its own, which gives up recovery.
-        If the create has already failed, restore the old secret and import it.
-        resource "aws_secretsmanager_secret" "key" {
-          # ...
-          name = "shop/key-2"
-        }
-    "#]],
+            The name of aws_secretsmanager_secret.key stays reserved (danger, likely)
+            aws_secretsmanager_secret.key is destroyed and then created under the same name.
+            Secrets Manager keeps a deleted secret's name for its recovery window, and refuses a new secret of that name.
+            name stays the same, and nothing in the state frees it.
+            Avoid the replacement, or choose a new name.
+            Whatever reads it by its name then needs the new one.
+            Or first apply recovery_window_in_days = 0 on its own, which gives up recovery.
+            If the create has already failed, restore the old secret and import it.
+            resource "aws_secretsmanager_secret" "key" {
+              # ...
+              name = "shop/key-2"
+            }
+        "#]],
     );
 }
 

@@ -161,6 +161,7 @@ fn a_locked_vault_keeps_the_name_of_a_replaced_secret() {
         Key Vault keeps a deleted item under its name until it is purged, so the create can fail or bring back the old one.
         azurerm_key_vault.main has purge_protection_enabled on, so the old one cannot be purged.
         Avoid the replacement, or choose a new name.
+        Whatever reads it by its name then needs the new one.
         If the create has already failed, recover or purge the deleted one, and apply again.
         resource "azurerm_key_vault_secret" "db" {
           # ...

@@ -49,6 +49,13 @@ impl Secrets {
         Secrets { whole, inside, attribute_names, disclosure, masked_keys: self.masked_keys.clone() }
     }
 
+    pub fn union(&self, more: &Secrets) -> Secrets {
+        match more.whole.is_subset(&self.whole) {
+            true => self.clone(),
+            false => self.joined(more.whole.clone(), more.inside.needles().map(String::from)),
+        }
+    }
+
     /// From now on [`Secrets::brief`] shows no text, not even one that only the sources hold, and
     /// [`Secrets::mask_key`] no key but these.
     pub fn hide_all_values(&mut self, attribute_names: FxHashSet<Str>) {

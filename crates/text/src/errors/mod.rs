@@ -60,6 +60,14 @@ impl Failure {
             DiagnosticKind::Other | DiagnosticKind::AlreadyExists | DiagnosticKind::InUse => false,
             _ => true,
         };
-        is_telling || self.site.is_some() || !self.addresses.is_empty()
+        // The libraries of the clouds word their errors so, and Terraform passes them on.
+        let is_of_provider = ["https response error", "googleapi: Error", "unexpected status ", " https://api."]
+            .iter()
+            .any(|it| self.summary.contains(it));
+        is_telling
+            || is_of_provider
+            || self.summary.starts_with("Failed to query available provider")
+            || self.site.is_some()
+            || !self.addresses.is_empty()
     }
 }

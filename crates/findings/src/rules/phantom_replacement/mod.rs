@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
         so it plans the replacement, and carries it out whatever the value proves to be.",
     stays_quiet_when: "the value comes from something that is created or replaced, when the data source's arguments \
         change, or when the plan changes the very thing that it looks up.",
-    remedy: "Pass the value in instead of looking it up. Or let the read happen during the plan: drop `depends_on` \
+    remedy: "Pass the value in instead of looking it up. Or let the read happen during the plan: remove `depends_on` \
         from the data source and from the module calls around it. A direct reference to a changing resource puts off \
         a read too; the same value through a local does not.",
     check,

@@ -59,7 +59,7 @@ impl<'a> Passing<'a> {
         prose![
             "Pass ",
             code(&self.passed),
-            " in, instead of looking it up, and drop ",
+            " in, instead of looking it up, and remove ",
             code("depends_on"),
             " from ",
             code(self.replaced.module_call()),

@@ -1,6 +1,6 @@
 //! What a reviewer reads first: the verdict, the dangers, and a line for each edit.
 
-use whyplan_model::{Prose, code, counted, prose};
+use whyplan_model::{Part, Prose, code, counted, prose};
 use whyplan_protocol::{Cause, Finding, Overview, Place, PlanError, Tone, number, words};
 
 use super::{Block, Label, Line, more};
@@ -53,6 +53,7 @@ pub fn opening<'w>(it: Explained, overview: &Overview, warnings: &'w [Prose]) ->
         Rows::new(overview.errors.iter().map(error), it.distinct_errors().len(), "error", 2),
         Rows::new(findings(Tone::Danger).map(finding), count(Tone::Danger), "danger", 4),
         Rows::new(findings(Tone::Warning).map(finding), count(Tone::Warning), "warning", 2),
+        Rows::of(findings(Tone::Danger).chain(findings(Tone::Warning)).next().as_slice(), |it| next_step(it), "fix", 1),
         Rows::of(&accepted, |each| finding(each), "accepted finding", 1),
         causes(false, 3),
         causes(true, 1),
@@ -68,7 +69,7 @@ pub fn opening<'w>(it: Explained, overview: &Overview, warnings: &'w [Prose]) ->
     }
 }
 
-fn blocks(it: Explained, overview: &Overview, rows: &[Rows; 7]) -> Vec<Block> {
+fn blocks(it: Explained, overview: &Overview, rows: &[Rows; 8]) -> Vec<Block> {
     let [alerts @ .., edits, outside] = rows;
     let banners = overview.banners.iter().map(|each| Line::labelled(Label::of_tone(each.tone), each.text.clone()));
     let idle = match &overview.idle_edits.items[..] {
@@ -100,6 +101,7 @@ pub fn at(place: &Option<Place>) -> Prose {
 
 pub fn error(error: &PlanError) -> Line {
     let on = Prose::list(error.resources.items.iter().map(|each| code(&each.address)), 1);
+    let on = if on.is_empty() && !error.at.is_empty() { code(&error.at) } else { on };
     let text = prose![error.summary.as_str(), if on.is_empty() { "" } else { " · " }, on];
     Line::labelled(Label::Alert(Tone::Danger, "Error:"), text)
 }
@@ -107,6 +109,22 @@ pub fn error(error: &PlanError) -> Line {
 pub fn finding(finding: &Finding) -> Line {
     let label = if finding.is_accepted { Label::Alert(Tone::Note, "Accepted:") } else { Label::of_tone(finding.tone) };
     Line::labelled(label, prose![finding.title.clone(), at(&finding.place)])
+}
+
+/// The first sentence of the advice.
+pub fn next_step(finding: &Finding) -> Line {
+    let mut text = Prose::default();
+    for part in &finding.fix.advice.0 {
+        match part {
+            Part::Words(words) if let Some((end, _)) = words.split_once(". ") => {
+                text.push(prose![end, "."]);
+                break;
+            }
+            _ => text.push(Prose(vec![part.clone()])),
+        }
+    }
+    let patch = finding.fix.patch.as_ref().map(|_| prose![" There is a checked patch: ", code("--format patch"), "."]);
+    Line::labelled(Label::Plain("First step:".into()), prose![text, patch.unwrap_or_default()])
 }
 
 fn cause(cause: &Cause) -> Line {

@@ -82,7 +82,7 @@ fn diagnosis(analysis: &Analysis) -> Vec<Line> {
         .filter(|(_, it)| it.rule != RuleId::DestructiveChange && told.insert(it.rule));
     let worst: Vec<_> =
         all.take(MOST_DIAGNOSES).filter_map(|(id, it)| Some(analysis.plan(it.plan)?.finding(id, it))).collect();
-    let fix = worst.first().map(|it| Line::labelled(Label::Plain("Fix:".into()), it.fix.advice.clone()));
+    let fix = worst.first().map(super::opening::next_step);
     let mut lines: Vec<_> = worst.iter().map(super::opening::finding).collect();
     lines.splice(lines.len().min(1)..lines.len().min(1), fix);
     lines
