@@ -91,7 +91,9 @@ test("a state opens among all resources, and shows what a resource needs and wha
   await card(page, "acme_database.orders").click();
   await card(page, "acme_network.core").getByText("needed").waitFor();
   await card(page, "acme_service.checkout").getByText("needs it").waitFor();
-  assert.deepEqual(await dimmed(page), ["acme_user.ops"]);
+  await until("its neighbours alone", async () => (await card(page, "acme_user.ops").count()) === 0);
+  await button(page, "Only its neighbours").click();
+  await until("the rest to be dim", async () => `${await dimmed(page)}` === "acme_user.ops");
   await button(page, "What would replacing this touch?").click();
   await page.locator(".outcome").getByRole("button", { name: "acme_service.checkout" }).waitFor();
 });

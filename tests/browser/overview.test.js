@@ -43,8 +43,7 @@ test("each module is a card with its counts, edges carry theirs, and tags are on
 
 test("a group opens in place by click, key or zoom", async (page) => {
   await open(page, { "plan.json": estatePlan() });
-  const boxes = () => Promise.all(OVERVIEW.slice(0, 2).map((address) => card(page, address).boundingBox()));
-  const [above, { x, y }] = [await boxes(), await card(page, "module.tier2").boundingBox()];
+  const { x, y } = await card(page, "module.tier2").boundingBox();
   const fold = async () => {
     await page.locator(".frame-label").click();
     await card(page, "module.tier2").waitFor();
@@ -52,7 +51,7 @@ test("a group opens in place by click, key or zoom", async (page) => {
   await card(page, "module.tier2").click();
   await card(page, link(12)).waitFor();
   const frame = await page.locator(".frame").boundingBox();
-  assert.deepEqual([await boxes(), frame.x, frame.y], [above, x, y]);
+  assert.ok(frame.y === y && frame.x + frame.width <= page.viewportSize().width, JSON.stringify(frame));
   await fold();
   await page.keyboard.press("Enter");
   await card(page, link(12)).waitFor();

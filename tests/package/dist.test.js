@@ -79,7 +79,7 @@ for (const flags of [[], ["--without-values"]]) {
     assert.ok(told[0].some(([name, evidence]) => name === "var.marked" && evidence === "proven") && told[1].length > 0);
     const page = await openAlone(t, whyplan("html", ...flags));
     await button(page, "Share").click();
-    await page.getByRole("dialog").getByText("JSON", { exact: true }).click();
+    await page.getByRole("button", { name: /^JSON/ }).click();
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: /^Save/ }).click()]);
     const shared = fs.readFileSync(await download.path(), "utf8");
     assert.deepEqual(story(JSON.parse(shared)), told);

@@ -16,7 +16,7 @@ const EXAMPLES = path.join(ROOT, "web/examples");
 const SAVED_PLAN = "deferred-key-vault.tfplan";
 const SAVED_PLANS = fs.readdirSync(EXAMPLES, { recursive: true }).filter((name) => name.endsWith(".tfplan"));
 const project = fs.mkdtempSync(path.join(os.tmpdir(), "whyplan-user-"));
-let explain, evaluate;
+let explain, evaluate, predict;
 
 before(async () => {
   const packed = path.join(ROOT, "target/npm");
@@ -24,7 +24,7 @@ before(async () => {
   fs.writeFileSync(path.join(project, "package.json"), '{ "type": "module" }');
   fs.writeFileSync(path.join(project, "use.js"), 'export * from "whyplan";');
   execFileSync("npm", ["install", "--offline", "--no-audit", "--no-fund", path.join(packed, tarball)], { cwd: project });
-  ({ explain, evaluate } = await import(pathToFileURL(path.join(project, "use.js"))));
+  ({ explain, evaluate, predict } = await import(pathToFileURL(path.join(project, "use.js"))));
 });
 after(() => fs.rmSync(project, { recursive: true }));
 
@@ -32,8 +32,11 @@ function example(name) {
   return { name: path.basename(name), content: fs.readFileSync(path.join(EXAMPLES, name)) };
 }
 
-function programReport(name) {
-  return JSON.parse(execFileSync(path.join(ROOT, "target/release/whyplan"), ["explain", "--format", "json", name], { cwd: EXAMPLES }));
+/** Of a copy, since beside the plan the program would also read its variable files. */
+function programReport(example) {
+  const name = path.basename(example);
+  fs.copyFileSync(path.join(EXAMPLES, example), path.join(project, name));
+  return JSON.parse(execFileSync(path.join(ROOT, "target/release/whyplan"), ["explain", "--format", "json", name], { cwd: project }));
 }
 
 test("Node gets the report that the program prints", async () => {
@@ -145,4 +148,11 @@ test("the types describe real reports exactly", async () => {
   assert.equal(typeErrors(reports), "");
   reports[0].plans[0].summary.undeclared = 1;
   assert.match(typeErrors(reports), /undeclared/);
+});
+
+test("predict gives the plan of another value, and says that it is a prediction", async () => {
+  const replaced = ({ plans: [plan] }) => plan.changes.filter(({ action }) => action === "replace").length;
+  const plan = example("bookshop/bookshop.tfplan");
+  const report = await predict([plan], { variables: { network_range: "10.20.0.0/16" } });
+  assert.deepEqual([replaced(await explain([plan])), replaced(report), report.plans[0].predicted], [29, 0, true]);
 });

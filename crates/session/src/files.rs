@@ -93,7 +93,12 @@ impl Session {
     /// Takes the last file of this name for a plan of its own.
     pub fn take_for_another_run(&mut self, name: &str, progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
         let mut files = self.files.clone();
-        files.iter_mut().rev().filter(|file| file.name == name).take(1).for_each(|it| it.origin = Origin::AnotherRun);
+        files
+            .iter_mut()
+            .rev()
+            .filter(|file| known_names(file).any(|own| own == name))
+            .take(1)
+            .for_each(|it| it.origin = Origin::AnotherRun);
         *self = Session::open(files, progress)?;
         Ok(())
     }
@@ -133,7 +138,7 @@ impl Session {
             return Some(Notice { text: entry.sentence(), remedies: vec![remedy] });
         }
         let chosen = self.files.iter().filter(|file| matches!(file.origin, Origin::Dropped | Origin::AmongSources));
-        let chosen: HashSet<&str> = chosen.map(|file| file.name.as_str()).collect();
+        let chosen: HashSet<&str> = chosen.flat_map(known_names).collect();
         let is_stray = |entry: &&LedgerEntry| entry.outcome == Outcome::Irrelevant && chosen.contains(&*entry.name);
         let strays: Vec<_> = fresh.iter().copied().filter(is_stray).collect();
         (!strays.is_empty())
@@ -141,7 +146,7 @@ impl Session {
     }
 
     fn remedy(&self, entry: &LedgerEntry) -> Option<Remedy> {
-        let is_own_file = || self.files.iter().any(|file| file.name == entry.name);
+        let is_own_file = || self.files.iter().flat_map(known_names).any(|name| name == entry.name);
         let remedy = || Remedy::Rearrange(Rearrangement::AnotherRun(entry.name.clone()));
         (entry.outcome == Outcome::Joined && is_own_file()).then(remedy)
     }
@@ -160,6 +165,11 @@ pub(crate) fn named_from_top(files: &[File], checkout: &Checkout) -> Vec<File> {
         None => file.clone(),
     };
     files.iter().map(named).collect()
+}
+
+/// The ledger may have a file's name without its top folder.
+fn known_names(file: &File) -> impl Iterator<Item = &str> {
+    [file.name.as_str()].into_iter().chain(file.name.split_once('/').map(|(_, inside)| inside))
 }
 
 /// The gravest few, and a count of the rest.

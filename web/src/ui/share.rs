@@ -67,8 +67,8 @@ pub fn Share(props: &ShareProps) -> Html {
     html! {
         <>
             <p>
-                { "What Terraform hides is masked, and so is what its name or its shape gives away. " }
-                <strong>{ "A secret under an ordinary name is not, nor are ids and host names: read this first." }</strong>
+                { "Known secrets are masked. " }
+                <strong>{ "Ids, host names and secrets with ordinary names are not, so read this before you share it." }</strong>
             </p>
             { preview(export, props.format == Format::Svg) }
             { option("Without values", "Keeps addresses, attribute names, booleans and lone digits", Values::None) }

@@ -131,7 +131,13 @@ fn enter(viewport: &Viewport, cursor: &Cursor, scene: &Scene, pin: Option<(FoldK
     viewport.is_tailored.set(scene.width <= scene.spec.room.width.into());
     let last = memory.current.replace(scene.spec.clone());
     if let Some((before, (position, now))) = pin.and_then(|(key, before)| Some((before, successor(scene, key)?))) {
-        viewport.pan_by((before.x - now.x) * camera.zoom, (before.y - now.y) * camera.zoom, Motion::Jump);
+        let (mut right, mut down) = ((before.x - now.x) * camera.zoom, (before.y - now.y) * camera.zoom);
+        // A scene that was narrowed to stay within the width is shown in all its width.
+        if right != 0.0 && viewport.is_tailored.get() && camera.zoom == 1.0 {
+            viewport.open(None);
+            (right, down) = (0.0, camera.y + down - viewport.camera().y);
+        }
+        viewport.pan_by(right, down, Motion::Jump);
         return cursor.put(position);
     }
     if let Some(last) = last.filter(|last| last.path_to.is_none()) {
