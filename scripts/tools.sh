@@ -5,7 +5,9 @@ WASM=wasm32-unknown-unknown
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/whyplan
 # conda-forge has no wasm32 library for the workspace's oldest Rust.
 CONDA_RUST=1.96.0
+# These shape the bytes that are shipped. Trunk.toml names both too.
 TRUNK_VERSION=0.21.14
+BINARYEN_VERSION=121
 OLDEST_NODE=20
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -39,9 +41,9 @@ conda_install() {
 
 # conda_tool PACKAGE CHECK...: a package in an environment of its own, from the cache if it is there.
 conda_tool() {
-  local package=$1
+  local package=$1 name=conda-${1%%=*}
   shift
-  use "$CACHE/conda-$package/bin" "$@" || { conda_install "conda-$package" "$package" && use "$CACHE/conda-$package/bin" "$@"; }
+  use "$CACHE/$name/bin" "$@" || { conda_install "$name" "$package" && use "$CACHE/$name/bin" "$@"; }
 }
 
 cargo_install() {
@@ -71,10 +73,10 @@ rustup_add_wasm() {
 }
 
 conda_add_rust() {
-  conda_install conda "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" trunk binaryen && use "$CACHE/conda/bin" rust_has_wasm
+  conda_install conda "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" && use "$CACHE/conda/bin" rust_has_wasm
 }
 
-# The cached environment exists only if an earlier run needed it, and it brings Trunk and wasm-opt along.
+# The cached environment exists only if an earlier run needed it.
 need_wasm_rust() {
   use "$CACHE/conda/bin" rust_has_wasm || rust_has_wasm || rustup_add_wasm || conda_add_rust ||
     fail "Rust $(oldest_rust) or later with the $WASM target is needed. Install rustup (https://rustup.rs), then run:
@@ -88,31 +90,27 @@ need_rust_linters() {
     fail "rustfmt and clippy are needed. Install them as you installed Rust."
 }
 
-trunk_is_recent() { [ "$(trunk --version 2>/dev/null | cut -d. -f2)" -ge "$(cut -d. -f2 <<<"$TRUNK_VERSION")" ] 2>/dev/null; }
+trunk_is_pinned() { [ "$(trunk --version 2>/dev/null)" = "trunk $TRUNK_VERSION" ]; }
+
+wasm_opt_is_pinned() { [ "$(wasm-opt --version 2>/dev/null | cut -d' ' -f3)" = "$BINARYEN_VERSION" ]; }
 
 # conda comes before cargo here: it takes seconds, where building Trunk takes many minutes.
 need_trunk() {
-  trunk_is_recent || use "$CACHE/cargo/bin" trunk_is_recent || conda_tool trunk trunk_is_recent ||
-    { cargo_install trunk --version "$TRUNK_VERSION" --locked --debug && use "$CACHE/cargo/bin" trunk_is_recent; } ||
-    fail "Trunk $TRUNK_VERSION or later is needed: see https://github.com/trunk-rs/trunk."
+  trunk_is_pinned || use "$CACHE/cargo/bin" trunk_is_pinned || conda_tool "trunk=$TRUNK_VERSION" trunk_is_pinned ||
+    { cargo_install trunk --version "$TRUNK_VERSION" --locked --debug && use "$CACHE/cargo/bin" trunk_is_pinned; } ||
+    fail "Trunk $TRUNK_VERSION is needed: see https://github.com/trunk-rs/trunk."
 }
 
-bindgen_is() { [ "$(wasm-bindgen --version 2>/dev/null | cut -d' ' -f2)" = "$1" ]; }
-
-# The program must have exactly the version of the library.
 need_wasm_bindgen() {
-  local version
-  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"$/\1/p;}' Cargo.lock)
-  bindgen_is "$version" || use "$CACHE/cargo/bin" bindgen_is "$version" ||
-    { cargo_install wasm-bindgen-cli --version "$version" --debug --bin wasm-bindgen --force &&
-      use "$CACHE/cargo/bin" bindgen_is "$version"; } ||
-    fail "wasm-bindgen $version is needed: cargo install wasm-bindgen-cli --version $version"
+  cargo build --quiet --locked -p whyplan-bindgen --target-dir target/tools
+  ln -sf whyplan-bindgen target/tools/debug/wasm-bindgen
+  PATH=$PWD/target/tools/debug:$PATH
 }
 
 need_wasm_tools() {
   need_wasm_rust
   need_trunk
-  have wasm-opt || conda_tool binaryen have wasm-opt || note "Trunk will download wasm-opt."
+  wasm_opt_is_pinned || conda_tool "binaryen=$BINARYEN_VERSION" wasm_opt_is_pinned || note "Trunk will download wasm-opt."
   need_wasm_bindgen
 }
 

@@ -21,6 +21,8 @@ test("the box gives a value, the origin of what is unknown, and a secret only on
   assert.ok(!(await page.content()).toLowerCase().includes(SECRET));
   await button(page, "reveal").click();
   await says(page, SECRET.toUpperCase());
+  await field.fill("acme_network.core.rnage");
+  await says(page, "acme_network.core has no attribute rnage.");
   await field.fill("local.away");
   await says(page, "The module has no local value away.");
 });

@@ -1,5 +1,5 @@
 // Opens each plan in a window of 1280 by 800, and checks that both its graphs are whole and legible.
-// Usage: node tests/browser/opening.js PLAN...   (after ./dev site or ./dev draft)
+// Usage: node tests/browser/opening.js PLAN...   (after ./dev site)
 import { flaws } from "./support/opening.js";
 import { serveSite } from "./support/site.js";
 import { button, drawing, launchChromium, ready } from "./support/viewer.js";

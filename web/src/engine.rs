@@ -42,7 +42,7 @@ struct Running {
 }
 
 impl Engine {
-    /// Returns once the worker has explained the sample, so that a drop waits neither for its start nor for its code.
+    /// Returns once the worker runs. Until a drop comes, it warms up on the sample.
     pub async fn start(_: Locked, glue: &str, module: WebAssembly::Module, sample: &[File]) -> Result<Engine, JsValue> {
         let script = Blob::new_with_str_sequence(&Array::of2(&glue.into(), &WORKER_START.into()))?;
         let engine = Engine(Rc::new(Shared {

@@ -14,7 +14,7 @@ pub struct Example {
 }
 
 /// The first is of everyday size, so the worker warms up on it.
-pub static EXAMPLES: [Example; 4] = [
+pub static EXAMPLES: [Example; 5] = [
     Example {
         files: &[
             ("bookshop.tfplan", include_bytes!("../examples/bookshop/bookshop.tfplan")),
@@ -24,6 +24,16 @@ pub static EXAMPLES: [Example; 4] = [
         title: "The bookshop",
         story: "A pull request of three lines changes 46 resources in five modules, and loses a disk.",
         chain: [Action::Replace, Action::Update, Action::Replace],
+    },
+    Example {
+        files: &[
+            ("network/tfplan", include_bytes!("../examples/units/network/tfplan")),
+            ("database/tfplan", include_bytes!("../examples/units/database/tfplan")),
+            ("app/tfplan", include_bytes!("../examples/units/app/tfplan")),
+        ],
+        title: "Three root modules",
+        story: "The database has no changes today, but its disk is replaced once the network is applied.",
+        chain: [Action::Replace, Action::Replace, Action::Update],
     },
     Example {
         files: &[("deferred-key-vault.tfplan", include_bytes!("../examples/deferred-key-vault.tfplan"))],

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 use whyplan_protocol::wire::{Command, Intent, Reply};
-use whyplan_protocol::{Notice, Prose, Rearrangement, Remedy, Supposition};
+use whyplan_protocol::{MOST_UNDONE, Notice, Prose, Rearrangement, Remedy, Supposition};
 use yew::UseReducerDispatcher;
 
 use crate::bookmark::Bookmark;
+use crate::browser::files::Kept;
 use crate::engine::{Engine, News};
 use crate::link::Link;
 use crate::state::{Alert, Dialog, Event, State, Subject, Tab};
@@ -39,15 +40,15 @@ impl Arrival {
 #[derive(Clone)]
 pub struct Loader(Rc<Shared>);
 
-type Step = (Command, Vec<File>);
+type Step = (Command, Kept);
 
 struct Shared {
     engine: Engine,
     dispatcher: UseReducerDispatcher<State>,
-    /// How what is open came about. The handles hold none of its bytes.
+    /// How what is open came about.
     open: RefCell<Vec<Step>>,
-    /// The same of what it took the place of.
-    replaced: RefCell<Vec<Step>>,
+    /// The same of what it took the place of, the latest last.
+    replaced: RefCell<Vec<Vec<Step>>>,
     /// The files of the last drop, for a remedy that sends them again.
     last: RefCell<Vec<File>>,
     is_restoring: Cell<bool>,
@@ -172,16 +173,16 @@ impl Loader {
                 if !is_empty {
                     crate::browser::history::forget_link();
                 }
-                self.0.replaced.replace(self.0.open.replace(vec![(Command::Load(Intent::Open), files)]));
+                self.set_aside(self.0.open.replace(vec![(Command::Load(Intent::Open), Kept::new(files))]));
                 self.send(Event::Opened(plan));
                 notice
             }
             Reply::Added(notice) => {
                 let intent = if intent == Intent::OpenOrRefine { Intent::Add } else { intent };
                 if notice.iter().flat_map(|it| &it.remedies).any(|it| *it == Remedy::Rearrange(Rearrangement::Undo)) {
-                    self.0.replaced.replace(self.0.open.borrow().clone());
+                    self.set_aside(self.0.open.borrow().clone());
                 }
-                self.0.open.borrow_mut().push((Command::Load(intent), files));
+                self.0.open.borrow_mut().push((Command::Load(intent), Kept::new(files)));
                 let found = async { before?.find_again(&self.0.engine).await };
                 let (plan, subject) = found.await.unwrap_or_default();
                 self.send(Event::Added { plan, subject });
@@ -212,10 +213,17 @@ impl Loader {
             self.send(Event::ShowTabIn(plan, Tab::Comparison(earlier)));
         }
         match how {
-            Rearrangement::Undo => _ = self.0.open.replace(self.0.replaced.take()),
-            _ => self.0.open.borrow_mut().push((command, Vec::new())),
+            Rearrangement::Undo => _ = self.0.open.replace(self.0.replaced.borrow_mut().pop().unwrap_or_default()),
+            _ => self.0.open.borrow_mut().push((command, Kept::default())),
         }
         Some(())
+    }
+
+    fn set_aside(&self, steps: Vec<Step>) {
+        let mut all = self.0.replaced.borrow_mut();
+        all.extend((!steps.is_empty()).then_some(steps));
+        let excess = all.len().saturating_sub(MOST_UNDONE);
+        all.drain(..excess);
     }
 
     fn refuse(&self, reason: Prose) -> Option<()> {
@@ -235,7 +243,7 @@ impl Loader {
             return self.give_up();
         }
         // All are sent at once, so that no question comes between them.
-        let replies: Vec<_> = steps.iter().map(|(command, files)| self.0.engine.send(command, files)).collect();
+        let replies: Vec<_> = steps.iter().map(|(command, files)| self.0.engine.send(command, &files.get())).collect();
         let loader = self.clone();
         spawn_local(async move {
             let mut is_whole = Some(true);

@@ -187,6 +187,16 @@ impl<'a> Reader<'a> {
                 let range = base.span().map(|first| first.start..last.map_or(first.end, |last| last.end));
                 (self.spanned(kind, range), taken)
             }
+            // hcl-edit reads `1.e2` as an attribute of 1.
+            Expression::Number(whole)
+                if let [only] = operators
+                    && let TraversalOperator::GetAttr(exponent) = only.value()
+                    && let Ok(number) = format!("{}{}", decimal(whole), exponent.as_str()).parse::<f64>()
+                    && number.is_finite() =>
+            {
+                let range = base.span().zip(only.span()).map(|(first, last)| first.start..last.end);
+                return self.literal(Value::Number(number.to_string().into()), range);
+            }
             _ => (self.expr(base), 0),
         };
         match self.accesses(operators.get(taken..).unwrap_or_default()) {

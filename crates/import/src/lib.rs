@@ -91,7 +91,7 @@ fn add_sources(files: Vec<File>, (tree, checkout): (&Tree, &Checkout), plans: &m
     };
     sources.warn_of_syntax_errors(intake);
     if plans.is_empty() {
-        return plans.extend(Some(sources.plan_alone(intake)).filter(|plan| !plan.instances.is_empty()));
+        return plans.extend(Some(sources.plan_alone(tree, intake)).filter(|plan| !plan.instances.is_empty()));
     }
     if plans.iter_mut().map(|plan| is_placed(plan) || sources.attach(tree, plan, intake)).filter(|&fits| fits).count()
         == 0

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use whyplan_model::{Action, Outcome, Plan, Prose, code, prose};
+use whyplan_model::{Action, Form, Outcome, Plan, Prose, code, prose};
 
 use crate::sources::locate::is_configuration;
 use crate::sources::names;
@@ -17,6 +17,14 @@ pub fn warn(tree: &Tree, plans: &[Plan], intake: &mut Intake) {
         let outputs = plan.outputs.iter().filter(|it| !matches!(it.action, Action::NoOp | Action::Create));
         outputs.map(|output| output.name.to_string()).collect()
     };
+    let is_placed = |plan: &Plan| whereabouts(plan).root.or(whereabouts(plan).unit).is_some();
+    for plan in plans.iter().filter(|it| it.form == Form::Saved && !is_placed(it) && !changed(it).is_empty()) {
+        if tree.everywhere().iter().any(|path| names::split(path).1 == terragrunt::FILE) {
+            let advice = " changes outputs, but its unit cannot be told, so the units that read them are not checked. Put the plan in its unit's folder.";
+            intake.warnings.push(prose![code(&plan.name), advice]);
+            intake.ledger.add("The later plans", Outcome::Unused, "are not checked.");
+        }
+    }
     let upstream: Vec<_> = plans.iter().filter(|it| whereabouts(it).is_exact && !changed(it).is_empty()).collect();
     if upstream.is_empty() {
         return;
@@ -42,10 +50,7 @@ pub fn warn(tree: &Tree, plans: &[Plan], intake: &mut Intake) {
         {
             let text = text_of(folder);
             let is_named = |plan: &Plan| {
-                let key = plan
-                    .backend
-                    .as_ref()
-                    .and_then(|it| ["key", "prefix"].iter().find_map(|name| it.settings.attribute(name).as_str()));
+                let key = plan.backend.as_ref().and_then(|it| it.key());
                 key.is_some_and(|key| text.contains(&format!("\"{key}\"")))
                     && changed(plan).iter().any(|name| text.contains(name))
             };

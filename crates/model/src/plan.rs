@@ -79,6 +79,9 @@ pub struct Plan {
     pub predicted: bool,
     #[serde(default)]
     pub unchecked: Vec<Unchecked>,
+    /// The positions of the plans of the units that it reads.
+    #[serde(default)]
+    pub reads: Vec<usize>,
     /// The positions of the plans whose changes it reads, and which were not applied when it was made.
     #[serde(default)]
     pub upstream: Vec<usize>,

@@ -88,6 +88,11 @@ impl Backend {
         "repo",
     ];
 
+    /// The path of the state inside its bucket or container.
+    pub fn key(&self) -> Option<&str> {
+        ["key", "prefix"].iter().find_map(|name| self.settings.exposed().attribute(name).as_str())
+    }
+
     /// Equal for two backends that lead to the same state.
     pub fn place(&self, workspace: Option<&str>) -> Vec<Str> {
         let mut place = vec![self.kind.clone(), workspace.unwrap_or("default").into()];

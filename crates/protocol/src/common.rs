@@ -17,7 +17,7 @@ pub struct Resource {
 }
 
 /// The most harmful first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Action {
     Delete,
     Replace,
@@ -27,6 +27,7 @@ pub enum Action {
     Update,
     Create,
     Read,
+    #[default]
     NoOp,
 }
 

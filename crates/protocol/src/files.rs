@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Capped, Prose, Tone};
 
+/// How many times in a row [`Rearrangement::Undo`] works. Each step keeps a whole analysis in memory.
+pub const MOST_UNDONE: usize = 3;
+
 /// The files with one outcome. The gravest group comes first, and none is empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileGroup {
@@ -44,6 +47,8 @@ pub enum Rearrangement {
     Undo,
     /// The file of this name is no second form of a plan.
     AnotherRun(String),
+    /// Takes out the file of this name.
+    Remove(String),
     /// Exchanges two plans in time.
     Swap(usize, usize),
 }
@@ -54,6 +59,7 @@ impl Remedy {
             Remedy::Rearrange(Rearrangement::Undo) => "Undo",
             Remedy::Rearrange(Rearrangement::AnotherRun(_)) => "It is another run",
             Remedy::Rearrange(Rearrangement::Swap(..)) => "Swap their order",
+            Remedy::Rearrange(Rearrangement::Remove(_)) => "Remove",
             Remedy::KeepBoth => "Keep both",
             Remedy::OpenInstead => "Open it instead",
             Remedy::ShowFiles => "Show the files",

@@ -26,7 +26,7 @@ pub use common::{Action, Capped, EdgeKind, Place, Resource, ResourceId, Tally, T
 pub use console::{Evaluation, Pointed, Term, UnknownPart};
 pub use diff::{Diff, DiffEntry, Forces, Piece, Revealed, SecretChange, SecretId, Shape, Sign, TextLine, WholeDiff};
 pub use export::{Export, Format};
-pub use files::{FileGroup, FileRow, Notice, Rearrangement, Remedy};
+pub use files::{FileGroup, FileRow, MOST_UNDONE, Notice, Rearrangement, Remedy};
 pub use inspector::{
     Excerpt, ExcerptLine, Fate, Flags, Hop, Inspector, Link, Neighbours, Related, Siblings, Step, Switch, Touched,
     WhatIf, Without,
@@ -76,7 +76,8 @@ pub enum Question {
     /// What can be pointed at in that excerpt.
     Terms(Place),
     /// The expression of a term.
-    Pointed(Place),
+    /// The instance that the user came from is listed first.
+    Pointed(Place, Option<ResourceId>),
     /// The addresses of the module instances in which an expression can be evaluated.
     Modules,
     Evaluation {

@@ -15,6 +15,8 @@ pub struct Overview {
     pub resources: usize,
     /// The view to open in: "All resources" if nothing changes.
     pub first_view: View,
+    /// Plans of several root modules are loaded, and the page opens on their map.
+    pub has_units: bool,
     /// Only a state or sources are loaded, so there are no causes and no apply order.
     pub lacks_plan: bool,
     /// Counts the errors and findings, if there are any: "2 dangers and 1 warning." It follows the headline.

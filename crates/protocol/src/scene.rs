@@ -22,10 +22,12 @@ pub enum View {
     #[default]
     Causes,
     AllResources,
+    /// Of all the plans, whichever is asked.
+    Units,
 }
 
 /// Names a card, or something that folds, for as long as the plan is loaded. It spells nothing of the plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FoldKey(pub u32, pub u32);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,7 +138,7 @@ pub enum Look {
 }
 
 /// Its texts are cut to fit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     /// The same in the next scene if the card is still there: keep the focus and the viewport by it.
     pub key: FoldKey,
@@ -144,6 +146,8 @@ pub struct Card {
     pub look: Look,
     /// It holds nothing but tag-only updates and changes that change nothing, or is not from this change.
     pub is_quiet: bool,
+    /// A unit will plan this only once others are applied.
+    pub is_predicted: bool,
     /// The most harmful that it holds.
     pub action: Action,
     /// `-/+`, `+/-`, `~`
@@ -221,6 +225,8 @@ pub enum Focus {
     WhatIf(ResourceId),
     /// The changes that remain: those that go are left dim.
     Without(Vec<Switch>),
+    /// On the map of units. It lights nothing, and opens that plan.
+    Plan(usize),
 }
 
 /// Positions in the scene, in order. Dim whatever is in neither `cards` nor `edges`.

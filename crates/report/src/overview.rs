@@ -28,6 +28,7 @@ impl<'a> Explained<'a> {
             tool: self.tool(),
             resources: self.resource_count(),
             first_view: self.first_view(),
+            has_units: self.analysis.has_units(),
             lacks_plan: matches!(self.plan.form, Form::State | Form::Sources) && self.plan.errors.is_empty(),
             verdict: self.verdict(),
             headline: self.headline(),

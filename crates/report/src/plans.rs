@@ -20,6 +20,13 @@ impl Analysis {
 impl Explained<'_> {
     /// Plans that are compared often have one name.
     fn dated_name(self) -> String {
+        let is_only_plan =
+            |unit| self.analysis.given_plans().filter(|it| it.plan.unit.as_ref() == Some(unit)).count() == 1;
+        if self.plan.later.is_some() {
+            return format!("{} (later)", self.unit_name());
+        } else if self.plan.unit.as_ref().is_some_and(is_only_plan) && self.analysis.has_units() {
+            return self.unit_name();
+        }
         let made = self.plan.timestamp.as_ref().filter(|_| self.bundle().plans.len() > 1);
         match made.and_then(|made| made.get(..10).zip(made.get(11..16))) {
             Some((day, time)) => format!("{} · {day} {time} UTC", self.name()),

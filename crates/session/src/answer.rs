@@ -45,7 +45,9 @@ impl Session {
                 Response::Excerpt(Excerpt { can_edit, ..self.analysis.excerpt(&place)? })
             }
             Question::Terms(place) => Response::Terms(it.terms(&place)?),
-            Question::Pointed(place) => Response::Pointed(it.pointed(&place)?),
+            Question::Pointed(place, from) => {
+                Response::Pointed(it.pointed(&place, from.and_then(|id| it.instance(id)))?)
+            }
             Question::Modules => Response::Modules(it.module_instances()),
             Question::Evaluation { module, expression } => {
                 it.evaluate(&module, &expression).map_or_else(Response::Failed, Response::Evaluation)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use whyplan_model::{Form, Plan, Prose, code, prose};
 use whyplan_protocol::wire::{Intent, Reply};
-use whyplan_protocol::{Notice, Question, Rearrangement, Remedy, Request, Response, Stage, Supposition};
+use whyplan_protocol::{MOST_UNDONE, Notice, Question, Rearrangement, Remedy, Request, Response, Stage, Supposition};
 
 use crate::trial::Workbench;
 use crate::{File, Origin, Refusal, Session};
@@ -12,8 +12,8 @@ use crate::{File, Origin, Refusal, Session};
 #[derive(Default)]
 pub struct Desk {
     pub open: Option<Session>,
-    /// Kept whole, since its files may have been overwritten by those that replaced it.
-    replaced: Option<Session>,
+    /// The latest last. Each is kept whole, since its files may have been overwritten by those that replaced it.
+    replaced: Vec<Session>,
     bench: Workbench,
 }
 
@@ -76,7 +76,7 @@ impl Desk {
             .for_each(|file| file.origin = Origin::AnotherRun);
         let mut add = |open: &mut Session, progress: &mut dyn FnMut(Stage)| {
             let (notice, before) = open.add_undoably(files.clone(), progress)?;
-            self.replaced = before.or(self.replaced.take());
+            set_aside(&mut self.replaced, before);
             Ok(Reply::Added(notice))
         };
         if intent != Intent::OpenOrRefine {
@@ -87,12 +87,15 @@ impl Desk {
             return add(open, progress);
         };
         let (new, loaded) = (plans(&alone), plans(open));
-        if new.iter().all(is_log) && !loaded.iter().all(is_log) {
+        // The whole log of a run prints its plan again.
+        let is_of_open_plan = new.iter().all(is_text) && loaded.iter().any(|it| it.capabilities().lists_variables);
+        if is_of_open_plan || new.iter().all(is_log) && !loaded.iter().all(is_log) {
             if let Some(joined) =
                 open.with(files.clone(), progress).ok().filter(|it| it.plan_count() == open.plan_count())
             {
+                let notice = joined.opening_notice().filter(|_| !new.iter().all(is_log));
                 *open = joined;
-                return Ok(Reply::Added(None));
+                return Ok(Reply::Added(notice));
             }
         } else if new.iter().all(is_supplement) && !loaded.iter().all(is_supplement) {
             let unrelated =
@@ -112,12 +115,16 @@ impl Desk {
         let open = self.open.as_mut().ok_or_else(gone)?;
         let reply = Reply::Rearranged(match how {
             Rearrangement::Undo => {
-                *open = self.replaced.take().ok_or_else(gone)?;
+                *open = self.replaced.pop().ok_or_else(gone)?;
                 open.analysis().first_plan()
             }
             Rearrangement::AnotherRun(name) => {
                 open.take_for_another_run(&name, progress)?;
                 plans(open).iter().rposition(|plan| plan.name == name).unwrap_or(0)
+            }
+            Rearrangement::Remove(name) => {
+                open.remove(&name, progress)?;
+                open.analysis().first_plan()
             }
             Rearrangement::Swap(earlier, later) => {
                 open.swap((earlier, later), progress)?;
@@ -135,9 +142,14 @@ impl Desk {
             notice.into_iter().for_each(|more| text.push(prose![" ", more.text]));
             notice = Some(Notice { text, remedies: vec![Remedy::Rearrange(Rearrangement::Undo), Remedy::KeepBoth] });
         }
-        self.replaced = self.open.replace(new);
+        set_aside(&mut self.replaced, self.open.replace(new));
         Reply::Opened(first, notice)
     }
+}
+
+fn set_aside(replaced: &mut Vec<Session>, session: Option<Session>) {
+    replaced.extend(session);
+    replaced.drain(..replaced.len().saturating_sub(MOST_UNDONE));
 }
 
 /// Never empty.
@@ -154,10 +166,12 @@ fn has_state(plans: &[Plan]) -> bool {
     plans.iter().any(|plan| plan.form == Form::State)
 }
 
+fn is_text(plan: &Plan) -> bool {
+    matches!(plan.form, Form::Text | Form::Stream) && !plan.instances.is_empty()
+}
+
 fn is_log(plan: &Plan) -> bool {
-    matches!(plan.form, Form::Text | Form::Stream)
-        && !plan.instances.is_empty()
-        && plan.instances.iter().all(|it| it.implied)
+    is_text(plan) && plan.instances.iter().all(|it| it.implied)
 }
 
 fn describe(supplement: &Plan) -> Prose {

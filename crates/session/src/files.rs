@@ -103,6 +103,14 @@ impl Session {
         Ok(())
     }
 
+    /// It refuses if the other files are nothing without that one, and then nothing has changed.
+    pub fn remove(&mut self, name: &str, progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
+        let mut files = self.files.clone();
+        files.retain(|file| known_names(file).all(|own| own != name));
+        *self = Session::open(files, progress)?;
+        Ok(())
+    }
+
     /// Exchanges two plans in time, until files are added.
     pub fn swap(&mut self, plans: (usize, usize), progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
         *self =
@@ -122,7 +130,10 @@ impl Session {
     pub(crate) fn file_groups(&self) -> Vec<FileGroup> {
         let group = |(outcome, title, tone): (Outcome, &str, Option<Tone>)| {
             let entries = self.entries().iter().filter(|entry| entry.outcome == outcome);
-            let row = |entry: &LedgerEntry| FileRow { text: entry.sentence(), remedy: self.remedy(entry) };
+            let row = |entry: &LedgerEntry| FileRow {
+                text: entry.sentence(),
+                remedy: self.remedy(entry).or_else(|| self.removal(entry)),
+            };
             FileGroup { title: title.into(), tone, files: Capped::new(entries, MOST_ROWS, row) }
         };
         GROUPS.into_iter().map(group).filter(|group| group.files.total() > 0).collect()
@@ -143,6 +154,12 @@ impl Session {
         let strays: Vec<_> = fresh.iter().copied().filter(is_stray).collect();
         (!strays.is_empty())
             .then(|| Notice { text: prose!["Passed over: ", told(&strays)], remedies: vec![Remedy::ShowFiles] })
+    }
+
+    fn removal(&self, entry: &LedgerEntry) -> Option<Remedy> {
+        let is_one_of_several =
+            self.files.len() > 1 && self.files.iter().flat_map(known_names).any(|name| name == entry.name);
+        is_one_of_several.then(|| Remedy::Rearrange(Rearrangement::Remove(entry.name.clone())))
     }
 
     fn remedy(&self, entry: &LedgerEntry) -> Option<Remedy> {

@@ -24,6 +24,10 @@ pub fn follow(bundle: &mut Bundle, explanations: &mut Vec<Explanation>) {
         return;
     }
     let mut reads = links::all(&bundle.plans);
+    for (plan, links) in bundle.plans.iter_mut().zip(&reads) {
+        plan.reads =
+            links.iter().map(|link| link.from).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    }
     let order = in_order(&reads);
     if order.len() < count {
         let name = |at: usize| code(bundle.plans[at].unit.as_deref().unwrap_or_default());

@@ -170,11 +170,19 @@ impl State {
             Event::Opened(plan) => self.begin(Some(Spot { plan, ..Spot::default() })),
             Event::Added { plan, subject } => {
                 let tab = spot.tab.filter(|_| plan == spot.plan);
-                self.begin(Some(Spot { plan, tab, subject, probe: None }));
+                self.begin(Some(Spot {
+                    plan,
+                    tab,
+                    subject,
+                    probe: None,
+                    is_inside: spot.is_inside || subject.is_some(),
+                }));
             }
-            Event::Tried { plan, trial, was_typed } => {
-                self.show_trial(Spot { plan, tab: spot.tab, ..Spot::default() }, trial.map(|it| *it), was_typed)
-            }
+            Event::Tried { plan, trial, was_typed } => self.show_trial(
+                Spot { plan, tab: spot.tab, is_inside: true, ..Spot::default() },
+                trial.map(|it| *it),
+                was_typed,
+            ),
             Event::Refused(text) => (self.progress, self.alert) = (None, Some(Alert::refusal(text))),
             Event::Told(alert) => (self.progress, self.alert) = (None, Some(alert)),
             // A new worker knows nothing of the trial.
@@ -188,6 +196,9 @@ impl State {
             Event::DismissAlert => self.alert = None,
             Event::DismissNotes => self.notes.clear(),
             Event::ShowPlan(plan) => self.go(spot.in_plan(plan)),
+            Event::ShowTabIn(_, tab @ Tab::Graph(View::Units)) => {
+                self.go(Spot { tab: Some(tab), ..spot.selecting(None) })
+            }
             Event::ShowTabIn(plan, tab) => self.go(Spot { tab: Some(tab), ..spot.in_plan(plan) }),
             Event::Select(subject) => self.go(spot.selecting(Some(subject))),
             Event::SelectIn(plan, id) => self.go(spot.in_plan(plan).selecting(Some(Subject::Resource(id)))),
@@ -259,13 +270,14 @@ impl State {
 
     fn find(&mut self, spot: Spot, resource: &Resource) {
         // What does not change has no card among the causes.
+        let spot = spot.selecting(Some(Subject::Resource(resource.id)));
         let is_hidden = resource.action == Action::NoOp && matches!(spot.tab, None | Some(Tab::Graph(View::Causes)));
         let tab = if is_hidden { Some(Tab::Graph(View::AllResources)) } else { spot.tab };
         self.table = self.table.unfiltered();
         for view in self.keeps_whole.then_some(View::Causes).into_iter().chain([View::AllResources]) {
             self.keep(SceneSpec { show: Some(resource.id), only: None, ..self.spec(view) });
         }
-        self.go(Spot { tab, ..spot.selecting(Some(Subject::Resource(resource.id))) });
+        self.go(Spot { tab, ..spot });
     }
 
     fn keep(&mut self, spec: SceneSpec) {

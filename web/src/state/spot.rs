@@ -9,6 +9,8 @@ pub struct Spot {
     pub tab: Option<Tab>,
     pub subject: Option<Subject>,
     pub probe: Option<Probe>,
+    /// The user has gone into a plan, so it is no longer the map of units that opens first.
+    pub is_inside: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,10 +60,15 @@ impl Spot {
     }
 
     pub(super) fn selecting(self, subject: Option<Subject>) -> Spot {
-        Spot { subject, probe: None, ..self }
+        let spot = if subject.is_some() { self.inside() } else { self };
+        Spot { subject, probe: None, ..spot }
     }
 
     pub(super) fn in_plan(self, plan: usize) -> Spot {
-        if plan == self.plan { self } else { Spot { plan, ..Spot::default() } }
+        if plan == self.plan { self.inside() } else { Spot { plan, is_inside: true, ..Spot::default() } }
+    }
+
+    fn inside(self) -> Spot {
+        Spot { is_inside: true, tab: self.tab.filter(|&tab| tab != Tab::Graph(View::Units)), ..self }
     }
 }

@@ -12,7 +12,7 @@ use super::workspace::Workspace;
 use crate::browser::{announce_ready, history};
 use crate::engine::Engine;
 use crate::loading::{Arrival, Loader};
-use crate::state::{Event, State};
+use crate::state::{Event, Spot, State};
 use crate::viewer::Viewer;
 
 #[derive(PartialEq, Properties)]
@@ -68,7 +68,7 @@ pub fn App(AppProps { engine, arrival }: &AppProps) -> Html {
                 { state.alert.as_ref().map(|shown| alert(&viewer, shown)) }
                 if let Some(stage) = state.progress { { progress(&viewer, stage) } }
             </div>
-            if let Some(shown) = &state.dialog { { dialog(shown) } }
+            if let Some(shown) = &state.dialog { { dialog(shown, spot.and_then(Spot::resource)) } }
         </ContextProvider<Viewer>>
     }
 }

@@ -2,6 +2,7 @@
 
 use gloo::events::EventListener;
 use web_sys::HtmlDialogElement;
+use whyplan_protocol::ResourceId;
 use yew::prelude::*;
 
 use super::console::Console;
@@ -13,9 +14,11 @@ use super::source::Source;
 use crate::state::{Dialog, Event};
 use crate::viewer::use_viewer;
 
-pub fn dialog(dialog: &Dialog) -> Html {
+pub fn dialog(dialog: &Dialog, selected: Option<ResourceId>) -> Html {
     let (title, class, body) = match dialog {
-        Dialog::Source(place) => (place.label.as_str(), "wide", html! { <Source place={place.clone()} /> }),
+        Dialog::Source(place) => {
+            (place.label.as_str(), "wide", html! { <Source place={place.clone()} from={selected} /> })
+        }
         Dialog::Link(text) => ("Open a link", "", html! { <LinkBox text={text.clone()} keeps_page=true /> }),
         Dialog::Paste => ("Paste text", "", html! { <PasteBox /> }),
         Dialog::Files => ("Files", "", html! { <FileList /> }),

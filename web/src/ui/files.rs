@@ -46,7 +46,7 @@ pub fn PasteBox() -> Html {
             <textarea
                 ref={field}
                 aria-label="Text to explain"
-                placeholder="Plan text, a CI log or a bug report"
+                placeholder="Or paste plan text, a CI log or a bug report here"
                 rows="3"
                 required=true
                 autocomplete="off"

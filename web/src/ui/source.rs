@@ -1,7 +1,7 @@
 //! Lines of a source file or a paste, with an expression marked, and the value of the one that is pointed at.
 
 use web_sys::Element;
-use whyplan_protocol::{ExcerptLine, Piece, Place, Pointed, Question, Response, Supposition, Term, number};
+use whyplan_protocol::{ExcerptLine, Piece, Place, Pointed, Question, ResourceId, Response, Supposition, Term, number};
 use yew::prelude::*;
 
 use super::console::evaluation;
@@ -13,6 +13,8 @@ use crate::viewer::{Answer, use_answer, use_viewer};
 #[derive(PartialEq, Properties)]
 pub struct SourceProps {
     pub place: Place,
+    /// The instance that is selected.
+    pub from: Option<ResourceId>,
 }
 
 #[component]
@@ -22,7 +24,7 @@ pub fn Source(props: &SourceProps) -> Html {
     let terms = use_answer(Some(Question::Terms(props.place.clone())));
     let terms = if let Some(Response::Terms(terms)) = terms.as_ref().map(Answer::response) { &terms[..] } else { &[] };
     let pointed = use_state_eq(|| None::<Place>);
-    let value = use_answer((*pointed).clone().map(Question::Pointed));
+    let value = use_answer((*pointed).clone().map(|place| Question::Pointed(place, props.from)));
     let node = use_node_ref();
     use_effect_with((node.clone(), answer.is_some()), |(node, _)| {
         // Its arrow keys need the focus, and the dialog opens before there is anything to give it to.

@@ -36,6 +36,7 @@ pub fn Welcome(props: &WelcomeProps) -> Html {
             <main class="welcome">
                 { link_notes(&viewer, &props.notes) }
                 <div onclick={Picker::show_named}>{ Html::from_html_unchecked(INVITATION.into()) }</div>
+                <PasteBox />
                 <h2>{ "Try a real plan" }</h2>
                 <div class="examples">{ for EXAMPLES.iter().map(|it| example(&viewer, it)) }</div>
                 <h2>{ "Make your own" }</h2>
@@ -45,8 +46,6 @@ pub fn Welcome(props: &WelcomeProps) -> Html {
                     <code>{ "tfplan" }</code>
                     { " is the better one: it holds your sources, so each cause leads to its line." }
                 </p>
-                <h2>{ "Paste text" }</h2>
-                <PasteBox />
                 <h2>{ "Open a link" }</h2>
                 <LinkBox />
             </main>

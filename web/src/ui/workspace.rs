@@ -31,7 +31,8 @@ pub fn Workspace(props: &WorkspaceProps) -> Html {
     let Some(Response::Overview(overview)) = answer.as_ref().map(Answer::response) else {
         return unanswered(answer.as_ref());
     };
-    let tab = spot.tab.unwrap_or(Tab::Graph(overview.first_view));
+    let first_view = if overview.has_units && !spot.is_inside { View::Units } else { overview.first_view };
+    let tab = spot.tab.unwrap_or(Tab::Graph(first_view));
     let view = match tab {
         Tab::Graph(view) => html! { <Graph key={label(tab)} spec={props.state.spec(view)} {spot} /> },
         Tab::ApplyOrder => html! { <OrderView {spot} /> },
@@ -58,6 +59,7 @@ fn label(tab: Tab) -> &'static str {
     match tab {
         Tab::Graph(View::Causes) => "Causes",
         Tab::Graph(View::AllResources) => "All resources",
+        Tab::Graph(View::Units) => "Units",
         Tab::ApplyOrder => "Apply order",
         Tab::Table => "Table",
         Tab::Comparison(_) => "Compare",
@@ -67,7 +69,8 @@ fn label(tab: Tab) -> &'static str {
 fn tabs(viewer: &Viewer, overview: &Overview, current: Tab) -> Html {
     let all = [Tab::Graph(View::Causes), Tab::Graph(View::AllResources), Tab::ApplyOrder, Tab::Table];
     let needs_plan = |tab: &Tab| matches!(tab, Tab::Graph(View::Causes) | Tab::ApplyOrder);
-    let own = all.into_iter().filter(|tab| !(overview.lacks_plan && needs_plan(tab))).map(|tab| (overview.plan, tab));
+    let all = overview.has_units.then_some(Tab::Graph(View::Units)).into_iter().chain(all);
+    let own = all.filter(|tab| !(overview.lacks_plan && needs_plan(tab))).map(|tab| (overview.plan, tab));
     let draw = |(plan, tab)| toggle("tab", label(tab).into(), tab == current, viewer.on(Event::ShowTabIn(plan, tab)));
     html! { <nav class="tabs" aria-label="Views">{ for own.chain(comparison(overview)).map(draw) }</nav> }
 }

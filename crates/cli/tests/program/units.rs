@@ -91,3 +91,14 @@ fn a_plan_of_a_unit_can_be_redacted_and_read_again() {
     checkout.write("redacted.json", checkout.whyplan_in("", &["redact", plan]).stdout);
     assert_eq!(changes(&checkout.report(&["explain", "redacted.json"])["plans"][0]).len(), 1);
 }
+
+#[test]
+fn plans_that_were_collected_in_one_folder_and_name_no_unit_are_said_to_be_unchecked() {
+    let (checkout, _) = edited("collected", "zone", &[]);
+    for unit in UNITS {
+        checkout.copy(&Path::new(FIXTURE).join(format!("plans/zone/{unit}.tfplan")), &format!("plans/{unit}.tfplan"));
+    }
+    let ran = checkout.whyplan_in("plans", &["explain", "--fail-on", "danger"]);
+    assert_eq!(ran.status, 2, "{}", ran.stdout);
+    assert!(ran.stdout.split_whitespace().collect::<Vec<_>>().join(" ").contains("its unit cannot be told"));
+}

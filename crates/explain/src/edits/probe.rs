@@ -74,20 +74,45 @@ fn levels<'c, 'a>(evaluator: &mut Evaluator<'c>, address: &'a Address) -> Vec<Le
     (0..=steps.len()).map(level).collect()
 }
 
-/// What decides whether an instance exists: of each `count` and `for_each` on the way, the keys but not the values.
-pub(super) fn deciders(evaluator: &mut Evaluator, address: &Address) -> Vec<Val> {
-    let mut found = Vec::new();
-    for level in levels(evaluator, address) {
-        let Level::Block(scope, Some(repeat), key) = level else { continue };
-        let over = evaluator.repeated_over(scope, repeat).unwrap_or_else(Fault::into_unknown);
-        if let (Data::Set(_, items), Some(Key::Name(name))) = (over.data(), key) {
-            found.extend(
-                items.binary_search_by(|it| it.order(&Val::string(name.clone()))).ok().and_then(|at| over.item(at)),
-            );
-        }
-        found.push(if over.peek_items().is_some() || over.peek_members().is_some() { over.outline() } else { over });
+/// A `count` or a `for_each` on the way to an instance.
+pub(super) struct Decider {
+    /// How many module calls lie above it.
+    pub depth: usize,
+    pub over: Val,
+    key: Option<Key>,
+}
+
+impl Decider {
+    pub fn is_set(&self) -> bool {
+        matches!(self.over.data(), Data::Set(..))
     }
-    found
+
+    /// The instance's item of a set, or the outline of its entry in a map.
+    pub fn entry(&self) -> Option<Val> {
+        let Some(Key::Name(name)) = &self.key else { return None };
+        match self.over.data() {
+            Data::Set(_, items) => {
+                self.over.item(items.binary_search_by(|it| it.order(&Val::string(name.clone()))).ok()?)
+            }
+            _ => self.over.member(name).map(|it| it.outline()),
+        }
+    }
+}
+
+/// Which keys a collection has, but not their values. Anything else counts as a whole.
+pub(super) fn keys_of(over: &Val) -> Val {
+    if over.peek_items().is_some() || over.peek_members().is_some() { over.outline() } else { over.clone() }
+}
+
+/// What decides whether an instance exists.
+pub(super) fn deciders(evaluator: &mut Evaluator, address: &Address) -> Vec<Decider> {
+    let all = levels(evaluator, address);
+    let decider = |(depth, level)| {
+        let Level::Block(scope, Some(repeat), key) = level else { return None };
+        let over = evaluator.repeated_over(scope, repeat).unwrap_or_else(Fault::into_unknown);
+        Some(Decider { depth, over, key: key.cloned() })
+    };
+    all.into_iter().enumerate().filter_map(decider).collect()
 }
 
 /// Whether two evaluations of a leaf cannot be told apart.

@@ -1,11 +1,12 @@
 //! The suspects of a symptom: the literals, lists and maps that a person wrote, and that its value is made from.
 
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_lang::{ExprKey, Found, Program, ScopeId, Trail, Val, trace};
 
-use super::probe::deciders;
+use super::probe::{deciders, keys_of};
 use super::symptoms::{Symptom, Symptoms};
 use super::written::{Owner, Written};
 use crate::case::Case;
@@ -39,7 +40,7 @@ pub(super) struct Sources {
 pub(super) struct Suspects<'p> {
     pub written: Written<'p>,
     /// One for each symptom that was open.
-    pub of: Vec<Sources>,
+    pub of: Vec<Rc<Sources>>,
     /// The symptoms that each place is a suspect of.
     pub by_key: FxHashMap<ExprKey, Vec<usize>>,
     pub by_holder: FxHashMap<usize, Vec<usize>>,
@@ -66,10 +67,19 @@ impl<'p> Suspects<'p> {
             cleared_hops,
         };
         let mut settings = [Settings::default(), Settings::default()];
+        // The instances of one `for_each` share its walk. The values are kept, so that no others take their identities.
+        let mut walked = FxHashMap::<Vec<usize>, (Vec<Val>, Rc<Sources>)>::default();
         for (at, symptom) in symptoms.all.iter().enumerate() {
             let values =
                 if symptoms.is_open(at) { values_of(case, reader, &mut settings, symptom) } else { Vec::new() };
-            let sources = all.sources(case, &values);
+            let sources = match &symptom.edit {
+                Some(_) => Rc::new(all.sources(case, &values)),
+                None => {
+                    let walk =
+                        || (values.clone(), Rc::new(all.sources(case, &Vec::from_iter(values.iter().map(keys_of)))));
+                    walked.entry(values.iter().map(Val::identity).collect()).or_insert_with(walk).1.clone()
+                }
+            };
             for suspect in &sources.suspects {
                 all.by_key.entry(suspect.key).or_default().push(at);
                 let of_holder =
@@ -117,7 +127,7 @@ impl<'p> Suspects<'p> {
     }
 
     /// The route from a holder to a symptom.
-    pub fn route(&self, case: &Case, symptom: usize, key: ExprKey) -> std::rc::Rc<[Hop]> {
+    pub fn route(&self, case: &Case, symptom: usize, key: ExprKey) -> Rc<[Hop]> {
         let (suspects, holder) = (&self.of[symptom].suspects, |key| self.written.place(key).map(|place| place.holder));
         let found = suspects
             .iter()
@@ -135,7 +145,13 @@ fn values_of<'p>(
     symptom: &Symptom,
 ) -> Vec<Val> {
     let instance = &case.plan[symptom.id];
-    let Some(edit) = &symptom.edit else { return deciders(&mut reader.new, &instance.address) };
+    let Some(edit) = &symptom.edit else {
+        let all = deciders(&mut reader.new, &instance.address);
+        return all
+            .iter()
+            .flat_map(|it| it.is_set().then(|| it.entry()).flatten().into_iter().chain([it.over.clone()]))
+            .collect();
+    };
     let after = new.at(&mut reader.new, &instance.address, instance.after.get(), &edit.path);
     let before = case
         .has_source(symptom.id)

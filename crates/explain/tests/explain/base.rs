@@ -118,3 +118,22 @@ fn sources_that_do_not_give_the_old_values_are_not_believed() {
     "#]],
     );
 }
+
+#[test]
+fn of_many_edits_behind_one_for_each_an_instance_comes_from_its_own() {
+    let hcl = |first, second| {
+        format!(
+            r#"locals {{ admins = [{first}] }}
+            locals {{ guests = [{second}] }}
+            resource "x_user" "u" {{ for_each = {{ for name in concat(local.admins, local.guests) : name => true }} }}"#
+        )
+    };
+    check(
+        &hcl(r#""ann""#, r#""bob""#),
+        &hcl(r#""ann", "cy""#, r#""bob", "di", "ed""#),
+        r#"+ x_user.u["cy"]
+        + x_user.u["di"]
+        + x_user.u["ed"]"#,
+        expect![[]],
+    );
+}

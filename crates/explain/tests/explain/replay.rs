@@ -206,3 +206,14 @@ fn old_values_that_are_another_row_of_a_table_blame_its_key() {
         "#]],
     );
 }
+
+#[test]
+fn each_of_thousands_of_edited_entries_is_replayed() {
+    let entries: String = (0..4000).map(|at| format!("k{at} = {{ size = \"new{at}\" }}\n")).collect();
+    let hcl = format!(
+        "locals {{ all = {{\n{entries}}} }}\nresource \"x_vm\" \"v\" {{\nfor_each = local.all\nsize = each.value.size\n}}"
+    );
+    let sketch: Vec<_> = (0..4000).map(|at| format!(r#"~ x_vm.v["k{at}"] | size = "old{at}" -> "new{at}""#)).collect();
+    let told = causes(&with_sources(&hcl, &sketch.join("\n")));
+    assert_eq!(told.matches("replayed, 1 changes").count(), 4000, "{}", &told[told.len() - 200..]);
+}

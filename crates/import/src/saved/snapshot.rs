@@ -24,7 +24,7 @@ pub fn attach(members: &[File], tree: &Tree, plan: &mut Plan, intake: &mut Intak
     }
     let own = normalise(manifest.get("").map_or("", String::as_str));
     let whereabouts = match by_folder.get("").filter(|_| own.is_empty()) {
-        Some(files) => locate::of_saved_plan(tree, &plan.path, &Vec::from_iter(files.values().cloned()), intake),
+        Some(files) => locate::of_saved_plan(tree, plan, &Vec::from_iter(files.values().cloned()), intake),
         None => Whereabouts::default(),
     };
     let (root, mut sources, mut generated) =

@@ -1,6 +1,6 @@
 //! Finds the folder in which a plan was made, and its Terragrunt unit.
 
-use whyplan_model::Whereabouts;
+use whyplan_model::{Plan, Whereabouts};
 use whyplan_sort::Sort;
 
 use super::names::{self, Role, join};
@@ -23,8 +23,8 @@ pub fn unit_like(tree: &Tree, folder: &str) -> Option<String> {
 }
 
 /// `own` are the files of a saved plan's root module, each by its name alone.
-pub fn of_saved_plan(tree: &Tree, plan: &str, own: &[File], intake: &mut Intake) -> Whereabouts {
-    let folder = names::split(plan).0;
+pub fn of_saved_plan(tree: &Tree, plan: &Plan, own: &[File], intake: &mut Intake) -> Whereabouts {
+    let folder = names::split(&plan.path).0;
     let has_same_files = |folder: &str| {
         let has = |file: &File| tree.file(join(folder, &file.name)).is_some_and(|it| have_same_text(&it, file));
         !own.is_empty() && own.iter().all(has)
@@ -42,7 +42,7 @@ pub fn of_saved_plan(tree: &Tree, plan: &str, own: &[File], intake: &mut Intake)
         };
         Some(Whereabouts { is_exact: own.iter().all(is_unedited), root, unit: Some(unit), ..Whereabouts::default() })
     };
-    if let Some(found) = unit_around(tree, plan).and_then(&mut in_unit) {
+    if let Some(found) = unit_around(tree, &plan.path).and_then(&mut in_unit) {
         return found;
     } else if has_same_files(folder) {
         return at(folder, true);
@@ -56,8 +56,15 @@ pub fn of_saved_plan(tree: &Tree, plan: &str, own: &[File], intake: &mut Intake)
     let twins =
         namesakes.filter(|(folder, name)| own.first().is_some_and(|it| it.name == *name) && has_same_files(folder));
     let twin = only_best(twins.map(|(twin, _)| (names::shared_end(twin, folder), twin))).map(|root| at(&root, true));
-    let unit =
-        unit_like(tree, folder).and_then(in_unit).filter(|it| it.is_exact && (it.root.is_some() || twin.is_none()));
+    // Terragrunt keeps a unit's state under the unit's path, and that tells where a plan came from wherever it is now.
+    let state = plan.backend.as_ref().and_then(|it| it.key()).map(|key| key.trim_end_matches('/'));
+    let of_state = || {
+        state.and_then(|key| {
+            unit_like(tree, names::split(key).0).filter(|_| key.contains('.')).or_else(|| unit_like(tree, key))
+        })
+    };
+    let unit = unit_like(tree, folder).or_else(of_state).and_then(in_unit);
+    let unit = unit.filter(|it| it.is_exact && (it.root.is_some() || twin.is_none()));
     unit.or(twin).unwrap_or_default()
 }
 

@@ -179,13 +179,15 @@ impl Sources {
     }
 
     /// The configuration as a plan without changes: one instance for each block of each module call.
-    pub fn plan_alone(&self, intake: &mut Intake) -> Plan {
+    pub fn plan_alone(&self, tree: &Tree, intake: &mut Intake) -> Plan {
         let mut plan = Plan { name: "sources".into(), form: Form::Sources, ..Plan::default() };
         let roots = root::likeliest(self);
         let Some((&root, rivals)) = roots.split_first() else { return plan };
         if !root.is_empty() {
             plan.name = root.into();
         }
+        let selected = tree.read(&names::join(root, names::WORKSPACE));
+        plan.workspace = selected.map(|name| String::from_utf8_lossy(&name).trim().into());
         let rivals = rivals.iter().map(ToString::to_string).collect();
         let mut fit = Fit { rivals, ..link::link(self, root, self.manifests.get(root), &plan) };
         for (call, module) in &fit.config.modules {

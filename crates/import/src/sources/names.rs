@@ -6,6 +6,8 @@ use crate::File;
 use crate::hcl::{self, Syntax};
 
 pub const MANIFEST: &str = ".terraform/modules/modules.json";
+/// What `terraform workspace select` writes.
+pub const WORKSPACE: &str = ".terraform/environment";
 
 /// Files that lie among sources but say nothing of a plan.
 const UNUSED_ENDINGS: [&str; 3] = [".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl"];

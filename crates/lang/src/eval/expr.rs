@@ -157,19 +157,19 @@ impl<'c> Evaluator<'c> {
         if kept == Some(false) {
             return Ok(());
         }
-        let mut name = Str::default();
-        if let Some(key) = &each.key {
-            let key = self.eval(key, env)?;
-            let text = key_text(&key)?;
+        let (mut name, key) = (Str::default(), each.key.as_ref().map(|key| self.eval(key, env)).transpose()?);
+        if let Some(key) = &key {
+            let text = key_text(key)?;
             rounds.is_known &= text.is_some();
             name = text.unwrap_or_default();
-            rounds.outline.push(key);
+            rounds.outline.push(key.clone());
         }
         let value = match self.eval(&each.value, env) {
             Err(fault) if kept.is_none() => fault.into_unknown(),
             value => value?,
         };
-        let value = condition.iter().fold(value, Val::chosen_by);
+        // Only a search for edits needs to know which key an entry stands under.
+        let value = condition.iter().chain(key.iter().filter(|_| self.is_watching)).fold(value, Val::chosen_by);
         rounds.results.push((name, if kept.is_some() { value } else { value.loose() }));
         Ok(())
     }

@@ -10,12 +10,19 @@ const LARGEST_PROGRAM: usize = 2_000_000;
 /// None for a pattern that Terraform may well accept, but that cannot be run here.
 pub(super) fn compile(pattern: &str, subject_length: usize, host: &mut dyn Host) -> Result<Option<Regex>, Fault> {
     host.spend(pattern.len().saturating_mul(1 + subject_length / 64))?;
-    let Some(translated) = translated(pattern) else { return Ok(None) };
+    let Some(translated) = translated(pattern).filter(|_| pattern.is_ascii() || !folds_case(pattern)) else {
+        return Ok(None);
+    };
     match RegexBuilder::new(&translated).size_limit(LARGEST_PROGRAM).build() {
         Ok(regex) => Ok(Some(regex)),
         Err(error) if error.to_string().contains("limit") => Err(Fault::Exhausted),
         Err(_) => Err(Fault::new("The regular expression is not valid.")),
     }
+}
+
+/// The library folds the case of ASCII letters only.
+fn folds_case(pattern: &str) -> bool {
+    pattern.split("(?").skip(1).any(|rest| rest.chars().take_while(|it| "imsU".contains(*it)).any(|it| it == 'i'))
 }
 
 /// Escapes what RE2 takes literally and the library does not. None if it names a Unicode class.

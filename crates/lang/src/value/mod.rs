@@ -12,6 +12,7 @@ mod types;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use unicode_normalization::UnicodeNormalization;
 use whyplan_model::Str;
 use whyplan_sort::Sort;
 
@@ -154,8 +155,10 @@ impl Val {
         Data::Number(number.into()).into()
     }
 
+    /// Terraform keeps every string in Unicode's composed form.
     pub fn string(text: impl Into<Str>) -> Val {
-        Data::String(text.into()).into()
+        let text: Str = text.into();
+        Data::String(if text.is_ascii() { text } else { text.nfc().collect() }).into()
     }
 
     /// Strings joined. Where some are unknown, so is the result, which keeps its pieces.

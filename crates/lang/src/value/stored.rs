@@ -34,7 +34,7 @@ impl Val {
     }
 
     /// An instance as a whole is an object, which need not be decoded to say so.
-    pub(crate) fn is_unopened_instance(&self) -> bool {
+    pub fn is_unopened_instance(&self) -> bool {
         matches!(&self.0.content.backing, Some(Backing::Stored { path, .. }) if path.is_empty())
     }
 

@@ -3,12 +3,14 @@
 mod origins;
 mod pointing;
 mod print;
+mod slips;
 
 use whyplan_explain::{Side, Worlds};
 use whyplan_lang::{Env, Evaluator, ScopeId, Val};
-use whyplan_model::{Expr, ExprKind, Fidelity, MASK, Module, ModuleStep, Plan, Prose, Target, Value, code, prose};
+use whyplan_model::{Expr, ExprKind, MASK, ModuleStep, Plan, Prose, Value, code, prose};
 use whyplan_protocol::{Capped, Evaluation, Revealed};
 
+use self::slips::{misspelling, misspelt_attribute};
 use crate::{Explained, inert};
 
 /// Lines of a value that the page shows.
@@ -108,9 +110,11 @@ impl Explained<'_> {
             let scope = self.scope_named(module, evaluator)?;
             let outcome =
                 whyplan_hcl::parse_expression(expression).map_err(|error| format!("Syntax error: {}.", error.message));
-            let outcome = outcome.and_then(|expr| match misspelling(&expr, evaluator.scope(scope).module) {
-                Some(message) => Err(message),
-                None => evaluator.evaluate(&expr, &Env::of(scope)).map_err(|fault| fault.message().into()),
+            let outcome = outcome.and_then(|expr| {
+                let has_every_attribute = self.plan.capabilities().lists_unchanged;
+                let slip = misspelling(&expr, evaluator.scope(scope).module)
+                    .or_else(|| has_every_attribute.then(|| misspelt_attribute(&expr, evaluator, scope)).flatten());
+                slip.map_or_else(|| evaluator.evaluate(&expr, &Env::of(scope)).map_err(|it| it.message().into()), Err)
             });
             Ok(outcome.map_err(|message| self.secrets().mask(&message).into_owned()))
         })
@@ -152,28 +156,5 @@ impl Explained<'_> {
                 Evaluation { lines: Capped::new([message], 1, String::clone), is_error: true, ..Evaluation::default() }
             }
         }
-    }
-}
-
-/// The evaluator takes a name that it does not know for one that the input leaves out. In what was typed, it is a slip.
-fn misspelling(expr: &Expr, module: Option<&Module>) -> Option<String> {
-    let declared = module.filter(|module| module.fidelity == Fidelity::Source);
-    let lacks = |has: &dyn Fn(&Module) -> bool| declared.is_some_and(|module| !has(module));
-    match &expr.kind {
-        ExprKind::Elided => Some("A reference needs at least two names, as in var.region.".into()),
-        ExprKind::Call { name, arguments, .. } if name == "convert" => misspelling(arguments.first()?, module),
-        ExprKind::Call { name, .. } if !name.starts_with("provider::") && !whyplan_lang::is_function(name) => {
-            Some(format!("There is no function named {name}."))
-        }
-        ExprKind::Named(Target::Variable(name)) if lacks(&|it| it.variables.contains_key(name)) => {
-            Some(format!("The module has no variable {name}."))
-        }
-        ExprKind::Named(Target::Local(name)) if lacks(&|it| it.locals.contains_key(name)) => {
-            Some(format!("The module has no local value {name}."))
-        }
-        ExprKind::Named(Target::Resource(block)) if lacks(&|it| it.resources.contains_key(block)) => {
-            Some(format!("The module has no block {block}."))
-        }
-        _ => expr.parts().into_iter().find_map(|part| misspelling(part, module)),
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use whyplan_lang::{Env, Evaluator, ScopeId};
-use whyplan_model::{Argument, Body, DocumentId, Expr, ExprKind, Module, ModuleStep, Plan, Repeat, Span, Str};
+use whyplan_model::{
+    Argument, Body, DocumentId, Expr, ExprKind, InstanceId, Module, ModuleStep, Plan, Repeat, Span, Str,
+};
 use whyplan_protocol::{Capped, Place, Pointed, Term};
 
 use crate::Explained;
@@ -64,13 +66,17 @@ impl Explained<'_> {
     }
 
     /// `place` is the expression of a [`Term`].
-    pub fn pointed(self, place: &Place) -> Option<Pointed> {
+    pub fn pointed(self, place: &Place, from: Option<InstanceId>) -> Option<Pointed> {
         let span = Span { document: DocumentId(place.document), start: place.start, end: place.end };
         let source = self.bundle().documents.get(span.document)?.text.get(span.start..span.end)?;
         let is_hidden = !self.analysis.hidden_in(span, self.bundle().withheld(span)).is_empty();
         let source =
             if is_hidden { "This expression".into() } else { source.split_whitespace().collect::<Vec<_>>().join(" ") };
         let (mut values, mut count) = (Vec::new(), 0);
+        let holds_origin = |name: &str| {
+            let rest = from.and_then(|id| self.plan[id].address.as_str().strip_prefix(name));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
         self.with_evaluator(|evaluator, plan| {
             for written in written_in(plan, span.document, &(span.start..span.end)) {
                 let Some(expr) = self_contained(written.expr).into_iter().find(|it| it.span == Some(span)) else {
@@ -78,10 +84,11 @@ impl Explained<'_> {
                 };
                 for (name, env) in self.instances_around(&written, evaluator) {
                     count += 1;
-                    if values.len() < MOST_TRIED {
+                    if values.len() < MOST_TRIED || holds_origin(&name) {
                         let outcome =
                             evaluator.evaluate(expr, &env).map_err(|it| self.secrets().mask(it.message()).into());
-                        values.push((name, self.evaluation(&outcome, MOST_LINES)));
+                        let position = if holds_origin(&name) { 0 } else { values.len() };
+                        values.insert(position, (name, self.evaluation(&outcome, MOST_LINES)));
                     }
                 }
             }

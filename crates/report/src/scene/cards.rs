@@ -17,7 +17,7 @@ use crate::Explained;
 use crate::names::{self, Pattern, number, shortened};
 
 const BOTTOM_PADDING: f32 = 4.0;
-const GROUP_HEIGHT: f32 = 52.0;
+pub const GROUP_HEIGHT: f32 = 52.0;
 const MOST_KINDS: usize = 6;
 
 /// Which attributes get a row.
@@ -252,19 +252,11 @@ fn blank(it: Explained, held: &Held) -> Card {
         is_quiet: held.members.iter().all(|id| it.quiet()[id.index()]),
         action: action.map_or(Action::NoOp, names::action),
         symbol: action.map_or("", names::symbol).into(),
-        caption: String::new(),
-        title: String::new(),
-        detail: String::new(),
         address: names::label(it.plan, &held.members),
-        rows: Vec::new(),
-        counts: Vec::new(),
-        text: Vec::new(),
         count: held.members.len(),
-        choice: None,
-        has_error: false,
-        findings: None,
         unfold: (held.members.len() > 1).then_some(held.key),
         fold: held.parent,
+        ..Card::default()
     }
 }
 

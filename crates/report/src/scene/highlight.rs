@@ -12,6 +12,8 @@ impl Drawing {
     /// None if the focus names nothing in the plan.
     pub fn highlight(&self, it: Explained, focus: &Focus) -> Option<Highlight> {
         Some(match focus {
+            Focus::Plan(_) => return None,
+            _ if self.scene.spec.view == View::Units => return None,
             Focus::Cause(wanted) => {
                 let cause = it.explanation.causes.get(*wanted)?;
                 let lit = self.light(it, cause.roots.first(), &[&cause.changes], &|each| each == *wanted);
@@ -53,7 +55,7 @@ impl Drawing {
         };
         let (mut above, mut below) = match self.scene.spec.view {
             View::Causes => (reach(it, &own, true), reach(it, &own, false)),
-            View::AllResources => it.neighbouring_instances(id).into(),
+            View::AllResources | View::Units => it.neighbouring_instances(id).into(),
         };
         let others =
             |ids: &[InstanceId]| cards_of(&self.card_of, ids).into_iter().filter(|&at| Some(at) != card).collect();

@@ -10,7 +10,7 @@ mod highlight;
 mod map;
 mod place;
 mod shown;
-
+mod units;
 mod wires;
 
 pub use cards::library_label;
@@ -26,6 +26,7 @@ use wires::{Link, Wires, cards_of};
 use crate::{Explained, names};
 
 /// A scene, and what its cards and edges stand for.
+#[derive(Default)]
 pub struct Drawing {
     pub scene: Scene,
     held: Vec<Held>,
@@ -57,6 +58,9 @@ impl Explained<'_> {
     }
 
     pub fn draw(self, spec: SceneSpec) -> Drawing {
+        if spec.view == View::Units {
+            return Drawing { scene: self.analysis.map_of_units(spec), ..Drawing::default() };
+        }
         let shown = Shown::new(self, &spec);
         let mut drawing = arrange::draw(self, &shown, spec);
         let scene = &mut drawing.scene;

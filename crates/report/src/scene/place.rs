@@ -181,9 +181,7 @@ impl Sketch<'_> {
             }
         });
         let edges: Vec<_> = edges.collect();
-        let mut legend: Vec<_> = edges.iter().map(|edge| edge.kind).collect();
-        legend.order();
-        legend.dedup();
+        let legend = legend(&edges);
 
         let mut frames: Vec<_> =
             placed.frames.iter().map(|at| Frame { rect: rect(at.rect), ..frames[at.frame].clone() }).collect();
@@ -216,6 +214,13 @@ fn port((card, row): End) -> layout::Port {
     layout::Port { card, y: row.map_or(HEADER_HEIGHT / 2.0, |row| HEADER_HEIGHT + (row as f32 + 0.5) * ROW_HEIGHT) }
 }
 
-fn rect(layout::Rect { x, y, width, height }: layout::Rect) -> Rect {
+pub fn legend(edges: &[Edge]) -> Vec<EdgeKind> {
+    let mut kinds: Vec<_> = edges.iter().map(|edge| edge.kind).collect();
+    kinds.order();
+    kinds.dedup();
+    kinds
+}
+
+pub fn rect(layout::Rect { x, y, width, height }: layout::Rect) -> Rect {
     Rect { x, y, width, height }
 }

@@ -4,13 +4,18 @@ mod files;
 mod warm_up;
 
 use futures_channel::mpsc;
-use js_sys::{Array, Date, Uint8Array};
+use js_sys::{Array, Date, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use whyplan_protocol::Stage;
 use whyplan_protocol::wire::{self, Command, Intent, Reply};
 use whyplan_session::{Desk, Refusal};
+
+use self::warm_up::WarmUp;
+
+/// The page draws itself meanwhile, and sends a file that was dropped before it started.
+const BEFORE_WARM_UP_MS: i32 = 30;
 
 /// How far along the stage of reading the files are once they are in memory.
 const COPIED_PERCENT: u8 = 20;
@@ -28,21 +33,43 @@ pub fn serve() {
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
     spawn_local(async move {
-        let mut desk = Desk::default();
-        while let Ok(message) = inbox.recv().await {
+        let (mut desk, mut warm_up) = (Desk::default(), WarmUp::default());
+        loop {
+            let message = match inbox.try_recv() {
+                Ok(message) => message,
+                Err(_) if !warm_up.is_done() => {
+                    warm_up.step();
+                    pause(0).await;
+                    continue;
+                }
+                Err(_) => {
+                    let Ok(message) = inbox.recv().await else { return };
+                    message
+                }
+            };
+            warm_up = WarmUp::default();
             post(&match wire::decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
-                Some(command) => obey(&mut desk, command, &message.get(1).unchecked_into()).await,
+                Some(command) => obey(&mut desk, &mut warm_up, command, &message.get(1).unchecked_into()).await,
                 None => Reply::Refused("The page and its worker are of different versions. Reload the page.".into()),
             });
+            if !warm_up.is_done() {
+                pause(BEFORE_WARM_UP_MS).await;
+            }
         }
     });
 }
 
-async fn obey(desk: &mut Desk, command: Command, files: &Array) -> Reply {
+/// Lets messages arrive.
+async fn pause(milliseconds: i32) {
+    let mut start = |done, _| _ = scope().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds);
+    _ = JsFuture::from(Promise::new(&mut start)).await;
+}
+
+async fn obey(desk: &mut Desk, warm_up: &mut WarmUp, command: Command, files: &Array) -> Reply {
     let refused = |refusal: Refusal| Reply::Refused(refusal.0);
     match command {
         Command::WarmUp => {
-            warm_up::run(files::read(files, &mut |_| {}).await.unwrap_or_default());
+            *warm_up = WarmUp::new(files::read(files, &mut |_| {}).await.unwrap_or_default());
             Reply::Warm
         }
         Command::Load(intent) => load(desk, intent, files).await.unwrap_or_else(refused),

@@ -37,19 +37,33 @@ resource "net" "rule_NUMBER" {
 "#;
 const SOURCE_COPIES: usize = 300;
 
-/// With no sample a plan is waiting already, and is the best warm-up for itself.
-pub fn run(sample: Vec<File>) {
-    if sample.is_empty() {
-        return;
-    }
-    ask(vec![sources()], []);
-    ask(vec![large_plan()], first_steps());
-    ask(sample, first_steps());
+/// Goes a step at a time, so that a real plan never waits for more than one.
+#[derive(Default)]
+pub struct WarmUp {
+    /// The next last.
+    drops: Vec<Vec<File>>,
+    session: Option<Session>,
+    questions: Vec<Question>,
 }
 
-fn ask(files: Vec<File>, questions: impl IntoIterator<Item = Question>) {
-    if let Ok(mut session) = Session::open(files, &mut |_| {}) {
-        questions.into_iter().for_each(|question| _ = session.answer(Request { plan: 0, question }));
+impl WarmUp {
+    /// With no sample a plan is waiting already, and is the best warm-up for itself.
+    pub fn new(sample: Vec<File>) -> WarmUp {
+        let drops = if sample.is_empty() { Vec::new() } else { vec![vec![large_plan()], vec![sources()], sample] };
+        WarmUp { drops, ..WarmUp::default() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.drops.is_empty() && self.questions.is_empty()
+    }
+
+    pub fn step(&mut self) {
+        if let Some(question) = self.questions.pop() {
+            _ = self.session.as_mut().map(|session| session.answer(Request { plan: 0, question }));
+        } else if let Some(files) = self.drops.pop() {
+            (self.session, self.questions) = (Session::open(files, &mut |_| {}).ok(), first_steps().into());
+        }
+        self.session.take_if(|_| self.questions.is_empty());
     }
 }
 

@@ -101,6 +101,7 @@ fn CardView(props: &CardProps) -> Html {
             Look::Edit => Some("edit"),
         },
         card.is_quiet.then_some("quiet"),
+        card.is_predicted.then_some("predicted"),
         is_selected.then_some("selected"),
         props.is_dim.then_some("dim")
     );
@@ -108,6 +109,7 @@ fn CardView(props: &CardProps) -> Html {
     let act = match card.choice {
         Some(Focus::Resource(id)) => viewer.on(Event::Select(Subject::Resource(id))),
         Some(Focus::Cause(id)) => viewer.on(Event::Select(Subject::Cause(id))),
+        Some(Focus::Plan(plan)) => viewer.on(Event::ShowPlan(plan)),
         _ => card.unfold.map(|key| folding(&props.fold, key, card.rect)).unwrap_or_default(),
     };
     let visit = props.visit.clone();

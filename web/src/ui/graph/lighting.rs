@@ -49,7 +49,7 @@ impl<'a> Lighting<'a> {
     pub fn wanted(self, scene: &Scene) -> Vec<Rect> {
         let Some((focus, lit, _)) = self.0 else { return Vec::new() };
         let others: &[usize] = match focus {
-            Focus::Without(_) => return Vec::new(),
+            Focus::Without(_) | Focus::Plan(_) => return Vec::new(),
             Focus::Resource(_) | Focus::WhatIf(_) => &[],
             Focus::Cause(_) | Focus::Finding(_) | Focus::Error(_) => &lit.cards,
         };

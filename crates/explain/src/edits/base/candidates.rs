@@ -3,21 +3,18 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, ScopeId, Val, agreement, trace};
-use whyplan_model::{Action, Address, Step, Str};
+use whyplan_model::{Action, Address, Str};
 use whyplan_plan::{Side, Worlds};
 
 use super::differences::{Difference, Reach};
 use super::places::Places;
+use super::touches::{Touch, Touches};
+use crate::Proof;
 use crate::case::Case;
 use crate::edits::probe::{Probe, are_alike, deciders};
 use crate::edits::symptoms::{Symptoms, Weight};
 use crate::edits::{Draft, What};
-use crate::{Hop, HopKind, Proof};
-
-/// A difference that a symptom is made from, with the route between them.
-pub(super) type Touch = (usize, Rc<[Hop]>);
 
 /// For each open symptom.
 pub(super) fn find(
@@ -34,12 +31,7 @@ pub(super) fn find(
         planned: Probe::new(worlds.evaluator_of(&worlds.program, Side::New, &new_watches)),
         now: Probe::new(worlds.evaluator(Side::Old)),
         before: Probe::new(worlds.evaluator_of(old, Side::Old, &old_watches)),
-        reach: all
-            .iter()
-            .enumerate()
-            .flat_map(|(at, it)| it.reach.iter().map(move |reach| (reach.clone(), at)))
-            .collect(),
-        all,
+        touches: Touches::new(case, all),
     };
     symptoms.open().into_iter().map(|at| (at, sides.candidates(at))).collect()
 }
@@ -90,8 +82,7 @@ pub(super) fn behind_outputs(case: &Case, worlds: &Worlds, old: &Program, all: &
 struct Sides<'s, 'c> {
     case: &'s Case<'c>,
     symptoms: &'s Symptoms,
-    all: &'s [Difference<'s>],
-    reach: FxHashMap<Reach, usize>,
+    touches: Touches<'s, 'c>,
     /// The new configuration on the new side of the plan, and on the old; and the old one on the old side.
     planned: Probe<'s>,
     now: Probe<'s>,
@@ -117,19 +108,20 @@ impl Sides<'_, '_> {
                 return Candidates { touches: vec![touch], ..Candidates::default() };
             }
             let is_unedited = self.before.exists(address) == Some(instance.action == Action::Create);
-            let values =
-                [deciders(&mut self.planned.evaluator, address), deciders(&mut self.before.evaluator, address)]
-                    .concat();
-            let mut touches = if is_unedited { Vec::new() } else { self.touches(&values, address) };
-            touches.extend(
-                self.reach.get(&Reach::Everything).filter(|_| touches.is_empty()).map(|&it| (it, Rc::default())),
-            );
-            // Of many entries that come and go in one map, the one with the instance's key is its own.
-            let keys: Vec<_> = crate::upstream::keys(address).cloned().map(Step::from).collect();
-            let has_key = |(edit, _): &Touch| matches!(&self.all[*edit].draft.what, What::Altered(all) if all[0].path.last().is_some_and(|it| keys.contains(it)));
-            if touches.iter().any(has_key) {
-                touches.retain(has_key);
+            let mut touches = Vec::new();
+            if !is_unedited {
+                let mut all = deciders(&mut self.planned.evaluator, address);
+                all.extend(deciders(&mut self.before.evaluator, address));
+                touches = self.touches.of_deciders(&all);
+                touches = self.or_upgrade(touches, address);
             }
+            touches.extend(
+                self.touches
+                    .reach
+                    .get(&Reach::Everything)
+                    .filter(|_| touches.is_empty())
+                    .map(|&it| (it, Rc::default())),
+            );
             return Candidates { touches, is_unedited, misfits: false };
         };
         let old = instance.before.get();
@@ -138,7 +130,8 @@ impl Sides<'_, '_> {
         let is_known = |value: &Option<Val>| value.as_ref().is_none_or(|it| !it.has_unknown());
         if is_at_hand && are_alike(now.as_ref(), before.as_ref()) && (is_known(&now) || symptom.weight != Weight::Sure)
         {
-            let of_block = self.reach.get(&Reach::Inside(address.block())).or(self.reach.get(&Reach::Everything));
+            let of_block =
+                self.touches.reach.get(&Reach::Inside(address.block())).or(self.touches.reach.get(&Reach::Everything));
             let of_block = of_block.filter(|_| symptom.weight == Weight::Sure);
             return Candidates {
                 touches: of_block.map(|&edit| (edit, Rc::default())).into_iter().collect(),
@@ -147,11 +140,14 @@ impl Sides<'_, '_> {
             };
         }
         let planned = self.planned.leaf(address, instance.after.get(), &edit.path);
-        let misfits = !self.reach.contains_key(&Reach::Everything)
+        let misfits = !self.touches.reach.contains_key(&Reach::Everything)
             && before.as_ref().is_some_and(|before| agreement(before, &edit.before) == Agreement::Differs);
         let values: Vec<_> = planned.into_iter().chain(before).collect();
-        let mut touches =
-            if is_at_hand || symptom.weight == Weight::Sure { self.touches(&values, address) } else { Vec::new() };
+        let mut touches = if is_at_hand || symptom.weight == Weight::Sure {
+            self.or_upgrade(self.touches.of_values(&values), address)
+        } else {
+            Vec::new()
+        };
         // What a module that is not at hand did with its arguments cannot be told, so its upgrade is never ruled out.
         let upgrade =
             self.around(address, Reach::Inside).filter(|it| !is_at_hand && touches.iter().all(|touch| touch.0 != it.0));
@@ -159,32 +155,12 @@ impl Sides<'_, '_> {
         Candidates { touches, is_unedited: false, misfits }
     }
 
-    /// The differences that these values are made from, or else the upgrade of a module around the instance.
-    fn touches(&self, values: &[Val], address: &Address) -> Vec<Touch> {
-        let (mut touches, mut seen) = (Vec::new(), FxHashSet::default());
-        trace(values, usize::MAX, &mut |found, trail| {
-            let edit = match (found, trail.hops().next()) {
-                (Found::Watched(edit), _) => Some(edit),
-                (Found::Outside, Some(hop)) if hop.kind == HopKind::File => {
-                    self.reach.get(&Reach::File(hop.name.to_string())).copied()
-                }
-                // The module is not at hand as it was.
-                (Found::Hidden(..), _) => trail.hops().find_map(|hop| self.enclosing(&hop.name, Reach::Inside)),
-                _ => None,
-            };
-            touches.extend(edit.filter(|&edit| seen.insert(edit)).map(|edit| (edit, self.case.route(trail))));
-            ControlFlow::Continue(())
-        });
+    /// With no difference, the upgrade of a module around the instance.
+    fn or_upgrade(&self, touches: Vec<Touch>, address: &Address) -> Vec<Touch> {
         if touches.is_empty() { self.around(address, Reach::Inside).into_iter().collect() } else { touches }
     }
 
     fn around(&self, address: &Address, reach: fn(String) -> Reach) -> Option<Touch> {
-        Some((self.enclosing(&address.block(), reach)?, Rc::default()))
-    }
-
-    /// The difference that bears on `name`, or on the outermost call around it.
-    fn enclosing(&self, name: &str, reach: fn(String) -> Reach) -> Option<usize> {
-        let ends = name.match_indices('.').map(|(at, _)| at).skip(1).chain([name.len()]);
-        ends.into_iter().find_map(|end| self.reach.get(&reach(name[..end].into()))).copied()
+        Some((self.touches.enclosing(&address.block(), reach)?, Rc::default()))
     }
 }

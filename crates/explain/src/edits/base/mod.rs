@@ -7,6 +7,7 @@ mod claims;
 mod differences;
 mod places;
 mod take_back;
+mod touches;
 
 use std::rc::Rc;
 

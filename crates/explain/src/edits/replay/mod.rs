@@ -4,6 +4,7 @@ mod checking;
 mod collections;
 mod drafts;
 mod guesses;
+mod trials;
 mod witnesses;
 
 use std::cmp::Reverse;
@@ -14,6 +15,7 @@ use whyplan_model::{Action, InstanceId};
 use whyplan_sort::Sort;
 
 use self::guesses::Guess;
+use self::trials::Trial;
 use self::witnesses::Witnesses;
 use super::libraries::is_within;
 use super::probe::{Probe, are_alike};
@@ -116,6 +118,9 @@ impl<'p> Search<'_, 'p> {
         });
         let (mut replays, mut covered, mut tried) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
         let mut failures: FxHashMap<_, usize> = FxHashMap::default();
+        let is_wanted =
+            |owner: Owner| if farthest == Owner::LibraryDefault { owner == farthest } else { owner <= farthest };
+        let mut trials = self.try_together(&open, &is_wanted);
         for &seed in &open {
             let symptom = &self.symptoms[seed];
             let kind = (self.case.graph.block_of(symptom.id), symptom.edit.as_ref().and_then(|edit| edit.path.top()));
@@ -126,15 +131,14 @@ impl<'p> Search<'_, 'p> {
             {
                 continue;
             }
-            let is_wanted =
-                |owner: Owner| if farthest == Owner::LibraryDefault { owner == farthest } else { owner <= farthest };
             for guess in self.guesses(seed, &is_wanted) {
                 let is_taken = guess.is_scalar && self.taken.contains_key(&guess.key);
-                if self.steps_left > 0
-                    && !is_taken
-                    && !tried.contains(&guess.identity)
-                    && let Some(fits) = self.test(&guess, seed, &mut tried)
-                {
+                if self.steps_left == 0 || is_taken || tried.contains(&guess.identity) {
+                    continue;
+                }
+                let trial = trials.remove(&(guess.identity, seed)).unwrap_or_else(|| self.try_alone(&guess, seed));
+                tried.extend((!matches!(trial, Trial::Misses)).then_some(guess.identity));
+                if let Trial::Holds(fits) = trial {
                     covered.extend(fits.iter().filter(|(_, fit)| *fit <= Fit::Exists).map(|(at, _)| *at));
                     replays.push(Replay { guess, fits, is_checked: false });
                 }
@@ -158,29 +162,6 @@ impl<'p> Search<'_, 'p> {
             }
             (weight, _) => weight == Weight::Sure,
         }
-    }
-
-    /// None unless the guess brings the seed back, and leaves alone all that did not change.
-    fn test(&mut self, guess: &Guess, seed: usize, tried: &mut FxHashSet<(ExprKey, u64)>) -> Option<Vec<(usize, Fit)>> {
-        let mut patches = self.taken.clone();
-        patches.insert(guess.key, guess.patch.clone());
-        self.with_probe(&patches, |this, probe| {
-            if this.fit(probe, seed) > Fit::Exists {
-                return None;
-            }
-            tried.insert(guess.identity);
-            if this.witnesses.contradict(this.case, probe, &this.suspects.written, guess) {
-                return None;
-            }
-            let holder = this.suspects.written.place(guess.key)?.holder;
-            let touched = if guess.is_scalar {
-                this.suspects.by_key.get(&guess.key)
-            } else {
-                this.suspects.by_holder.get(&holder)
-            };
-            let fits = touched?.iter().filter(|at| this.current.contains_key(at)).map(|&at| (at, this.fit(probe, at)));
-            Some(fits.filter(|(_, fit)| *fit != Fit::Untouched).collect())
-        })
     }
 
     fn restored_by_all(&mut self, open: &[usize], done: &FxHashSet<usize>) -> Vec<usize> {
