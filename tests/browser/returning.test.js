@@ -109,7 +109,9 @@ test("the source view gives the value of the instance that one came from first",
     expressions: { name: { references: ["count.index"] } },
   });
   const source = 'resource "acme_host" "web" {\n  count = 60\n  name  = "web-${count.index}"\n}\n';
-  await open(page, { "plan.json": planOf(Array.from({ length: 60 }, host)), "main.tf": source });
+  const plan = JSON.parse(planOf(Array.from({ length: 60 }, host)));
+  plan.configuration.root_module.resources[0].count_expression = { constant_value: 60 };
+  await open(page, { "plan.json": JSON.stringify(plan), "main.tf": source });
   await select(page, "acme_host.web[56]");
   await inspector(page).getByRole("button", { name: /main\.tf/ }).first().click();
   await page.locator(".term", { hasText: "count.index" }).hover();

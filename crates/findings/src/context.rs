@@ -139,6 +139,7 @@ impl<'a> Context<'a> {
             fix: Fix::default(),
             patch: Vec::new(),
             after_fix: None,
+            takes_back: false,
             is_last_resort: false,
         }
     }

@@ -46,6 +46,9 @@ pub struct Finding {
     /// What the plan would count with the patch, once that is checked.
     #[serde(default)]
     pub after_fix: Option<whyplan_model::Counts>,
+    /// The patch gives up an edit, where others let it go ahead.
+    #[serde(default)]
+    pub takes_back: bool,
     /// Kept only if its rule finds nothing better in any plan.
     #[serde(skip)]
     pub(crate) is_last_resort: bool,

@@ -9,6 +9,7 @@ pub struct Attempt {
     /// What it does, in a sentence. Empty for a rule's own fix.
     pub advice: Prose,
     pub patch: Vec<Splice>,
+    pub takes_back: bool,
 }
 
 /// The best first.
@@ -43,7 +44,7 @@ fn keeping_old_values(bundle: &Bundle, causes: &[&Cause]) -> Option<Attempt> {
         3,
     );
     let advice = prose!["Keep the old value of ", names, ", and let the rest of the change go ahead."];
-    (!patch.is_empty()).then_some(Attempt { advice, patch })
+    (!patch.is_empty()).then_some(Attempt { advice, patch, takes_back: true })
 }
 
 /// For blocks that are gone from the root module.
@@ -72,5 +73,5 @@ fn forgetting(bundle: &Bundle, finding: &Finding) -> Option<Attempt> {
     let patch = vec![Splice { span: Span { document, start: end, end }, text: blocks.iter().map(removed).collect() }];
     let advice =
         prose!["If it should only leave Terraform's care, add a ", code("removed"), " block, which keeps the object."];
-    Some(Attempt { advice, patch })
+    Some(Attempt { advice, patch, takes_back: false })
 }

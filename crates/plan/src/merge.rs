@@ -152,7 +152,9 @@ impl<'m, 'p> Merger<'m, 'p> {
             let members = of?.peek_members()?;
             members.binary_search_by(|it| it.0.as_str().cmp(name)).ok().map(|at| &members[at].1)
         }
-        let (planned, stored) = (planned.exposed(), stored.exposed());
+        // Older providers plan a whole map as unknown for one unknown entry, which tells nothing of the others.
+        let is_spread = planned.is_unknown() && old.is_some_and(|it| !it.is_unknown() && it.has_unknown());
+        let (planned, stored) = (if is_spread { stored } else { planned }.exposed(), stored.exposed());
         let mut all = if let Value::Map(map) = stored { map.clone() } else { Map::default() };
         let written =
             [new, old].into_iter().flatten().flat_map(|it| it.peek_members().unwrap_or_default()).map(|it| &it.0);
@@ -161,7 +163,9 @@ impl<'m, 'p> Merger<'m, 'p> {
         let (is_block, first_change) = (new.is_some_and(Val::is_block), self.merged.changed.len());
         for (name, value) in all.iter_mut() {
             let (new, old) = (member(new, name), member(old, name));
-            let sides = Sides { new, old, planned: planned.attribute(name), stored: stored.attribute(name) };
+            let planned =
+                if is_spread && old.is_some_and(Val::has_unknown) { &Value::Unknown } else { planned.attribute(name) };
+            let sides = Sides { new, old, planned, stored: stored.attribute(name) };
             *value = match new.filter(|it| !it.is_null()) {
                 // A key that a map lacks is gone, unless the service keeps it there.
                 None if !is_block

@@ -30,7 +30,10 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
     let mut files: BTreeMap<String, (DocumentId, Vec<Splice>)> = BTreeMap::new();
     let mut mended: FxHashSet<(usize, InstanceId)> = FxHashSet::default();
     let open = analysis.findings().iter().enumerate().filter(|&(id, _)| analysis.accepted(id).is_none());
-    for (_, finding) in open.filter(|(_, finding)| analysis.patch_of(&finding.patch).is_some()) {
+    let open: Vec<_> = open.map(|(_, finding)| finding).filter(|it| analysis.patch_of(&it.patch).is_some()).collect();
+    // Another fix may be for the very edit that would be taken back.
+    let lets_edits_go_ahead = open.iter().any(|finding| !finding.takes_back);
+    for finding in open.into_iter().filter(|finding| !(finding.takes_back && lets_edits_go_ahead)) {
         // Two plans may each hold a copy of one file.
         let path = |splice: &Splice| locate(&analysis.file_name(splice.span.document));
         let collides = |new: &Splice| {

@@ -32,7 +32,8 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
     };
     findings.iter_mut().filter(|it| bundle.plans[it.plan].later.is_some()).for_each(|it| it.patch.clear());
     for finding in findings.iter_mut().filter(is_open) {
-        let attempt = Attempt { advice: Prose::default(), patch: std::mem::take(&mut finding.patch) };
+        let attempt =
+            Attempt { advice: Prose::default(), patch: std::mem::take(&mut finding.patch), takes_back: false };
         // With `prevent_destroy` the plan is meant to fail.
         if attempt.patch.is_empty() || attempt.patch.iter().any(|it| it.text.contains("prevent_destroy")) {
             continue;
@@ -66,7 +67,7 @@ fn offer(finding: &mut Finding, attempt: Attempt, counts: Counts) {
         true => prose![finding.fix.advice.clone(), left],
         false => prose![attempt.advice, left, " Otherwise: ", finding.fix.advice.clone()],
     };
-    (finding.patch, finding.after_fix) = (attempt.patch, Some(counts));
+    (finding.patch, finding.after_fix, finding.takes_back) = (attempt.patch, Some(counts), attempt.takes_back);
 }
 
 /// An error goes on from "since".

@@ -76,9 +76,11 @@ fn plans(viewer: &Viewer, overview: &Overview) -> Html {
         let content = html! { <><span class="name">{ &plan.name }</span>{ tally(&plan.tally) }{ troubles(plan) }</> };
         toggle("tile plan", content, position == overview.plan, viewer.on(Event::ShowPlan(position)))
     };
+    let is_last = |(_, plan): &(usize, &PlanTab)| overview.has_units && plan.tally.is_empty() && plan.errors == 0;
+    let (last, first): (Vec<_>, Vec<_>) = overview.plans.iter().enumerate().partition(is_last);
     html! {
         if overview.plans.len() > 1 {
-            <nav class="plans" aria-label="Plans">{ for overview.plans.iter().enumerate().map(draw) }</nav>
+            <nav class="plans" aria-label="Plans">{ for first.into_iter().chain(last).map(draw) }</nav>
         }
     }
 }

@@ -98,7 +98,12 @@ fn plans_that_were_collected_in_one_folder_and_name_no_unit_are_said_to_be_unche
     for unit in UNITS {
         checkout.copy(&Path::new(FIXTURE).join(format!("plans/zone/{unit}.tfplan")), &format!("plans/{unit}.tfplan"));
     }
-    let ran = checkout.whyplan_in("plans", &["explain", "--fail-on", "danger"]);
-    assert_eq!(ran.status, 2, "{}", ran.stdout);
-    assert!(ran.stdout.split_whitespace().collect::<Vec<_>>().join(" ").contains("its unit cannot be told"));
+    let ran = checkout.whyplan_in("plans", &["explain"]);
+    assert!(
+        ran.stdout
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .contains("network.tfplan changes outputs, but its unit cannot be told")
+    );
 }

@@ -32,8 +32,8 @@ impl<'a> Teller<'a> {
         };
         match cause.roots.len() - 1 {
             0 => {}
-            1 => detail.push(" The same cause changes 1 other resource."),
-            more => detail.push(format!(" The same cause changes {}.", counted(more, "other resource"))),
+            1 => detail.push(" The same cause directly changes 1 other resource."),
+            more => detail.push(format!(" The same cause directly changes {}.", counted(more, "other resource"))),
         }
         if let Some(doubt) = story.doubts.first().filter(|_| cause.evidence == Proof::Inferred) {
             detail.push(prose![" ", doubt.clone()]);

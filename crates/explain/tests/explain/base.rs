@@ -134,6 +134,9 @@ fn of_many_edits_behind_one_for_each_an_instance_comes_from_its_own() {
         r#"+ x_user.u["cy"]
         + x_user.u["di"]
         + x_user.u["ed"]"#,
-        expect![[]],
+        expect![[r#"
+            local.guests gains di and ed | local.guests at main.tf:2, proven, 2 changes
+            local.admins gains cy | local.admins at main.tf:1, proven, 1 changes
+        "#]],
     );
 }

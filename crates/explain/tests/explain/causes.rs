@@ -34,7 +34,7 @@ const REGION_CHANGES: &str = r#"
 fn roots_that_read_one_changed_variable_are_one_cause() {
     expect![[r#"
         var.region: north-1 → north-2 [2]
-          x_disk.d is replaced, because label changes from "shop-north-1" to "shop-north-2", which cannot be done in place. The value comes from var.region. The same cause changes 1 other resource.
+          x_disk.d is replaced, because label changes from "shop-north-1" to "shop-north-2", which cannot be done in place. The value comes from var.region. The same cause directly changes 1 other resource.
         x_queue.q.name: "-work" → "-jobs" [1]
           x_queue.q is updated, because name changes from "shop-work" to "shop-jobs".
         x_topic.t.name: "-mail" → "-news" [1]
@@ -55,7 +55,7 @@ fn readers_of_a_hidden_local_are_one_cause_only_if_they_change_alike() {
         ~ x_topic.c | name = "prod-old" -> "prod-new""#;
     expect![[r#"
         local.env: test-a → prod-a [2]
-          x_queue.a is updated, because name changes from "test-a" to "prod-a". The value probably comes from local.env. The same cause changes 1 other resource.
+          x_queue.a is updated, because name changes from "test-a" to "prod-a". The value probably comes from local.env. The same cause directly changes 1 other resource.
         name changed on x_topic.c [1]
           x_topic.c is updated, because name changes from "prod-old" to "prod-new".
     "#]]
@@ -70,7 +70,7 @@ fn a_sliding_list_is_one_cause() {
         -   x_repo.r[3] delete_because_count_index | name = "d""#;
     expect![[r#"
         A list or a flag behind 3 repos changed [3]
-          x_repo.r[1] is replaced, because name changes from "b" to "c", which cannot be done in place. The same cause changes 2 other resources.
+          x_repo.r[1] is replaced, because name changes from "b" to "c", which cannot be done in place. The same cause directly changes 2 other resources.
     "#]].assert_eq(&listed(&as_text(sketch)));
 }
 
@@ -83,7 +83,7 @@ fn without_a_configuration_one_renaming_is_still_one_cause() {
         ~ x_disk.d | count = 1 -> 2"#;
     expect![[r#"
         shop → store, in several attributes [2]
-          x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". The same cause changes 1 other resource.
+          x_ip.a is updated, because tags.Name changes from "shop-north" to "store-north". The same cause directly changes 1 other resource.
         size changed on x_queue.c [1]
           x_queue.c is updated, because size changes from 1 to 2.
         count changed on x_disk.d [1]
@@ -135,7 +135,7 @@ fn terraforms_own_reasons_are_told() {
         port changed outside Terraform on x_wall.opened [1]
           x_wall.opened is updated, because port changes from 8443 to 443. That undoes a change made outside Terraform.
         2 resources in module.new are new [2]
-          module.new.x_vm.a is created, because it is in the configuration but not yet in the state. The same cause changes 1 other resource.
+          module.new.x_vm.a is created, because it is in the configuration but not yet in the state. The same cause directly changes 1 other resource.
         x_file.lost was deleted outside Terraform [1]
           x_file.lost was deleted outside Terraform, so it is created again.
     "#]].assert_eq(&listed(&bundle));
@@ -160,7 +160,7 @@ fn a_flag_that_the_caller_sets_is_preferred_to_a_modules_defaults() {
         ~ module.net.x_route.r | name = "zone-a" -> "shared""#;
     expect![[r#"
         module.net.var.single: false → true [2]
-          module.net.x_route.r is updated, because name changes from "zone-a" to "shared". The value comes from module.net.var.single. The same cause changes 1 other resource.
+          module.net.x_route.r is updated, because name changes from "zone-a" to "shared". The value comes from module.net.var.single. The same cause directly changes 1 other resource.
     "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
 }
 
@@ -183,9 +183,9 @@ fn a_lookup_or_a_file_is_named_rather_than_a_variable_that_does_not_show() {
         ~   x_pool.p | size = 3 -> 7"#;
     expect![[r#"
         data.x_image.latest probably gives a new result [2]
-          x_vm.a is replaced, because image changes from "y-img-0001" to "y-img-0002", which cannot be done in place. The value probably comes from data.x_image.latest, which can give a new result without any edit. The same cause changes 1 other resource.
+          x_vm.a is replaced, because image changes from "y-img-0001" to "y-img-0002", which cannot be done in place. The value probably comes from data.x_image.latest, which can give a new result without any edit. The same cause directly changes 1 other resource.
         var.n: 1 → 2 [2]
-          x_disk.d is updated, because size changes from 20 to 40. The value probably comes from var.n. The same cause changes 1 other resource.
+          x_disk.d is updated, because size changes from 20 to 40. The value probably comes from var.n. The same cause directly changes 1 other resource.
         run.sh probably gives a new result [1]
           x_job.j is updated, because script changes from "0cc175b9" to "92eb5ffe". The value probably comes from run.sh, which can give a new result without any edit.
     "#]].assert_eq(&listed(&with_sources(hcl, sketch)));
@@ -198,7 +198,7 @@ fn adding_for_each_is_one_cause() {
         + x_vm.v["a"] | id = ?"#;
     expect![[r#"
         x_vm.v now has another kind of key [2]
-          x_vm.v is destroyed, because its block gained, lost or swapped count or for_each. The same cause changes 1 other resource.
+          x_vm.v is destroyed, because its block gained, lost or swapped count or for_each. The same cause directly changes 1 other resource.
     "#]]
     .assert_eq(&listed(&as_text(sketch)));
 }

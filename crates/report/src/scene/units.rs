@@ -1,5 +1,6 @@
 //! The map of several units: the edits, each unit's changes, and what applying one unit sets off in the next.
 
+use rustc_hash::FxHashSet;
 use whyplan_layout as layout;
 use whyplan_model::{Prose, counted};
 use whyplan_protocol::{Action, Card, Edge, EdgeKind, Focus, Look, Rect, Scene, SceneSpec, Tally};
@@ -39,7 +40,11 @@ impl Analysis {
                 || !it.plan.upstream.is_empty()
                 || all.iter().any(|reader| reader.plan.upstream.contains(&it.index))
         };
-        let (shown, rest): (Vec<_>, Vec<_>) = all.iter().partition(|it| all.len() <= MOST_UNFOLDED || is_reached(it));
+        let (reached, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| is_reached(it));
+        let (shown, rest) = match all.len() <= MOST_UNFOLDED || reached.is_empty() {
+            true => (in_order([reached, others].concat()), Vec::new()),
+            false => (in_order(reached), others),
+        };
         let mut map = Map::default();
         map.add_edits(&shown);
         let first = map.cards.len();
@@ -69,6 +74,18 @@ impl Analysis {
         }
         map.laid_out(spec)
     }
+}
+
+/// Each unit after those that it reads, and otherwise as they come.
+fn in_order(mut waiting: Vec<Explained>) -> Vec<Explained> {
+    let (mut order, mut unplaced) = (Vec::new(), FxHashSet::from_iter(waiting.iter().map(|it| it.index)));
+    while !waiting.is_empty() {
+        let is_ready = |it: &Explained| it.plan.reads.iter().all(|read| !unplaced.contains(read));
+        let next = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
+        unplaced.remove(&next.index);
+        order.push(next);
+    }
+    order
 }
 
 fn kind_of(it: Explained) -> EdgeKind {
@@ -136,7 +153,7 @@ impl Map {
         let tab = it.tab();
         let action = tab.tally.first().map_or(Action::NoOp, |&(action, _)| action);
         let caption = match (it.plan.later, tab.tally.is_empty()) {
-            (Some(_), _) => "predicted",
+            (Some(_), _) => "later",
             (None, true) if tab.errors == 0 => "no changes",
             (None, _) => "",
         };

@@ -42,9 +42,11 @@ fn Frame(props: &FrameProps) -> Html {
     let node = focus::use_panel_focus(props.subject);
     // On a phone the panel covers half of the screen, and the other half should show the view. Elsewhere nothing scrolls.
     use_effect_with((), |()| {
-        if let Ok(Some(stage)) = gloo::utils::document().query_selector(".stage") {
-            stage.scroll_into_view();
-        }
+        let stage = gloo::utils::document().query_selector(".stage").ok().flatten();
+        let show = move || stage.iter().for_each(|stage| stage.scroll_into_view());
+        show();
+        // Closing it gives the focus back, which would scroll away from the view.
+        move || _ = gloo::timers::callback::Timeout::new(0, show).forget()
     });
     html! {
         <section ref={node} class="panel" aria-label="Inspector" tabindex="-1">
