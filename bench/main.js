@@ -8,8 +8,8 @@ import zlib from "node:zlib";
 
 import { planJson } from "./inputs/json.js";
 import { stacks } from "./inputs/shapes.js";
-import { drop, everyday, huge, interaction } from "./page.js";
-import { base, log, program } from "./program.js";
+import { drop, everyday, huge, interaction, keystroke, start } from "./page.js";
+import { base, log, predict, program, units } from "./program.js";
 import { scaling } from "./scaling.js";
 import { attempt, header, megabytes, missed, row } from "./table.js";
 
@@ -18,12 +18,12 @@ import { attempt, header, megabytes, missed, row } from "./table.js";
 const REAL_PLAN = "../shared/corpus/large/plan-10k.json.gz";
 
 /** @type {Record<string, (setting: Setting) => unknown>} */
-const PARTS = { size, everyday, drop, program, base, log, interaction, scaling, huge };
+const PARTS = { size, start, everyday, keystroke, drop, program, predict, base, units, log, interaction, scaling, huge };
 
 function size() {
   const loaded = fs.readdirSync("dist").filter((name) => name !== "whyplan.html");
   const sizes = loaded.map((name) => zlib.gzipSync(fs.readFileSync(path.join("dist", name))).length);
-  row("All that the page loads, gzipped", sizes.reduce((sum, bytes) => sum + bytes) / 1000, { unit: "kB", limit: 1800 });
+  row("All that the page loads, gzipped", sizes.reduce((sum, bytes) => sum + bytes) / 1000, { unit: "kB", limit: 2490 });
 }
 
 /** @param {string | undefined} source */

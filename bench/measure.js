@@ -45,6 +45,14 @@ export function reportHead(args) {
 }
 
 /**
+ * The whole JSON report of a command.
+ * @param {string[]} args
+ */
+export function report(args) {
+  return JSON.parse(run(PROGRAM, [...args, "--format", "json"]).stdout);
+}
+
+/**
  * The median CPU time of `JSON.parse` alone, each time in a new Node process.
  * @param {string} file
  * @param {number} runs
@@ -76,7 +84,7 @@ function cost(command) {
  * @param {string[]} args
  */
 function run(program, args) {
-  const result = spawnSync(program, args, { encoding: "utf8", env: { ...process.env, LC_ALL: "C" } });
+  const result = spawnSync(program, args, { encoding: "utf8", maxBuffer: Infinity, env: { ...process.env, LC_ALL: "C" } });
   if (result.status !== 0) throw result.error ?? new Error(result.stderr.split("\n")[0]);
   return result;
 }

@@ -13,6 +13,8 @@ import { megabytes, round, row } from "./table.js";
 /** @import { Page } from "playwright-core" */
 /** @import { Setting } from "./main.js" */
 
+/** A person takes this long to choose a file, and the worker warms up meanwhile. */
+const CHOOSING_MS = 2000;
 const ANSWER = { unit: "ms", limit: 100 };
 /** Two frames at 60 Hz. */
 const SMOOTH = { unit: "ms", limit: 34 };
@@ -32,6 +34,32 @@ export async function drop({ plan, runs }) {
 }
 
 /** @param {Setting} setting */
+export async function start({ small, runs }) {
+  const hurried = await eachDrop(small, runs, async (_, times) => times, 0);
+  row("Page: from opening to ready", median(hurried.map((it) => it.readyMs)), { unit: "ms", limit: 600 });
+  row("Page: everyday plan dropped at once, to drawn", median(hurried.map((it) => it.drawnMs)), { unit: "ms" });
+}
+
+/**
+ * Types in the file of the first cause. Only the second keystroke is timed, as one of many would be.
+ * @param {Setting} setting
+ */
+export async function keystroke({ small, runs }) {
+  const times = await eachDrop(small, runs, async (page) => {
+    await page.locator(".summary .rank").first().click();
+    await page.locator(".panel button.place").first().click();
+    await page.getByRole("button", { name: "Try a change here" }).click();
+    const editor = page.locator(".trial textarea:focus");
+    const text = await editor.inputValue();
+    /** @param {number} number */
+    const type = (number) => `${text}\nresource "terraform_data" "typed_${number}" {}\n`;
+    await editor.evaluate(latency, { type: type(1), shows: ".trial .pill" });
+    return editor.evaluate(latency, { type: type(2), shows: ".trial .pill" });
+  });
+  row("Page: from a keystroke to the new graph", median(times), { unit: "ms", limit: 150 });
+}
+
+/** @param {Setting} setting */
 export async function everyday({ small, against, runs }) {
   /** @param {string} program */
   const svgMs = (program) => medianCost([program, "explain", "--format", "svg", small], runs).ms;
@@ -39,7 +67,7 @@ export async function everyday({ small, against, runs }) {
   row("Everyday: drop to drawn over the program", drawn / svg, { unit: "x", limit: 4, detail: `${round(drawn)} ms, ${round(svg)} ms` });
   if (!against) return;
   const other = svgMs(against);
-  row("Everyday: the program over the other one", svg / other, { unit: "x", limit: 2, detail: `${round(svg)} ms, ${round(other)} ms` });
+  row("Everyday: the program over the other one", svg / other, { unit: "x", limit: 1.5, detail: `${round(svg)} ms, ${round(other)} ms` });
 }
 
 /** @param {Setting} setting */
@@ -106,9 +134,10 @@ async function tour(page) {
  * @template T
  * @param {string} file
  * @param {number} runs
- * @param {(page: Page, times: { drawnMs: number, longestTaskMs: number }) => Promise<T>} then
+ * @param {(page: Page, times: { drawnMs: number, longestTaskMs: number, readyMs: number }) => Promise<T>} then
+ * @param {number} waitMs after the page is ready
  */
-async function eachDrop(file, runs, then) {
+async function eachDrop(file, runs, then, waitMs = CHOOSING_MS) {
   const [browser, site] = await Promise.all([launchChromium(), serveSite()]);
   try {
     const results = [];
@@ -116,9 +145,11 @@ async function eachDrop(file, runs, then) {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
       await page.goto(site.url);
       await ready(page);
+      const readyMs = await page.evaluate(() => performance.getEntriesByName("whyplan:ready")[0].startTime);
+      await page.waitForTimeout(waitMs);
       const watch = await page.evaluateHandle(watchDrop, PATIENCE_MS);
       await page.locator("input[type=file]").first().setInputFiles(file);
-      results.push(await then(page, await watch.evaluate(({ times }) => times)));
+      results.push(await then(page, { readyMs, ...(await watch.evaluate(({ times }) => times)) }));
       await page.close();
     }
     return results;

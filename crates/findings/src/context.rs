@@ -140,6 +140,7 @@ impl<'a> Context<'a> {
             patch: Vec::new(),
             after_fix: None,
             takes_back: false,
+            defers: false,
             is_last_resort: false,
         }
     }

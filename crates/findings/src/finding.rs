@@ -49,6 +49,9 @@ pub struct Finding {
     /// The patch gives up an edit, where others let it go ahead.
     #[serde(default)]
     pub takes_back: bool,
+    /// Its advice begins by pointing to another finding.
+    #[serde(default)]
+    pub defers: bool,
     /// Kept only if its rule finds nothing better in any plan.
     #[serde(skip)]
     pub(crate) is_last_resort: bool,

@@ -30,7 +30,7 @@ pub use compare::{Comparison, Consequence, Recurring, compare};
 pub use conclusions::Conclusions;
 pub use finding::{Finding, Fix, Severity, Stop};
 pub use fitting::Splice;
-pub use manual::manual;
+pub use manual::{manual, table_of_facts};
 pub use merge::worst_first;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use other_ways::{Attempt, other_ways, taken_back};

@@ -1,4 +1,4 @@
-//! The manual of the rules, which is `docs/rules.md`.
+//! Two pages of the manual: `docs/rules.md` and `docs/facts.md`.
 
 use crate::RULES;
 use crate::facts::{self, Fact, Kind};
@@ -10,7 +10,7 @@ const INTRODUCTION: &str = "\
 
 A finding names a trap in a plan, says how sure it is and on what evidence, and gives a fix. Like instances share one
 finding. Whatever a plan destroys gets a finding, unless it is replaced and its type is
-[routinely replaced](#is-routinely-replaced). To fail a CI job on some of them:
+[routinely replaced](facts.md#is-routinely-replaced). To fail a CI job on some of them:
 
     whyplan explain tfplan --fail-on data-loss,phantom-replacement
 
@@ -28,10 +28,12 @@ finding. Whatever a plan destroys gets a finding, unless it is replaced and its 
 ";
 
 const FACTS: &str = "\
-## What is known about providers
+# Facts about resource types
 
-Several rules know only the types below, so a note about another type does not prove that losing it is safe. The table is in
-`crates/providers/src/facts/`. Its last column says where in the provider's documentation or source a fact was checked.
+<!-- Built from crates/providers/src/facts. To rebuild: UPDATE_EXPECT=1 cargo test -p whyplan-findings -->
+
+Several [rules](rules.md) know only the types below, so a note about another type does not prove that losing it is safe.
+The last column says where in the provider's documentation or source a fact was checked.
 For AWS, that was the documentation and source of 3.49 and the schema of 6.46.
 ";
 
@@ -45,9 +47,14 @@ pub fn manual() -> String {
             rule.name, rule.summary, rule.fires_when, rule.stays_quiet_when, rule.remedy
         );
     }
-    page += &format!("\n{FACTS}");
+    page
+}
+
+/// Markdown.
+pub fn table_of_facts() -> String {
+    let mut page = FACTS.to_owned();
     for facts in crate::context::grouped(facts::all(), |fact| heading(fact)) {
-        page += &format!("\n### {}\n\n| Types | Fact | Checked against |\n|---|---|---|\n", heading(facts[0]));
+        page += &format!("\n## {}\n\n| Types | Fact | Checked against |\n|---|---|---|\n", heading(facts[0]));
         for fact in facts {
             let types: Vec<_> = fact.types.iter().map(|name| format!("`{name}`")).collect();
             page += &format!("| {} | {} | {} |\n", types.join(", "), statement(fact), fact.source);

@@ -83,6 +83,7 @@ fn is_told_by_another(finding: &Finding, found: &Found, subjects: &FxHashSet<(us
 fn refer_to_better_fix(loss: &mut Finding, found: &Found, context: &Context) {
     let mut avoidable = AVOID_A_DESTROY.iter().map(|&rule| (rule, found.shared(rule, loss)));
     let Some((rule, spared)) = avoidable.find(|(_, spared)| !spared.is_empty()) else { return };
+    loss.defers = true;
     let see = prose!["the ", code(rule.name()), " finding first. "];
     if spared.len() == loss.subjects.len() {
         let otherwise = if loss.rule == RuleId::Outage { "move its traffic" } else { "back it up" };

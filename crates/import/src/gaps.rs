@@ -21,6 +21,9 @@ fn gap(plan: &Plan) -> Option<Prose> {
         }
         _ if !status.partial => return None,
         (Form::Json | Form::Saved, _) => prose!["its ", changes(), " are missing, or lack resources of its state."],
+        (_, None) if !plan.errors.is_empty() && plan.changes().next().is_none() => {
+            return Some("has a run that failed, and shows no plan.".into());
+        }
         (_, None) => prose!["its ", code("Plan:"), " line is missing."],
         (_, Some(stated @ Counts { add, change, destroy })) if stated != plan.counts() => {
             format!("it counts {add} to add, {change} to change and {destroy} to destroy, but does not show those.")

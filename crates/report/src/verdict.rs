@@ -77,7 +77,11 @@ impl Explained<'_> {
     fn unexplained_worst(self) -> Option<Prose> {
         let is_unsettled = |id: &InstanceId| {
             let mut causes = self.explanation.story(*id).causes.iter();
+            let is_told = |(_, it): (_, &whyplan_findings::Finding)| {
+                it.rule == RuleId::SensitivityOnly && it.subjects.contains(id)
+            };
             causes.all(|&cause| self.explanation.causes[cause].origin == Origin::Unsettled)
+                && !self.findings().any(is_told)
         };
         let all: Vec<_> = self.plan.changes().map(|(id, _)| id).filter(is_unsettled).collect();
         let worst = &self.plan[*all.iter().min_by_key(|&&id| names::action(self.plan[id].action) as usize)?];

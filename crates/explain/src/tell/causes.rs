@@ -93,6 +93,14 @@ impl<'a> Teller<'a> {
             Origin::Requested => prose![code("-replace"), " names ", subject],
             Origin::Deposed => "A failed replacement left old objects behind".into(),
             Origin::Checked => prose!["A ", code("check"), " block reads again"],
+            Origin::Unsettled
+                if is_one
+                    && first.action == Action::Update
+                    && first.remarks.iter().any(|it| matches!(it, whyplan_model::Remark::Marked { .. }))
+                    && first.before.get().same_as(first.after.get()) =>
+            {
+                prose!["A sensitive mark changes on ", subject]
+            }
             Origin::Unsettled => {
                 prose!["This input does not show why ", subject, if is_one { " changes" } else { " change" }]
             }

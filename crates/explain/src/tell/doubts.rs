@@ -115,6 +115,9 @@ impl Teller<'_> {
             Action::Update if can.lists_unchanged => {
                 return "No value differs: most likely one became sensitive, or stopped being so.".into();
             }
+            Action::Replace(_) if !instance.replace_paths.is_empty() => {
+                "This input does not show the old and the new value."
+            }
             Action::Replace(_) => "This input does not show what forces the replacement.",
             _ => "This input does not show what changes.",
         };

@@ -140,3 +140,22 @@ fn of_many_edits_behind_one_for_each_an_instance_comes_from_its_own() {
         "#]],
     );
 }
+
+#[test]
+fn a_map_that_is_planned_wholly_unknown_for_one_entry_comes_back_whole() {
+    let hcl = |range| {
+        format!(
+            r#"resource "x_net" "n" {{ range = "{range}" }}
+            resource "x_job" "j" {{ settings = {{ mode = "fast", net = x_net.n.id }} }}"#
+        )
+    };
+    let sketch = r#"-/+ x_net.n | range = "a" -> "b"! | id = "net-0a1b2c3d" -> ?
+        ~ x_job.j | settings = {"mode":"fast","net":"net-0a1b2c3d"} -> ?"#;
+    let (bundle, old) = (with_base(&hcl("a"), &hcl("b"), sketch), crate::sketch::with_sources(&hcl("a"), ""));
+    let proposal = whyplan_model::Proposal {
+        config: old.plans[0].config.clone().unwrap(),
+        variables: Default::default(),
+        replace: Vec::new(),
+    };
+    assert_eq!(whyplan_plan::predict(&bundle, &bundle.plans[0], &proposal).changes().count(), 0);
+}

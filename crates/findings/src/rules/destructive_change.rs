@@ -100,7 +100,9 @@ fn report(context: &Context, subjects: Vec<InstanceId>, effect: Effect) -> Findi
     };
     let advice = match effect {
         Effect::LeftAlive(_) => "Delete the real object yourself when you no longer need it.",
-        _ if instance.action.is_replace() => "Check that nothing else needs the old one, or undo the cause.",
+        _ if instance.action.is_replace() => {
+            "Check that nothing else needs the old object, or undo the edit that replaces it."
+        }
         _ => "Check that nothing needs it any more, or put it back.",
     };
     let verb = if subjects.len() > 1 { " are " } else { " is " };

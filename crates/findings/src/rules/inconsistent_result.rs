@@ -142,9 +142,9 @@ fn fix(context: &Context, mismatch: &Mismatch, respect: Option<Respect>, subject
     let report = " It is a fault of the provider: try a newer one, or report it there.";
     if !is_result {
         let advice = prose![
-            "Plan and apply again, which mostly settles it. If it comes back, what feeds ",
+            "Plan and apply again, which mostly settles it. If it comes back, the provider plans ",
             context.path(path),
-            " changes during each apply though the plan shows it as known: try a newer provider, or report it there."
+            " differently during each apply. Then try a newer provider, or report it there."
         ];
         return Fix { advice, ..Fix::default() };
     }

@@ -18,4 +18,5 @@ mod versions;
 #[test]
 fn the_manual_is_current() {
     expect_test::expect_file!["../../../../docs/rules.md"].assert_eq(&whyplan_findings::manual());
+    expect_test::expect_file!["../../../../docs/facts.md"].assert_eq(&whyplan_findings::table_of_facts());
 }

@@ -232,13 +232,13 @@ fn a_deleted_bucket_comes_back_empty() {
         .fires(
             DRIFT,
             expect![[r#"
-            An outside change to aws_s3_bucket.media is undone (warning, certain)
-            aws_s3_bucket.media was deleted outside Terraform.
-            This plan creates it again, empty.
-            The refresh found it to differ from the last run's state.
-            It does not show who changed it.
-            If it was meant to go, take it out of the configuration.
-        "#]],
+                An outside change to aws_s3_bucket.media is undone (warning, certain)
+                aws_s3_bucket.media was deleted outside Terraform.
+                This plan creates it again, empty.
+                The refresh found it to differ from the last run's state.
+                It does not show who changed it.
+                If it was deleted on purpose, remove it from the configuration.
+            "#]],
         );
 }
 

@@ -55,6 +55,8 @@ pub fn read(lines: &[Line]) -> Option<(Failure, usize)> {
             return announced(summary, lines, used);
         }
         let (failure, used) = under_summary(summary, lines, used);
+        let failure =
+            Failure { is_framed: lines.iter().take(2).any(|line| line.trimmed().starts_with('│')), ..failure };
         let is_own = has_frame(lines) || failure.stands_alone();
         return (!failure.summary.is_empty() && (is_own || !is_exit_notice(&failure.summary)))
             .then_some((failure, used));
@@ -92,7 +94,10 @@ pub fn read_clipped(lines: &[Line]) -> Option<(Failure, usize)> {
 }
 
 fn title_of(detail: &str) -> Option<&'static str> {
-    KNOWN_DETAILS.iter().find(|(start, _)| detail.starts_with(start)).map(|(_, title)| *title)
+    KNOWN_DETAILS
+        .iter()
+        .find(|(start, _)| detail.starts_with(start) || detail == start.trim_end())
+        .map(|(_, title)| *title)
 }
 
 fn is_boxed(line: &Line) -> bool {
@@ -233,7 +238,9 @@ fn bullet(lines: &[Line]) -> Option<(Failure, usize)> {
 
 impl<'a> Bullet<'a> {
     fn parse(line: &Line<'a>) -> Option<Bullet<'a>> {
-        let text = line.trimmed().strip_prefix(['*', '•'])?.trim_start();
+        // A copy may lack the bullet, which Markdown takes for its own.
+        let bare = || line.trimmed().split_once(": ").filter(|it| it.1.starts_with("Error ")).map(|_| line.trimmed());
+        let text = line.trimmed().strip_prefix(['*', '•']).or_else(bare)?.trim_start();
         if text.starts_with("Cycle: ") {
             return Some(Bullet { address: None, is_destroy: false, message: text });
         }

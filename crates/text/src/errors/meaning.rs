@@ -28,7 +28,8 @@ pub fn interpret(summary: &str, detail: &str, location: &Location) -> (Diagnosti
             .filter(|(address, rest)| is_typical(address) && rest.starts_with(": "))
             .map(|(address, _)| address)
     };
-    (kind, address.or_else(leading).into_iter().collect())
+    let misplanned = || Some(Address::parse_prefix(after(&words, "planned an invalid value for ")?)?.0);
+    (kind, address.or_else(leading).or_else(misplanned).into_iter().collect())
 }
 
 fn after<'w>(words: &'w str, start: &str) -> Option<&'w str> {

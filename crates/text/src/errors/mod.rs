@@ -25,6 +25,8 @@ pub struct Failure {
     pub is_destroy: bool,
     /// It is from `TF_LOG`, which repeats the first words of an error for each node that fails with it.
     pub is_logged: bool,
+    /// It stands in the box that Terraform draws.
+    pub is_framed: bool,
 }
 
 impl Failure {
@@ -38,7 +40,17 @@ impl Failure {
         let block = site.as_ref().filter(|_| addresses.is_empty()).and_then(location::resource_at);
         let is_local = block.is_some();
         addresses.extend(block);
-        Failure { kind, summary, detail, addresses, site, is_local, is_destroy: false, is_logged: false }
+        Failure {
+            kind,
+            summary,
+            detail,
+            addresses,
+            site,
+            is_local,
+            is_destroy: false,
+            is_logged: false,
+            is_framed: false,
+        }
     }
 
     /// Whether Terraform raises it while planning, and not while applying.
@@ -66,6 +78,7 @@ impl Failure {
             .any(|it| self.summary.contains(it));
         is_telling
             || is_of_provider
+            || self.is_framed
             || self.summary.starts_with("Failed to query available provider")
             || self.site.is_some()
             || !self.addresses.is_empty()

@@ -165,7 +165,8 @@ fn drift(Block { instance, .. }: Block) -> Drift {
 
 fn disagreement_warning(plan: &Plan, stated: Counts) -> Prose {
     let spelt = |Counts { add, change, destroy }| format!("{add} to add, {change} to change and {destroy} to destroy");
-    let (stated, found) = (spelt(stated), spelt(plan.counts()));
+    let found = if plan.counts() == Counts::default() { "none of its blocks".into() } else { spelt(plan.counts()) };
+    let stated = spelt(stated);
     prose![
         code(&plan.name),
         " is partial. Its ",

@@ -228,3 +228,19 @@ fn a_clipped_marker_does_not_make_a_replacement_new() {
         "#]],
     );
 }
+
+#[test]
+fn an_error_is_read_without_its_heading_its_bullet_or_a_place() {
+    let pastes = [
+        "When expanding the plan for\nnet_host.a to include new values, provider \"x\" produced an invalid new value.",
+        "net_host.b: Error finding zone: HTTP status 400",
+        "╷\n│ Error: Provider produced invalid plan\n│\n│ Provider \"x\" planned an invalid\n│ value for net_host.c[2].tags: planned value.\n╵",
+        "╷\n│ Error: Plugin did not respond\n╵",
+    ];
+    let subjects = |paste| {
+        let plan = super::read(paste).0.remove(0);
+        assert_eq!(plan.errors.len(), 1, "{paste}");
+        plan.instances.iter().map(|it| it.address.to_string()).collect::<String>()
+    };
+    assert_eq!(pastes.map(subjects), ["net_host.a", "net_host.b", "net_host.c[2]", ""]);
+}

@@ -105,7 +105,7 @@ fn report(context: &Context, group: &[Revert]) -> Finding {
     let (message, fix) = if group[0].undone.is_empty() {
         let is_store = known!(instance.address.type_name(), HoldsData).next().is_some();
         let again = if is_store { "This plan creates it again, empty." } else { "This plan creates it again." };
-        let advice = prose!["If it was meant to go, take it out of the configuration."];
+        let advice = prose!["If it was deleted on purpose, remove it from the configuration."];
         (
             prose![context.each_of(&subjects), " was deleted outside Terraform. ", again],
             Fix { advice, hcl: None, switches },

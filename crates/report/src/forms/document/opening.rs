@@ -43,6 +43,12 @@ pub fn opening<'w>(it: Explained, overview: &Overview, warnings: &'w [Prose]) ->
         Rows::new(listed.map(cause), total, "cause", weight)
     };
     let accepted: Vec<_> = overview.findings.iter().filter(|each| each.is_accepted).collect();
+    let grave = || findings(Tone::Danger).chain(findings(Tone::Warning));
+    let first = grave().find(|each| !it.analysis.findings()[each.id].defers).or(grave().next());
+    // Errors that differ only in their details would give the same line.
+    let mut errors: Vec<_> = overview.errors.iter().collect();
+    errors.dedup_by_key(|each| (&each.summary, &each.resources, each.resources.items.is_empty().then_some(&each.at)));
+    let error_count = it.distinct_errors().len() - (overview.errors.len() - errors.len());
     let mut rows = [
         Rows::of(
             warnings,
@@ -50,10 +56,10 @@ pub fn opening<'w>(it: Explained, overview: &Overview, warnings: &'w [Prose]) ->
             "input warning",
             1,
         ),
-        Rows::new(overview.errors.iter().map(error), it.distinct_errors().len(), "error", 2),
+        Rows::new(errors.into_iter().map(error), error_count, "error", 2),
         Rows::new(findings(Tone::Danger).map(finding), count(Tone::Danger), "danger", 4),
         Rows::new(findings(Tone::Warning).map(finding), count(Tone::Warning), "warning", 2),
-        Rows::of(findings(Tone::Danger).chain(findings(Tone::Warning)).next().as_slice(), |it| next_step(it), "fix", 1),
+        Rows::of(first.as_slice(), |it| next_step(it), "fix", 1),
         Rows::of(&accepted, |each| finding(each), "accepted finding", 1),
         causes(false, 3),
         causes(true, 1),
@@ -75,9 +81,17 @@ fn blocks(it: Explained, overview: &Overview, rows: &[Rows; 8]) -> Vec<Block> {
     let idle = match &overview.idle_edits.items[..] {
         [] => None,
         [only] => Some(prose!["This edit changes nothing: ", only.title.clone(), at(&only.place)]),
-        _ => Some(prose![counted(overview.idle_edits.total(), "edit"), " change nothing."]),
+        _ => Some(prose![
+            counted(overview.idle_edits.total(), if it.explanation.causes.is_empty() { "edit" } else { "other edit" }),
+            " change nothing."
+        ]),
     };
-    let minor = overview.minor.iter().cloned().chain(idle).map(Line::plain);
+    // With no danger or warning, no other line of the opening names them.
+    let lost = it.plan.changes().filter(|(_, each)| each.action.destroys()).map(|(_, each)| code(&each.address));
+    let lost = Some(Prose::list(lost, 2))
+        .filter(|all| !all.is_empty() && overview.findings.iter().all(|each| each.tone == Tone::Note));
+    let lost = lost.map(|all| prose!["The plan destroys or replaces ", all, "."]);
+    let minor = lost.into_iter().chain(overview.minor.iter().cloned()).chain(idle).map(Line::plain);
     let lists = [
         ("", banners.chain(alerts.iter().flat_map(Rows::shown)).collect::<Vec<_>>()),
         ("", edits.shown().into_iter().chain(minor).collect()),
