@@ -1,6 +1,6 @@
 // Trying a change: a fix, an edit taken back, and typing in the sources.
 import assert from "node:assert/strict";
-import { button, clipboard, inspector, open, openExample, until, viewerTests } from "./support/viewer.js";
+import { button, clipboard, inspector, open, openExample, select, until, viewerTests } from "./support/viewer.js";
 
 const test = viewerTests();
 
@@ -85,4 +85,16 @@ test("by keyboard alone an edit spares a database, and its password never reache
 
   await retype(page, "  password", "   password");
   await pane(page).getByText("This line holds a masked value").waitFor();
+});
+
+test("what replacing a resource would touch is shown as a predicted plan too", async (page) => {
+  await openExample(page, "The deferred key vault");
+  await select(page, "module.vault.azurerm_key_vault.this");
+  await button(inspector(page), "What would replacing this touch?").click();
+  await button(inspector(page), "Show that plan").click();
+  await pane(page).getByText("With -replace=module.vault.azurerm_key_vault.this").waitFor();
+  const newly = pane(page).locator("details", { hasText: "Newly destroyed or replaced" });
+  assert.match(await newly.textContent(), /module\.vault\.azurerm_key_vault\.this/);
+  await button(pane(page), "Back to the real plan").click();
+  await pane(page).waitFor({ state: "detached" });
 });

@@ -242,6 +242,17 @@ impl Cause {
         !self.differences.is_empty()
     }
 
+    /// The place of a replayed edit of one literal, and the value that it had.
+    pub fn old_literal(&self) -> Option<(Span, &whyplan_model::Value)> {
+        use crate::edits::{OldPlace, OldValue};
+        let [OldValue { place: OldPlace::Written(span), patch: whyplan_lang::Patch::Replace(old) }] =
+            &self.old_values[..]
+        else {
+            return None;
+        };
+        Some((*span, old.as_literal().filter(|_| self.evidence == Proof::Replayed)?))
+    }
+
     /// For a cause that turned out to lie in another unit.
     pub fn forget_edit(&mut self) {
         (self.what, self.differences, self.old_values) = (What::Unnamed, Vec::new(), Vec::new());

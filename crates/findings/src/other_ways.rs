@@ -32,7 +32,13 @@ pub fn taken_back(bundle: &Bundle, cause: &Cause) -> Option<Splice> {
         ([was], [at]) if cause.is_in_sources() && line(at).is_some() => {
             Some(Splice { span: *at, text: line(was)?.into() })
         }
-        _ => None,
+        _ => {
+            let (span, old) = cause.old_literal()?;
+            let text = crate::hcl::literal(old, &bundle.secrets)?;
+            // The title holds the old value only if it may be shown, and a piece of a template has no quotes.
+            let is_shown = cause.title.to_string().contains(&format!("{} →", text.trim_matches('"')));
+            (is_shown && line(&span)?.starts_with('"') == text.starts_with('"')).then_some(Splice { span, text })
+        }
     }
 }
 

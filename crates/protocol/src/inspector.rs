@@ -123,6 +123,8 @@ pub struct WhatIf {
     pub touched: Capped<Touched>,
     /// What cannot be known without the provider, or from this input.
     pub caveats: Vec<Prose>,
+    /// Whether [`crate::Supposition::Replace`] can show the whole plan.
+    pub can_try: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

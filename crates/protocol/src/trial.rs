@@ -14,6 +14,8 @@ pub enum Supposition {
     Fix(usize),
     /// A cause of the real plan, with its old text put back.
     TakeBack(usize),
+    /// A resource of the real plan, as with `-replace`.
+    Replace(crate::ResourceId),
     Undo,
     /// Back to the real plan.
     End,

@@ -16,7 +16,7 @@ impl Explained<'_> {
             found.touched.iter().filter(|it| it.replaces != Some(false)).map(|it| it.reading.to).collect();
         let touched =
             Capped::new(&found.touched, MOST_LISTED, |it| self.touched(it, !may_be_replaced.contains(&it.reading.to)));
-        WhatIf { summary: found.summary.clone(), touched, caveats: found.caveats.clone() }
+        WhatIf { summary: found.summary.clone(), touched, caveats: found.caveats.clone(), can_try: false }
     }
 
     fn touched(self, touched: &whyplan_explain::Touched, is_only_updated: bool) -> Touched {

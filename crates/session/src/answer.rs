@@ -1,11 +1,11 @@
 //! From a request to its response.
 
 use whyplan_model::DocumentId;
-use whyplan_protocol::{Excerpt, Question, Request, Response, SceneSpec};
+use whyplan_protocol::{Excerpt, Question, Request, Response, SceneSpec, WhatIf};
 use whyplan_report::{Drawing, Explained};
 
 use crate::Session;
-use crate::trial::{editable, without_cause};
+use crate::trial::{editable, replaceable, without_cause};
 
 /// Both views, each with the inspector open and closed.
 const MOST_DRAWINGS: usize = 4;
@@ -53,7 +53,12 @@ impl Session {
                 it.evaluate(&module, &expression).map_or_else(Response::Failed, Response::Evaluation)
             }
             Question::Neighbours(resource) => Response::Neighbours(it.neighbours(it.instance(resource)?)),
-            Question::WhatIf(resource) => Response::WhatIf(it.what_if(it.instance(resource)?)),
+            Question::WhatIf(resource) => {
+                let bundle = self.analysis.bundle();
+                let can_try =
+                    !self.analysis.is_snapshot && replaceable(bundle, &bundle.plans[plan], resource).is_some();
+                Response::WhatIf(WhatIf { can_try, ..it.what_if(it.instance(resource)?) })
+            }
             Question::Without(switches) => Response::Without(it.without(&switches)?),
             Question::ApplyOrder => Response::ApplyOrder(it.apply_order()),
             Question::Comparison(wanted) => {

@@ -31,7 +31,7 @@ impl Desk {
 
     pub fn suppose(&mut self, plan: usize, supposition: Supposition) -> Result<Reply, Refusal> {
         let open = self.open.as_ref().ok_or_else(|| Refusal("Nothing is loaded.".into()))?;
-        let starts = matches!(supposition, Supposition::Open(_) | Supposition::Fix(_) | Supposition::TakeBack(_));
+        let starts = !matches!(supposition, Supposition::Typed(_) | Supposition::Undo | Supposition::End);
         if starts && self.bench.prediction.is_none() && self.bench.plan != plan {
             self.bench = Workbench::on(plan);
         }

@@ -82,7 +82,7 @@ fn outcome(
         return Err("it would edit a file that other units use too".into());
     }
     let supposed =
-        predicted(bundle, real, &spliced(bundle, &attempt.patch).ok_or(unplanned)?).map_err(|_| unplanned)?;
+        predicted(bundle, real, &spliced(bundle, &attempt.patch).ok_or(unplanned)?, &[]).map_err(|_| unplanned)?;
     let plan = &supposed.plans[0];
     if let Some(error) = plan.errors.first() {
         return Err(prose!["Terraform would refuse it (", &*bundle.secrets.mask(&error.summary), ")"]);

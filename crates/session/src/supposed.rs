@@ -5,7 +5,7 @@ use std::rc::Rc;
 use whyplan_disclosure::AllowList;
 use whyplan_findings::Splice;
 use whyplan_import::{Rejection, amend};
-use whyplan_model::{Bundle, DocumentId, Fidelity, Plan, PlanMode};
+use whyplan_model::{Address, Bundle, DocumentId, Fidelity, Plan, PlanMode};
 use whyplan_secrets::{SecretsBuilder, sweep};
 use whyplan_sort::Sort;
 
@@ -21,11 +21,17 @@ pub fn is_plannable(plan: &Plan) -> bool {
         && root.is_some_and(|it| it.fidelity == Fidelity::Source)
 }
 
-/// A bundle with that one plan.
-pub fn predicted(bundle: &Bundle, plan: &Plan, texts: &Texts) -> Result<Bundle, Rejection> {
-    let ((mut supposed, proposal), mut found) = (amend(bundle, plan, texts)?, SecretsBuilder::default());
-    let mut plan =
-        Plan { unit: None, upstream: Vec::new(), later: None, ..whyplan_plan::predict(&supposed, plan, &proposal) };
+/// A bundle with that one plan. `replace` is as with `-replace`.
+pub fn predicted(bundle: &Bundle, plan: &Plan, texts: &Texts, replace: &[Address]) -> Result<Bundle, Rejection> {
+    let ((mut supposed, mut proposal), mut found) = (amend(bundle, plan, texts)?, SecretsBuilder::default());
+    proposal.replace.extend_from_slice(replace);
+    let mut plan = Plan {
+        unit: None,
+        reads: Vec::new(),
+        upstream: Vec::new(),
+        later: None,
+        ..whyplan_plan::predict(&supposed, plan, &proposal)
+    };
     for instance in plan.instances.iter_mut().filter(|instance| instance.is_changing()) {
         let (mut before, mut after) = (instance.before.get().clone(), instance.after.get().clone());
         sweep::sides(&instance.address, &mut before, &mut after, &mut found);

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use whyplan_findings::{Splice, taken_back};
 use whyplan_import::can_amend;
-use whyplan_model::{Action, Address, Bundle, DocumentId, Plan, Prose, prose};
-use whyplan_protocol::{Capped, Difference, Supposition, Tone, Trial};
+use whyplan_model::{Action, Address, Bundle, DocumentId, Plan, Prose, Span, code, prose};
+use whyplan_protocol::{Capped, Difference, ResourceId, Supposition, Tone, Trial};
 use whyplan_report::Analysis;
 
 use crate::supposed::{is_plannable, predicted, spliced};
@@ -20,7 +20,8 @@ pub struct Workbench {
     pub plan: usize,
     file: Option<DocumentId>,
     edits: Vec<Splice>,
-    history: Vec<(Option<DocumentId>, Vec<Splice>)>,
+    replace: Vec<Address>,
+    history: Vec<(Option<DocumentId>, Vec<Splice>, Vec<Address>)>,
     /// Of the last edits that could be planned.
     pub prediction: Option<Session>,
 }
@@ -33,7 +34,7 @@ impl Workbench {
     pub fn suppose(&mut self, real: &Analysis, supposition: Supposition) -> Result<Trial, Refusal> {
         let cannot =
             || Refusal("That cannot be tried here. It takes a saved plan, or plan JSON with its sources.".into());
-        let (bundle, before) = (real.bundle(), (self.file, self.edits.clone()));
+        let (bundle, before) = (real.bundle(), (self.file, self.edits.clone(), self.replace.clone()));
         let plan = bundle.plans.get(self.plan).filter(|plan| is_plannable(plan)).ok_or_else(cannot)?;
         let (mut caret, mut errors, mut is_step) = (None, Vec::new(), true);
         let mut start_from = |edits: Option<Vec<Splice>>| {
@@ -41,7 +42,15 @@ impl Workbench {
             caret = bundle.documents.get(first.document).map(|it| it.line_of(first.start));
             Ok((Some(first.document), edits.unwrap_or_default()))
         };
+        if matches!(supposition, Supposition::Fix(_) | Supposition::TakeBack(_) | Supposition::End) {
+            self.replace.clear();
+        }
         match supposition {
+            Supposition::Replace(id) => {
+                let (address, block) = replaceable(bundle, plan, id).ok_or_else(cannot)?;
+                caret = bundle.documents.get(block.document).map(|it| it.line_of(block.start));
+                (self.file, self.edits, self.replace) = (Some(block.document), Vec::new(), vec![address.clone()]);
+            }
             Supposition::Fix(id) => {
                 (self.file, self.edits) = start_from(real.findings().get(id).map(|it| it.patch.clone()))?
             }
@@ -62,18 +71,20 @@ impl Workbench {
                 // Typing on in the same lines is one step.
                 is_step = !self.edits.iter().map(|it| it.span).eq(before.1.iter().map(|it| it.span));
             }
-            Supposition::Undo => ((self.file, self.edits), is_step) = (self.history.pop().ok_or_else(cannot)?, false),
+            Supposition::Undo => {
+                ((self.file, self.edits, self.replace), is_step) = (self.history.pop().ok_or_else(cannot)?, false)
+            }
             Supposition::End => self.edits.clear(),
         }
-        if is_step && self.edits != before.1 {
-            self.history.push((before.0.or(self.file), before.1));
+        if is_step && (&self.edits, &self.replace) != (&before.1, &before.2) {
+            self.history.push((before.0.or(self.file), before.1, before.2));
         }
         let file = self.file.ok_or_else(cannot)?;
         let name = &bundle.documents.get(file).ok_or_else(cannot)?.name;
-        if self.edits.is_empty() {
+        if self.edits.is_empty() && self.replace.is_empty() {
             self.prediction = None;
         } else if errors.is_empty() {
-            match predicted(bundle, plan, &spliced(bundle, &self.edits).ok_or_else(cannot)?) {
+            match predicted(bundle, plan, &spliced(bundle, &self.edits).ok_or_else(cannot)?, &self.replace) {
                 Ok(supposed) => {
                     errors = errors_of(&supposed, name);
                     self.prediction = Some(Session::of(analyse(supposed, Purpose::Trial, &mut |_| {})));
@@ -100,7 +111,11 @@ impl Workbench {
                 (Some(_), true) if differences.is_empty() => {
                     "Every resource has the same action as in the real plan.".into()
                 }
-                (Some(it), true) => prose!["With this edit: ", crate::fixes::told(it.counts()), "."],
+                (Some(it), true) => {
+                    let flags = self.replace.iter().map(|address| code(format!("-replace={address}")));
+                    let edit = (!self.edits.is_empty()).then(|| Prose::from("this edit"));
+                    prose!["With ", Prose::list(flags.chain(edit), 2), ": ", crate::fixes::told(it.counts()), "."]
+                }
             },
             differences,
             errors,
@@ -116,6 +131,15 @@ pub fn without_cause(real: &Analysis, plan: usize, cause: usize) -> Option<Vec<S
     let splice = taken_back(bundle, it.explanation().causes.get(cause)?)?;
     let plan = &bundle.plans[plan];
     (is_plannable(plan) && can_amend(bundle, plan, splice.span.document)).then(|| vec![splice])
+}
+
+/// An instance that the plan keeps, and the place of its block.
+pub fn replaceable<'p>(bundle: &Bundle, plan: &'p Plan, id: ResourceId) -> Option<(&'p Address, Span)> {
+    let is_kept = |it: &&whyplan_model::Instance| matches!(it.action, Action::NoOp | Action::Update);
+    let address = &plan.instances.get(id.0 as usize).filter(is_kept)?.address;
+    let block = plan.config.as_ref()?.resource(address)?.span?;
+    let is_managed = address.mode() == whyplan_model::Mode::Managed;
+    (is_managed && is_plannable(plan) && can_amend(bundle, plan, block.document)).then_some((address, block))
 }
 
 /// A prediction has its own copy of an edited file, under the same name.

@@ -238,3 +238,11 @@ fn a_block_that_is_still_there_is_not_said_to_be_removed() {
     let shown = crate::whyplan(&["explain", "-"], paste).stdout;
     assert!(shown.contains("x_vm.a is destroyed") && !shown.contains("was removed"), "{shown}");
 }
+
+#[test]
+fn without_a_base_the_patch_puts_back_the_value_that_was_replayed() {
+    let plan = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/examples/subnet-cascade.tfplan");
+    let patch = whyplan(&["explain", plan, "--format", "patch"], "").stdout;
+    let line = |mark| patch.lines().find(|line| line.starts_with(mark)).unwrap_or_default();
+    assert!(line("-  ").contains("10.40.4.0/22") && line("+  ").contains("\"10.40.1.0/24\""), "{patch}");
+}

@@ -1,11 +1,12 @@
 //! "What if" and "without": a switch, and under it the answer.
 
 use web_sys::Element;
-use whyplan_protocol::{Fate, Question, Response, Touched, WhatIf, Without};
+use whyplan_protocol::{Fate, Question, ResourceId, Response, Supposition, Touched, WhatIf, Without};
 use yew::prelude::*;
 
 use crate::state::{Event, Probe};
 use crate::ui::parts::{capped, paragraph, place_link, prose, resource_link, resource_list, tally, toggle, unanswered};
+use crate::ui::trial::try_button;
 use crate::viewer::{Answer, Viewer, use_answer, use_viewer};
 
 pub fn probe_toggle(viewer: &Viewer, label: &'static str, probe: Probe, active: Option<Probe>) -> Html {
@@ -33,7 +34,7 @@ fn Outcome(props: &OutcomeProps) -> Html {
     let node = use_node_ref();
     use_effect_with((node.clone(), answer.is_some()), |(node, _)| node.cast().iter().for_each(scroll_to));
     let body = match answer.as_ref().map(Answer::response) {
-        Some(Response::WhatIf(it)) => what_if(&viewer, it),
+        Some(Response::WhatIf(it)) if let Probe::WhatIf(id) = props.probe => what_if(&viewer, it, id),
         Some(Response::Without(it)) => without(&viewer, it),
         _ => unanswered(answer.as_ref()),
     };
@@ -48,7 +49,7 @@ fn scroll_to(outcome: &Element) {
     panel.set_scroll_top(panel.scroll_top() + hidden.max(0.0) as i32);
 }
 
-fn what_if(viewer: &Viewer, what_if: &WhatIf) -> Html {
+fn what_if(viewer: &Viewer, what_if: &WhatIf, id: ResourceId) -> Html {
     let touched = |touched: &Touched| {
         html! {
             <>
@@ -64,6 +65,9 @@ fn what_if(viewer: &Viewer, what_if: &WhatIf) -> Html {
     html! {
         <>
             { paragraph("verdict", &what_if.summary) }
+            if what_if.can_try && !viewer.is_trying {
+                <div class="actions">{ try_button(viewer, "Show that plan", Supposition::Replace(id)) }</div>
+            }
             { for what_if.caveats.iter().map(|caveat| paragraph("inferred", caveat)) }
             { capped("entries", &what_if.touched, &touched) }
         </>
