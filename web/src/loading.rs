@@ -6,7 +6,7 @@ use std::rc::Rc;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 use whyplan_protocol::wire::{Command, Intent, Reply};
-use whyplan_protocol::{MOST_UNDONE, Notice, Prose, Rearrangement, Remedy, Supposition};
+use whyplan_protocol::{MOST_UNDONE, Notice, Prose, Rearrangement, Remedy, Stage, Supposition};
 use yew::UseReducerDispatcher;
 
 use crate::bookmark::Bookmark;
@@ -52,6 +52,8 @@ struct Shared {
     /// The files of the last drop, for a remedy that sends them again.
     last: RefCell<Vec<File>>,
     is_restoring: Cell<bool>,
+    /// A dropped folder is being listed, and the worker has nothing of it yet.
+    is_listing: Cell<bool>,
     /// The first is with the worker. Of texts that are typed meanwhile, only the last is kept.
     suppositions: RefCell<Vec<Supposition>>,
     /// The plan and the selection on the screen, to come back to after files are added.
@@ -60,7 +62,7 @@ struct Shared {
 
 impl Loader {
     pub fn new(engine: Engine, dispatcher: UseReducerDispatcher<State>) -> Loader {
-        let (open, replaced, last, is_restoring, suppositions, looking_at) = Default::default();
+        let (open, replaced, last, is_restoring, is_listing, suppositions, looking_at) = Default::default();
         let loader = Loader(Rc::new(Shared {
             engine: engine.clone(),
             dispatcher,
@@ -68,6 +70,7 @@ impl Loader {
             replaced,
             last,
             is_restoring,
+            is_listing,
             suppositions,
             looking_at,
         }));
@@ -85,6 +88,20 @@ impl Loader {
             let loader = self.clone();
             spawn_local(async move { loader.load(files, intent).await.unwrap_or_default() });
         }
+    }
+
+    /// Listing a large folder takes a while, so it shows as progress and can be cancelled.
+    pub fn take_when_listed(&self, files: impl Future<Output = Result<Vec<File>, Prose>> + 'static, intent: Intent) {
+        let loader = self.clone();
+        self.0.is_listing.set(true);
+        self.send(Event::Progressed(Stage::Reading(0)));
+        spawn_local(async move {
+            match (files.await, loader.0.is_listing.take()) {
+                (_, false) => {}
+                (Ok(files), true) => loader.take(files, intent),
+                (Err(fault), true) => loader.send(Event::Refused(fault)),
+            }
+        });
     }
 
     pub fn apply(&self, remedy: Remedy) {
@@ -134,9 +151,11 @@ impl Loader {
     }
 
     pub fn cancel(&self) {
-        self.0.engine.stop();
         self.send(Event::Cancelled);
-        self.restore();
+        if !self.0.is_listing.take() {
+            self.0.engine.stop();
+            self.restore();
+        }
     }
 
     /// Forgets the plan, and frees the worker's memory with it.

@@ -37,6 +37,21 @@ The last column says where in the provider's documentation or source a fact was 
 For AWS, that was the documentation and source of 3.49 and the schema of 6.46.
 ";
 
+const CHECKED: &str = "
+## Checked against the source
+
+A model read how the provider deletes each of these common types, in azurerm 5.2, in google 7.46, and in various releases
+of aws from 3 to 6. Rules that only the service enforces cannot be seen there. These exceptions are not modelled:
+
+- `aws_instance` keeps its boot disk if `delete_on_termination` is false. Some releases lift `disable_api_termination`
+  themselves.
+- `delete_automated_backups` of RDS, and `retain_backups_on_delete` of Cloud SQL, decide whether earlier backups stay.
+- An `azurerm_mssql_database` may be only a replica.
+
+| Type | File |
+|---|---|
+";
+
 /// Markdown.
 pub fn manual() -> String {
     let mut page = format!("{INTRODUCTION}\n| Rule | Finds |\n|---|---|\n");
@@ -60,6 +75,8 @@ pub fn table_of_facts() -> String {
             page += &format!("| {} | {} | {} |\n", types.join(", "), statement(fact), fact.source);
         }
     }
+    page += CHECKED;
+    page.extend(facts::checked_files().map(|(name, file)| format!("| `{name}` | `{file}` |\n")));
     page
 }
 

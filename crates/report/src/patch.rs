@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use diffy::{DiffOptions, Patch, PatchFormatter};
 use rustc_hash::FxHashSet;
-use whyplan_findings::Splice;
+use whyplan_findings::{Finding, Splice};
 use whyplan_model::{DocumentId, InstanceId, joined};
 use whyplan_sort::Sort;
 
@@ -32,8 +32,17 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
     let open = analysis.findings().iter().enumerate().filter(|&(id, _)| analysis.accepted(id).is_none());
     let open: Vec<_> = open.map(|(_, finding)| finding).filter(|it| analysis.patch_of(&it.patch).is_some()).collect();
     // Another fix may be for the very edit that would be taken back.
-    let lets_edits_go_ahead = open.iter().any(|finding| !finding.takes_back);
-    for finding in open.into_iter().filter(|finding| !(finding.takes_back && lets_edits_go_ahead)) {
+    let causes = |finding: &Finding| -> Vec<_> {
+        let stories = analysis
+            .plan(finding.plan)
+            .into_iter()
+            .flat_map(|it| finding.subjects.iter().map(move |&id| it.explanation.story(id)));
+        stories.flat_map(|story| &story.causes).map(|&cause| (finding.plan, cause)).collect()
+    };
+    let going_ahead: FxHashSet<_> = open.iter().filter(|it| !it.takes_back).flat_map(|it| causes(it)).collect();
+    for finding in
+        open.into_iter().filter(|it| !it.takes_back || causes(it).iter().all(|cause| !going_ahead.contains(cause)))
+    {
         // Two plans may each hold a copy of one file.
         let path = |splice: &Splice| locate(&analysis.file_name(splice.span.document));
         let collides = |new: &Splice| {

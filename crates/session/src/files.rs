@@ -105,9 +105,9 @@ impl Session {
 
     /// It refuses if the other files are nothing without that one, and then nothing has changed.
     pub fn remove(&mut self, name: &str, progress: &mut dyn FnMut(Stage)) -> Result<(), Refusal> {
-        let mut files = self.files.clone();
-        files.retain(|file| known_names(file).all(|own| own != name));
-        *self = Session::open(files, progress)?;
+        let named = self.files.iter().zip(named_from_top(&self.files, &Checkout::default()));
+        *self =
+            Session::open(named.filter(|(_, it)| it.name != name).map(|(file, _)| file.clone()).collect(), progress)?;
         Ok(())
     }
 

@@ -3,9 +3,7 @@
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::document;
 use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::spawn_local;
 use web_sys::{ClipboardEvent, DataTransfer, Element, HtmlElement, HtmlInputElement};
-use whyplan_protocol::Stage;
 use whyplan_protocol::wire::Intent;
 use yew::prelude::*;
 
@@ -150,15 +148,7 @@ fn drag_leave(_: &Viewer, event: &Event) -> Option<Intent> {
 fn drop_on(viewer: &Viewer, event: &Event) -> Option<Intent> {
     let dropped = files::dropped(&carried_files(event)?);
     event.prevent_default();
-    let (viewer, intent) = (viewer.clone(), zone_under(event));
-    // Listing a large folder takes a while.
-    viewer.send(state::Event::Progressed(Stage::Reading(0)));
-    spawn_local(async move {
-        match dropped.await {
-            Ok(files) => viewer.loader.take(files, intent),
-            Err(fault) => viewer.send(state::Event::Refused(fault)),
-        }
-    });
+    viewer.loader.take_when_listed(dropped, zone_under(event));
     None
 }
 

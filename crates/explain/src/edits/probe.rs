@@ -83,6 +83,15 @@ pub(super) struct Decider {
 }
 
 impl Decider {
+    pub fn has_key(&self) -> bool {
+        match self.key {
+            Some(Key::Index(index)) => {
+                self.over.as_number().and_then(|it| it.as_index()).is_some_and(|count| index < count)
+            }
+            _ => self.entry().is_some(),
+        }
+    }
+
     pub fn is_set(&self) -> bool {
         matches!(self.over.data(), Data::Set(..))
     }

@@ -159,3 +159,22 @@ fn a_map_that_is_planned_wholly_unknown_for_one_entry_comes_back_whole() {
     };
     assert_eq!(whyplan_plan::predict(&bundle, &bundle.plans[0], &proposal).changes().count(), 0);
 }
+
+#[test]
+fn an_item_that_goes_is_not_blamed_on_an_edit_of_the_list_that_it_stood_in() {
+    let hcl = |names, skipped| {
+        format!(
+            r#"locals {{ names = [{names}] }}
+            locals {{ skipped = [{skipped}] }}
+            resource "x_user" "u" {{ for_each = setsubtract(local.names, local.skipped) }}"#
+        )
+    };
+    let sketch = r#"- x_user.u["a"] | id = "a" -> null
+        + x_user.u["c"]"#;
+    let told = causes(&with_base(&hcl(r#""a""#, ""), &hcl(r#""a", "c""#, r#""a""#), sketch));
+    let expected = [
+        "local.skipped gains a | local.skipped at main.tf:2, proven, 1 changes",
+        "local.names gains c | local.names at main.tf:1, proven, 1 changes",
+    ];
+    assert_eq!(told.lines().collect::<Vec<_>>(), expected);
+}

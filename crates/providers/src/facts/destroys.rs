@@ -65,10 +65,6 @@ pub const FACTS: &[Fact] = &[
         &[
             "aws_instance",
             "aws_spot_instance_request",
-            "azurerm_virtual_machine",
-            "azurerm_linux_virtual_machine",
-            "azurerm_windows_virtual_machine",
-            "google_compute_instance",
             "google_compute_instance_from_template",
             "digitalocean_droplet",
             "hcloud_server",
@@ -79,6 +75,21 @@ pub const FACTS: &[Fact] = &[
         ],
         MACHINE,
         "the files on its boot disk, and any IP address that is not reserved",
+    ),
+    holds(
+        &["azurerm_virtual_machine"],
+        MACHINE,
+        "the files on any disk that is set to be deleted with it, and any IP address that is not reserved",
+    ),
+    holds(
+        &["azurerm_linux_virtual_machine", "azurerm_windows_virtual_machine", "google_compute_instance"],
+        MACHINE,
+        "the files on its boot disk unless that is set to stay, and any IP address that is not reserved",
+    ),
+    holds(
+        &["azurerm_resource_group"],
+        FOR_GOOD,
+        "whatever was deployed in it, though by default the provider refuses while anything is left there",
     ),
     holds(
         &["aws_subnet", "azurerm_subnet", "google_compute_subnetwork", "*_subnet"],
@@ -119,11 +130,7 @@ pub const FACTS: &[Fact] = &[
         CONFIGURED,
         "a stored value that applications may still read",
     ),
-    holds(
-        &["azurerm_resource_group", "helm_release", "aws_cloudformation_stack"],
-        FOR_GOOD,
-        "whatever was deployed in it",
-    ),
+    holds(&["helm_release", "aws_cloudformation_stack"], FOR_GOOD, "whatever was deployed in it"),
     holds(
         &["aws_organizations_account"],
         FOR_GOOD,

@@ -109,7 +109,17 @@ pub const FACTS: &[Fact] = &[
     Fact::store(&["google_compute_snapshot"], POLICY, "the backup that it holds"),
     Fact::store(&["google_redis_instance"], POLICY_OR_FLAG, "its keys"),
     Fact::store(&["google_redis_cluster"], &[ABANDON, PREVENT, PROTECTION_ENABLED], "its keys"),
-    Fact::store(&["google_artifact_registry_repository"], POLICY, "its images and packages"),
+    Fact::store(
+        &["google_artifact_registry_repository"],
+        &[ABANDON, Guard::new("mode", "VIRTUAL_REPOSITORY", Effect::Keeps), PREVENT],
+        "its images and packages",
+    ),
+    Fact::new(
+        &["google_project"],
+        Kind::ReservesName(Reservation::new("project_id", &[], "restore the old project within 30 days and import it")),
+        "Google never frees the id of a deleted project",
+        "Google's page on deleting and restoring projects",
+    ),
     Fact::store(&["google_sourcerepo_repository"], POLICY, "its commits"),
     Fact::store(&["google_secret_manager_secret"], POLICY_OR_FLAG, "its stored versions"),
     Fact::store(&["google_kms_crypto_key"], POLICY, "the means to decrypt what it encrypted"),
@@ -180,7 +190,7 @@ pub const FACTS: &[Fact] = &[
     Fact::new(
         &["google_storage_bucket_object"],
         Kind::MintsVersion(Minting {
-            on: &["content", "source", "detect_md5hash"],
+            on: &["content", "source_md5hash", "detect_md5hash"],
             except: &[],
             only_with: None,
             stale: &[("generation", None), ("md5hash", None), ("crc32c", None)],

@@ -111,3 +111,8 @@ pub fn is_verbatim(type_name: &str) -> bool {
 pub fn drops_itself(type_name: &str) -> bool {
     about(type_name).iter().any(|fact| matches!(fact.kind, Kind::DropsItself))
 }
+
+/// The most common types, each with the file of its provider's source against which its facts were checked.
+pub fn checked_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("read.tsv").lines().filter_map(|line| line.split_once('\t'))
+}

@@ -150,7 +150,7 @@ pub const FACTS: &[Fact] = &[
         OUTBOUND,
     ),
     serves(&["azurerm_nat_gateway", "google_compute_router_nat"], MINOR, OUTBOUND),
-    serves(&["aws_eip"], at("IP address", "public_ip", ALLOW), ADDRESSED),
+    serves(&["aws_eip"], Service { kept_by: &["address"], ..at("IP address", "public_ip", ALLOW) }, ADDRESSED),
     serves(&["azurerm_public_ip"], at("IP address", "ip_address", ALLOW), ADDRESSED),
     serves(&["azurerm_public_ip_prefix"], at("IP addresses", "ip_prefix", ALLOW), ADDRESSED),
     serves(&["google_compute_address", "google_compute_global_address"], at("IP address", "address", ALLOW), ADDRESSED),

@@ -1,6 +1,6 @@
 //! The map of several units: the edits, each unit's changes, and what applying one unit sets off in the next.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_layout as layout;
 use whyplan_model::{Prose, counted};
 use whyplan_protocol::{Action, Card, Edge, EdgeKind, Focus, Look, Rect, Scene, SceneSpec, Tally};
@@ -112,17 +112,19 @@ impl Map {
     /// An edit of a shared file is one card, with an edge to each unit. The units' cards must come next, in this order.
     fn add_edits(&mut self, units: &[Explained]) {
         let mut found: Vec<(Card, Vec<(usize, EdgeKind, bool)>)> = Vec::new();
+        let mut positions = FxHashMap::default();
         for (unit, &it) in units.iter().enumerate() {
-            for (position, cause) in it.explanation.causes.iter().enumerate().take(MOST_EDITS) {
-                let mut card = Card { look: Look::Edit, ..blank(found.len() + units.len()) };
+            for (position, cause) in it.explanation.causes.iter().enumerate() {
+                let mut card = Card { look: Look::Edit, key: key_of(("edit", found.len())), ..blank(0) };
                 edits::word(it, &[position], &mut card);
                 let destroys = cause.changes.iter().any(|&id| it.plan[id].action.destroys());
                 let kind = if destroys { EdgeKind::Replacement } else { EdgeKind::Value };
                 let wire = (unit, kind, cause.evidence == whyplan_explain::Proof::Inferred);
-                match found.iter_mut().find(|(own, _)| (&own.address, &own.detail) == (&card.address, &card.detail)) {
-                    Some((_, wires)) => wires.push(wire),
-                    None => found.push((Card { choice: Some(Focus::Plan(it.index)), ..card }, vec![wire])),
-                }
+                let at = *positions.entry((card.address.clone(), card.detail.clone())).or_insert(found.len());
+                found.extend(
+                    (at == found.len()).then(|| (Card { choice: Some(Focus::Plan(it.index)), ..card }, Vec::new())),
+                );
+                found[at].1.push(wire);
             }
         }
         found.order_by_key(|(_, wires)| wires.iter().all(|wire| wire.1 != EdgeKind::Replacement));

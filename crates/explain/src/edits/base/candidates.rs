@@ -96,6 +96,8 @@ pub(super) struct Candidates {
     pub is_unedited: bool,
     /// The old configuration does not give the old value.
     pub misfits: bool,
+    /// Other differences may be behind it too, so these count only if the planner confirms them.
+    pub is_narrowed: bool,
 }
 
 impl Sides<'_, '_> {
@@ -108,11 +110,11 @@ impl Sides<'_, '_> {
                 return Candidates { touches: vec![touch], ..Candidates::default() };
             }
             let is_unedited = self.before.exists(address) == Some(instance.action == Action::Create);
-            let mut touches = Vec::new();
+            let (mut touches, mut is_narrowed) = (Vec::new(), false);
             if !is_unedited {
                 let mut all = deciders(&mut self.planned.evaluator, address);
                 all.extend(deciders(&mut self.before.evaluator, address));
-                touches = self.touches.of_deciders(&all);
+                (touches, is_narrowed) = self.touches.of_deciders(&all);
                 touches = self.or_upgrade(touches, address);
             }
             touches.extend(
@@ -122,7 +124,7 @@ impl Sides<'_, '_> {
                     .filter(|_| touches.is_empty())
                     .map(|&it| (it, Rc::default())),
             );
-            return Candidates { touches, is_unedited, misfits: false };
+            return Candidates { touches, is_unedited, misfits: false, is_narrowed };
         };
         let old = instance.before.get();
         let (now, before) = (self.now.leaf(address, old, &edit.path), self.before.leaf(old_address, old, &edit.path));
@@ -136,7 +138,7 @@ impl Sides<'_, '_> {
             return Candidates {
                 touches: of_block.map(|&edit| (edit, Rc::default())).into_iter().collect(),
                 is_unedited: of_block.is_none(),
-                misfits: false,
+                ..Candidates::default()
             };
         }
         let planned = self.planned.leaf(address, instance.after.get(), &edit.path);
@@ -152,7 +154,7 @@ impl Sides<'_, '_> {
         let upgrade =
             self.around(address, Reach::Inside).filter(|it| !is_at_hand && touches.iter().all(|touch| touch.0 != it.0));
         touches.extend(upgrade.filter(|_| symptom.weight == Weight::Sure));
-        Candidates { touches, is_unedited: false, misfits }
+        Candidates { touches, misfits, ..Candidates::default() }
     }
 
     /// With no difference, the upgrade of a module around the instance.

@@ -195,7 +195,7 @@ fn share_out(
     for (at, it) in &found {
         for (edit, _) in &it.touches {
             touched.entry(*edit).or_default().push(*at);
-            if it.touches.len() > 1 {
+            if it.touches.len() > 1 || it.is_narrowed {
                 shared.entry(*edit).or_default().push(*at);
             }
         }
@@ -204,11 +204,11 @@ fn share_out(
     shared.order_by_key(|(edit, _)| *edit);
     let movers = checker.movers(&shared, &touched, symptoms);
     let mut is_checked = vec![false; drafts.len()];
-    for (at, Candidates { mut touches, is_unedited, .. }) in found {
-        let is_alone = touches.len() == 1;
+    for (at, Candidates { mut touches, is_unedited, is_narrowed, .. }) in found {
+        let is_alone = touches.len() == 1 && !is_narrowed;
         let is_cleared = |edit: usize| movers.get(&(edit, at)) == Some(&false);
         // Where either of two edits would do it, neither is cleared.
-        if !touches.iter().all(|(edit, _)| is_cleared(*edit)) {
+        if is_narrowed || !touches.iter().all(|(edit, _)| is_cleared(*edit)) {
             touches.retain(|(edit, _)| !is_cleared(*edit));
         }
         for (edit, route) in touches {

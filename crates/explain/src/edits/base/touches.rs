@@ -14,6 +14,10 @@ use crate::{Hop, HopKind};
 /// A difference that a symptom is made from, with the route between them.
 pub(super) type Touch = (usize, Rc<[Hop]>);
 
+/// Edits that share an instance take a prediction each. So few are all tried, and no more than the most can be.
+const FEW_CANDIDATES: usize = 8;
+const MOST_CANDIDATES: usize = 32;
+
 pub(super) struct Touches<'s, 'c> {
     case: &'s Case<'c>,
     pub reach: FxHashMap<Reach, usize>,
@@ -45,9 +49,9 @@ impl<'s, 'c> Touches<'s, 'c> {
         touches
     }
 
-    /// What decides whether an instance exists, on both sides. Of all that decides the keys of a `for_each`, that is the
-    /// part from which its own entry is made.
-    pub fn of_deciders(&mut self, deciders: &[Decider]) -> Vec<Touch> {
+    /// What decides whether an instance exists, on both sides. Where many edits decide the keys of a `for_each`, it gives
+    /// only those from which the instance's own entry is made, and says so: the planner must then confirm them.
+    pub fn of_deciders(&mut self, deciders: &[Decider]) -> (Vec<Touch>, bool) {
         for it in deciders {
             if !self.of_repetitions.contains_key(&it.over.identity()) {
                 let touches = self.of_values(&[keys_of(&it.over)]);
@@ -55,20 +59,24 @@ impl<'s, 'c> Touches<'s, 'c> {
                 self.of_repetitions.insert(it.over.identity(), (it.over.clone(), touches, edits));
             }
         }
-        let mut touches = Vec::new();
+        let (mut touches, mut is_narrowed) = (Vec::new(), false);
         for depth in 0..=deciders.iter().map(|it| it.depth).max().unwrap_or(0) {
             let sides = || deciders.iter().filter(|it| it.depth == depth);
+            if sides().filter(|it| it.has_key()).count() == 2 {
+                continue;
+            }
             let of_keys = || sides().map(|it| &self.of_repetitions[&it.over.identity()]);
+            let most = of_keys().map(|(_, all, _)| all.len()).max().unwrap_or(0);
             let mut own = self.of_values(&sides().filter_map(Decider::entry).collect::<Vec<_>>());
             own.retain(|(edit, _)| sides().any(Decider::is_set) || of_keys().any(|(.., all)| all.contains(edit)));
-            if own.is_empty() {
-                own.extend(of_keys().flat_map(|(_, all, _)| all).cloned());
-            }
+            let takes_all = most <= if own.is_empty() { MOST_CANDIDATES } else { FEW_CANDIDATES };
+            own.extend(of_keys().filter(|_| takes_all).flat_map(|(_, all, _)| all).cloned());
             touches.extend(own);
+            is_narrowed |= !takes_all;
         }
         let mut seen = FxHashSet::default();
         touches.retain(|(edit, _)| seen.insert(*edit));
-        touches
+        (touches, is_narrowed)
     }
 
     /// The difference that bears on `name`, or on the outermost call around it.
