@@ -30,10 +30,13 @@ impl Bundle {
 
     /// For an old value that was worked out from the state. A guess may have been taken from the sources.
     pub fn may_quote_worked_out(&self, text: &str) -> bool {
+        if self.may_quote(text) {
+            return true;
+        }
         let mut is_written = self.documents.iter().any(|(_, document)| document.text.contains(text));
         let variables = self.plans.iter().flat_map(|plan| plan.variables.values());
         variables.for_each(|value| value.each_text(&mut |each| is_written |= each.contains(text)));
-        !is_written || self.may_quote(text)
+        !is_written
     }
 
     /// The values and keys in a span that may not be shown.

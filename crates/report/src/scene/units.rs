@@ -17,6 +17,9 @@ const MOST_EDITS: usize = 6;
 /// With more units than this, those that no change reaches share a card.
 const MOST_UNFOLDED: usize = 12;
 
+/// The position of a unit, the kind of the edge to it, and whether that is less than proven.
+type Arrival = (usize, EdgeKind, bool);
+
 #[derive(Default)]
 struct Map {
     cards: Vec<Card>,
@@ -111,7 +114,7 @@ impl Map {
 
     /// An edit of a shared file is one card, with an edge to each unit. The units' cards must come next, in this order.
     fn add_edits(&mut self, units: &[Explained]) {
-        let mut found: Vec<(Card, Vec<(usize, EdgeKind, bool)>)> = Vec::new();
+        let mut found: Vec<(Card, Vec<Arrival>)> = Vec::new();
         let mut positions = FxHashMap::default();
         for (unit, &it) in units.iter().enumerate() {
             for (position, cause) in it.explanation.causes.iter().enumerate() {
