@@ -51,7 +51,7 @@ test("a group opens in place by click, key or zoom", async (page) => {
   await card(page, "module.tier2").click();
   await card(page, link(12)).waitFor();
   const frame = await page.locator(".frame").boundingBox();
-  assert.ok(frame.y === y && frame.x + frame.width <= page.viewportSize().width, JSON.stringify(frame));
+  assert.ok(frame.y === y && frame.x + frame.width <= page.viewportSize().width, JSON.stringify({ y, frame }));
   await fold();
   await page.keyboard.press("Enter");
   await card(page, link(12)).waitFor();

@@ -24,6 +24,8 @@ pub struct Engine(Rc<Shared>);
 
 pub enum News {
     Progress(Stage),
+    /// Comes before the reply to each load.
+    Copied(Vec<File>),
     /// What it had loaded went with it.
     Died,
 }
@@ -101,7 +103,11 @@ impl Engine {
     }
 
     fn receive(&self, event: &Event) {
-        let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
+        let data = event.unchecked_ref::<MessageEvent>().data();
+        if let Some(files) = data.dyn_ref::<Array>() {
+            return self.tell(News::Copied(files.iter().map(JsCast::unchecked_into).collect()));
+        }
+        let bytes = data.unchecked_into::<Uint8Array>().to_vec();
         match wire::decode(&bytes) {
             Some(Reply::Progress(progress)) => self.tell(News::Progress(progress)),
             Some(reply) => {

@@ -10,7 +10,6 @@ use whyplan_protocol::{MOST_UNDONE, Notice, Prose, Rearrangement, Remedy, Stage,
 use yew::UseReducerDispatcher;
 
 use crate::bookmark::Bookmark;
-use crate::browser::files::Kept;
 use crate::engine::{Engine, News};
 use crate::link::Link;
 use crate::state::{Alert, Dialog, Event, State, Subject, Tab};
@@ -40,17 +39,19 @@ impl Arrival {
 #[derive(Clone)]
 pub struct Loader(Rc<Shared>);
 
-type Step = (Command, Kept);
+type Step = (Command, Vec<File>);
 
 struct Shared {
     engine: Engine,
     dispatcher: UseReducerDispatcher<State>,
-    /// How what is open came about.
+    /// How what is open came about. The page reads none of the bytes behind these handles.
     open: RefCell<Vec<Step>>,
     /// The same of what it took the place of, the latest last.
     replaced: RefCell<Vec<Vec<Step>>>,
     /// The files of the last drop, for a remedy that sends them again.
     last: RefCell<Vec<File>>,
+    /// The files of the load that the worker is about to answer, as they can be read again.
+    copies: RefCell<Vec<File>>,
     is_restoring: Cell<bool>,
     /// A dropped folder is being listed, and the worker has nothing of it yet.
     is_listing: Cell<bool>,
@@ -62,13 +63,14 @@ struct Shared {
 
 impl Loader {
     pub fn new(engine: Engine, dispatcher: UseReducerDispatcher<State>) -> Loader {
-        let (open, replaced, last, is_restoring, is_listing, suppositions, looking_at) = Default::default();
+        let (open, replaced, last, copies, is_restoring, is_listing, suppositions, looking_at) = Default::default();
         let loader = Loader(Rc::new(Shared {
             engine: engine.clone(),
             dispatcher,
             open,
             replaced,
             last,
+            copies,
             is_restoring,
             is_listing,
             suppositions,
@@ -174,6 +176,7 @@ impl Loader {
     fn hear(&self, news: News) {
         match news {
             News::Progress(progress) => self.send(Event::Progressed(progress)),
+            News::Copied(files) => _ = self.0.copies.replace(files),
             News::Died => {
                 self.send(Event::Refused(DIED.into()));
                 self.restore();
@@ -187,12 +190,14 @@ impl Loader {
         let is_empty = self.0.open.borrow().is_empty();
         let before = if is_empty { None } else { Some(Bookmark::take(&self.0.engine, plan, subject).await?) };
         self.0.last.replace(files.clone());
-        let notice = match self.0.engine.send(&Command::Load(intent), &files).await? {
+        let reply = self.0.engine.send(&Command::Load(intent), &files).await?;
+        let files = self.0.copies.take();
+        let notice = match reply {
             Reply::Opened(plan, notice) => {
                 if !is_empty {
                     crate::browser::history::forget_link();
                 }
-                self.set_aside(self.0.open.replace(vec![(Command::Load(Intent::Open), Kept::new(files))]));
+                self.set_aside(self.0.open.replace(vec![(Command::Load(Intent::Open), files)]));
                 self.send(Event::Opened(plan));
                 notice
             }
@@ -201,7 +206,7 @@ impl Loader {
                 if notice.iter().flat_map(|it| &it.remedies).any(|it| *it == Remedy::Rearrange(Rearrangement::Undo)) {
                     self.set_aside(self.0.open.borrow().clone());
                 }
-                self.0.open.borrow_mut().push((Command::Load(intent), Kept::new(files)));
+                self.0.open.borrow_mut().push((Command::Load(intent), files));
                 let found = async { before?.find_again(&self.0.engine).await };
                 let (plan, subject) = found.await.unwrap_or_default();
                 self.send(Event::Added { plan, subject });
@@ -233,7 +238,7 @@ impl Loader {
         }
         match how {
             Rearrangement::Undo => _ = self.0.open.replace(self.0.replaced.borrow_mut().pop().unwrap_or_default()),
-            _ => self.0.open.borrow_mut().push((command, Kept::default())),
+            _ => self.0.open.borrow_mut().push((command, Vec::new())),
         }
         Some(())
     }
@@ -262,7 +267,7 @@ impl Loader {
             return self.give_up();
         }
         // All are sent at once, so that no question comes between them.
-        let replies: Vec<_> = steps.iter().map(|(command, files)| self.0.engine.send(command, &files.get())).collect();
+        let replies: Vec<_> = steps.iter().map(|(command, files)| self.0.engine.send(command, files)).collect();
         let loader = self.clone();
         spawn_local(async move {
             let mut is_whole = Some(true);

@@ -1,7 +1,4 @@
-//! Every way in ends as a list of `File`s, whose bytes the page itself never looks at.
-
-use std::cell::RefCell;
-use std::rc::Rc;
+//! Every way in ends as a list of `File`s, whose bytes the page itself never reads.
 
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
@@ -15,35 +12,6 @@ use whyplan_sort::Sort;
 
 /// Links between folders can form a loop.
 const MOST_FOLDER_ENTRIES: usize = 50_000;
-
-/// Copying more would hold up the page, and double its memory.
-const MOST_COPIED_BYTES: f64 = 32e6;
-
-/// Files to read again after a Cancel. They are copied, since the browser cannot read one that has been overwritten.
-#[derive(Clone, Default)]
-pub struct Kept(Rc<RefCell<Vec<File>>>);
-
-impl Kept {
-    pub fn new(files: Vec<File>) -> Kept {
-        let kept = Kept(Rc::new(files.clone().into()));
-        let copies = kept.0.clone();
-        if files.iter().map(|file| file.size()).sum::<f64>() <= MOST_COPIED_BYTES {
-            wasm_bindgen_futures::spawn_local(async move {
-                for (position, file) in files.iter().enumerate() {
-                    if let Ok(copy) = JsFuture::from(file.array_buffer()).await.and_then(|it| named(&file.name(), &it))
-                    {
-                        copies.borrow_mut()[position] = copy;
-                    }
-                }
-            });
-        }
-        kept
-    }
-
-    pub fn get(&self) -> Vec<File> {
-        self.0.borrow().clone()
-    }
-}
 
 /// `content` is a string, a blob or bytes. A blob is not copied.
 pub fn named(name: &str, content: &JsValue) -> Result<File, JsValue> {

@@ -12,6 +12,9 @@ const PIECE_BYTES: usize = 4 << 20;
 /// A wasm module has 4 GB in all, and reading takes up to three times a file's size.
 const MOST_BYTES: f64 = 1.2e9;
 
+/// Copying more would slow the drop, and double its memory.
+const MOST_COPIED_BYTES: usize = 32_000_000;
+
 /// `progress` hears what share of the bytes has come.
 pub async fn read(handles: &Array, progress: &mut dyn FnMut(f64)) -> Result<Vec<File>, Refusal> {
     let handles: Vec<web_sys::File> = handles.iter().map(JsCast::unchecked_into).collect();
@@ -34,6 +37,18 @@ pub async fn read(handles: &Array, progress: &mut dyn FnMut(f64)) -> Result<Vec<
         files.push(File::new(name, bytes));
     }
     Ok(files)
+}
+
+/// What the page keeps, to load again after a Cancel. The browser cannot read a file that has since been overwritten.
+pub fn copies(handles: &Array, files: &[File]) -> Array {
+    let copy = |file: &File| {
+        web_sys::File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&file.bytes[..])), &file.name)
+    };
+    let is_small = files.iter().map(|file| file.bytes.len()).sum::<usize>() <= MOST_COPIED_BYTES;
+    is_small
+        .then(|| files.iter().map(copy).collect::<Result<Array, _>>().ok())
+        .flatten()
+        .unwrap_or_else(|| handles.clone())
 }
 
 /// Grows the module's memory at once. The allocator would grow it 64 kB at a time, which takes longer than reading.

@@ -89,6 +89,7 @@ async fn load(desk: &mut Desk, intent: Intent, handles: &Array) -> Result<Reply,
     };
     let files =
         files::read(handles, &mut |share| tell(Stage::Reading((share * f64::from(COPIED_PERCENT)) as u8))).await?;
+    scope().post_message(&files::copies(handles, &files)).unwrap_throw();
     desk.take(intent, files, &mut |stage| {
         tell(match stage {
             Stage::Reading(read) => Stage::Reading(COPIED_PERCENT + read.min(100) / 10 * ((100 - COPIED_PERCENT) / 10)),

@@ -79,7 +79,10 @@ impl Viewport {
         let camera = camera.tethered(scene, screen);
         self.camera.set(camera);
         let transition = if motion == Motion::Glide { "" } else { "transition:none;" };
-        style(&self.pan, &format!("{transition}transform:translate({}px,{}px)", camera.x as i32, camera.y as i32));
+        style(
+            &self.pan,
+            &format!("{transition}transform:translate({}px,{}px)", camera.x.floor() as i32, camera.y.floor() as i32),
+        );
         let millionths = (camera.zoom * 1e6) as i32;
         style(&self.zoom, &format!("{transition}transform:scale({millionths}e-6)"));
 
