@@ -71,9 +71,12 @@ for (const flags of [[], ["--without-values"]]) {
         encoding: "utf8",
         maxBuffer: 1e8,
       });
+    // Without values, the keys in addresses and the names of template files are masked too.
+    const isWhole = flags.length === 0;
+    const spelt = (addresses) => addresses.map((address) => (isWhole ? address : address.replace(/\[".*?"\]/g, "[key]")));
     const story = ({ plans: [{ causes }], findings }) => [
-      causes.map(({ names, evidence, addresses }) => [names[0], evidence, addresses]),
-      findings.map(({ rule, severity, addresses }) => [rule, severity, addresses]),
+      causes.map(({ names: [name], evidence, addresses }) => [isWhole || !/tftpl$|••/.test(name) ? name : "file", evidence, spelt(addresses)]),
+      findings.map(({ rule, severity, addresses }) => [rule, severity, spelt(addresses)]),
     ];
     const told = story(JSON.parse(whyplan("explain", "--format=json")));
     assert.ok(told[0].some(([name, evidence]) => name === "var.marked" && evidence === "proven") && told[1].length > 0);
