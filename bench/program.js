@@ -79,9 +79,9 @@ export function units({ scratch, runs }) {
   const [{ files, later }, folder] = [chains(300), fs.mkdtempSync(path.join(scratch, "units-"))];
   write(folder, files);
   const inputs = [...files.filter(([name]) => name.endsWith(".json")).map(([name]) => path.join(folder, name)), folder];
-  /** @type {{ later?: { changes: object[] } }[]} */
+  /** @type {{ later?: { after: string[] } }[]} */
   const plans = report(["explain", ...inputs]).plans;
-  if (plans.filter((plan) => plan.later?.changes.length).length !== later) throw new Error(`the report does not hold ${later} later plans`);
+  if (plans.filter((plan) => plan.later?.after.length).length !== later) throw new Error(`the report does not hold ${later} later plans`);
   const { ms, bytes } = explainCost(inputs, runs);
   row("Program: CPU on 300 units", ms, { unit: "ms", limit: 10_000 });
   row("Program: peak memory on 300 units", bytes / 1e6, { unit: "MB", limit: 600 });
