@@ -190,7 +190,7 @@ impl<'c> Sinks<'_, 'c> {
         if at.is_sensitive || value.is_sensitive() {
             return self.flows.follow(value, Way::Hidden);
         }
-        let value = &value.unveiled().unwrap_or_else(|| value.clone());
+        let value = &value.known_parts().unwrap_or_else(|| value.clone());
         let way = if at.planned.is_empty() { at.unlisted } else { Way::Open };
         if let Some(members) = value.members() {
             self.flows.follow_outline(value, way);

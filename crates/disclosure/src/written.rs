@@ -51,7 +51,7 @@ impl Written {
     pub fn read(id: DocumentId, document: &Document, is_companion: bool) -> Written {
         let (text, mut written, mut literals) = (&document.text, Written::default(), Literals::default());
         let syntax = match text.trim_start().starts_with('{') {
-            true if document.name.contains(".tfvars") => Syntax::JsonValues,
+            true if whyplan_model::is_tfvars(&document.name) => Syntax::JsonValues,
             true => Syntax::Json,
             false => Syntax::Native,
         };

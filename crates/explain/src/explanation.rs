@@ -7,10 +7,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use whyplan_model::store::fields;
+use whyplan_index::{Doubt};
 use whyplan_model::{Action, InstanceId, Path, PathSet, Prose, Span, Str, Value};
 
-use crate::doubt::Doubt;
-use crate::edits::What;
+use crate::what::{What};
 use crate::{BlockGraph, Hop};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -233,7 +233,7 @@ pub struct Cause {
     #[serde(skip)]
     pub(crate) differences: Vec<usize>,
     #[serde(skip)]
-    pub(crate) old_values: Vec<crate::edits::OldValue>,
+    pub(crate) old_values: Vec<crate::what::OldValue>,
 }
 
 impl Cause {
@@ -244,7 +244,7 @@ impl Cause {
 
     /// The place of a replayed edit of one literal, and the value that it had.
     pub fn old_literal(&self) -> Option<(Span, &whyplan_model::Value)> {
-        use crate::edits::{OldPlace, OldValue};
+        use crate::what::{OldPlace, OldValue};
         let [OldValue { place: OldPlace::Written(span), patch: whyplan_lang::Patch::Replace(old) }] =
             &self.old_values[..]
         else {

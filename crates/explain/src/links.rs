@@ -1,54 +1,12 @@
 //! Draws the causal edges: proven where the sources can be evaluated, and else inferred.
 
-use std::rc::Rc;
+use whyplan_index::{Case, Leaf, NewValue, Reader};
+use whyplan_infer::{Awaited, guess_pending, guess_trigger};
+use whyplan_model::{Action, InstanceId, Reason};
 
-use rustc_hash::FxHashSet;
-use whyplan_model::{Action, InstanceId, Path, Plan, Reason, Span};
-
-use crate::case::Case;
-use crate::doubt::Doubt;
-use crate::graph::closure;
-use crate::leaves::{Leaf, NewValue};
-use crate::reads::Reader;
-use crate::{Edge, EdgeKind, Evidence, Story, infer, own_edits, prove};
-
-pub(crate) struct Links {
-    /// They may still form cycles.
-    pub edges: Vec<Edge>,
-    /// Without their edges, roots and causes.
-    pub stories: Vec<Story>,
-}
-
-/// What the arguments of one instance show.
-#[derive(Default)]
-pub(crate) struct Linked<'p> {
-    pub edges: Vec<Edge>,
-    pub unexplained: Vec<Unexplained<'p>>,
-    /// Leaves that an edge arrives at, though what is upstream does not give back their old value.
-    pub may_hide_edit: Vec<&'p Leaf<'p>>,
-    pub doubts: Vec<Doubt>,
-}
-
-/// A changed leaf at which no edge arrives.
-pub(crate) struct Unexplained<'p> {
-    pub leaf: &'p Leaf<'p>,
-    pub writer: Writer,
-    pub span: Option<Span>,
-}
-
-/// What gives a leaf its value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Writer {
-    Argument,
-    /// An argument that calls a function such as `timestamp`.
-    ImpureArgument,
-    /// An argument whose old value is, as far as evaluation shows, only another spelling of it.
-    UnchangedArgument,
-    /// The block does not set it.
-    Provider,
-    /// The block is not at hand.
-    Unseen,
-}
+use crate::linked::Links;
+use crate::prove::{self, MOST_PENDING, TRIGGER_ARGUMENT};
+use crate::{Edge, EdgeKind, Evidence, Story, own_edits};
 
 /// The edges that values travel along, and each instance's own edits. Also returns the leaves that may hide an edit.
 pub(crate) fn link_values<'p>(case: &Case<'p>, reader: &mut Reader<'p>) -> (Links, Vec<(InstanceId, &'p Leaf<'p>)>) {
@@ -60,7 +18,7 @@ pub(crate) fn link_values<'p>(case: &Case<'p>, reader: &mut Reader<'p>) -> (Link
             // What is new has no old values that could have changed.
             let leaves =
                 case.leaves(id).iter().filter(|leaf| !is_new || NewValue::of(leaf.after) != NewValue::Known).collect();
-            let link = if case.has_source(id) { prove::link_arguments } else { infer::link_arguments };
+            let link = if case.has_source(id) { prove::link_arguments } else { prove::link_references };
             let mut linked = link(case, reader, id, leaves);
             links.stories[id.index()] = own_edits::story(case, id, &mut linked);
             may_hide_edit.extend(linked.may_hide_edit.into_iter().map(|leaf| (id, leaf)));
@@ -78,68 +36,32 @@ pub(crate) fn link_waits<'p>(case: &Case<'p>, reader: &mut Reader<'p>, links: &m
     let mut flows = None;
     for (id, _) in case.plan.changes().filter(|(_, instance)| instance.reason == Some(Reason::Triggered)) {
         let (declared, sampled) = prove::link_trigger(case, reader, id);
-        sampled.into_iter().for_each(|block| links.doubt(id, Doubt::Sampled(block)));
+        sampled.into_iter().for_each(|block| links.doubt(id, whyplan_index::Doubt::Sampled(block)));
         if declared.is_empty() {
-            infer::guess_trigger(case, id, flows.get_or_insert_with(|| Flows::new(case.plan, links)), links);
+            let awaited = guess_trigger(case, id, flows.get_or_insert_with(|| links.flows(case.plan)));
+add_guessed(links, id, awaited, TRIGGER_ARGUMENT, EdgeKind::Trigger);
         }
         links.edges.extend(declared);
     }
     links.edges.extend(prove::link_actions(case.plan));
     if case.plan.changes().any(|(_, instance)| instance.action == Action::Read) {
-        let flows = Flows::new(case.plan, links);
-        for id in prove::link_deferrals(case, &flows, links) {
-            infer::guess_pending(case, id, &flows, links);
+        let flows = links.flows(case.plan);
+        for id in prove::link_deferrals(case, reader.worlds, &flows, links) {
+            let mut awaited = guess_pending(case, id, &flows, &|changes| have_one_cause(links, changes));
+awaited.changes.truncate(MOST_PENDING);
+add_guessed(links, id, awaited, "depends_on", EdgeKind::Deferral);
         }
     }
 }
 
-impl Links {
-    pub fn doubt(&mut self, id: InstanceId, doubt: Doubt) {
-        let doubts = &mut self.stories[id.index()].unsettled;
-        if !doubts.contains(&doubt) {
-            doubts.push(doubt);
-        }
-    }
+fn add_guessed(links: &mut Links, id: InstanceId, awaited: Awaited, argument: &str, kind: EdgeKind) {
+    links.edges.extend(awaited.changes.into_iter().map(|it| Edge::from_change(it, id, argument, kind, Evidence::Hint)));
+    awaited.doubt.into_iter().for_each(|doubt| links.doubt(id, doubt));
 }
 
-/// The causal edges drawn so far.
-pub(crate) struct Flows {
-    pub sources: Vec<Vec<InstanceId>>,
-    readers: Vec<Vec<InstanceId>>,
-    /// Something changes it that does not force a replacement.
-    pub is_nudged: Vec<bool>,
-    pub is_edited: Vec<bool>,
-}
-
-impl Flows {
-    fn new(plan: &Plan, links: &Links) -> Flows {
-        let none = vec![Vec::new(); plan.instances.len()];
-        let is_nudged = links.stories.iter().map(|story| story.edits.iter().any(|edit| !edit.forces)).collect();
-        let is_edited = links.stories.iter().map(|story| !story.edits.is_empty()).collect();
-        let mut flows = Flows { sources: none.clone(), readers: none, is_nudged, is_edited };
-        for edge in links.edges.iter().filter(|edge| edge.causal) {
-            flows.sources[edge.to.index()].push(edge.from);
-            flows.readers[edge.from.index()].push(edge.to);
-            flows.is_nudged[edge.to.index()] |= matches!(edge.kind, EdgeKind::Unknown | EdgeKind::Value);
-        }
-        flows
-    }
-
-    pub fn downstream(&self, id: InstanceId, case: &Case) -> FxHashSet<InstanceId> {
-        closure([id], |each| self.readers[each.index()].iter().copied().take_while(|_| case.afford(1)))
-    }
-}
-
-impl Edge {
-    /// An edge from a pending change as a whole, to a meta-argument.
-    pub(crate) fn from_change(
-        from: InstanceId,
-        to: InstanceId,
-        argument: &str,
-        kind: EdgeKind,
-        evidence: Evidence,
-    ) -> Edge {
-        let (from_path, to_path, route) = (Path::default(), Path::attribute(argument), Rc::default());
-        Edge { from, from_path, to, to_path, kind, evidence, route, span: None, causal: true }
-    }
+fn have_one_cause(links: &Links, changes: &[InstanceId]) -> bool {
+    let stories = changes.iter().map(|each| &links.stories[each.index()]);
+    let mut causes = stories.flat_map(|story| story.edits.iter().map(|edit| edit.cause).chain(story.event));
+    let first = causes.next();
+    causes.clone().next().is_some() && causes.all(|cause| Some(cause) == first)
 }

@@ -1,11 +1,10 @@
 //! Names why a chain begins at an instance, where one does.
 
+use whyplan_index::{Case, Doubt, NewValue, changed_leaves, exposed_at};
 use whyplan_model::{Action, InstanceId, PlanMode};
 
-use crate::case::Case;
-use crate::doubt::Doubt;
-use crate::leaves::{NewValue, changed_leaves, exposed_at};
-use crate::links::Links;
+use crate::stated::stated_origin;
+use crate::linked::Links;
 use crate::{EdgeKind, Edit, Origin};
 
 pub(crate) fn name_origins(case: &Case, links: &mut Links) {
@@ -21,7 +20,7 @@ pub(crate) fn name_origins(case: &Case, links: &mut Links) {
         let edits = &story.edits;
         let lacks_force =
             instance.action.is_replace() && !is_forced[id.index()] && !edits.iter().any(|edit| edit.forces);
-        story.origin = case.event(id).or(match instance.action {
+        story.origin = stated_origin(case, id).or(match instance.action {
             _ if lacks_force => Some(Origin::Unsettled),
             _ if !edits.is_empty() && undo_drift(case, id, edits).into_iter().all(|it| it) => Some(Origin::Drifted),
             _ if !edits.is_empty() => Some(Origin::Edited),

@@ -1,14 +1,10 @@
 //! Finds the changes that a changed output reads.
 
+use whyplan_index::{Case, Lead, NewValue, Reader, is_distinctive};
 use whyplan_lang::{Env, Fault, ScopeId};
 use whyplan_model::{Action, InstanceId, OutputChange, Value};
-use whyplan_sort::Sort;
+use whyplan_sort::{Sort};
 
-use crate::case::Case;
-use crate::infer::is_distinctive;
-use crate::leaves::NewValue;
-use crate::reads::Reader;
-use crate::upstream::Lead;
 use crate::{Evidence, OutputStory};
 
 const MOST_SOURCES: usize = 50;

@@ -1,13 +1,11 @@
 //! Tells an instance's own edits from what its provider does, and names what forces a replacement.
 
 use rustc_hash::FxHashSet;
+use whyplan_index::{Case, Doubt, Leaf, NewValue};
 use whyplan_model::{Action, Instance, InstanceId, Path, Reason, Step, Value};
 use whyplan_providers::{inherited, is_label};
 
-use crate::case::Case;
-use crate::doubt::Doubt;
-use crate::leaves::{Leaf, NewValue};
-use crate::links::{Linked, Unexplained, Writer};
+use crate::linked::{Linked, Unexplained, Writer};
 use crate::{EdgeKind, Edit, Story};
 
 /// Also gives the instance's edges their kinds.

@@ -3,18 +3,14 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{BlockId, Inventory, Matcher, Read, is_distinctive, is_identity, reads_of};
 use whyplan_lang::{Evaluator, HopKind, Val};
 use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Resource, Step, Value};
+use whyplan_plan::{site};
+use whyplan_sort::{Sort};
 use whyplan_providers::results::is_only_a_container;
-use whyplan_sort::Sort;
 
-use crate::graph::BlockId;
-use crate::infer::{Matcher, is_distinctive};
-use crate::inventory::Inventory;
-use crate::reads::{Read, reads_of};
-use crate::words::is_identity;
 use crate::{Evidence, Explanation, Reading, Side, Worlds};
-use whyplan_plan::site;
 
 /// Instances of one block that a reader is taken to read when nothing tells which.
 const MOST_UNCONFIRMED: usize = 8;

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use whyplan_index::{Doubt};
 use whyplan_model::{Action, InstanceId, Path, Plan, Str, Value};
-use whyplan_providers::is_label;
-use whyplan_sort::Sort;
+use whyplan_providers::{is_label};
+use whyplan_sort::{Sort};
 
-use crate::doubt::Doubt;
 use crate::{Edge, EdgeKind, Edit, Explanation, Story, Switch, Without};
 
 /// A longer list of roots is cut, since a long chain of edits would make them quadratic in number.

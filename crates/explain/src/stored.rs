@@ -1,18 +1,19 @@
 //! An explanation that was stored in a shared file.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use whyplan_index::{Inventory};
 use whyplan_model::{Instance, InstanceId, Plan};
-use whyplan_sort::Sort;
+use whyplan_sort::{Sort};
 
-use crate::edits::What;
-use crate::inventory::Inventory;
+use crate::what::{What};
 use crate::{BlockGraph, Cause, Explanation, Story};
 
 impl Explanation {
     /// Makes a stored one ready for use. None if it does not fit the plan, as after an edit of the file.
     pub fn restored(mut self, plan: &Plan) -> Option<Explanation> {
         self.fits(plan).then(|| {
-            self.graph = BlockGraph::new(plan, &Inventory::new(plan));
+            let config = plan.config.clone().unwrap_or_default();
+self.graph = BlockGraph::new(plan, &Inventory::new(plan), &whyplan_lang::Graph::new(&config));
             self
         })
     }

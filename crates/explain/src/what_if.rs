@@ -3,18 +3,14 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{BlockId, Case, Inventory, Resolver, is_identity, reads_of};
 use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Prose, code, counted, prose};
+use whyplan_plan::{site};
 use whyplan_providers::results::copied_from;
 
-use crate::case::Case;
-use crate::graph::{BlockId, Resolver};
-use crate::inventory::Inventory;
-use crate::prove::{TRIGGER_ARGUMENT, Wait};
+use crate::prove::{TRIGGER_ARGUMENT, Wait, is_in_sibling_module, waits};
 use crate::readings::Finder;
-use crate::reads::reads_of;
-use crate::words::is_identity;
 use crate::{EdgeKind, Evidence, Explanation, Reading, Touched, WhatIf, Worlds};
-use whyplan_plan::site;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Chance {
@@ -42,7 +38,7 @@ pub fn what_if(bundle: &Bundle, plan: &Plan, explanation: &Explanation, replaced
     }
     let (worlds, inventory) = (Worlds::new(bundle, plan), Inventory::new(plan));
     let case = Case::new(bundle, plan, &inventory, &explanation.graph, &[]);
-    let mut spread = Spread::new(&case, Finder::for_spread(bundle, plan, explanation, &worlds), replaced);
+    let mut spread = Spread::new(&case, &worlds, Finder::for_spread(bundle, plan, explanation, &worlds), replaced);
     let first = Fate { changes: Chance::Sure, is_renewed: Chance::Sure, unknown: Vec::new() };
     let (mut fates, mut pending) = (FxHashMap::from_iter([(replaced, first)]), VecDeque::from([replaced]));
     let (mut touched, mut listed) = (Vec::<Touched>::new(), FxHashMap::default());
@@ -102,24 +98,21 @@ struct Spread<'c, 'p, 'w> {
 }
 
 impl<'c, 'p, 'w> Spread<'c, 'p, 'w> {
-    fn new(case: &'c Case<'p>, finder: Finder<'w>, replaced: InstanceId) -> Spread<'c, 'p, 'w> {
+    fn new(case: &'c Case<'p>, worlds: &Worlds, finder: Finder<'w>, replaced: InstanceId) -> Spread<'c, 'p, 'w> {
         let graph = case.graph;
         let mut readers: FxHashMap<BlockId, Vec<BlockId>> = FxHashMap::default();
         for reader in graph.ids() {
             finder.possible_sources(reader).for_each(|source| readers.entry(source).or_default().push(reader));
         }
         let downstream =
-            crate::graph::closure([graph.block_of(replaced)], |it| readers.get(&it).into_iter().flatten().copied());
+            whyplan_index::closure([graph.block_of(replaced)], |it| readers.get(&it).into_iter().flatten().copied());
         let mut waiting: FxHashMap<BlockId, Vec<(BlockId, Wait)>> = FxHashMap::default();
-        if let Some(mut resolver) = Resolver::new(case.plan, graph) {
-            let is_data = |block: &BlockId| case.plan[graph[*block].instances[0]].address.mode() == Mode::Data;
-            for lookup in graph.ids().filter(|block| downstream.contains(block)).filter(is_data) {
-                let waits = case.waits(graph[lookup].instances[0], &mut resolver);
-                for (block, wait) in
-                    waits.into_iter().filter(|(block, _)| downstream.contains(block) && !is_data(block))
-                {
-                    waiting.entry(block).or_default().push((lookup, wait));
-                }
+        let resolver = Resolver::new(worlds.graph(), graph);
+        let is_data = |block: &BlockId| case.plan[graph[*block].instances[0]].address.mode() == Mode::Data;
+        for lookup in graph.ids().filter(|block| downstream.contains(block)).filter(is_data) {
+            let waits = waits(case, &resolver, graph[lookup].instances[0]);
+            for (block, wait) in waits.into_iter().filter(|(block, _)| downstream.contains(block) && !is_data(block)) {
+                waiting.entry(block).or_default().push((lookup, wait));
             }
         }
         let (searched, effects) = Default::default();
@@ -142,7 +135,7 @@ impl<'c, 'p, 'w> Spread<'c, 'p, 'w> {
         }
         let mut effects = self.effects.get(&from).cloned().unwrap_or_default();
         for (lookup, wait) in self.waiting.get(&graph.block_of(from)).into_iter().flatten() {
-            let reads = graph[*lookup].instances.iter().filter(|&&to| !case.is_in_sibling_module(to, from));
+            let reads = graph[*lookup].instances.iter().filter(|&&to| !is_in_sibling_module(case, to, from));
             effects.extend(reads.map(|&to| {
                 let (from_path, to_path) = (Path::default(), wait.argument.clone());
                 (Reading { from, from_path, to, to_path, evidence: wait.evidence, span: wait.span }, EdgeKind::Deferral)

@@ -17,7 +17,6 @@ mod needs;
 mod order;
 mod other_ways;
 mod rules;
-mod spelling;
 mod trail;
 mod values;
 

@@ -1,13 +1,13 @@
-//! Who mentions whom in a configuration, and on which line. Nothing is evaluated, so it holds where no plan can be made.
+//! The parts of a configuration by name, as errors list them, and the routes of values between them.
 
 use std::collections::VecDeque;
 use std::fmt;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{
-    Access, Address, Argument, Body, Config, Expr, ExprKind, Module, ModuleCall, Reference, Resource, Span, Step, Str,
-    Target, qualified,
-};
+pub use whyplan_lang::Tie;
+use whyplan_lang::{Part, Use, declared_in, levels};
+use whyplan_model::{Address, Argument, Config, Module, ModuleCall, Resource, Span, Str, qualified};
+use whyplan_sort::Sort;
 
 /// A named thing of one module call, without instance keys.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ pub struct Node {
     pub name: Str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum NodeKind {
     Resource,
     Local,
@@ -45,19 +45,6 @@ pub struct Mention {
     /// The value of the argument, or all of the nested block.
     pub holder: Option<Span>,
     pub is_in_block: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tie {
-    Value,
-    /// `count` or `for_each`.
-    Repeat,
-    DependsOn,
-    /// A condition, a provisioner or a trigger, or a module that is read as a whole: it orders, and carries no value.
-    Order,
-    Provider,
-    /// Between a module call and what is inside it.
-    Nesting,
 }
 
 impl Node {
@@ -107,9 +94,36 @@ impl Node {
 
     /// Whether it is set inside a module from a registry or a repository, which is no place for a fix.
     pub fn is_borrowed(&self, config: &Config) -> bool {
-        let calls = std::iter::successors(Node::of_call(&self.written_in()), |call| Node::of_call(&call.call));
-        let mut sources = calls.filter_map(|call| call.module_call(config)).map(|call| &call.source);
-        sources.any(|source| !source.is_empty() && !source.starts_with('.'))
+        config.library_around(&self.written_in()).is_some()
+    }
+
+    /// None for the object of all outputs, and for the root as a whole.
+    fn of_part(call: &str, part: Part) -> Option<Node> {
+        let (kind, name) = match part {
+            Part::Resource(name) => (NodeKind::Resource, name),
+            Part::Local(name) => (NodeKind::Local, name),
+            Part::Variable(name) => (NodeKind::Input, name),
+            Part::Output(name) => (NodeKind::Output, name),
+            Part::Provider(name) => (NodeKind::Provider, name),
+            Part::Expansion => return Node::of_call(call),
+            Part::Whole => return Node::of_call(call).map(|call| Node { kind: NodeKind::WholeModule, ..call }),
+            Part::Outputs => return None,
+        };
+        Some(Node::new(kind, call, name))
+    }
+
+    /// With the path of the module that it is a part of.
+    fn part(&self) -> (Str, Part<'_>) {
+        let part = match self.kind {
+            NodeKind::Resource => Part::Resource(&self.name),
+            NodeKind::Local => Part::Local(&self.name),
+            NodeKind::Input => Part::Variable(&self.name),
+            NodeKind::Output => Part::Output(&self.name),
+            NodeKind::Provider => Part::Provider(&self.name),
+            NodeKind::Call => return (self.inside().into(), Part::Expansion),
+            NodeKind::WholeModule => return (self.inside().into(), Part::Whole),
+        };
+        (self.call.clone(), part)
     }
 
     fn module<'c>(&self, config: &'c Config) -> Option<&'c Module> {
@@ -146,69 +160,43 @@ impl Mention {
 /// Everything in one module that can wait for something.
 pub fn nodes_in(config: &Config, call: &str) -> Vec<Node> {
     let Some(module) = config.modules.get(call) else { return Vec::new() };
-    let named = |kind| move |name: &Str| Node::new(kind, call, name);
-    (module.resources.keys().map(named(NodeKind::Resource)))
-        .chain(module.locals.keys().map(named(NodeKind::Local)))
-        .chain(module.outputs.keys().map(named(NodeKind::Output)))
-        .chain(module.variables.keys().map(named(NodeKind::Input)))
-        .chain(module.calls.keys().map(named(NodeKind::WholeModule)))
-        .collect()
+    let calls = module.calls.keys().map(|name| Node::new(NodeKind::WholeModule, call, name));
+    let mut nodes: Vec<_> = declared_in(module).filter_map(|part| Node::of_part(call, part)).chain(calls).collect();
+    nodes.order_by_key(|node| node.kind);
+    nodes
 }
 
 /// All that Terraform has a node wait for.
 pub fn mentions(config: &Config, node: &Node) -> Vec<Mention> {
-    let mut reader = Reader { config, from: node, scope: node.written_in(), found: Vec::new() };
-    if let Some(definition) = node.definition(config) {
-        reader.argument(if node.kind == NodeKind::Output { "value" } else { &node.name }, definition, Tie::Value);
+    let ((path, part), mut found) = (node.part(), Vec::new());
+    for mention in whyplan_lang::mentions(&levels(config, &path), part).all {
+        let Use { depth, tie, argument, holder, is_in_block } = mention.at;
+        let here = outer_call(&path, depth);
+        let call = mention.child.map_or_else(|| here.to_owned(), |name| qualified(here, &format!("module.{name}")));
+        let outputs = config.modules.get(&call).into_iter().flat_map(|it| it.outputs.keys());
+        let outputs = outputs.take_while(|_| mention.to == Part::Outputs).map(|name| Part::Output(name));
+        found.extend(outputs.chain([mention.to]).filter_map(|to| Node::of_part(&call, to)).map(|to| {
+            let (from, argument, attribute) = (node.clone(), argument.into(), mention.attribute.into());
+            Mention { from, to, tie, argument, attribute, span: mention.span, holder, is_in_block }
+        }));
     }
-    match node.kind {
-        NodeKind::Resource => reader.resource(),
-        NodeKind::Provider => node
-            .module(config)
-            .and_then(|it| it.providers.get(&node.name))
-            .into_iter()
-            .for_each(|it| reader.body(&it.body)),
-        NodeKind::Output => {
-            let output = node.module(config).and_then(|module| module.outputs.get(&node.name));
-            output.into_iter().for_each(|output| reader.depends_on(&output.depends_on));
-        }
-        NodeKind::Call => {
-            if let Some(call) = node.module_call(config) {
-                call.repeat.iter().for_each(|it| reader.argument(it.keyword(), it.argument(), Tie::Repeat));
-                reader.depends_on(&call.depends_on);
-            }
-        }
-        NodeKind::WholeModule => {
-            let inside = nodes_in(config, &node.inside()).into_iter().chain(Node::of_call(&node.inside()));
-            reader.found.extend(inside.map(|to| Mention::unwritten(node, to, Tie::Nesting)));
-        }
-        NodeKind::Local | NodeKind::Input => {}
-    }
-    let around = Node::of_call(&node.call).filter(|_| node.kind != NodeKind::Provider);
-    reader.found.extend(around.map(|call| Mention::unwritten(node, call, Tie::Nesting)));
-    reader.found
+    found
+}
+
+/// The start of a module's path, so many calls deep.
+fn outer_call(path: &str, depth: usize) -> &str {
+    let end = (2 * depth).checked_sub(1).map(|dots| path.match_indices('.').nth(dots).map_or(path.len(), |it| it.0));
+    &path[..end.unwrap_or(0)]
 }
 
 /// The `provider` block that configures a resource, if the configuration has one.
 pub fn provider_of(config: &Config, resource: &Node) -> Option<Node> {
-    let chosen = resource.resource(config).and_then(|block| block.provider.clone());
-    let (mut call, mut name) = (resource.call.clone(), chosen.unwrap_or_else(|| default_provider(resource).into()));
-    loop {
-        let block = config.modules.get(call.as_str()).and_then(|module| module.providers.get(&name));
-        let caller = Node::of_call(&call);
-        // An empty block in a called module only stands for the one that is passed in.
-        if block.is_some_and(|it| caller.is_none() || !(it.body.arguments.is_empty() && it.body.blocks.is_empty())) {
-            return Some(Node::new(NodeKind::Provider, &call, &name));
-        }
-        let caller = caller?;
-        name = caller.module_call(config).and_then(|it| it.providers.get(&name)).cloned().unwrap_or(name);
-        call = caller.call;
-    }
+    let (depth, name) = whyplan_lang::provider_of(&levels(config, &resource.call), &resource.name)?;
+    Some(Node::new(NodeKind::Provider, outer_call(&resource.call, depth), name))
 }
 
-/// The first word of a resource's type.
 pub fn default_provider(resource: &Node) -> &str {
-    resource.name.rsplit('.').nth(1).and_then(|type_name| type_name.split('_').next()).unwrap_or_default()
+    whyplan_lang::default_provider(&resource.name)
 }
 
 /// What to do at a mention, on the way from a use to where its value comes from.
@@ -259,114 +247,4 @@ fn carries_on(arrival: &Mention, next: &Mention) -> bool {
         NodeKind::WholeModule => arrival.tie != Tie::Order && next.to.kind != NodeKind::Call,
         _ => next.tie == Tie::Value,
     }
-}
-
-struct Reader<'a> {
-    config: &'a Config,
-    from: &'a Node,
-    scope: Str,
-    found: Vec<Mention>,
-}
-
-impl Reader<'_> {
-    fn resource(&mut self) {
-        if let Some(block) = self.from.resource(self.config) {
-            self.body(&block.body);
-            block.repeat.iter().for_each(|repeat| self.argument(repeat.keyword(), repeat.argument(), Tie::Repeat));
-            self.depends_on(&block.depends_on);
-            let triggers = block.lifecycle.replace_triggered_by.iter();
-            triggers.for_each(|trigger| self.argument("replace_triggered_by", trigger, Tie::Order));
-            let template = Mention { span: block.span, ..Mention::unwritten(self.from, self.from.clone(), Tie::Order) };
-            block.other_references.iter().for_each(|reference| self.reference(reference, None, &template));
-        }
-        let provider = provider_of(self.config, self.from);
-        self.found.extend(provider.map(|provider| Mention::unwritten(self.from, provider, Tie::Provider)));
-    }
-
-    fn body(&mut self, body: &Body) {
-        body.arguments.iter().for_each(|(name, argument)| self.argument(name, argument, Tie::Value));
-        for block in &body.blocks {
-            let start = self.found.len();
-            block.dynamic.iter().for_each(|dynamic| self.argument(&block.name, &dynamic.for_each, Tie::Value));
-            self.body(&block.body);
-            for mention in &mut self.found[start..] {
-                (mention.argument, mention.holder, mention.is_in_block) = (block.name.clone(), block.span, true);
-            }
-        }
-    }
-
-    fn depends_on(&mut self, entries: &[Argument]) {
-        entries.iter().for_each(|entry| self.argument("depends_on", entry, Tie::DependsOn));
-    }
-
-    fn argument(&mut self, name: &str, argument: &Argument, tie: Tie) {
-        let blank = Mention::unwritten(self.from, self.from.clone(), tie);
-        self.expr(&argument.expr, &Mention { argument: name.into(), holder: argument.span, ..blank });
-    }
-
-    fn expr(&mut self, expr: &Expr, template: &Mention) {
-        let here = || Mention { span: expr.span.or(template.holder), ..template.clone() };
-        match &expr.kind {
-            ExprKind::Named(_) | ExprKind::Mentions(_) => {
-                expr.references().iter().for_each(|reference| self.reference(reference, None, &here()));
-            }
-            ExprKind::Access(base, accesses) if matches!(base.kind, ExprKind::Named(_)) => {
-                let own = expr.references().into_iter().take(1);
-                own.for_each(|reference| self.reference(&reference, first_attribute(accesses), &here()));
-                expr.parts().into_iter().skip(1).for_each(|key| self.expr(key, template));
-            }
-            _ => expr.parts().into_iter().for_each(|part| self.expr(part, template)),
-        }
-    }
-
-    /// `attribute` is the first that is read, also behind a splat or a computed key, where `reference` ends.
-    fn reference(&mut self, reference: &Reference, attribute: Option<&str>, template: &Mention) {
-        let (config, scope) = (self.config, self.scope.clone());
-        let named = |is_repeated: bool| reference.path.get(usize::from(is_repeated)).and_then(Step::key);
-        let mut add = |kind, call: &str, name: &str, attribute: &str, tie| {
-            self.found.push(Mention {
-                to: Node::new(kind, call, name),
-                attribute: attribute.into(),
-                tie,
-                ..template.clone()
-            })
-        };
-        match &reference.target {
-            Target::Local(name) => add(NodeKind::Local, &scope, name, "", template.tie),
-            Target::Variable(name) => add(NodeKind::Input, &scope, name, "", template.tie),
-            Target::Resource(name) => {
-                let block = Node::new(NodeKind::Resource, &scope, name).resource(config);
-                let attribute = attribute.or_else(|| named(block.is_some_and(|it| it.repeat.is_some())));
-                add(NodeKind::Resource, &scope, name, attribute.unwrap_or_default(), template.tie);
-            }
-            Target::Module(name) => {
-                let call = Node::new(NodeKind::Call, &scope, name);
-                let (inside, literal) =
-                    (call.inside(), named(call.module_call(config).is_some_and(|it| it.repeat.is_some())));
-                match attribute.or(literal) {
-                    Some(output) => add(NodeKind::Output, &inside, output, "", template.tie),
-                    None if template.tie == Tie::DependsOn => {
-                        return add(NodeKind::WholeModule, &scope, name, "", template.tie);
-                    }
-                    None => {
-                        let outputs = config.modules.get(&inside).into_iter().flat_map(|module| module.outputs.keys());
-                        outputs.for_each(|output| add(NodeKind::Output, &inside, output, "", template.tie));
-                    }
-                }
-                // Terraform tells the output only from literal steps, and else waits for all of the module.
-                if !reference.path.iter().any(|step| step.key().is_some() && step.key() == attribute.or(literal)) {
-                    add(NodeKind::WholeModule, &scope, name, "", Tie::Order);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-fn first_attribute(accesses: &[Access]) -> Option<&str> {
-    accesses.iter().find_map(|access| match access {
-        Access::Attribute(name) => Some(name.as_str()),
-        Access::Splat(each) => first_attribute(each),
-        Access::Index(_) => None,
-    })
 }

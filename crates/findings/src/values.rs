@@ -1,8 +1,7 @@
 //! Reading and comparing values. Nothing here makes text for people.
 
-use std::hash::{Hash, Hasher};
-
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHashSet;
+pub use whyplan_lang::fingerprint;
 use whyplan_model::diff::Leaf;
 pub use whyplan_model::diff::real_changes;
 use whyplan_model::{Instance, InstanceId, Plan, Step, Value};
@@ -41,27 +40,11 @@ pub fn changes_of(instance: &Instance) -> Vec<Leaf<'_>> {
     real_changes(instance.before.get(), instance.after.get())
 }
 
-/// Equal for values that differ only in marks, blank members and the order of lists.
-pub fn fingerprint(value: &Value) -> u64 {
-    let hashed = |part: &dyn Fn(&mut FxHasher)| {
-        let mut hasher = FxHasher::default();
-        part(&mut hasher);
-        // Sums of a linear hash would collide.
-        let hash = hasher.finish();
-        (hash ^ (hash >> 29)).wrapping_mul(hash | 1)
-    };
-    let member = |key: &str, value: &Value| match fingerprint(value) {
-        0 => 0,
-        inner => hashed(&|hasher| (key, inner).hash(hasher)),
-    };
-    match value.exposed() {
-        blank if blank.is_blank() => 0,
-        Value::List(items) => {
-            items.iter().map(|item| hashed(&|hasher| (1, fingerprint(item)).hash(hasher))).fold(0, u64::wrapping_add)
-        }
-        Value::Map(map) => map.iter().map(|(key, value)| member(key, value)).fold(0, u64::wrapping_add),
-        other => hashed(&|hasher| other.hash(hasher)),
-    }
+/// The numbers of a version such as `14.9` or `1.27.8-gke.1067004`.
+pub fn version(value: &Value) -> Option<Vec<u64>> {
+    let text = scalar(value)?.trim_start_matches('v');
+    let numbers = text.split(|each: char| !each.is_ascii_digit()).filter(|it| !it.is_empty()).map(|it| it.parse().ok());
+    numbers.collect::<Option<Vec<_>>>().filter(|numbers| !numbers.is_empty())
 }
 
 /// The fingerprints of a list's elements, or that of any other value.

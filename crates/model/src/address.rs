@@ -235,6 +235,11 @@ fn take_string(text: &str) -> Option<(Str, &str)> {
     }
 }
 
+/// Whether `inner` is the call or block `outer`, or lies inside it.
+pub fn is_within(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 /// `name` inside the module call `call_path`, which is empty at the root.
 pub fn qualified(call_path: &str, name: &str) -> String {
     if call_path.is_empty() { name.to_owned() } else { format!("{call_path}.{name}") }

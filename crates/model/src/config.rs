@@ -54,6 +54,25 @@ impl Config {
     pub fn resource(&self, address: &Address) -> Option<&Resource> {
         self.modules.get(&address.module_call())?.resources.get(address.local_block())
     }
+
+    /// The block that calls the module at `path`.
+    pub fn call(&self, path: &str) -> Option<&ModuleCall> {
+        let (above, name) = path.rsplit_once('.')?;
+        self.modules.get(above.strip_suffix("module")?.trim_end_matches('.'))?.calls.get(name)
+    }
+
+    /// The outermost call on the way to `path` whose module is third-party.
+    pub fn library_around<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let ends = path.match_indices(".module.").map(|(at, _)| at).chain([path.len()]);
+        ends.map(|end| &path[..end]).find(|path| self.call(path).is_some_and(ModuleCall::is_third_party))
+    }
+}
+
+impl ModuleCall {
+    /// Whether its module is from a registry or a repository. A local one is the user's own.
+    pub fn is_third_party(&self) -> bool {
+        !self.source.is_empty() && !self.source.starts_with(['.', '/'])
+    }
 }
 
 /// How much of the real configuration is at hand.

@@ -36,6 +36,11 @@ pub struct Span {
     pub end: usize,
 }
 
+/// Whether a path names a file of values for variables, in either syntax.
+pub fn is_tfvars(path: &str) -> bool {
+    path.strip_suffix(".json").unwrap_or(path).ends_with(".tfvars")
+}
+
 impl Documents {
     pub fn add(&mut self, name: String, kind: DocumentKind, text: String) -> DocumentId {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();

@@ -17,13 +17,13 @@ pub mod store;
 mod value;
 mod whereabouts;
 
-pub use address::{Address, Key, Mode, ModuleStep, qualified, quoted};
+pub use address::{Address, Key, Mode, ModuleStep, is_within, qualified, quoted};
 pub use config::{
     Argument, Base, Body, Condition, Config, Dynamic, Fidelity, Ignored, Import, Lifecycle, Module, ModuleCall, Move,
     NestedBlock, Output, Proposal, Provider, Removal, Repeat, Resource, Variable,
 };
 pub use diagnostic::{Background, Diagnostic, DiagnosticKind, Outage, Remark, Site};
-pub use document::{Document, DocumentId, DocumentKind, Documents, Span};
+pub use document::{Document, DocumentId, DocumentKind, Documents, Span, is_tfvars};
 pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use ledger::{Ledger, LedgerEntry, Outcome};
 pub use masking::{Disclosure, MASK, SHORTEST_NEEDLE, Secrets, joined};

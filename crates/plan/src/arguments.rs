@@ -46,7 +46,7 @@ pub fn attribute(evaluator: &mut Evaluator, address: &Address, name: &str) -> Op
     }
     let Some(merged_with) = fact.merged_with else { return default.or(own) };
     let maps: Vec<_> = default.into_iter().chain(evaluator.argument(&resource.body, merged_with, &env)).collect();
-    let maps: Vec<_> = maps.into_iter().map(|map| map.unveiled().unwrap_or(map)).collect();
+    let maps: Vec<_> = maps.into_iter().map(|map| map.known_parts().unwrap_or(map)).collect();
     if maps.iter().any(Val::is_unknown) {
         return Some(Val::unknown(Type::Any).made_from(&maps));
     }

@@ -1,11 +1,12 @@
 //! Whether a data source is read during the plan or deferred until apply, and what it answers.
 
 use serde_json::Value as Json;
-use whyplan_lang::{Agreement, Part, Val, agreement};
-use whyplan_model::{Action, Instance, InstanceId, LazyValue, Mode, Reason, Secret, Target, Value};
-use whyplan_providers::policy::{self, DOCUMENT_TEXTS, DOCUMENT_TYPE, Document};
+use whyplan_lang::{Agreement, Node, Part, Respect, Val, agreement, difference};
+use whyplan_model::{Action, Instance, InstanceId, LazyValue, Reason, Secret, Value};
+use whyplan_providers::policy::{DOCUMENT_TEXTS, DOCUMENT_TYPE, Document};
 
 use crate::unknowns::{Attributes, are_identical};
+use crate::waits::waits;
 use crate::walk::{Planned, Site, Walk};
 
 impl<'a> Walk<'a, '_> {
@@ -40,33 +41,13 @@ impl<'a> Walk<'a, '_> {
         })
     }
 
-    /// Whether a change of a resource defers the read, by Terraform's rules.
+    /// Whether a change of a resource defers the read.
     fn waits(&self, site: &Site) -> bool {
-        let (graph, resource) = (self.graph, site.resource);
-        let call = graph.nodes[site.node].call;
-        // A change in another instance of the same module does not count, nor does one upstream of a named resource.
-        let is_awaited = |node: usize| match graph.nodes[node].part {
-            Part::Resource(_) => self.pending_in.get(&node).is_some_and(|all| all.contains(site.address.module())),
-            _ => self.is_pending[node],
-        };
-        let counts_references = self.planner.plan.tool.as_ref().and_then(|tool| tool.release()) != Some((0, 13));
-        let references = resource
-            .body
-            .references()
-            .into_iter()
-            .chain(resource.repeat.iter().flat_map(|it| it.argument().expr.references()));
-        let mentioned = references.filter(|_| counts_references).filter_map(|it| match &it.target {
-            Target::Resource(block) if !block.starts_with(Mode::Data.prefix()) => {
-                graph.find(call, Part::Resource(block))
-            }
-            _ => None,
-        });
-        let callers = std::iter::successors(graph.calls[call].caller, |it| graph.calls[it.parent].caller);
-        let mut of_modules = callers
-            .flat_map(|it| it.block.depends_on.iter().filter_map(move |entry| graph.awaited(it.parent, &entry.expr)));
-        resource.depends_on.iter().filter_map(|entry| graph.awaited(call, &entry.expr)).chain(mentioned).any(is_awaited)
-            || of_modules.any(|node| self.is_pending[node])
-            || resource.lifecycle.has_conditions && self.is_pending[site.node]
+        let Node { call, part: Part::Resource(block), .. } = self.graph.nodes[site.node] else { return false };
+        waits(self.planner.plan, self.graph, call, Some(block)).iter().any(|wait| match wait.node {
+            Some(node) if wait.with_upstream => self.is_pending[node],
+            node => node.and_then(|it| self.pending_in.get(&it)).is_some_and(|all| all.contains(site.address.module())),
+        })
     }
 
     /// None if only the provider can tell.
@@ -75,9 +56,9 @@ impl<'a> Walk<'a, '_> {
             old.into_iter().flat_map(|old| old.last_read.iter().chain((!old.is_changing()).then_some(&old.after)));
         if site.address.type_name() == DOCUMENT_TYPE {
             let texts = policy_document(&arguments.to_plain(), &|text| serde_json::from_str(text).ok())?;
-            let meaning = |text: &Value| policy::canonical(&serde_json::from_str(text.exposed().as_str()?).ok()?);
             let is_same = |answer: &&LazyValue| {
-                meaning(&texts[0]).is_some_and(|it| meaning(answer.get().attribute(DOCUMENT_TEXTS[0])) == Some(it))
+                let old = answer.get().attribute(DOCUMENT_TEXTS[0]);
+                old.same_as(&texts[0]) || difference(old, &texts[0]) == Some(Respect::Json)
             };
             let Value::Map(mut all) = self.as_written(&site.address, arguments) else { return None };
             let known = earlier.clone().find(is_same).cloned();

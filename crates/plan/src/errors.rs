@@ -1,6 +1,6 @@
 //! The errors that Terraform would give. One that the baseline's own sources give too is whyplan's, and is left out.
 
-use whyplan_lang::{Env, Evaluator, Fault, Part, ScopeId};
+use whyplan_lang::{Env, Evaluator, Fault, Mention, Part, ScopeId};
 use whyplan_model::{
     Address, Condition, Diagnostic, DiagnosticKind, ExprKind, Fidelity, Instance, Module, Repeat, Span, Target,
     Unchecked, qualified,
@@ -62,7 +62,7 @@ impl<'a> Walk<'a, '_> {
         if !self.supposed.wants_errors {
             return;
         }
-        if !graph.cycle.is_empty() && self.planner.graph().cycle.is_empty() {
+        if !graph.cycle.is_empty() && self.planner.worlds.graph().cycle.is_empty() {
             let names: Vec<_> = graph.cycle.iter().filter_map(|&node| self.name_of(node)).collect();
             self.add_error(
                 DiagnosticKind::Cycle,
@@ -71,15 +71,20 @@ impl<'a> Walk<'a, '_> {
                 Vec::new(),
             );
         }
-        for &(node, target, span) in &graph.undeclared {
-            let (kind, name) = match target {
-                Target::Variable(name) => ("input variable", name),
-                Target::Local(name) => ("local value", name),
-                Target::Module(name) => ("module", name),
-                Target::Resource(name) => ("resource", name),
+        for &(node, Mention { at, child, to, span, .. }) in &graph.undeclared {
+            let (kind, name) = match (child, to) {
+                (Some(name), _) => ("module", name),
+                (_, Part::Variable(name)) => ("input variable", name),
+                (_, Part::Local(name)) => ("local value", name),
+                (_, Part::Resource(name)) => ("resource", name),
                 _ => continue,
             };
-            let was_so = || self.planner.graph().undeclared.iter().any(|(_, other, _)| *other == target);
+            let module = graph.written_in(graph.nodes[node].call, at).and_then(|call| graph.calls[call].module);
+            if module.is_none_or(|it| it.fidelity != Fidelity::Source) || at.argument.is_empty() {
+                continue;
+            }
+            let is_same = |(_, other): &(usize, Mention)| (other.child, other.to) == (child, to);
+            let was_so = || self.planner.worlds.graph().undeclared.iter().any(is_same);
             if is_edited[node] || !was_so() {
                 let detail = format!("The module declares no {kind} {name}.");
                 self.add_error(

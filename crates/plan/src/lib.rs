@@ -15,6 +15,7 @@ mod moves;
 mod planner;
 mod prediction;
 mod unknowns;
+mod waits;
 mod walk;
 mod worlds;
 
@@ -24,4 +25,5 @@ pub use doubt::Leaning;
 pub use files::unread_files;
 pub use planner::{Planner, Supposition, predict};
 pub use prediction::Prediction;
+pub use waits::{Wait, fires_trigger, waits};
 pub use worlds::{Side, Worlds};

@@ -10,6 +10,7 @@ use crate::arguments;
 use crate::merge::{Merged, Merger};
 use crate::moves::key_of;
 use crate::unknowns::{Attributes, are_identical, is_set};
+use crate::waits::fires_trigger;
 use crate::walk::{Planned, Site, Walk};
 
 impl<'a> Walk<'a, '_> {
@@ -246,7 +247,6 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// Only an update or a replacement fires `replace_triggered_by`.
     fn is_triggered(&mut self, site: &Site<'a>) -> bool {
         let steps = site.address.module();
         site.resource.lifecycle.replace_triggered_by.iter().any(|entry| {
@@ -263,12 +263,7 @@ impl<'a> Walk<'a, '_> {
                 .instances_of(steps, block, key.as_ref())
                 .into_iter()
                 .filter_map(|id| prediction.instance(self.planner.plan, id))
-                .any(|it| {
-                    let at =
-                        |value: &'_ Value| path.iter().fold(value, |value, step| value.exposed().child(step)).clone();
-                    matches!(it.action, Action::Update | Action::Replace(_))
-                        && (path.is_empty() || !at(it.before.get()).same_as(&at(it.after.get())))
-                })
+                .any(|it| fires_trigger(it, &path))
         })
     }
 }

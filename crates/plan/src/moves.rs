@@ -41,7 +41,7 @@ impl Statements {
         let block = address.block();
         self.forgotten
             .iter()
-            .any(|it| block.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+            .any(|it| whyplan_model::is_within(&block, it))
     }
 
     /// The objects that end up at another address than the baseline has them at.

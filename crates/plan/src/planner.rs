@@ -17,7 +17,6 @@ pub struct Planner<'p> {
     /// Of the baseline's own sources.
     pub(crate) evaluator: RefCell<Evaluator<'p>>,
     arguments: RefCell<FxHashMap<InstanceId, Option<Rc<Evaluated>>>>,
-    graph: OnceCell<Graph<'p>>,
     blocks: OnceCell<FxHashMap<String, Vec<InstanceId>>>,
     types: OnceCell<FxHashMap<(bool, &'p str), Vec<InstanceId>>>,
 }
@@ -52,8 +51,8 @@ impl<'a> Supposition<'a> {
 
 impl<'p> Planner<'p> {
     pub fn new(bundle: &'p Bundle, plan: &'p Plan, worlds: &'p Worlds<'p>) -> Planner<'p> {
-        let (arguments, graph, blocks, types) = Default::default();
-        Planner { bundle, plan, worlds, evaluator: worlds.evaluator(Side::New).into(), arguments, graph, blocks, types }
+        let (arguments, blocks, types) = Default::default();
+        Planner { bundle, plan, worlds, evaluator: worlds.evaluator(Side::New).into(), arguments, blocks, types }
     }
 
     /// Where a provider may go either way, it takes the likelier one, and walks again for each other way.
@@ -77,13 +76,9 @@ impl<'p> Planner<'p> {
 
     fn with_graph<T>(&self, supposed: Supposition, work: impl FnOnce(&Graph) -> T) -> T {
         match std::ptr::eq(supposed.program.config, self.worlds.program.config) {
-            true => work(self.graph()),
+            true => work(self.worlds.graph()),
             false => work(&Graph::new(supposed.program.config)),
         }
-    }
-
-    pub(crate) fn graph(&self) -> &Graph<'p> {
-        self.graph.get_or_init(|| Graph::new(self.worlds.program.config))
     }
 
     /// Its plan is taken to be empty, where a plan is Terraform's own answer.

@@ -1,9 +1,10 @@
 //! The two sides of a plan, as worlds in which its configuration can be evaluated.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use whyplan_lang::{Evaluator, Listing, Object, Patches, Program, World};
+use whyplan_lang::{Evaluator, Graph, Listing, Object, Patches, Program, World};
 use whyplan_model::{Action, Bundle, Config, Drift, Fidelity, InstanceId, Key, Mode, ModuleStep, Plan};
 use whyplan_sort::Sort;
 
@@ -22,6 +23,7 @@ pub struct Worlds<'p> {
     new: PlanWorld<'p>,
     old: PlanWorld<'p>,
     no_patches: Patches,
+    graph: OnceCell<Graph<'p>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +43,12 @@ impl<'p> Worlds<'p> {
         program.timestamp.clone_from(&plan.timestamp);
         program.workspace.clone_from(&plan.workspace);
         let [new, old] = [Side::New, Side::Old].map(|side| PlanWorld { plan, side, index: Default::default() });
-        Worlds { program, new, old, no_patches: Patches::default() }
+        Worlds { program, new, old, no_patches: Patches::default(), graph: OnceCell::new() }
+    }
+
+    /// Of the plan's own configuration.
+    pub fn graph(&self) -> &Graph<'p> {
+        self.graph.get_or_init(|| Graph::new(self.program.config))
     }
 
     pub fn evaluator(&self, side: Side) -> Evaluator<'_> {
@@ -74,7 +81,7 @@ fn assume_edited_defaults(program: &mut Program, before: &Config) {
 struct PlanWorld<'p> {
     plan: &'p Plan,
     side: Side,
-    index: std::cell::OnceCell<Index<'p>>,
+    index: OnceCell<Index<'p>>,
 }
 
 type Place<'p> = (&'p [ModuleStep], &'p str);

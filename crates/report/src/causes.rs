@@ -114,13 +114,13 @@ impl<'a> Explained<'a> {
     }
 
     pub(crate) fn library_around(self, call: &str) -> Option<&'a whyplan_explain::Library> {
-        self.explanation.libraries.iter().find(|library| names::is_within(call, &library.call))
+        self.explanation.libraries.iter().find(|library| whyplan_model::is_within(call, &library.call))
     }
 
     /// A saved plan holds no `.tfvars` file, so the new side of an edit there is only the variable's declaration.
     fn lacks_new_side(self, was: &[Span], at: &[Span]) -> bool {
         let is_tfvars =
-            |span: &Span| self.bundle().documents.get(span.document).is_some_and(|it| it.name.contains(".tfvars"));
+            |span: &Span| self.bundle().documents.get(span.document).is_some_and(|it| whyplan_model::is_tfvars(&it.name));
         was.iter().any(is_tfvars) && !at.is_empty() && !at.iter().any(is_tfvars)
     }
 

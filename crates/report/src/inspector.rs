@@ -29,7 +29,7 @@ impl<'a> Explained<'a> {
         let errors = self.errors().enumerate().filter(|(_, (_, subjects))| subjects.contains(&id));
         let declared = self.plan.config.as_ref().and_then(|config| config.resource(&instance.address));
         let call = instance.address.module_call();
-        let library = self.explanation.libraries.iter().find(|library| names::is_within(&call, &library.call));
+        let library = self.explanation.libraries.iter().find(|library| whyplan_model::is_within(&call, &library.call));
         let flag = |name: &str| format!("-{name}={}", shell_quoted(instance.address.as_str()));
         let persists = !matches!(instance.action, Action::Create | Action::Delete | Action::Forget);
         Inspector {

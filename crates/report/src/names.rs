@@ -136,10 +136,7 @@ impl Pattern {
     }
 }
 
-/// Whether a module call is another, or lies inside it.
-pub fn is_within(call: &str, outer: &str) -> bool {
-    call.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
+
 
 pub fn same_block(a: &Address, b: &Address) -> bool {
     a.local_block() == b.local_block()

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use whyplan_index::{Case, changed_leaves};
 use whyplan_model::{Action, Fidelity, InstanceId, Key, Mode, Reason, Span};
 
-use super::libraries::{call_at, library_around};
 use super::symptoms::Symptoms;
 use super::{Draft, What};
 use crate::Proof;
-use crate::case::Case;
-use crate::leaves::changed_leaves;
 
 /// More blocks than this that come or go in one module are one cause.
 pub(super) const MOST_SEPARATE: usize = 3;
@@ -20,7 +18,7 @@ pub(super) fn new_container(case: &Case, id: InstanceId) -> Option<String> {
     let container =
         Some(id).filter(|&id| case.plan[id].action == Action::Create).and_then(|id| whole_container(case, id))?;
     let config = case.plan.config.as_deref();
-    let library = config.and_then(|config| library_around(config, &case.plan[id].address.module_call()).map(str::len));
+    let library = config.and_then(|config| config.library_around(&case.plan[id].address.module_call()).map(str::len));
     library.is_none_or(|length| container.len() <= length).then_some(container)
 }
 
@@ -47,7 +45,7 @@ fn gone_container(case: &Case, id: InstanceId) -> Option<String> {
             return Some(path);
         }
     }
-    let is_in_library = case.plan.config.as_deref().is_some_and(|config| library_around(config, &path).is_some());
+    let is_in_library = case.plan.config.as_deref().is_some_and(|config| config.library_around(&path).is_some());
     match (listed(&path), instance.reason) {
         (Some(module), _) => (!module.resources.contains_key(instance.address.local_block()) && !is_in_library)
             .then(|| instance.address.block()),
@@ -132,7 +130,7 @@ fn parent_of(container: &str) -> &str {
 fn place_of(case: &Case, container: &str) -> Option<Span> {
     let (config, parent) = (case.plan.config.as_deref()?, parent_of(container));
     let block = || config.modules.get(parent)?.resources.get(container[parent.len()..].trim_start_matches('.'))?.span;
-    call_at(config, container).and_then(|call| call.span).or_else(block)
+    config.call(container).and_then(|call| call.span).or_else(block)
 }
 
 /// Two calls with mostly the same blocks, or two blocks of one type with the same known arguments.

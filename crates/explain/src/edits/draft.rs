@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{InstanceId, Path, Span, Str, Value};
+use whyplan_model::{InstanceId, Span, Value};
 
+use crate::what::{OldValue, What};
 use crate::{Cause, Hop, Origin, Outside, Proof, Rival};
 
 #[derive(Clone)]
@@ -26,62 +27,6 @@ pub(crate) struct Draft {
     pub old_values: Vec<OldValue>,
     /// It is a data file as a whole, whose edits are told one by one as well.
     pub is_told_by_parts: bool,
-}
-
-/// Takes back an edit that was replayed.
-#[derive(Clone)]
-pub(crate) struct OldValue {
-    pub place: OldPlace,
-    pub patch: whyplan_lang::Patch,
-}
-
-#[derive(Clone)]
-pub(crate) enum OldPlace {
-    Written(Span),
-    /// In a root variable whose value no source writes: the positions that lead there from part to part.
-    Given(Str, Vec<usize>),
-}
-
-impl std::fmt::Debug for OldValue {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("OldValue(..)")
-    }
-}
-
-/// What happened.
-#[derive(Clone, Debug)]
-pub(crate) enum What {
-    /// Parts of the first name changed in these ways.
-    Altered(Vec<Alteration>),
-    /// The first name probably changed, but it is not known from what.
-    Suspected,
-    /// The same words turn into the same, wherever they are written. With `attribute`, that is in no other.
-    Substituted { old: Value, new: Value, attribute: Option<Str> },
-    /// Only the changes themselves can be told.
-    Unnamed,
-    /// A module call has another version or source, or its vendored copy another content.
-    Upgraded { versions: Option<(Str, Str)> },
-    /// Something inside someone else's module changes, and nothing that it is given is seen to.
-    InsideLibrary,
-    /// The second name became the first.
-    Renamed,
-    /// The named blocks and calls are new, or gone.
-    Blocks { are_added: bool },
-    /// The named data source or file gives another result.
-    Reread,
-    /// Terraform states the reason.
-    Event(Origin),
-}
-
-/// One difference inside a variable, local or argument.
-#[derive(Clone, Debug)]
-pub(crate) struct Alteration {
-    pub path: Path,
-    /// None where it is not written, and unknown where it is no constant.
-    pub old: Option<Value>,
-    pub new: Option<Value>,
-    /// It is an item that the list at `path` gains or loses.
-    pub is_item: bool,
 }
 
 impl Draft {

@@ -1,15 +1,14 @@
 //! Causes that are no edit: drift, a lookup with a new answer, a taint, and what the input does not show.
 
 use rustc_hash::FxHashMap;
+use whyplan_index::{BlockId, Case};
 use whyplan_model::{InstanceId, Path};
 
 use super::blocks::MOST_SEPARATE;
 use super::suspects::Suspects;
 use super::symptoms::Symptoms;
 use super::{Draft, Named, What};
-use crate::case::Case;
-use crate::graph::BlockId;
-use crate::links::Links;
+use crate::linked::Links;
 use crate::origins::undo_drift;
 use crate::{EdgeKind, HopKind, Origin, Outside, Proof};
 
@@ -54,7 +53,7 @@ pub(super) fn explain_outside(case: &Case, suspects: &mut Suspects, symptoms: &m
     let answers_anew = |id: &InstanceId| {
         let (instance, last) = (&case.plan[*id], case.plan[*id].last_read.as_ref());
         let changed =
-            last.map(|last| crate::leaves::changed_leaves(last.get(), instance.after.get())).unwrap_or_default();
+            last.map(|last| whyplan_index::changed_leaves(last.get(), instance.after.get())).unwrap_or_default();
         let is_asked =
             |path: &Path| case.resource(*id).is_some_and(|it| path.top().is_some_and(|name| it.body.sets(name)));
         !instance.is_changing()

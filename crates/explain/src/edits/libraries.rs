@@ -2,33 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whyplan_model::{Bundle, Config, ModuleCall, Plan};
+use whyplan_index::{Case};
+use whyplan_model::{Bundle, ModuleCall, Plan};
 
 use super::blocks::MOST_SEPARATE;
 use super::symptoms::Symptoms;
 use super::{Draft, What};
-use crate::case::Case;
 use crate::{HopKind, Library, Proof, Rival};
-
-/// The outermost call on the way to `call_path` whose module is from a registry or a repository.
-pub(super) fn library_around<'a>(config: &Config, call_path: &'a str) -> Option<&'a str> {
-    let ends = call_path.match_indices(".module.").map(|(at, _)| at).chain([call_path.len()]);
-    ends.map(|end| &call_path[..end]).find(|path| call_at(config, path).is_some_and(is_remote))
-}
-
-pub(super) fn call_at<'c>(config: &'c Config, call_path: &str) -> Option<&'c ModuleCall> {
-    let (above, name) = call_path.rsplit_once('.')?;
-    config.modules.get(above.strip_suffix("module")?.trim_end_matches('.'))?.calls.get(name)
-}
-
-pub(super) fn is_remote(call: &ModuleCall) -> bool {
-    !call.source.is_empty() && !call.source.starts_with(['.', '/'])
-}
-
-/// Whether `inner` is the call or block `outer`, or lies inside it.
-pub(super) fn is_within(inner: &str, outer: &str) -> bool {
-    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
 
 pub(super) fn version_of(call: &ModuleCall) -> Option<&str> {
     call.version.as_ref().and_then(|version| version.expr.as_literal()?.as_str()).or_else(|| version_in(&call.source))
@@ -76,7 +56,7 @@ pub(super) fn gather_rewritten(case: &Case, Symptoms { all, drafts }: &mut Sympt
             .filter(|it| !it.names.is_empty())
             .take(MOST_SEPARATE + 1)
             .map(|it| Rival { name: it.names[0].clone(), at: it.at.first().copied() });
-        let (rivals, at) = (rivals.collect(), call_at(config, &call).and_then(|it| it.span).into_iter().collect());
+        let (rivals, at) = (rivals.collect(), config.call(&call).and_then(|it| it.span).into_iter().collect());
         let members = inside.into_iter().flat_map(|draft| draft.members).collect();
         drafts.push(Draft { at, rivals, members, ..Draft::new(What::InsideLibrary, vec![call], Proof::Inferred) });
     }
@@ -84,9 +64,9 @@ pub(super) fn gather_rewritten(case: &Case, Symptoms { all, drafts }: &mut Sympt
 
 pub(crate) fn libraries(bundle: &Bundle, plan: &Plan) -> Vec<Library> {
     let Some(config) = plan.config.as_deref() else { return Vec::new() };
-    let outermost = config.modules.keys().filter(|path| library_around(config, path) == Some(path));
+    let outermost = config.modules.keys().filter(|path| config.library_around(path) == Some(path));
     let library = |path: &String| {
-        let (call, mask) = (call_at(config, path)?, |text| bundle.secrets.mask(text).into_owned());
+        let (call, mask) = (config.call(path)?, |text| bundle.secrets.mask(text).into_owned());
         Some(Library {
             call: path.clone(),
             source: mask(&call.source),

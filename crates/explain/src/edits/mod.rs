@@ -17,19 +17,18 @@ mod symptoms;
 mod syntax;
 mod written;
 
-use whyplan_model::{InstanceId, Prose};
+use whyplan_index::{Case, Leaf, Reader};
+use whyplan_model::{InstanceId};
 
 pub(crate) use base::{Misfit, without as without_differences};
-pub(crate) use draft::{Alteration, Draft, OldPlace, OldValue, What};
+pub(crate) use draft::Draft;
 pub(crate) use events::add_events;
 pub(crate) use libraries::libraries;
 
 use self::suspects::Suspects;
 use self::symptoms::Symptoms;
-use crate::case::Case;
-use crate::leaves::Leaf;
-use crate::links::Links;
-use crate::reads::Reader;
+use crate::linked::Links;
+use crate::what::{Alteration, OldPlace, OldValue, What};
 use crate::{Cause, Worlds};
 
 #[derive(Default)]
@@ -37,7 +36,8 @@ pub(crate) struct Named {
     pub causes: Vec<Cause>,
     /// Set if the sources from before were compared.
     pub compared: Option<base::Compared>,
-    pub warnings: Vec<Prose>,
+    /// Set if they are not believed.
+    pub misfit: Option<Misfit>,
 }
 
 /// Gives every edit of a story, and every instance that comes or goes by itself, its causes.
@@ -54,7 +54,7 @@ pub(crate) fn name<'p>(
     if let Some(base) = &case.plan.base {
         match base::explain(case, worlds, &planner, base, &mut symptoms) {
             Ok(compared) => named.compared = Some(compared),
-            Err(misfit) => named.warnings.push(crate::tell::misfit(case.plan, misfit)),
+            Err(misfit) => named.misfit = Some(misfit),
         }
     }
     let proven = symptoms.drafts.len();

@@ -127,7 +127,7 @@ pub(super) fn deciders(evaluator: &mut Evaluator, address: &Address) -> Vec<Deci
 /// Whether two evaluations of a leaf cannot be told apart.
 pub(super) fn are_alike(one: Option<&Val>, other: Option<&Val>) -> bool {
     let plain = |value: Option<&Val>| {
-        value.map(|it| it.unveiled().unwrap_or_else(|| it.clone()).to_plain()).unwrap_or_default()
+        value.map(|it| it.known_parts().unwrap_or_else(|| it.clone()).to_plain()).unwrap_or_default()
     };
     let (one, other) = (plain(one), plain(other));
     one == other || one.same_as(&other)

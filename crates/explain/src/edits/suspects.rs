@@ -4,14 +4,13 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{Case, Reader};
 use whyplan_lang::{ExprKey, Found, Program, ScopeId, Trail, Val, trace};
 
 use super::probe::{deciders, keys_of};
 use super::symptoms::{Symptom, Symptoms};
 use super::written::{Owner, Written};
-use crate::case::Case;
 use crate::prove::Settings;
-use crate::reads::Reader;
 use crate::{Hop, HopKind};
 
 /// What is looked at behind one value. An edit is among the first few in any case.
@@ -45,7 +44,7 @@ pub(super) struct Suspects<'p> {
     pub by_key: FxHashMap<ExprKey, Vec<usize>>,
     pub by_holder: FxHashMap<usize, Vec<usize>>,
     /// Places that an unchanged value clears.
-    pub alibis: FxHashSet<ExprKey>,
+    pub unedited: FxHashSet<ExprKey>,
     /// Locals and inputs that an unchanged value passes through.
     pub cleared_hops: FxHashSet<whyplan_model::Str>,
 }
@@ -57,13 +56,13 @@ impl<'p> Suspects<'p> {
         reader: &mut Reader<'p>,
         symptoms: &Symptoms,
     ) -> Suspects<'p> {
-        let (by_key, by_holder, alibis, cleared_hops) = Default::default();
+        let (by_key, by_holder, unedited, cleared_hops) = Default::default();
         let mut all = Suspects {
             written: Written::new(program, case.plan),
             of: Vec::new(),
             by_key,
             by_holder,
-            alibis,
+            unedited,
             cleared_hops,
         };
         let mut settings = [Settings::default(), Settings::default()];

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use whyplan_lang::{ExprKey, Program};
 use whyplan_model::{Body, Expr, ExprKind, Instance, Mode, Module, Path, Plan, Span, Step, qualified};
 
-use super::libraries::library_around;
 use crate::{Hop, HopKind};
 
 /// Blocks whose arguments matter though a plan may not list them.
@@ -102,7 +101,7 @@ impl<'c> Written<'c> {
     /// Spelt from the root. Of several calls of its module, the one that `near` lies in.
     pub fn name(&self, holder: &Holder, near: &str) -> String {
         let calls = &self.calls[holder.calls];
-        let call = calls.iter().find(|call| super::libraries::is_within(near, call)).or(calls.first());
+        let call = calls.iter().find(|call| whyplan_model::is_within(near, call)).or(calls.first());
         qualified(call.unwrap_or(&""), &holder.name)
     }
 
@@ -118,7 +117,7 @@ impl<'c> Written<'c> {
         calls: usize,
         mut blocks: BTreeSet<&'c str>,
     ) {
-        let library = library_around(program.config, path);
+        let library = program.config.library_around(path);
         let (owner, of_variables) = match library {
             None if path.is_empty() => (Owner::Root, Owner::RootVariable),
             None => (Owner::OwnModule, Owner::OwnModule),

@@ -5,19 +5,15 @@
 
 use std::ops::ControlFlow;
 
+use whyplan_index::{Case, Doubt, HiddenUse, Lead, Leaf, NewValue, Reader, Upstream};
+use whyplan_infer::{Basis, LinkSearch};
 use whyplan_lang::{Agreement, Val, agreement, trace};
 use whyplan_model::{Action, InstanceId, Span, Value};
 
 use super::Settings;
 use crate::Evidence;
-use crate::case::Case;
-use crate::doubt::Doubt;
-use crate::inquiry::Inquiry;
-use crate::leaves::{Leaf, NewValue};
-use crate::links::{Linked, Unexplained, Writer};
+use crate::linked::{Linked, Unexplained, Writer};
 use crate::own_edits::is_mirror;
-use crate::reads::{HiddenUse, Reader};
-use crate::upstream::{Lead, Upstream};
 
 pub fn link_arguments<'p>(
     case: &Case<'p>,
@@ -39,19 +35,19 @@ pub fn link_arguments<'p>(
         };
         let old =
             has_old_side.then(|| old_side.at(&mut reader.old, &instance.address, instance.before.get(), &leaf.path));
-        link_leaf(Inquiry::new(case, id, vec![leaf]), reader, &new, old.flatten().as_ref(), &mut linked);
+        link_leaf(LinkSearch::new(case, id, vec![leaf]), reader, &new, old.flatten().as_ref(), &mut linked);
     }
     linked
 }
 
 fn link_leaf<'p>(
-    mut inquiry: Inquiry<'_, 'p>,
+    mut search: LinkSearch<'_, 'p>,
     reader: &mut Reader<'p>,
     new: &Val,
     old: Option<&Val>,
     linked: &mut Linked<'p>,
 ) {
-    let (case, leaf) = (inquiry.case, inquiry.leaves[0].leaf);
+    let (case, leaf) = (search.case, search.leaves[0].leaf);
     let name = || leaf.path.top().unwrap_or_default().into();
     let compare = |evaluated: &Val, stored: &Value| match stored.exposed() {
         // A partial input hides the elements that do not change.
@@ -61,40 +57,37 @@ fn link_leaf<'p>(
     let as_before = old.map_or(Agreement::Unsure, |old| compare(old, leaf.before));
     let mut upstream = reader.upstream(case, std::slice::from_ref(new));
     if upstream.is_exhausted {
-        let scope = reader.new.scope_at(case.plan[inquiry.to].address.module());
+        let scope = reader.new.scope_at(case.plan[search.to].address.module());
         upstream.hidden.push(HiddenUse { scope, reference: None, trail: Default::default() });
-        inquiry.doubt(Doubt::Exhausted(name()));
+        search.doubt(Doubt::Exhausted(name()));
     }
     let is_reproduced = compare(new, leaf.after) != Agreement::Differs;
-    if !is_reproduced {
-        inquiry.ceiling = Evidence::Reference;
-    }
     // A null argument leaves the attribute to the provider, whatever made it null.
     let is_left_out = new.is_null() && leaf.after.is_unknown();
     if !is_left_out {
         let former = old.map(|old| reader.upstream(case, std::slice::from_ref(old)));
-        connect_certain(&mut inquiry, &upstream, |_| true);
+        connect_certain(&mut search, &upstream, |_| true);
         let is_gone =
             |lead: &Lead| matches!(case.plan[lead.candidate.instance].action, Action::Delete | Action::Forget);
-        former.iter().for_each(|former| connect_certain(&mut inquiry, former, is_gone));
+        former.iter().for_each(|former| connect_certain(&mut search, former, is_gone));
         let is_own_edit = as_before == Agreement::Differs
             && NewValue::of(leaf.after) == NewValue::Known
             && !reads_moving(case, &upstream);
         if !is_own_edit {
             connect_uncertain(
-                &mut inquiry,
+                &mut search,
                 reader,
                 upstream.clone(),
                 former.filter(|_| as_before <= Agreement::Normalised),
             );
         }
     }
-    if !is_reproduced && !inquiry.edges.is_empty() {
-        inquiry.doubt(Doubt::NotReproduced(name()));
+    if !is_reproduced && !search.links.is_empty() {
+        search.doubt(Doubt::NotReproduced(name()));
     }
     let follows_instances =
-        inquiry.edges.iter().any(|edge| is_moving(case, edge.from)) && reads_moving(case, &upstream);
-    let is_explained = inquiry.close(linked).is_empty();
+        search.links.iter().any(|link| is_moving(case, link.from)) && reads_moving(case, &upstream);
+    let is_explained = linked.take(search, if is_reproduced { Evidence::Proven } else { Evidence::Reference }).is_empty();
     if !is_explained {
         let writer = match as_before {
             _ if upstream.is_impure => Writer::ImpureArgument,
@@ -144,8 +137,8 @@ fn is_same(one: &Val, other: &Val) -> bool {
 }
 
 /// Whatever changes and flows into the value is a cause of its change.
-fn connect_certain<'p>(inquiry: &mut Inquiry<'_, 'p>, upstream: &Upstream<'p>, wanted: impl Fn(&Lead) -> bool) {
-    let (open, to) = (inquiry.leaves[0].leaf, inquiry.to);
+fn connect_certain<'p>(search: &mut LinkSearch<'_, 'p>, upstream: &Upstream<'p>, wanted: impl Fn(&Lead) -> bool) {
+    let (open, to) = (search.leaves[0].leaf, search.to);
     for group in upstream.reached.iter().filter(|group| !group.trail.loose && !group.trail.steering) {
         let leads = group.pool.certain().iter().map(|&at| group.lead(at));
         let fitting = leads.filter(|lead| {
@@ -153,9 +146,9 @@ fn connect_certain<'p>(inquiry: &mut Inquiry<'_, 'p>, upstream: &Upstream<'p>, w
                 && NewValue::of(open.after).can_come_from(lead.candidate.new_value)
                 && wanted(lead)
         });
-        for lead in inquiry.within_budget(group, fitting) {
-            inquiry.connect(open.path.clone(), lead, Evidence::Proven);
-            inquiry.leaves[0].explained = true;
+        for lead in search.within_budget(group, fitting) {
+            search.connect(open.path.clone(), lead, Basis::OnlyReference);
+            search.leaves[0].explained = true;
         }
     }
 }
@@ -163,34 +156,34 @@ fn connect_certain<'p>(inquiry: &mut Inquiry<'_, 'p>, upstream: &Upstream<'p>, w
 /// Conditions, sizes, lookups and what cannot be evaluated are left to inference. If `former` is given, the old side
 /// gives the old value, so what it read counts too.
 fn connect_uncertain<'p>(
-    inquiry: &mut Inquiry<'_, 'p>,
+    search: &mut LinkSearch<'_, 'p>,
     reader: &mut Reader<'p>,
     mut upstream: Upstream<'p>,
     former: Option<Upstream<'p>>,
 ) {
-    let is_certain = |group: &crate::upstream::Reached| {
+    let is_certain = |group: &whyplan_index::Reached| {
         !group.trail.loose && !group.trail.steering && group.pool.certain().len() == group.pool.candidates.len()
     };
     let is_all_upstream = former.is_some();
     upstream.reached.extend(former.into_iter().flat_map(|former| former.reached));
     upstream.reached.retain(|group| !is_certain(group));
-    if inquiry.leaves[0].explained
+    if search.leaves[0].explained
         && is_all_upstream
         && upstream.reached.iter().all(|it| it.pool.candidates.len() > 200)
     {
         return;
     }
-    inquiry.infer(reader, &upstream, false);
-    if !inquiry.leaves[0].explained && is_all_upstream && !inquiry.leaves[0].leaf.is_noise() {
-        let (path, to) = (&inquiry.leaves[0].leaf.path, inquiry.to);
+    search.infer(reader, &upstream, false);
+    if !search.leaves[0].explained && is_all_upstream && !search.leaves[0].leaf.is_noise() {
+        let (path, to) = (&search.leaves[0].leaf.path, search.to);
         for group in &upstream.reached {
             let mut last = None;
             let leads = group
                 .leads()
                 .filter(|lead| lead.candidate.instance != to && last.replace(lead.candidate.instance) != last);
-            for lead in inquiry.within_budget(group, leads) {
-                inquiry.connect(path.clone(), lead, Evidence::Reference);
-                inquiry.leaves[0].explained = true;
+            for lead in search.within_budget(group, leads) {
+                search.connect(path.clone(), lead, Basis::Reference);
+                search.leaves[0].explained = true;
             }
         }
     }

@@ -1,17 +1,17 @@
 //! Links an instance that comes or goes to the one that its `count` or `for_each` follows.
 
-use whyplan_lang::Fault;
+use whyplan_index::{Case, Reader};
+use whyplan_lang::{Fault};
 use whyplan_model::{Action, InstanceId, Key, Mode, ModuleStep, PlanMode, Reason, Repeat};
 
-use crate::case::Case;
-use crate::reads::Reader;
+use crate::stated::stated_origin;
 use crate::{Edge, EdgeKind, Evidence};
 
 pub fn link_repeat<'p>(case: &Case<'p>, reader: &mut Reader<'p>, id: InstanceId) -> Option<Edge> {
     let (plan, instance) = (case.plan, &case.plan[id]);
     let block_is_gone =
         matches!(instance.reason, Some(Reason::NoResourceConfig | Reason::WrongRepetition | Reason::NoMoveTarget));
-    if block_is_gone || plan.status.mode == PlanMode::Destroy || case.event(id).is_some() {
+    if block_is_gone || plan.status.mode == PlanMode::Destroy || stated_origin(case, id).is_some() {
         return None;
     }
     repeats_around(case, id).into_iter().find_map(|(module, repeat, key)| {

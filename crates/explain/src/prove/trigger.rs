@@ -1,20 +1,13 @@
 //! Links a replacement to what set off its `replace_triggered_by`, and an action to what invokes it.
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Action, InstanceId, Plan};
+use whyplan_index::{Case, Read, Reader, reads_of};
+use whyplan_model::{InstanceId, Plan};
+use whyplan_plan::{fires_trigger, site};
 
-use crate::case::Case;
-use crate::leaves::exposed_at;
-use crate::reads::{Read, Reader, reads_of};
 use crate::{BlockId, Edge, EdgeKind, Evidence};
-use whyplan_plan::site;
 
 pub const TRIGGER_ARGUMENT: &str = "replace_triggered_by";
-
-/// Only an update or a replacement fires a trigger.
-pub fn fires_triggers(action: Action) -> bool {
-    matches!(action, Action::Update | Action::Replace(_))
-}
 
 /// Of the changes in a block that one trigger names, those that get an edge.
 const MOST_FIRING: usize = 8;
@@ -26,12 +19,8 @@ pub fn link_trigger<'p>(case: &Case<'p>, reader: &mut Reader<'p>, id: InstanceId
     for trigger in &resource.lifecycle.replace_triggered_by {
         let target = reader.new.evaluate(&trigger.expr, &env).unwrap_or_else(whyplan_lang::Fault::into_unknown);
         let firing = || {
-            let reads = reads_of(std::slice::from_ref(&target), &|each| fires_triggers(plan[each].action)).reads;
-            let fires = |read: &Read| {
-                let [before, after] = [&plan[read.instance].before, &plan[read.instance].after]
-                    .map(|it| exposed_at(it.get(), &read.path));
-                !read.trail.steering && (read.path.is_empty() || !before.same_as(after))
-            };
+            let reads = reads_of(std::slice::from_ref(&target), &|each| fires_trigger(&plan[each], &[])).reads;
+            let fires = |read: &Read| !read.trail.steering && fires_trigger(&plan[read.instance], &read.path);
             (target.clone(), reads.into_iter().filter(fires).take(MOST_FIRING + 1).collect())
         };
         let (_, reads) = reader.triggers.entry(target.identity()).or_insert_with(firing);

@@ -1,11 +1,10 @@
 //! Sentences for what an input cannot settle.
 
+use whyplan_index::{Doubt, changed_leaves};
 use whyplan_model::{Action, Fidelity, InstanceId, Plan, Prose, code, counted, prose};
 
 use super::Teller;
-use crate::doubt::Doubt;
-use crate::edits::Misfit;
-use crate::leaves::changed_leaves;
+use crate::edits::{Misfit};
 
 /// The input that would tell more than this one, if there is one.
 pub(super) fn better_input(plan: &Plan) -> Option<&'static str> {
@@ -31,6 +30,13 @@ pub(crate) fn misfit(plan: &Plan, misfit: Misfit) -> Prose {
         Misfit::OtherValues => "they do not give the values that the resources have now",
     };
     prose!["The sources from before do not fit ", code(&plan.name), ": ", why, ". It is explained without them."]
+}
+
+pub(crate) fn too_large_to_guess(plan: &Plan) -> Prose {
+    prose![
+        code(&plan.name),
+        " has too many changes for whyplan to weigh every guess, so some inferred links and causes are missing. Proven ones are not affected."
+    ]
 }
 
 impl Teller<'_> {

@@ -1,10 +1,10 @@
 //! Sentences for edges.
 
+use whyplan_index::{exposed_at};
 use whyplan_model::{Action, Prose, code, prose};
 
 use super::doubts::advice;
 use super::{Teller, fate};
-use crate::leaves::exposed_at;
 use crate::{Edge, EdgeKind, Evidence, HopKind};
 
 impl Teller<'_> {

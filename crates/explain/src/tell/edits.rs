@@ -3,7 +3,7 @@
 use whyplan_model::{Bundle, Path, Prose, Step, Value, code, counted, prose};
 
 use super::Teller;
-use crate::edits::{Alteration, What};
+use crate::what::{Alteration, What};
 
 impl Teller<'_> {
     /// None if only the changes themselves can be told. With `is_sure`, the edit is not merely the likeliest.
@@ -132,7 +132,7 @@ impl Teller<'_> {
                     Prose::join(side(" gains ", true).into_iter().chain(side(" loses ", false)), " and")
                 ]
             }
-            _ => prose![place(&crate::leaves::common_path(all.iter().map(|it| &it.path))), " changed"],
+            _ => prose![place(&whyplan_index::common_path(all.iter().map(|it| &it.path))), " changed"],
         }
     }
 

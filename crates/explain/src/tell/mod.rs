@@ -11,9 +11,9 @@ use whyplan_model::diff::changed_leaves;
 use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, Value, code, prose};
 
 pub use chain::{chain, why};
-pub(crate) use doubts::misfit;
+pub(crate) use doubts::{misfit, too_large_to_guess};
 
-use crate::edits::Draft;
+use crate::edits::{Draft};
 use crate::{Explanation, IdleEdit};
 
 /// What sentences are made from.

@@ -1,18 +1,17 @@
 //! What the unknown arguments of an instance will be: evaluated where there are sources, and else read off its edges.
 
 use rustc_hash::FxHashMap;
-use whyplan_lang::Val;
+use whyplan_index::{carries, exposed_at, is_distinctive};
+use whyplan_lang::{Val};
 use whyplan_model::{Action, InstanceId, Path, Step, Value};
-use whyplan_providers::inherited;
+use whyplan_providers::{inherited};
 
 use super::documents::spelt_alike;
 use super::fit::{Keeping, fit};
-use super::seer::{Seer, unknown_paths};
+use super::apply::{Apply, unknown_paths};
 use super::sketch::{Hole, has_holes, is_bare};
 use super::stages::{Filling, another, put};
 use super::{Outcome, Stage, Unknown};
-use crate::infer::{carries, is_distinctive};
-use crate::leaves::exposed_at;
 use crate::{Edge, Evidence};
 
 /// Edges to one attribute that are looked at.
@@ -21,7 +20,7 @@ const MOST_EDGES: usize = 8;
 /// The edges that arrive at an instance, by where they do.
 pub type Arrivals<'p> = FxHashMap<&'p [Step], Vec<&'p Edge>>;
 
-impl<'p> Seer<'p> {
+impl<'p> Apply<'p> {
     /// Also returns the unknown parts that no argument sets.
     pub fn fill_arguments(
         &mut self,

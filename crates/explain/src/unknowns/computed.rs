@@ -1,16 +1,16 @@
 //! What a provider will make of the attributes that it computes for a resource.
 
+use whyplan_index::{exposed_at};
 use whyplan_model::{Action, InstanceId, Path, Step, Value};
-use whyplan_providers::results::{copied_from, derived_from, drawn_part, is_file, is_minted};
 use whyplan_providers::{is_identity, is_unique_id, known};
+use whyplan_providers::results::{copied_from, derived_from, drawn_part, is_file, is_minted};
 
 use super::Outcome;
 use super::fit::{Keeping, fit};
-use super::seer::Seer;
+use super::apply::Apply;
 use super::stages::{Filling, put};
-use crate::leaves::exposed_at;
 
-impl Seer<'_> {
+impl Apply<'_> {
     pub fn fill_computed(&self, id: InstanceId, computed: &[Path], filling: &mut Filling) {
         let instance = &self.plan[id];
         let (type_name, before) = (instance.address.type_name(), instance.before.get());

@@ -1,6 +1,6 @@
 //! Whether a sketch will turn out as an old value was.
 
-use whyplan_lang::{Agreement, Val, agreement};
+use whyplan_lang::{Agreement, Val, agreement, may_be_respelt};
 use whyplan_model::{MASK, Secret, Value, digests};
 use whyplan_providers::policy::canonical;
 
@@ -109,16 +109,16 @@ fn texts(new: &str, old: &str, keeping: Keeping) -> Outcome {
             None => fit(&value_of(mine), &value_of(theirs), keeping),
         };
     }
-    let plain = |text: &str| text.split_whitespace().collect::<String>().trim_end_matches('.').to_lowercase();
-    let (mine, theirs) = (plain(new), plain(old));
-    // Providers take a name or an ARN alike, and store the other.
-    let is_end_of = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with(['/', ':']));
-    let may_be_respelt = match is_whole {
-        true => agreement(&Val::string(new), &Value::from(old)) != Agreement::Differs,
-        false => digests::is_shaped_like_one(old) || parse_json(old).is_some(),
+    let stored = Value::from(old);
+    let may_match = match is_whole {
+        true => agreement(&Val::string(new), &stored) != Agreement::Differs || may_be_respelt(&new.into(), &stored),
+        false => {
+            let plain = |text: &str| text.split_whitespace().collect::<String>().trim_end_matches('.').to_lowercase();
+            digests::is_shaped_like_one(old) || parse_json(old).is_some() || matches_around_holes(&plain(new), &plain(old))
+                || may_be_respelt(&new.into(), &stored)
+        }
     };
-    let may_match = matches_around_holes(&mine, &theirs) || is_end_of(&mine, &theirs) || is_end_of(&theirs, &mine);
-    if may_match || may_be_respelt { Unsure } else { Differs }
+    if may_match { Unsure } else { Differs }
 }
 
 /// Whether some texts in the holes would give `old`.

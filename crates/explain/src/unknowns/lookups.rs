@@ -1,22 +1,22 @@
 //! What a data source will answer when it is read during apply.
 
 use rustc_hash::FxHashMap;
+use whyplan_index::{changed_leaves};
 use whyplan_lang::{Agreement, agreement};
 use whyplan_model::{Action, InstanceId, Mode, Path, Value};
+use whyplan_plan::{site};
+use whyplan_providers::{is_label, is_unique_id, known};
 use whyplan_providers::facts::Lookup;
 use whyplan_providers::policy::DOCUMENT_TYPE;
 use whyplan_providers::results::{asks_for_newest, is_fickle, is_file, is_of_content, is_search};
-use whyplan_providers::{is_label, is_unique_id, known};
 
 use super::computed::{fill_implied, keeps_its_names};
 use super::fit::{Keeping, fit};
-use super::seer::{Seer, unknown_paths};
+use super::apply::{Apply, unknown_paths};
 use super::sketch::has_holes;
 use super::stages::{Filling, put};
 use super::{Outcome, Stage};
 use crate::HopKind;
-use crate::leaves::changed_leaves;
-use whyplan_plan::site;
 
 /// How much the plan changes of what a data source may find.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ pub struct Lookups<'p> {
     writers: Option<FxHashMap<&'p str, InstanceId>>,
 }
 
-impl<'p> Seer<'p> {
+impl<'p> Apply<'p> {
     /// Returns whether the answer will be the one of the last run.
     pub fn fill_answer(
         &mut self,

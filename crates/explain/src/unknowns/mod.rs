@@ -7,12 +7,13 @@ mod computed;
 mod documents;
 mod fit;
 mod lookups;
-mod seer;
+mod apply;
 mod sketch;
 mod stages;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use whyplan_index::{closure};
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Path, Plan, Value};
 use whyplan_providers::policy::DOCUMENT_TYPE;
 
@@ -20,7 +21,6 @@ pub use sketch::{Hole, is_hole, parse_json};
 use stages::Stage;
 pub use stages::another;
 
-use crate::graph::closure;
 use crate::{Edge, EdgeKind, Explanation};
 
 /// Of several parts, the greatest holds for the whole.
@@ -74,7 +74,7 @@ pub struct Applied {
 
 pub fn after_apply(bundle: &Bundle, plan: &Plan, explanation: &Explanation) -> Applied {
     let all = upstream(plan, explanation, &explanation.order);
-    let mut applied = seer::run(bundle, plan, explanation, &all, None).applied;
+    let mut applied = apply::run(bundle, plan, explanation, &all, None).applied;
     applied.outputs.extend(plan.outputs[applied.outputs.len()..].iter().map(|output| output.after.clone()));
     applied
 }
@@ -91,7 +91,7 @@ impl Foresight {
 
 /// The unknown arguments of these instances. It costs as much as the changes upstream of them.
 pub fn foresee(bundle: &Bundle, plan: &Plan, explanation: &Explanation, of: &[InstanceId]) -> Foresight {
-    seer::run(bundle, plan, explanation, &upstream(plan, explanation, of), Some(&of.iter().copied().collect()))
+    apply::run(bundle, plan, explanation, &upstream(plan, explanation, of), Some(&of.iter().copied().collect()))
 }
 
 /// Sets [`crate::Story::changes_nothing`] and [`crate::Story::forcing_outcome`].
@@ -103,10 +103,10 @@ pub(crate) fn mark(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) 
     {
         return;
     }
-    let hopeful = hopeful(plan, explanation);
+    let candidates = may_come_to_nothing(plan, explanation);
     let foresight =
-        seer::run(bundle, plan, explanation, &upstream(plan, explanation, &hopeful), Some(&FxHashSet::default()));
-    for &id in hopeful.iter().rev() {
+        apply::run(bundle, plan, explanation, &upstream(plan, explanation, &candidates), Some(&FxHashSet::default()));
+    for &id in candidates.iter().rev() {
         let readers = explanation.outgoing(id).filter(|edge| edge.causal);
         let fates: Vec<_> = readers.map(|edge| explanation.story(edge.to).changes_nothing).collect();
         let story = &mut explanation.stories[id.index()];
@@ -121,7 +121,7 @@ pub(crate) fn mark(bundle: &Bundle, plan: &Plan, explanation: &mut Explanation) 
 }
 
 /// The changes that may come to nothing, in order. Most of a large cascade follows from a new id, and is ruled out here.
-fn hopeful(plan: &Plan, explanation: &Explanation) -> Vec<InstanceId> {
+fn may_come_to_nothing(plan: &Plan, explanation: &Explanation) -> Vec<InstanceId> {
     let is_news = |edge: &Edge| {
         let (from, name) = (&plan[edge.from], edge.from_path.top().unwrap_or_default());
         let is_new_object = from.action == Action::Create || from.action.is_replace();
@@ -129,7 +129,7 @@ fn hopeful(plan: &Plan, explanation: &Explanation) -> Vec<InstanceId> {
         let is_own = whyplan_providers::is_unique_id(name) && !whyplan_providers::results::is_file(type_name);
         edge.kind == EdgeKind::Value || edge.evidence.is_proven() && is_new_object && is_own
     };
-    let is_hopeful = |id: &InstanceId| {
+    let may_stay = |id: &InstanceId| {
         let (story, mut incoming) = (explanation.story(*id), explanation.incoming(*id));
         match plan[*id].action {
             Action::Read => !incoming.any(is_news),
@@ -142,7 +142,7 @@ fn hopeful(plan: &Plan, explanation: &Explanation) -> Vec<InstanceId> {
             _ => false,
         }
     };
-    explanation.order.iter().copied().filter(is_hopeful).collect()
+    explanation.order.iter().copied().filter(may_stay).collect()
 }
 
 /// These instances and the changes that lead to them, as far as anything in them is unknown.

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
+use whyplan_index::{exposed_at};
 use whyplan_lang::{Data, Found, Piece, Val, trace};
 use whyplan_model::{InstanceId, Path, Plan, Value};
 
 use super::Stage;
 use super::documents::Documents;
-use crate::leaves::exposed_at;
 
 const FIRST_MARK: u32 = 0xF_0000;
 /// In [`Val::weight`], of one sketch and of all, so that many readers of one large value do not each cost its size.
@@ -108,7 +108,7 @@ impl<'p> Sketcher<'p> {
         }
         self.budget = self.budget.saturating_sub(if value.as_str().is_some() { value.weight() } else { 1 });
         let sketch = match value.data() {
-            Data::Unknown(_) if let Some(inner) = value.unveiled().filter(shows_its_holes) => self.draw(&inner, stage),
+            Data::Unknown(_) if let Some(inner) = value.known_parts().filter(shows_its_holes) => self.draw(&inner, stage),
             Data::Unknown(unknown) => match &unknown.pieces[..] {
                 [] => self.whole(value, stage),
                 [Piece::Hole(only)] => self.whole(only, stage),

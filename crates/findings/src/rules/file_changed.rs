@@ -1,11 +1,11 @@
 //! A file is read during the plan, and has changed by the time it is read again.
 
+use whyplan_lang::{is_hash};
 use whyplan_model::{Config, Diagnostic, DiagnosticKind, Expr, ExprKind, InstanceId, Path, Prose, Str, code, prose};
 
 use crate::context::{Context, distinct, grouped};
 use crate::facts::is_verbatim;
 use crate::mentions::{Mention, Node, NodeKind, Turn, mentions, routes};
-use crate::spelling::is_hash;
 use crate::values::{scalar, words};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Stop, trail};
 

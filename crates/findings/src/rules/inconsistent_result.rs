@@ -1,9 +1,9 @@
 //! The provider comes back with another value than it planned.
 
+use whyplan_lang::{Respect, difference};
 use whyplan_model::{Action, Diagnostic, DiagnosticKind, InstanceId, Path, Prose, Step, Value, code, prose};
 
 use crate::context::{Context, distinct, grouped};
-use crate::spelling::{Respect, difference};
 use crate::values::{fingerprint, setting};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 

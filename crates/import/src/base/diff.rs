@@ -121,7 +121,7 @@ pub(super) fn base_of(
     for change in &changes {
         let place = map.place(&change.path);
         let is_ours = place.as_ref().is_some_and(|place| folders.contains(names::split(place).0));
-        let is_values = change.path.trim_end_matches(".json").ends_with(".tfvars");
+        let is_values = whyplan_model::is_tfvars(&change.path);
         let in_tree = place.as_ref().filter(|_| config.whereabouts.is_exact).map(|place| names::join(&root, place));
         absent.extend(in_tree.clone());
         let is_read = |path: &String| shared_end(shown_path(path), &change.path).is_some();
@@ -241,7 +241,7 @@ impl Map {
         let mut fits = Vec::new();
         for change in changes.iter().filter(|change| !change.is_deleted) {
             for (path, text) in by_name.get(paths::file_name(&change.path)).into_iter().flatten() {
-                let is_values = path.contains(".tfvars");
+                let is_values = whyplan_model::is_tfvars(path);
                 let depth = shared_end(path, &change.path).or(is_values.then_some(0));
                 let depth = depth.filter(|_| change.undone(text).is_some());
                 fits.extend(depth.map(|depth| (Reverse(depth), names::split(&change.path).0, names::split(path).0)));

@@ -37,9 +37,9 @@ impl Role {
         match stem.rsplit_once('.').map(|(_, ending)| ending) {
             // Terraform skips hidden files, which editors and macOS leave about.
             Some("tf" | "tofu") if name.starts_with('.') => Some(Role::Unused),
-            Some("tfvars") if name.starts_with("._") => Some(Role::Unused),
+            _ if whyplan_model::is_tfvars(name) && name.starts_with("._") => Some(Role::Unused),
             Some("tf" | "tofu") => Some(Role::Configuration(if is_json { Syntax::Json } else { Syntax::Native })),
-            Some("tfvars") => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
+            _ if whyplan_model::is_tfvars(name) => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
             Some("tftpl" | "tpl" | "tmpl") => Some(Role::Template),
             _ if name == super::lock::NAME => Some(Role::Lock),
             _ if path.ends_with(MANIFEST) => Some(Role::Manifest),

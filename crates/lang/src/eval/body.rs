@@ -64,7 +64,7 @@ impl<'c> Evaluator<'c> {
             }
         }
         let blocks = Val::blocks(items).outlined_by(outline);
-        Some(if is_known { blocks } else { blocks.veiled() })
+        Some(if is_known { blocks } else { blocks.wholly_unknown() })
     }
 
     /// Returns whether it is known how many blocks there are.

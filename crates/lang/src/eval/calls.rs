@@ -71,7 +71,7 @@ impl<'c> Evaluator<'c> {
             match self.eval(attempt, env) {
                 Ok(value) => {
                     // What is not all known may still fail, so Terraform says nothing of it.
-                    let value = if value.has_unknown() { value.veiled() } else { value };
+                    let value = if value.has_unknown() { value.wholly_unknown() } else { value };
                     return Ok(reasons.iter().fold(value, Val::chosen_by));
                 }
                 Err(Fault::Exhausted) => return Err(Fault::Exhausted),

@@ -44,7 +44,7 @@ impl Writer {
             Data::Null(_) => self.text += "null",
             Data::Bool(_) | Data::Number(_) => self.text += &value.to_text().unwrap_or_default(),
             Data::String(text) => self.text += &format!("\"{}\"", escaped(text)),
-            Data::Unknown(_) if let Some(inner) = value.unveiled().filter(Val::has_unknown) => self.value(&inner),
+            Data::Unknown(_) if let Some(inner) = value.known_parts().filter(Val::has_unknown) => self.value(&inner),
             Data::Unknown(unknown) if unknown.ty == Type::String => {
                 self.text.push('"');
                 for piece in &unknown.pieces {
@@ -79,7 +79,7 @@ impl Writer {
     }
 
     fn hole(&mut self, unknown: &Val) {
-        self.parts.extend([Val::string(std::mem::take(&mut self.text)), unknown.clone().veiled()]);
+        self.parts.extend([Val::string(std::mem::take(&mut self.text)), unknown.clone().wholly_unknown()]);
     }
 }
 

@@ -108,7 +108,7 @@ pub(super) fn coalescelist(arguments: &[Val], _: &mut dyn Host) -> Outcome {
     let at = arguments.iter().position(|it| it.is_unknown() || it.width() > 0);
     let at = at.ok_or_else(|| Fault::new("Every argument is null or an empty list."))?;
     let taken = match &arguments[at] {
-        first if first.is_unknown() && first.unveiled().is_none_or(|inner| inner.width() == 0) => {
+        first if first.is_unknown() && first.known_parts().is_none_or(|inner| inner.width() == 0) => {
             let others = arguments[at + 1..].iter().map(|other| other.clone().loose());
             Val::unknown(Type::Any).made_from(&[first.clone()].into_iter().chain(others).collect::<Vec<_>>())
         }
@@ -147,7 +147,7 @@ pub(super) fn sort(arguments: &[Val], _: &mut dyn Host) -> Outcome {
 /// Items of `list`, which were picked or ordered by their values.
 fn selection(list: &Val, items: Vec<Val>) -> Val {
     let selected = Val::list(element_type(list), items).outlined_by(vec![list.outline(), tested(list)]);
-    if list.has_unknown() { selected.veiled_as(&Val::unknown_not_null(list.ty().clone())) } else { selected }
+    if list.has_unknown() { selected.unknown_like(&Val::unknown_not_null(list.ty().clone())) } else { selected }
 }
 
 pub(super) fn matchkeys(arguments: &[Val], host: &mut dyn Host) -> Outcome {
@@ -168,7 +168,7 @@ pub(super) fn matchkeys(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     let kept = kept.filter(|_| !is_given_up).map(|(value, _)| value).collect();
     let list =
         Val::list(element_type(values), kept).outlined_by(vec![values.outline(), tested(&keys), tested(&sought)]);
-    Ok(if is_unknown { list.veiled_as(&Val::unknown_not_null(values.ty().clone())) } else { list })
+    Ok(if is_unknown { list.unknown_like(&Val::unknown_not_null(values.ty().clone())) } else { list })
 }
 
 pub(super) fn reverse(arguments: &[Val], host: &mut dyn Host) -> Outcome {
@@ -221,7 +221,7 @@ pub(super) fn flatten(arguments: &[Val], host: &mut dyn Host) -> Outcome {
             Some(ty) => ty.is_sequence() || *ty == Type::Any,
             None => !value.is_unopened_instance() && value.peek_items().is_some(),
         };
-        match value.unveiled() {
+        match value.known_parts() {
             _ if !is_sequence => gathered.add(value),
             None if value.is_unknown() => gathered.open(&value).into_iter().for_each(|item| gathered.add(item)),
             Some(inner) => {
@@ -248,7 +248,7 @@ impl Gathered {
     /// The items of a list. One stands for all of those that are unknown.
     fn open(&mut self, list: &Val) -> Vec<Val> {
         self.is_unknown |= list.has_unknown_length();
-        let list = list.unveiled().unwrap_or_else(|| list.clone());
+        let list = list.known_parts().unwrap_or_else(|| list.clone());
         self.outline.push(list.outline());
         list.items().unwrap_or_else(|| {
             self.add(Val::unknown(Type::Any).made_from(std::slice::from_ref(&list)));
@@ -269,8 +269,8 @@ impl Gathered {
         let whole = whole.outlined_by(self.outline);
         match list_type {
             _ if !self.is_unknown => whole,
-            Some(ty) => whole.veiled_as(&Val::unknown_not_null(ty)),
-            None => whole.veiled(),
+            Some(ty) => whole.unknown_like(&Val::unknown_not_null(ty)),
+            None => whole.wholly_unknown(),
         }
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn merge(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     // From the last map to the first, since an unknown one may override any member before it.
     let mut overrider: Option<Val> = None;
     for argument in arguments.iter().rev() {
-        let map = argument.unveiled().unwrap_or_else(|| argument.clone());
+        let map = argument.known_parts().unwrap_or_else(|| argument.clone());
         outline.push(map.outline());
         match map.data() {
             Data::Null(ty) if ty.is_mapping() || *ty == Type::Any => {}
@@ -83,7 +83,7 @@ pub(super) fn merge(arguments: &[Val], host: &mut dyn Host) -> Outcome {
         (None, false) => Val::object(members).outlined_by(outline),
         (element, true) => {
             let unknown = element.map_or(Val::unknown(Type::Any), |it| Val::unknown_not_null(Type::map(it)));
-            Val::object(members).outlined_by(outline).veiled_as(&unknown)
+            Val::object(members).outlined_by(outline).unknown_like(&unknown)
         }
     })
 }

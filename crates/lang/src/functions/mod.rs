@@ -176,10 +176,10 @@ impl Function {
         if !arguments.iter().enumerate().any(|each| is_in_the_way(&each)) {
             return (self.body)(arguments, host);
         }
-        let unveil = |each: (usize, &Val)| if is_in_the_way(&each) { each.1.unveiled() } else { Some(each.1.clone()) };
-        let unveiled: Option<Vec<_>> = arguments.iter().enumerate().map(unveil).collect();
-        match unveiled.map(|unveiled| self.call(name, &unveiled, host)) {
-            Some(Ok(result)) => Ok(result.veiled_as(&self.result.unknown())),
+        let open_up = |each: (usize, &Val)| if is_in_the_way(&each) { each.1.known_parts() } else { Some(each.1.clone()) };
+        let known_parts: Option<Vec<_>> = arguments.iter().enumerate().map(open_up).collect();
+        match known_parts.map(|known_parts| self.call(name, &known_parts, host)) {
+            Some(Ok(result)) => Ok(result.unknown_like(&self.result.unknown())),
             Some(Err(Fault::Exhausted)) => Err(Fault::Exhausted),
             _ => Ok(self.result.unknown().made_from(arguments)),
         }
@@ -215,7 +215,7 @@ fn tested(value: &Val) -> Val {
 /// For a string that was put together from arguments. If they are not all known, Terraform knows only so many bytes.
 fn promising(bytes: usize, joined: Val, arguments: &[Val]) -> Val {
     if arguments.iter().any(Val::has_unknown) {
-        joined.veiled_as(&Kind::Text.unknown()).promising(bytes)
+        joined.unknown_like(&Kind::Text.unknown()).promising(bytes)
     } else {
         joined
     }

@@ -73,7 +73,7 @@ pub(super) fn split(arguments: &[Val], host: &mut dyn Host) -> Outcome {
 pub(super) fn join(arguments: &[Val], host: &mut dyn Host) -> Outcome {
     let mut parts = Vec::new();
     for list in &arguments[1..] {
-        let list = list.unveiled().filter(|inner| inner.peek_items().is_some()).unwrap_or_else(|| list.clone());
+        let list = list.known_parts().filter(|inner| inner.peek_items().is_some()).unwrap_or_else(|| list.clone());
         for item in list.items().unwrap_or_else(|| vec![list.clone()]) {
             if item.is_null() && !arguments.iter().any(Val::has_unknown) {
                 return Err(Fault::new("A null value cannot be joined."));

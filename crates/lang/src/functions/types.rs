@@ -5,8 +5,8 @@ use crate::{Type, Val};
 
 pub(super) fn to(value: &Val, ty: Type, host: &mut dyn Host) -> Outcome {
     host.spend(value.weight())?;
-    match value.unveiled().and_then(|inner| inner.convert(&ty).ok()) {
-        Some(inner) => Ok(inner.veiled_as(&value.convert(&ty)?)),
+    match value.known_parts().and_then(|inner| inner.convert(&ty).ok()) {
+        Some(inner) => Ok(inner.unknown_like(&value.convert(&ty)?)),
         // Terraform forgets what it knew of an unknown value.
         None if value.is_unknown() => Ok(value.convert(&ty)?.unrefined()),
         None => value.convert(&ty),

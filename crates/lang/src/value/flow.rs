@@ -117,9 +117,9 @@ impl Flows {
                 }
                 Origin::Built { outline, .. } if extent != Extent::Lent => {
                     // What is unknown only as a whole stands in its own outline.
-                    let is_veil = value.unveiled().is_some();
-                    let extent = if is_veil { extent } else { Extent::All };
-                    let way_of = |by: &Val| if is_veil { way } else { choosing(by, way) };
+                    let has_known_parts = value.known_parts().is_some();
+                    let extent = if has_known_parts { extent } else { Extent::All };
+                    let way_of = |by: &Val| if has_known_parts { way } else { choosing(by, way) };
                     return pending.extend(outline.iter().map(|by| (by, way_of(by), extent)));
                 }
                 Origin::Outline(collection) => return pending.push((collection, way, Extent::Outline)),

@@ -43,12 +43,12 @@ impl Val {
     }
 
     /// Unknown as a whole, as Terraform has it, though its parts can still be traced apart.
-    pub fn veiled(self) -> Val {
-        self.veiled_as(&Val::unknown(Type::Any))
+    pub fn wholly_unknown(self) -> Val {
+        self.unknown_like(&Val::unknown(Type::Any))
     }
 
     /// With the type of `like`, an unknown value, and what that says of null.
-    pub(crate) fn veiled_as(self, like: &Val) -> Val {
+    pub(crate) fn unknown_like(self, like: &Val) -> Val {
         if self.is_unknown() {
             return self;
         }
@@ -59,8 +59,8 @@ impl Val {
         unknown.outlined_by(vec![self]).sensitive_if(is_sensitive)
     }
 
-    /// What a [`Val::veiled`] value will be.
-    pub fn unveiled(&self) -> Option<Val> {
+    /// What a [`Val::wholly_unknown`] value will be.
+    pub fn known_parts(&self) -> Option<Val> {
         match self.data() {
             Data::Unknown(Unknown { pieces, .. })
                 if let [Piece::Hole(inner)] = &pieces[..]
@@ -74,9 +74,9 @@ impl Val {
 
     /// A part of a value that is unknown as a whole, where it can be traced on its own.
     pub(crate) fn unknown_part(&self, step: Step) -> Option<Val> {
-        match (self.unveiled(), step) {
-            (Some(inner), Step::Key(name)) => inner.member(&name).map(Val::veiled),
-            (Some(inner), Step::Index(index)) => inner.item(index).map(Val::veiled),
+        match (self.known_parts(), step) {
+            (Some(inner), Step::Key(name)) => inner.member(&name).map(Val::wholly_unknown),
+            (Some(inner), Step::Index(index)) => inner.item(index).map(Val::wholly_unknown),
             (None, step) => Some(self.hand_out(&self.0.content.backing.as_ref()?.child(step)?)),
         }
     }

@@ -20,7 +20,7 @@ fn write(value: &Val, masking: Option<&Secrets>, line: &str, out: &mut String) {
     let secrets = masking.unwrap_or(&none);
     let (open, close) = match value.data() {
         _ if value.is_sensitive() && masking.is_some() => return *out += MASK,
-        Data::Unknown(unknown) if value.unveiled().is_none() && unknown.pieces.len() > 1 => {
+        Data::Unknown(unknown) if value.known_parts().is_none() && unknown.pieces.len() > 1 => {
             let piece = |piece: &Piece| match piece {
                 Piece::Text(text) => {
                     let quoted = quoted(&secrets.mask(text));

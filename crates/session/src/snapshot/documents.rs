@@ -77,7 +77,7 @@ impl Usage {
         let mut omitted = bundle.comments(Span { document: id, start: 0, end: text.len() });
         omitted
             .retain(|comment| !text[comment.clone()].trim_start_matches(['#', '/', '*', ' ']).starts_with(DIRECTIVE));
-        if document.name.contains(".tfvars") {
+        if whyplan_model::is_tfvars(&document.name) {
             // Its other settings were overruled, or are for another configuration.
             let mut used = spans.clone();
             used.order_by_key(|span| span.start);

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use whyplan_index::{Case};
 use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, ScopeId, Val, agreement, trace};
 use whyplan_model::{Action, Address, Str};
 use whyplan_plan::{Side, Worlds};
@@ -11,7 +12,6 @@ use super::differences::{Difference, Reach};
 use super::places::Places;
 use super::touches::{Touch, Touches};
 use crate::Proof;
-use crate::case::Case;
 use crate::edits::probe::{Probe, are_alike, deciders};
 use crate::edits::symptoms::{Symptoms, Weight};
 use crate::edits::{Draft, What};

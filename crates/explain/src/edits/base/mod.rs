@@ -12,21 +12,19 @@ mod touches;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{Case, closure};
 use whyplan_lang::{Patches, Program};
-use whyplan_model::{Action, Address, Base, InstanceId, Mode, Plan, Str, Unchecked};
+use whyplan_model::{Action, Address, Base, InstanceId, Mode, Plan, Str, Unchecked, is_within};
 use whyplan_plan::{Planner, Prediction, Supposition, Worlds};
-use whyplan_sort::Sort;
+use whyplan_sort::{Sort};
 
 use self::candidates::Candidates;
 pub(super) use self::claims::alters;
 use self::claims::{Checker, gone_or_turned};
 use self::differences::{Difference, differences, other_sources};
 use self::take_back::TakeBack;
-use super::libraries::is_within;
 use super::symptoms::{Symptom, Symptoms, Weight};
 use super::{Draft, What, blocks};
-use crate::case::Case;
-use crate::graph::closure;
 use crate::{HopKind, Origin, Outside, Proof};
 
 /// Why the sources from before are not believed.

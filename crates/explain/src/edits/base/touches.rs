@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{Case};
 use whyplan_lang::{Found, Val, trace};
 
 use super::differences::{Difference, Reach};
-use crate::case::Case;
 use crate::edits::probe::{Decider, keys_of};
 use crate::{Hop, HopKind};
 

@@ -2,14 +2,11 @@
 
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{BlockId, Case, NewValue, key_names};
 use whyplan_model::{InstanceId, Key, Str, Value};
 
-use crate::case::Case;
 use crate::edits::alignment::Alignment;
 use crate::edits::symptoms::{Symptom, Symptoms, Weight};
-use crate::graph::BlockId;
-use crate::leaves::NewValue;
-use crate::upstream::key_names;
 
 /// Keys of instances that come or go which are looked for in values.
 const MOST_KEYS: usize = 16;

@@ -7,18 +7,16 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_lang::ExprKey;
-use whyplan_sort::Sort;
+use whyplan_index::{Case, Reader};
+use whyplan_lang::{ExprKey};
+use whyplan_sort::{Sort};
 
 use self::naming::Naming;
 use super::alignment::Alignment;
-use super::libraries::library_around;
 use super::suspects::{Sources, Suspect, Suspects};
 use super::symptoms::{Symptoms, Weight};
 use super::written::Owner;
 use super::{Draft, What};
-use crate::case::Case;
-use crate::reads::Reader;
 use crate::{Hop, HopKind};
 
 pub(super) fn explain<'p>(
@@ -41,7 +39,7 @@ pub(super) fn explain<'p>(
     for at in rest {
         let address = &case.plan[symptoms[at].id].address;
         let library =
-            case.plan.config.as_deref().and_then(|it| library_around(it, &address.module_call()).map(str::to_owned));
+            case.plan.config.as_deref().and_then(|it| it.library_around(&address.module_call()).map(str::to_owned));
         by_place.entry(library.unwrap_or_else(|| address.block())).or_default().push(at);
     }
     groups.extend(by_place.into_values().chain(likeness::groups(case, symptoms, &vague)));
@@ -62,7 +60,7 @@ pub(super) fn explain<'p>(
     by_name.into_values().for_each(|draft| symptoms.add(draft));
 }
 
-/// The fewest suspects without an alibi that cover the symptoms, and the symptoms that have none.
+/// Of the suspects that are not cleared, the fewest that cover the symptoms, and the symptoms that have none.
 fn by_shared_suspect(
     case: &Case,
     suspects: &Suspects,
@@ -121,11 +119,11 @@ fn is_in_library(case: &Case, id: whyplan_model::InstanceId) -> bool {
     case.plan
         .config
         .as_deref()
-        .is_some_and(|config| library_around(config, &case.plan[id].address.module_call()).is_some())
+        .is_some_and(|config| config.library_around(&case.plan[id].address.module_call()).is_some())
 }
 
 fn is_possible(suspects: &Suspects, suspect: &Suspect) -> bool {
-    suspects.owner(suspect.key) <= Owner::OwnModule && !suspects.alibis.contains(&suspect.key)
+    suspects.owner(suspect.key) <= Owner::OwnModule && !suspects.unedited.contains(&suspect.key)
 }
 
 /// Whether the expression of a local or an input could be what was edited.
@@ -135,7 +133,7 @@ fn is_open_hop(case: &Case, suspects: &Suspects, hop: &Hop) -> bool {
         .rsplit_once(if hop.kind == HopKind::Input { "module." } else { "local." })
         .map_or("", |it| it.0.trim_end_matches('.'));
     !suspects.cleared_hops.contains(&hop.name)
-        && case.plan.config.as_deref().is_some_and(|it| library_around(it, module).is_none())
+        && case.plan.config.as_deref().is_some_and(|it| it.library_around(module).is_none())
 }
 
 fn shows(suspect: &Suspect, clues: &[Alignment]) -> bool {

@@ -3,19 +3,17 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{Case, Reader};
 use whyplan_lang::{Env, ScopeId};
-use whyplan_model::{Expr, ExprKind, Path, Str, Target, Value};
-use whyplan_sort::Sort;
+use whyplan_model::{Expr, ExprKind, Path, Str, Target, Value, is_within};
+use whyplan_sort::{Sort};
 
 use super::{is_open_hop, is_possible, likeness, reread, shows};
-use crate::case::Case;
 use crate::edits::alignment::Alignment;
-use crate::edits::libraries::{call_at, is_within, library_around};
 use crate::edits::suspects::{Suspect, Suspects};
 use crate::edits::symptoms::Symptoms;
 use crate::edits::written::Owner;
 use crate::edits::{Alteration, Draft, What};
-use crate::reads::Reader;
 use crate::{Hop, HopKind, Proof, Rival};
 
 /// Symptoms of one group that are looked into.
@@ -53,7 +51,7 @@ impl<'n, 'p> Naming<'n, 'p> {
         let (first, ranked) = (&symptoms[group[0]], self.ranked(symptoms, &sample));
         let (address, written) = (&case.plan[first.id].address, &suspects.written);
         let near = address.module_call();
-        let library = case.plan.config.as_deref().and_then(|config| library_around(config, &near));
+        let library = case.plan.config.as_deref().and_then(|config| config.library_around(&near));
         let is_inside = library.is_some_and(|call| {
             sample.iter().all(|&at| is_within(&case.plan[symptoms[at].id].address.module_call(), call))
         });
@@ -118,7 +116,7 @@ impl<'n, 'p> Naming<'n, 'p> {
                 }
             }
             _ if let Some(call) = library.filter(|_| is_inside) => {
-                let place = case.plan.config.as_deref().and_then(|config| call_at(config, call)?.span);
+                let place = case.plan.config.as_deref().and_then(|config| config.call(call)?.span);
                 Draft {
                     at: place.into_iter().collect(),
                     ..Draft::new(What::InsideLibrary, vec![call.into()], Proof::Inferred)

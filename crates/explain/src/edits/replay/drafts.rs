@@ -5,7 +5,6 @@ use whyplan_lang::{ExprKey, Patch};
 
 use super::{Chosen, Fit, Replay, Search};
 use crate::edits::blocks::new_container;
-use crate::edits::libraries::{call_at, library_around};
 use crate::edits::symptoms::Weight;
 use crate::edits::syntax::{Comparison, entry_span};
 use crate::edits::written::Owner;
@@ -17,7 +16,7 @@ impl Search<'_, '_> {
     pub(super) fn drafts(&self, chosen: Vec<Chosen>, of_defaults: Vec<Chosen>, done: &FxHashSet<usize>) -> Vec<Draft> {
         let (plan, config) = (self.case.plan, self.worlds.program.config);
         let library =
-            |at: usize| library_around(config, &plan[self.symptoms[at].id].address.module_call()).map(str::to_owned);
+            |at: usize| config.library_around(&plan[self.symptoms[at].id].address.module_call()).map(str::to_owned);
         let touched: FxHashSet<_> = chosen.iter().flat_map(|(it, _)| &it.fits).map(|(at, _)| *at).collect();
         let mut left: FxHashMap<String, FxHashSet<usize>> = FxHashMap::default();
         for at in self.symptoms.open_and_sure().into_iter().filter(|at| !touched.contains(at) && !done.contains(at)) {
@@ -31,7 +30,7 @@ impl Search<'_, '_> {
             }) {
                 left.remove(&call);
                 let mut draft = Draft { evidence: Proof::Inferred, ..self.draft(&replay, &[], done) };
-                let place = call_at(config, &call).and_then(|it| it.span);
+                let place = config.call(&call).and_then(|it| it.span);
                 draft.at = place.into_iter().collect();
                 draft.rivals.push(Rival { name: call, at: place });
                 drafts.push(draft);

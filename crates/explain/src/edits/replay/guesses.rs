@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use whyplan_index::{changed_leaves, key_names};
 use whyplan_lang::{ExprKey, Number, Patch, expression_of};
 use whyplan_model::{Action, ExprKind, InstanceId, Str, Value};
 
@@ -12,8 +13,6 @@ use crate::edits::blocks::new_container;
 use crate::edits::suspects::Suspect;
 use crate::edits::syntax::key_step;
 use crate::edits::written::Owner;
-use crate::leaves::changed_leaves;
-use crate::upstream::key_names;
 
 const MOST_GUESSES: usize = 120;
 /// Items of a list that are each tried as the one that is new.
@@ -65,7 +64,7 @@ impl Search<'_, '_> {
             {
                 continue;
             }
-            if !self.suspects.alibis.contains(&suspect.key) {
+            if !self.suspects.unedited.contains(&suspect.key) {
                 self.guess_scalar(seed, suspect, &clues, &mut guesses);
             }
             if suspect.trail.steering && container.is_none() && !clues.is_empty() {
@@ -76,7 +75,7 @@ impl Search<'_, '_> {
                 if gains
                     && !suspect.trail.steering
                     && written.can_be_left_out(key)
-                    && !self.suspects.alibis.contains(&key)
+                    && !self.suspects.unedited.contains(&key)
                 {
                     guesses.push(Guess {
                         patch: Patch::Absent,

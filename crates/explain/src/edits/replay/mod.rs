@@ -10,21 +10,20 @@ mod witnesses;
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{Case};
 use whyplan_lang::{Agreement, ExprKey, Patches, Val, agreement};
-use whyplan_model::{Action, InstanceId};
-use whyplan_sort::Sort;
+use whyplan_model::{Action, InstanceId, is_within};
+use whyplan_plan::{site};
+use whyplan_sort::{Sort};
 
 use self::guesses::Guess;
 use self::trials::Trial;
 use self::witnesses::Witnesses;
-use super::libraries::is_within;
 use super::probe::{Probe, are_alike};
 use super::suspects::Suspects;
 use super::symptoms::{Symptoms, Weight};
 use super::written::Owner;
-use crate::case::Case;
 use crate::{Side, Worlds};
-use whyplan_plan::site;
 
 /// Steps of evaluation that all replays of one plan may take.
 const BASE_STEPS: usize = 3_000_000;
@@ -105,7 +104,7 @@ pub(super) fn explain<'p>(
     let of_defaults = search.round(&open, &done, Owner::LibraryDefault);
     let drafts = search.drafts(chosen, of_defaults, &done);
     let refuted = search.refuted;
-    suspects.alibis.extend(refuted);
+    suspects.unedited.extend(refuted);
     drafts.into_iter().for_each(|draft| symptoms.add(draft));
 }
 

@@ -1,11 +1,11 @@
 //! What did not change, and so must not change under a guess: the old state is a witness of the old configuration.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{Case};
 use whyplan_lang::{Agreement, ExprKey, Val, agreement};
 use whyplan_model::{Action, Fidelity, InstanceId, Key, Mode, ModuleStep, Path, Value};
 
 use super::guesses::Guess;
-use crate::case::Case;
 use crate::edits::probe::Probe;
 use crate::edits::suspects::Suspects;
 use crate::edits::written::Written;
@@ -35,7 +35,7 @@ pub(super) struct Witnesses<'p> {
 }
 
 impl<'p> Witnesses<'p> {
-    /// Also gives the suspects their alibis.
+    /// Also notes the suspects that an unchanged value clears.
     pub fn new(case: &Case<'p>, worlds: &'p Worlds<'p>, suspects: &mut Suspects<'p>) -> Witnesses<'p> {
         let (mut witnesses, mut probe) = (Witnesses::default(), Probe::new(worlds.evaluator(Side::Old)));
         for subject in subjects(case) {
@@ -57,7 +57,7 @@ impl<'p> Witnesses<'p> {
                     .zip(suspect.value.to_text())
                     .is_some_and(|(old, text)| is_data && shows(old, &text, suspect.trail.computed))
                 {
-                    suspects.alibis.insert(suspect.key);
+                    suspects.unedited.insert(suspect.key);
                 }
             }
             suspects.cleared_hops.extend(sources.hops.into_iter().filter(|_| old.is_some()).map(|hop| hop.name));

@@ -5,7 +5,7 @@ use whyplan_model::{Address, InstanceId, Prose, Value, code, prose};
 
 use super::RULE;
 use crate::context::{Context, grouped};
-use crate::spelling::version;
+use crate::values::version;
 use crate::values::{scalar, setting, words};
 use crate::{Certainty, Finding, Fix, hcl};
 

@@ -1,14 +1,14 @@
 //! What in one plan's diff suggests that it will come back.
 
 use serde_json::Value as Json;
-use whyplan_explain::Leaf;
+use whyplan_explain::{Leaf};
+use whyplan_lang::{Respect, difference};
 use whyplan_model::{Action, InstanceId, Path, Prose, Remark, Value, code, prose};
 
 use super::impure::Impurities;
 use super::stamps;
 use crate::context::{Context, distinct};
 use crate::facts::{ReadBack, is_verbatim, known};
-use crate::spelling::{Respect, difference};
 use crate::values::{changes_of, fingerprint, is_label};
 use crate::{Certainty, Fix, hcl};
 
@@ -91,7 +91,8 @@ fn same_but_for_form(context: &Context, id: InstanceId, path: Path, kept: &Value
         respect.words(),
         ", which services tend to rewrite."
     ];
-    Some(Sign { path, why, fix, certainty: respect.certainty() })
+    let is_likely = respect.keeps_meaning() || respect == Respect::Suffix;
+    Some(Sign { path, why, fix, certainty: if is_likely { Certainty::Likely } else { Certainty::Possible } })
 }
 
 fn as_it_is_kept(context: &Context, id: InstanceId, path: &Path, kept: &Value, verb: &str) -> Fix {

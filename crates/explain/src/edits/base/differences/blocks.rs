@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_lang::Program;
-use whyplan_model::{Argument, Config, Module, ModuleCall, Path, Span, Str, Target, qualified};
+use whyplan_lang::{Program};
+use whyplan_model::{Argument, Config, Module, ModuleCall, Path, Span, Str, Target, is_within, qualified};
 
 use super::{Difference, Finder, Reach, paired};
 use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
 use crate::edits::base::take_back::{Undo, rename_references};
-use crate::edits::libraries::{is_remote, is_within, version_of};
+use crate::edits::libraries::{version_of};
 
 /// A local module with more differences than this changed throughout, which is told as one cause.
 const MOST_SEPARATE_EDITS: usize = 24;
@@ -94,7 +94,7 @@ impl<'c> Finder<'c> {
         self.module(old_path, &path);
         self.path = outer;
         let is_other_version = old.source != new.source || version_of(old) != version_of(new);
-        let is_rewritten = self.found.len() - inside > if is_remote(new) { 0 } else { MOST_SEPARATE_EDITS };
+        let is_rewritten = self.found.len() - inside > if new.is_third_party() { 0 } else { MOST_SEPARATE_EDITS };
         if is_other_version || is_rewritten {
             let place = |call: &ModuleCall| match old.source == new.source {
                 true => call.version.as_ref().and_then(|it| it.span).or(call.source_span),
@@ -128,7 +128,7 @@ impl<'c> Finder<'c> {
             let folders = &self.new.config.folders;
             let is_twin = |it: &&mut Difference| {
                 matches!(it.draft.what, What::Upgraded { .. })
-                    && !is_remote(new)
+                    && !new.is_third_party()
                     && folders.get(&it.draft.names[0]) == folders.get(&path)
             };
             match self.found.iter_mut().find(is_twin) {

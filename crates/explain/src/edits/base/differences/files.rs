@@ -1,14 +1,14 @@
 //! Differences outside the `.tf` files: in what functions read, and in what Terragrunt does.
 
 use rustc_hash::FxHashSet;
-use whyplan_model::{Argument, Config, Span, Str, Target, decoded_local, local_label, shown_path};
+use whyplan_model::{Argument, Config, Span, Str, Target, decoded_local, is_within, local_label, shown_path};
 
 use super::{Difference, Finder, Reach};
 use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
 use crate::edits::base::take_back::Undo;
-use crate::edits::libraries::{is_within, version_in};
+use crate::edits::libraries::{version_in};
 
 impl<'c> Finder<'c> {
     pub(super) fn files(&mut self) {

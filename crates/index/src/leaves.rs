@@ -5,7 +5,7 @@ use whyplan_model::{Path, Secret, Step, Value};
 
 /// What can be told about a new value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NewValue {
+pub enum NewValue {
     Known,
     Unknown,
     /// Plan text prints a sensitive value alike whether or not it is known.
@@ -28,15 +28,20 @@ impl NewValue {
 }
 
 /// The part at `path`, looking through marks. For comparing only.
-pub(crate) fn exposed_at<'a>(value: &'a Value, path: &[Step]) -> &'a Value {
+pub fn exposed_at<'a>(value: &'a Value, path: &[Step]) -> &'a Value {
     path.iter().fold(value, |value, step| value.exposed().child(step)).exposed()
 }
 
 /// The longest path that holds all of these.
-pub(crate) fn common_path<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Path {
+pub fn common_path<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Path {
     let shared = paths
         .into_iter()
         .map(|path| &path[..])
         .reduce(|shared, path| &shared[..shared.iter().zip(path).take_while(|(mine, theirs)| mine == theirs).count()]);
     Path(shared.unwrap_or_default().to_vec())
+}
+
+/// Whether other resources commonly refer to a resource by this attribute.
+pub fn is_identity(attribute: &Path) -> bool {
+    attribute.len() == 1 && attribute.top().is_some_and(whyplan_providers::is_identity)
 }

@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use whyplan_index::{Case, HiddenUse, Leaf, NewValue, Reader, Upstream};
+use whyplan_infer::{LinkSearch};
 use whyplan_lang::{Trail, Val};
 use whyplan_model::{Action, Body, ExprKind, Fidelity, InstanceId, Resource, Span, Step, Value};
+use whyplan_plan::{site};
 
 use crate::Evidence;
-use crate::case::Case;
-use crate::inquiry::Inquiry;
-use crate::leaves::{Leaf, NewValue};
-use crate::links::{Linked, Unexplained, Writer};
-use crate::reads::{HiddenUse, Reader};
-use crate::upstream::Upstream;
-use whyplan_plan::site;
+use crate::linked::{Linked, Unexplained, Writer};
 
-pub fn link_arguments<'p>(
+pub fn link_references<'p>(
     case: &Case<'p>,
     reader: &mut Reader<'p>,
     id: InstanceId,
@@ -42,15 +39,15 @@ pub fn link_arguments<'p>(
     } else {
         (unset, Vec::new())
     };
-    let mut inquiry = Inquiry::new(case, id, blocks);
+    let mut search = LinkSearch::new(case, id, blocks);
     if !is_listed {
-        inquiry.link_unaided();
-    } else if !inquiry.leaves.is_empty() {
+        search.link_unaided();
+    } else if !search.leaves.is_empty() {
         let scope = reader.new.scope_at(case.plan[id].address.module());
         let hidden = vec![HiddenUse { scope, reference: None, trail: Trail::default() }];
-        inquiry.infer(reader, &Upstream { hidden, ..Upstream::default() }, true);
+        search.infer(reader, &Upstream { hidden, ..Upstream::default() }, true);
     }
-    rest.extend(inquiry.close(&mut linked));
+    rest.extend(linked.take(search, Evidence::Proven));
     let writer = if is_listed { Writer::Provider } else { Writer::Unseen };
     linked.unexplained.extend(rest.into_iter().map(|leaf| Unexplained { leaf, writer, span: None }));
     linked
@@ -73,16 +70,16 @@ fn link_argument<'p>(
     }
     let (span, is_flat) = spelling(resource, keys);
     let mut upstream = reader.upstream(case, &values);
-    let mut inquiry = Inquiry::new(case, id, leaves);
-    inquiry.span = span;
+    let mut search = LinkSearch::new(case, id, leaves);
+    search.span = span;
     if is_excerpt {
         // A paste shows too little of a module to narrow down what a missing local reads.
         upstream.hidden.clear();
-        inquiry.ceiling = Evidence::Reference;
     }
-    inquiry.infer(reader, &upstream, is_flat);
+    search.infer(reader, &upstream, is_flat);
     let is_passed_on = |leaf: &&Leaf| is_excerpt && NewValue::of(leaf.after) != NewValue::Known && !upstream.is_impure;
-    let (passed_on, own): (Vec<_>, Vec<_>) = inquiry.close(linked).into_iter().partition(is_passed_on);
+    let ceiling = if is_excerpt { Evidence::Reference } else { Evidence::Proven };
+    let (passed_on, own): (Vec<_>, Vec<_>) = linked.take(search, ceiling).into_iter().partition(is_passed_on);
     let writer = if upstream.is_impure { Writer::ImpureArgument } else { Writer::Argument };
     linked.unexplained.extend(own.into_iter().map(|leaf| Unexplained { leaf, writer, span }));
     passed_on
@@ -115,7 +112,7 @@ fn spelling(resource: &Resource, keys: &[&str]) -> (Option<Span>, bool) {
 
 /// A plan orders sets by value and the configuration does not, so every element at a level counts.
 fn descend(value: Val, keys: &[&str], found: &mut Vec<Val>) {
-    let value = value.unveiled().unwrap_or(value);
+    let value = value.known_parts().unwrap_or(value);
     match (keys.split_first(), value.items()) {
         (Some(_), Some(items)) => items.into_iter().for_each(|item| descend(item, keys, found)),
         (Some((first, rest)), None) if !value.is_unknown() => {

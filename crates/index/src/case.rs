@@ -5,34 +5,37 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_lang::{Hop, Trail};
-use whyplan_model::{Action, Bundle, Drift, Fidelity, InstanceId, Mode, Plan, Reason, Resource};
+use whyplan_model::{Action, Bundle, Drift, Fidelity, InstanceId, Key, Mode, Path, Plan, Resource, Value};
 
-use crate::Origin;
 use crate::graph::BlockGraph;
-use crate::infer::Relevant;
 use crate::inventory::Inventory;
-use crate::leaves::{Leaf, changed_leaves};
-use crate::upstream::Pool;
+use crate::leaves::{Leaf, NewValue, changed_leaves, exposed_at};
+use crate::upstream::{Candidate, Pool, Reached, Read};
+
+static UNKNOWN: Value = Value::Unknown;
+
+/// The plan's relevant attributes, by module instance, block and key.
+pub(crate) type Relevant<'p> = FxHashMap<(&'p str, &'p str, Option<&'p Key>), Vec<&'p Path>>;
 
 /// Candidates that guessing may weigh in one plan, since it cannot use an index.
 const GUESSING_BUDGET: usize = 400_000;
 
-pub(crate) struct Case<'p> {
+pub struct Case<'p> {
     pub bundle: &'p Bundle,
     pub plan: &'p Plan,
     pub inventory: &'p Inventory<'p>,
     pub graph: &'p BlockGraph,
     leaves: &'p [Vec<Leaf<'p>>],
     drift: FxHashMap<&'p str, &'p Drift>,
-    pub whole_plan: OnceCell<Rc<Pool<'p>>>,
-    pub relevant: OnceCell<Relevant<'p>>,
+    whole_plan: OnceCell<Rc<Pool<'p>>>,
+    pub(crate) relevant: OnceCell<Relevant<'p>>,
     sole_actions: OnceCell<FxHashMap<&'p str, Option<Action>>>,
     routes: RefCell<FxHashSet<Rc<[Hop]>>>,
     budget: Cell<usize>,
 }
 
 /// The changed leaves of each instance.
-pub(crate) fn all_leaves(plan: &Plan) -> Vec<Vec<Leaf<'_>>> {
+pub fn all_leaves(plan: &Plan) -> Vec<Vec<Leaf<'_>>> {
     let of_instances = plan.instances.iter().map(|instance| match instance.action {
         Action::NoOp | Action::Invoke => Vec::new(),
         _ => changed_leaves(instance.before.get(), instance.after.get()),
@@ -82,21 +85,6 @@ impl<'p> Case<'p> {
         self.drift.get(self.plan[id].address.as_str()).copied()
     }
 
-    /// Terraform's own reason for a change, if that has nothing to do with arguments.
-    pub fn event(&self, id: InstanceId) -> Option<Origin> {
-        let instance = &self.plan[id];
-        Some(match (instance.action, instance.reason) {
-            _ if instance.deposed.is_some() => Origin::Deposed,
-            (Action::Forget, _) => Origin::Forgotten,
-            (Action::Replace(_), Some(Reason::Requested)) => Origin::Requested,
-            (Action::Invoke, _) if instance.triggers.iter().any(|it| it.resource().is_none()) => Origin::Requested,
-            (Action::Replace(_), reason) if instance.tainted || reason == Some(Reason::Tainted) => Origin::Tainted,
-            (Action::Read, Some(Reason::CheckNested)) => Origin::Checked,
-            (Action::Create, _) if self.drift(id).is_some_and(|drift| drift.deleted) => Origin::Vanished,
-            _ => return None,
-        })
-    }
-
     /// The action of all the managed instances in a call or a block, if they have the same.
     pub fn sole_action(&self, container: &str) -> Option<Action> {
         let actions = self.sole_actions.get_or_init(|| {
@@ -127,5 +115,61 @@ impl<'p> Case<'p> {
     pub fn afford(&self, work: usize) -> bool {
         self.budget.set(self.budget.get().saturating_sub(work));
         self.budget.get() > 0
+    }
+
+    /// Whether some guess was left unmade for its cost.
+    pub fn is_spent(&self) -> bool {
+        self.budget.get() == 0
+    }
+
+    /// The changed leaves that these reads cover, if there are any.
+    pub fn pool_of(&self, reads: Vec<Read>) -> Option<Reached<'p>> {
+        let mut candidates = Vec::new();
+        reads.into_iter().for_each(|read| self.add_candidates(read, &mut candidates));
+        (!candidates.is_empty()).then(|| Reached { pool: Pool::new(candidates), trail: Trail::default() })
+    }
+
+    fn add_candidates(&self, read: Read, candidates: &mut Vec<Candidate<'p>>) {
+        let Read { instance, path, is_membership, mut trail } = read;
+        let (action, leaves) = (self.plan[instance].action, self.leaves(instance));
+        trail.loose |= path.is_empty();
+        // A new instance is also read as an element, unless only the size of the collection is.
+        trail.steering |= is_membership && action == Action::Create;
+        let mut add = |leaf: Leaf<'p>| {
+            let new_value = NewValue::of(leaf.after);
+            // A read's known attributes are its own arguments, which it has no old value for.
+            if action != Action::Read || new_value != NewValue::Known {
+                candidates.push(Candidate { instance, leaf, new_value, trail: trail.clone() });
+            }
+        };
+        let first = leaves.partition_point(|leaf| leaf.path < path);
+        if let Some(above) = leaves[..first].last().filter(|leaf| path.starts_with(&leaf.path)) {
+            let rest = &path[above.path.len()..];
+            let (before, after) = (exposed_at(above.before, rest), exposed_at(above.after, rest));
+            if !before.same_as(after) {
+                add(Leaf { path, before, after });
+            }
+            return;
+        }
+        let mut within = leaves[first..].iter().take_while(|leaf| leaf.path.starts_with(&path)).peekable();
+        let can = self.plan.capabilities();
+        let is_cut_out =
+            || !can.lists_unchanged && can.shows_values && self.plan[instance].after.get().at(&path).is_null();
+        if within.peek().is_none() && matches!(action, Action::Read | Action::Create) && is_cut_out() {
+            return add(Leaf { before: self.plan[instance].before.get().at(&path), path, after: &UNKNOWN });
+        }
+        within.cloned().for_each(add);
+    }
+
+    /// Every changed leaf of the plan.
+    pub fn all_changes(&self) -> Reached<'p> {
+        let pool = self.whole_plan.get_or_init(|| {
+            let read =
+                |(instance, _)| Read { instance, path: Path::default(), is_membership: false, trail: Trail::default() };
+            let mut candidates = Vec::new();
+            self.plan.changes().map(read).for_each(|read| self.add_candidates(read, &mut candidates));
+            Pool::new(candidates)
+        });
+        Reached { pool: pool.clone(), trail: Trail::default() }
     }
 }

@@ -1,6 +1,7 @@
 //! The one ranking of all that inference has to choose between.
 
-use super::hints::Relevance;
+use whyplan_index::{Relevance};
+
 
 /// What speaks for a candidate, the weightiest first. Each kind of guess fills in what it can know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

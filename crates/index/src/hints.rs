@@ -1,14 +1,10 @@
 //! What the plan's relevant attributes and the state's dependencies allow.
 
-use rustc_hash::FxHashMap;
-use whyplan_model::{InstanceId, Key, Mode, Path};
+use whyplan_model::{InstanceId, Mode};
 
-use crate::case::Case;
+use crate::case::{Case, Relevant};
 use crate::graph::BlockId;
 use crate::upstream::Candidate;
-
-/// By module instance, block and key.
-pub type Relevant<'p> = FxHashMap<(&'p str, &'p str, Option<&'p Key>), Vec<&'p Path>>;
 
 /// Whether Terraform says that an attribute feeds some change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

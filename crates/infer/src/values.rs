@@ -3,22 +3,19 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use whyplan_sort::Sort;
+use whyplan_index::{Hit, Lead, NewValue, Reached, Relevance, carries, has_opaque_rest, is_distinctive};
+use whyplan_sort::{Sort};
 
-use super::hints::Relevance;
-use super::matching::{Hit, carries, has_opaque_rest, is_distinctive};
-use super::merit::{Merit, best};
-use crate::Evidence;
-use crate::inquiry::{Inquiry, OpenLeaf};
-use crate::leaves::NewValue;
-use crate::upstream::{Lead, Reached};
+use crate::merit::{Merit, best};
+use crate::link::Basis;
+use crate::search::{LinkSearch, OpenLeaf};
 
 /// Holders of one value that are weighed against each other.
 pub const MOST_HOLDERS: usize = 24;
 
-impl<'p> Inquiry<'_, 'p> {
+impl<'p> LinkSearch<'_, 'p> {
     /// With `is_hidden`, no reference leads to the reached, so the plan's hints have to allow each match.
-    pub(super) fn link_by_value(&mut self, reached: &[Reached<'p>], is_hidden: bool) {
+    pub(crate) fn link_by_value(&mut self, reached: &[Reached<'p>], is_hidden: bool) {
         for at in 0..self.leaves.len() {
             let (open, mut leads, mut closed) = (&self.leaves[at], Vec::new(), true);
             if open.closed || reached.is_empty() {
@@ -35,8 +32,7 @@ impl<'p> Inquiry<'_, 'p> {
                 if !self.may_draw(lead) {
                     continue;
                 }
-                let evidence = if lead.is_certain() { Evidence::Proven } else { Evidence::MatchingValue };
-                self.connect(self.leaves[at].leaf.path.clone(), lead, evidence);
+                self.connect(self.leaves[at].leaf.path.clone(), lead, Basis::MatchingValue);
             }
         }
     }

@@ -1,32 +1,26 @@
-//! The search for what explains some changed leaves of one instance. It owns the edges that it finds.
+//! The search for what explains some changed leaves of one instance. It owns the links that it finds.
 
+use whyplan_index::{Case, Doubt, Lead, Leaf, NewValue, Reached};
 use whyplan_model::{InstanceId, Path, Span};
 
-use crate::case::Case;
-use crate::doubt::Doubt;
-use crate::leaves::{Leaf, NewValue};
-use crate::links::Linked;
-use crate::upstream::{Lead, Reached};
-use crate::{Edge, EdgeKind, Evidence};
+use crate::link::{Basis, Link};
 
 /// The edges that a reader gets from a pool that is spent.
 const SAMPLE: usize = 3;
 
-pub(crate) struct Inquiry<'c, 'p> {
+pub struct LinkSearch<'c, 'p> {
     pub case: &'c Case<'p>,
     pub to: InstanceId,
     pub leaves: Vec<OpenLeaf<'p>>,
-    pub edges: Vec<Edge>,
+    pub links: Vec<Link>,
     pub span: Option<Span>,
-    /// The best evidence that an edge can have.
-    pub ceiling: Evidence,
     /// Whether it gets only a sample of its edges, once that is settled.
-    pub is_sampled: Option<bool>,
-    doubts: Vec<Doubt>,
+    pub(crate) is_sampled: Option<bool>,
+    pub doubts: Vec<Doubt>,
 }
 
 /// A changed leaf that wants explaining.
-pub(crate) struct OpenLeaf<'p> {
+pub struct OpenLeaf<'p> {
     pub leaf: &'p Leaf<'p>,
     pub new_value: NewValue,
     /// It may just be what the provider computes for a new object, if its argument is null.
@@ -37,8 +31,8 @@ pub(crate) struct OpenLeaf<'p> {
     pub closed: bool,
 }
 
-impl<'c, 'p> Inquiry<'c, 'p> {
-    pub fn new(case: &'c Case<'p>, to: InstanceId, leaves: Vec<&'p Leaf<'p>>) -> Inquiry<'c, 'p> {
+impl<'c, 'p> LinkSearch<'c, 'p> {
+    pub fn new(case: &'c Case<'p>, to: InstanceId, leaves: Vec<&'p Leaf<'p>>) -> LinkSearch<'c, 'p> {
         let instance = &case.plan[to];
         let open = |leaf: &'p Leaf<'p>| {
             let may_be_computed = instance.action.is_replace()
@@ -48,29 +42,21 @@ impl<'c, 'p> Inquiry<'c, 'p> {
                 && !instance.replace_paths.overlaps(&leaf.path);
             OpenLeaf { leaf, new_value: NewValue::of(leaf.after), may_be_computed, explained: false, closed: false }
         };
-        let (leaves, ceiling) = (leaves.into_iter().map(open).collect(), Evidence::Proven);
-        Inquiry { case, to, leaves, edges: Vec::new(), span: None, ceiling, is_sampled: None, doubts: Vec::new() }
+        let leaves = leaves.into_iter().map(open).collect();
+        LinkSearch { case, to, leaves, links: Vec::new(), span: None, is_sampled: None, doubts: Vec::new() }
     }
 
-    /// Hands over what was found, and returns the leaves that no edge explains.
-    pub fn close(self, linked: &mut Linked<'p>) -> Vec<&'p Leaf<'p>> {
-        linked.edges.extend(self.edges);
-        linked.doubts.extend(self.doubts);
-        self.leaves.into_iter().filter(|open| !open.explained).map(|open| open.leaf).collect()
-    }
-
-    pub fn connect(&mut self, to_path: Path, Lead { group, candidate }: Lead<'_, 'p>, evidence: Evidence) {
-        let trail = group.trail.then(&candidate.trail);
-        self.edges.push(Edge {
+    pub fn connect(&mut self, to_path: Path, lead: Lead<'_, 'p>, basis: Basis) {
+        let (candidate, trail) = (lead.candidate, lead.group.trail.then(&lead.candidate.trail));
+        self.links.push(Link {
             from: candidate.instance,
             from_path: candidate.leaf.path.clone(),
-            to: self.to,
             to_path,
-            kind: if candidate.new_value == NewValue::Unknown { EdgeKind::Unknown } else { EdgeKind::Value },
-            evidence: evidence.max(self.ceiling),
+            is_unknown: candidate.new_value == NewValue::Unknown,
+            basis,
+            is_followed: lead.is_certain(),
             route: self.case.route(&trail),
             span: self.span.or(trail.span),
-            causal: true,
         });
     }
 
@@ -96,8 +82,8 @@ impl<'c, 'p> Inquiry<'c, 'p> {
     }
 
     /// Whether an edge that a value confirms is still to be listed.
-    pub fn may_draw(&mut self, lead: Lead) -> bool {
-        if self.edges.len() < SAMPLE {
+    pub(crate) fn may_draw(&mut self, lead: Lead) -> bool {
+        if self.links.len() < SAMPLE {
             return true;
         }
         // Settled once, so that a reader gets all of its edges or just a sample.

@@ -1,17 +1,22 @@
 //! Guesses what puts off a read, or fires a trigger, where the input holds no configuration that says.
 
+use whyplan_index::{Case, Doubt, Flows, Matcher, is_distinctive};
 use whyplan_model::{Action, InstanceId, Mode};
+use whyplan_plan::{fires_trigger};
 
-use super::matching::{Matcher, is_distinctive};
-use super::merit::{Merit, best};
-use crate::case::Case;
-use crate::doubt::Doubt;
-use crate::links::{Flows, Links};
-use crate::prove::{MOST_PENDING, TRIGGER_ARGUMENT, fires_triggers};
-use crate::{Edge, EdgeKind, Evidence};
+use crate::merit::{Merit, best};
+
+/// The pending changes that an instance is taken to follow as a whole, and what is left open.
+pub struct Awaited {
+    pub changes: Vec<InstanceId>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Whether all these changes have one cause.
+type HaveOneCause<'a> = &'a dyn Fn(&[InstanceId]) -> bool;
 
 /// The change that the read looks up by name, or else the only one that it could wait for.
-pub fn guess_pending(case: &Case, id: InstanceId, flows: &Flows, links: &mut Links) {
+pub fn guess_pending(case: &Case, id: InstanceId, flows: &Flows, have_one_cause: HaveOneCause) -> Awaited {
     let (read, in_source, downstream) = (&case.plan[id], case.has_source(id), flows.downstream(id, case));
     let follows_a_read =
         |each: InstanceId| flows.sources[each.index()].iter().any(|&it| case.plan[it].action == Action::Read);
@@ -35,19 +40,18 @@ pub fn guess_pending(case: &Case, id: InstanceId, flows: &Flows, links: &mut Lin
         .collect();
     let is_one_block = topmost.iter().all(|&each| case.graph.block_of(each) == case.graph.block_of(topmost[0]));
     // A paste that is cut may have lost the real one.
-    let mut chosen = if !looked_up.is_empty() {
+    let changes = if !looked_up.is_empty() {
         looked_up
     } else if is_one_block && !case.plan.status.partial {
         topmost.clone()
     } else {
         Vec::new()
     };
-    if chosen.is_empty() {
-        chosen = likeliest_pending(case, id, &suspects, &topmost, links).into_iter().collect();
-        links.doubt(id, Doubt::UnseenWait(topmost));
+    if !changes.is_empty() {
+        return Awaited { changes, doubt: None };
     }
-    let edge = |from| Edge::from_change(from, id, "depends_on", EdgeKind::Deferral, Evidence::Hint);
-    links.edges.extend(chosen.into_iter().take(MOST_PENDING).map(edge));
+    let changes = Vec::from_iter(likeliest_pending(case, id, &suspects, &topmost, have_one_cause(&topmost)));
+    Awaited { changes, doubt: Some(Doubt::UnseenWait(topmost)) }
 }
 
 /// The nearest pending change, if it is in the read's own module, or if the many that are pending have one cause anyway.
@@ -56,12 +60,8 @@ fn likeliest_pending(
     id: InstanceId,
     suspects: &[InstanceId],
     topmost: &[InstanceId],
-    links: &Links,
+    has_one_cause: bool,
 ) -> Option<InstanceId> {
-    let stories = topmost.iter().map(|each| &links.stories[each.index()]);
-    let mut causes = stories.flat_map(|story| story.edits.iter().map(|edit| edit.cause).chain(story.event));
-    let first = causes.next();
-    let has_one_cause = causes.clone().next().is_some() && causes.all(|cause| Some(cause) == first);
     let merit = |&each: &InstanceId| Merit {
         nearness: case.nearness(id, each),
         detail: topmost.contains(&each).into(),
@@ -74,7 +74,7 @@ fn likeliest_pending(
 }
 
 /// A trigger can name only a resource of its own module, and the state lists it among the dependencies.
-pub fn guess_trigger(case: &Case, id: InstanceId, flows: &Flows, links: &mut Links) {
+pub fn guess_trigger(case: &Case, id: InstanceId, flows: &Flows) -> Awaited {
     let (plan, graph, key) = (case.plan, case.graph, case.plan[id].address.key());
     let neighbours = &case.inventory[case.inventory.of(id)].resources;
     let partners = neighbours.values().take_while(|_| case.afford(1)).flat_map(|instances| {
@@ -83,7 +83,7 @@ pub fn guess_trigger(case: &Case, id: InstanceId, flows: &Flows, links: &mut Lin
     });
     let downstream = flows.downstream(id, case);
     let is_possible = |&each: &InstanceId| {
-        fires_triggers(plan[each].action) && case.may_depend(id, each) && !downstream.contains(&each)
+        fires_trigger(&plan[each], &[]) && case.may_depend(id, each) && !downstream.contains(&each)
     };
     let mut suspects: Vec<_> = partners.copied().filter(is_possible).collect();
     whyplan_sort::Sort::order(&mut suspects[..]);
@@ -98,13 +98,7 @@ pub fn guess_trigger(case: &Case, id: InstanceId, flows: &Flows, links: &mut Lin
     // A dependency that arguments already account for may be the trigger too, but so may any other.
     let tied = if winners.first().is_some_and(|&each| case.is_hidden_need(id, each)) { winners } else { suspects };
     let is_settled = tied.iter().all(|&each| Some(graph.block_of(each)) == block);
-    if is_settled || graph[graph.block_of(id)].recorded.is_some() {
-        let chosen = tied.iter().filter(|&&each| Some(graph.block_of(each)) == block);
-        links.edges.extend(
-            chosen.map(|&from| Edge::from_change(from, id, TRIGGER_ARGUMENT, EdgeKind::Trigger, Evidence::Hint)),
-        );
-    }
-    if !is_settled || tied.is_empty() {
-        links.doubt(id, Doubt::UnseenTrigger(tied));
-    }
+    let is_told = is_settled || graph[graph.block_of(id)].recorded.is_some();
+    let changes = tied.iter().copied().filter(|&each| is_told && Some(graph.block_of(each)) == block).collect();
+    Awaited { changes, doubt: (!is_settled || tied.is_empty()).then_some(Doubt::UnseenTrigger(tied)) }
 }

@@ -1,29 +1,26 @@
 //! Links the references that no matching value confirmed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{BlockId, Lead, NewValue, Reached, Upstream, carries, common_path, exposed_at};
 use whyplan_model::{Action, InstanceId, Path, Value};
 
-use super::matching::carries;
-use super::merit::{Merit, best};
-use crate::graph::BlockId;
-use crate::inquiry::{Inquiry, OpenLeaf};
-use crate::leaves::{NewValue, common_path, exposed_at};
-use crate::upstream::{Lead, Reached, Upstream};
-use crate::words::Words;
-use crate::{Edge, EdgeKind, Evidence};
+use crate::merit::{Merit, best};
+use crate::search::{LinkSearch, OpenLeaf};
+use crate::names::Words;
+use crate::link::{Basis, Link};
 
 /// Leaves among which a name may choose.
 const MOST_CHOICES: usize = 16;
 
-/// What the inquiry's edges come from so far.
+/// What the search's links come from so far.
 struct Linked {
     attributes: FxHashSet<(InstanceId, Path)>,
     instances: FxHashSet<InstanceId>,
     blocks: FxHashSet<BlockId>,
 }
 
-impl<'p> Inquiry<'_, 'p> {
-    pub(super) fn link_by_reference(&mut self, upstream: &Upstream<'p>, is_flat: bool) {
+impl<'p> LinkSearch<'_, 'p> {
+    pub(crate) fn link_by_reference(&mut self, upstream: &Upstream<'p>, is_flat: bool) {
         if upstream.reached.is_empty() || self.is_sampled == Some(true) {
             return;
         }
@@ -38,11 +35,11 @@ impl<'p> Inquiry<'_, 'p> {
         }
         // In plan JSON a reference may sit in a branch that is not taken, which is unlikely only if nothing else explains.
         let open = self.leaves.iter().filter(|open| !open.closed).count();
-        let is_sure = !is_flat || certain.len() <= open && upstream.hidden.is_empty();
+        let is_alone = !is_flat || certain.len() <= open && upstream.hidden.is_empty();
         for lead in certain {
             let has_no_old_value = lead.candidate.leaf.before.is_null();
-            let evidence = if is_sure { Evidence::Proven } else { Evidence::Reference };
-            self.attach(lead, evidence, |open| {
+            let basis = if is_alone { Basis::OnlyReference } else { Basis::Reference };
+            self.attach(lead, basis, |open| {
                 let was_unset = open.may_be_computed && open.leaf.before.is_blank();
                 !is_flat || !was_unset && (!open.closed || has_no_old_value && open.new_value != NewValue::Known)
             });
@@ -78,7 +75,7 @@ impl<'p> Inquiry<'_, 'p> {
         for lead in self.one_per_instance(wanted) {
             let joins_others =
                 is_new(&lead) && linked.blocks.contains(&self.case.graph.block_of(lead.candidate.instance));
-            self.attach(lead, Evidence::Reference, |open| (joins_others || !open.closed) && suits(open, lead));
+            self.attach(lead, Basis::Reference, |open| (joins_others || !open.closed) && suits(open, lead));
         }
     }
 
@@ -97,24 +94,24 @@ impl<'p> Inquiry<'_, 'p> {
         });
         let wanted = self.within_budget(group, wanted);
         let siblings: FxHashMap<_, _> =
-            (0..self.edges.len()).map(|at| (graph.block_of(self.edges[at].from), at)).collect();
+            (0..self.links.len()).map(|at| (graph.block_of(self.links[at].from), at)).collect();
         for lead in self.one_per_instance(wanted) {
             let from = lead.candidate.instance;
-            let Some(sibling) = siblings.get(&graph.block_of(from)).map(|&at| &self.edges[at]) else {
-                self.attach(lead, Evidence::Reference, |open| !open.closed);
+            let Some(sibling) = siblings.get(&graph.block_of(from)).map(|&at| &self.links[at]) else {
+                self.attach(lead, Basis::Reference, |open| !open.closed);
                 continue;
             };
             // It was read as its siblings are, unless their old values show in the reader and its own does not.
             let old = exposed_at(plan[to].before.get(), &sibling.to_path);
             let shows = |id: InstanceId| carries(old, exposed_at(plan[id].before.get(), &sibling.from_path));
             if self.case.afford(self.leaves.len()) && (!shows(sibling.from) || shows(from)) {
-                self.edges.push(Edge { from, kind: EdgeKind::Value, evidence: Evidence::Reference, ..sibling.clone() });
+                self.links.push(Link { from, is_unknown: false, basis: Basis::Reference, ..sibling.clone() });
             }
         }
     }
 
     /// The last resort for a leaf that is still unexplained: conditions, sizes, and instances with another key.
-    pub(super) fn link_by_any_reference(&mut self, reached: &[Reached<'p>]) {
+    pub(crate) fn link_by_any_reference(&mut self, reached: &[Reached<'p>]) {
         for group in reached {
             let unexplained: Vec<&'p Path> =
                 self.leaves.iter().filter(|open| !open.explained).map(|open| &open.leaf.path).collect();
@@ -135,7 +132,7 @@ impl<'p> Inquiry<'_, 'p> {
             let wanted = self.within_budget(group, wanted);
             for lead in self.one_per_instance(wanted) {
                 let decides = lead.is_steering() && !lead.candidate.trail.loose;
-                self.attach(lead, Evidence::Reference, |open| {
+                self.attach(lead, Basis::Reference, |open| {
                     unexplained.contains(&&open.leaf.path)
                         && (decides && open.new_value == lead.candidate.new_value || suits(open, lead))
                 });
@@ -144,7 +141,7 @@ impl<'p> Inquiry<'_, 'p> {
     }
 
     /// Draws an edge to the leaf that the lead fits best, of those `allowed`.
-    pub(super) fn attach(&mut self, lead: Lead<'_, 'p>, evidence: Evidence, allowed: impl Fn(&OpenLeaf) -> bool) {
+    pub(crate) fn attach(&mut self, lead: Lead<'_, 'p>, basis: Basis, allowed: impl Fn(&OpenLeaf) -> bool) {
         let (upstream, address) = (lead.candidate, &self.case.plan[lead.candidate.instance].address);
         if upstream.instance == self.to {
             return;
@@ -175,7 +172,7 @@ impl<'p> Inquiry<'_, 'p> {
             false => common_path(best.iter().map(|&at| &self.leaves[at].leaf.path)),
         };
         self.leaves[best[0]].explained = true;
-        self.connect(to_path, lead, evidence);
+        self.connect(to_path, lead, basis);
     }
 
     /// Of each instance's attributes, the one most likely to be read.
@@ -197,11 +194,11 @@ impl<'p> Inquiry<'_, 'p> {
     }
 
     fn linked(&self) -> Linked {
-        let edges = &self.edges;
+        let links = &self.links;
         Linked {
-            attributes: edges.iter().map(|edge| (edge.from, edge.from_path.clone())).collect(),
-            instances: edges.iter().map(|edge| edge.from).collect(),
-            blocks: edges.iter().map(|edge| self.case.graph.block_of(edge.from)).collect(),
+            attributes: links.iter().map(|link| (link.from, link.from_path.clone())).collect(),
+            instances: links.iter().map(|link| link.from).collect(),
+            blocks: links.iter().map(|link| self.case.graph.block_of(link.from)).collect(),
         }
     }
 }

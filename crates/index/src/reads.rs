@@ -5,35 +5,19 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_lang::{Evaluator, Found, ScopeId, Trail, Val, trace};
-use whyplan_model::{InstanceId, Path, Reference};
+use whyplan_model::{InstanceId, Path};
+use whyplan_plan::{Side, Worlds};
 
 use crate::case::Case;
-use crate::upstream::{Reached, Upstream};
-use crate::{Side, Worlds};
+use crate::upstream::{HiddenUse, Reached, Read, Upstream};
 
 /// A value with more parts than this is traced once and shared by all who read it.
 const WIDE: usize = 24;
 /// Hidden locals behind one wide value that are looked into.
 const MOST_HIDDEN: usize = 32;
 
-#[derive(Clone)]
-pub(crate) struct Read {
-    pub instance: InstanceId,
-    pub path: Path,
-    /// Only whether the instance exists is read.
-    pub is_membership: bool,
-    pub trail: Trail,
-}
-
-#[derive(Clone)]
-pub(crate) struct HiddenUse {
-    pub scope: ScopeId,
-    pub reference: Option<Rc<Reference>>,
-    pub trail: Trail,
-}
-
 #[derive(Default)]
-pub(crate) struct Reads {
+pub struct Reads {
     pub reads: Vec<Read>,
     pub hidden: Vec<HiddenUse>,
     pub is_impure: bool,
@@ -42,7 +26,7 @@ pub(crate) struct Reads {
 }
 
 /// What these values read of the instances that are `watched`.
-pub(crate) fn reads_of(values: &[Val], watched: &dyn Fn(InstanceId) -> bool) -> Reads {
+pub fn reads_of(values: &[Val], watched: &dyn Fn(InstanceId) -> bool) -> Reads {
     reads_within(values, usize::MAX, watched)
 }
 
@@ -67,7 +51,8 @@ fn reads_within(values: &[Val], widest: usize, watched: &dyn Fn(InstanceId) -> b
 }
 
 /// Evaluates a plan's configuration against both of its sides, and finds the changes that a value reads.
-pub(crate) struct Reader<'p> {
+pub struct Reader<'p> {
+    pub worlds: &'p Worlds<'p>,
     pub new: Evaluator<'p>,
     pub old: Evaluator<'p>,
     /// By [`Val::identity`]; the value is kept so that its identity is not used again.
@@ -80,7 +65,7 @@ pub(crate) struct Reader<'p> {
 impl<'p> Reader<'p> {
     pub fn new(worlds: &'p Worlds<'p>) -> Reader<'p> {
         let (wide, triggers, behind_locals) = Default::default();
-        Reader { new: worlds.evaluator(Side::New), old: worlds.evaluator(Side::Old), wide, triggers, behind_locals }
+        Reader { worlds, new: worlds.evaluator(Side::New), old: worlds.evaluator(Side::Old), wide, triggers, behind_locals }
     }
 
     pub fn upstream(&mut self, case: &Case<'p>, values: &[Val]) -> Upstream<'p> {

@@ -1,8 +1,14 @@
-//! Compares an evaluated argument with what a provider made of it.
+//! The one notion of the same value: how an evaluated argument agrees with what a provider made of it.
+
+mod locate;
+mod spelling;
 
 use rustc_hash::FxHashMap;
-use whyplan_model::{Secret, Step, Value, digests};
+use whyplan_model::{Secret, Value, digests};
 
+pub use self::locate::locate;
+pub use self::spelling::{Respect, difference, fingerprint, is_hash};
+use self::spelling::{document, text_difference};
 use crate::{Data, Number, Val};
 
 /// Elements of a set that one element is compared with, where no index finds its match.
@@ -112,42 +118,15 @@ fn texts(evaluated: &str, stored: &str) -> Agreement {
     if evaluated == stored {
         return Agreement::Same;
     }
-    let trimmed = |text| str::trim(text).trim_end_matches('.');
-    let same_number = || Number::parse(evaluated).is_some_and(|number| Number::parse(stored) == Some(number));
-    let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok().map(without_spelling);
-    if evaluated.trim_start().starts_with(['{', '['])
-        && let Some((written, stored)) = parse(evaluated).zip(parse(stored))
-    {
-        return match written == stored {
-            true => Agreement::Normalised,
-            false if is_filled_in(&written, &stored) => Agreement::Unsure,
-            false => Agreement::Differs,
-        };
-    }
-    let but_for_line_ends = || evaluated.contains('\n') && evaluated.lines().eq(stored.lines());
+    let is_same_number = || Number::parse(evaluated).is_some_and(|number| Number::parse(stored) == Some(number));
     let is_digest = || digests::is_shaped_like_one(stored) && digests::common(evaluated).iter().any(|it| it == stored);
-    let is_normalised =
-        trimmed(evaluated).eq_ignore_ascii_case(trimmed(stored)) || same_number() || but_for_line_ends() || is_digest();
-    if is_normalised { Agreement::Normalised } else { Agreement::Differs }
-}
-
-/// Services give a policy back with its lists in another order, and a list of one as its element.
-fn without_spelling(json: serde_json::Value) -> serde_json::Value {
-    use serde_json::Value as Json;
-    use whyplan_sort::Sort;
-    match json {
-        Json::Array(items) => {
-            let mut items: Vec<_> = items.into_iter().map(without_spelling).collect();
-            items.order_by_cached_key(Json::to_string);
-            if items.len() == 1 { items.remove(0) } else { Json::Array(items) }
+    match text_difference(stored, evaluated) {
+        Some(respect) if respect.keeps_meaning() => Agreement::Normalised,
+        _ if is_same_number() || is_digest() => Agreement::Normalised,
+        _ if document(evaluated).is_some_and(|it| document(stored).is_some_and(|stored| is_filled_in(&it, &stored))) => {
+            Agreement::Unsure
         }
-        Json::Object(members) => {
-            let is_empty =
-                |it: &Json| it.is_null() || it.as_str() == Some("") || it.as_array().is_some_and(Vec::is_empty);
-            let set = members.into_iter().filter(|(_, member)| !is_empty(member));
-            Json::Object(set.map(|(key, member)| (key, without_spelling(member))).collect())
-        }
-        other => other,
+        _ => Agreement::Differs,
     }
 }
 
@@ -167,69 +146,10 @@ fn is_filled_in(written: &serde_json::Value, stored: &serde_json::Value) -> bool
     }
 }
 
-/// Whether one text is a longer or a shorter form of the other, as with `15` and `15.4`, or a name and its full path.
+/// Whether one text is another spelling of the other, or a longer or shorter form, as with `15` and `15.4`, or a name and its full path.
 pub fn may_be_respelt(written: &Value, stored: &Value) -> bool {
     let Some((written, stored)) = written.as_str().zip(stored.as_str()) else { return false };
     let follows = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
     let ends = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
-    follows(stored, written) || ends(stored, written) || ends(written, stored) || stored.eq_ignore_ascii_case(written)
-}
-
-/// The part of an evaluated argument that became the part of `stored` at `path`. A plan orders sets by value, so an
-/// element is found by what it holds. None if a block on the way does not set it.
-pub fn locate(evaluated: &Val, stored: &Value, path: &[Step]) -> Option<Val> {
-    let Some((step, rest)) = path.split_first() else { return Some(evaluated.clone()) };
-    let inner = stored.exposed().child(step);
-    let absent = || Some(Val::null(crate::Type::Any).made_from(&[evaluated.outline()]));
-    match (step, evaluated.peek_items()) {
-        _ if let Some(inner) = evaluated.unveiled() => locate(&inner, stored, path),
-        _ if evaluated.is_unknown() => match evaluated.unknown_part(step.clone()) {
-            Some(part) => locate(&part, inner, rest),
-            None => Some(evaluated.clone().loose()),
-        },
-        (Step::Index(index), Some(items)) => match element_for(items, inner, *index) {
-            Some(at) => locate(&evaluated.item(at)?, inner, rest),
-            None if items.is_empty() => absent(),
-            None => {
-                let all = evaluated.items()?.into_iter().take(MOST_COMPARED);
-                let parts: Vec<_> = all.filter_map(|item| locate(&item, inner, rest)).collect();
-                (!parts.is_empty()).then(|| Val::either(crate::Type::Any, &parts))
-            }
-        },
-        (Step::Index(0), None) if evaluated.peek_members().is_some() => locate(evaluated, inner, rest),
-        (Step::Key(_), Some([_])) => locate(&evaluated.item(0)?, stored, path),
-        (Step::Key(name), None) => match evaluated.member(name) {
-            Some(member) => locate(&member, inner, rest),
-            None if evaluated.is_block() => None,
-            None => absent(),
-        },
-        _ => absent(),
-    }
-}
-
-/// None if several fit alike.
-fn element_for(items: &[Val], stored: &Value, index: usize) -> Option<usize> {
-    let fit = |at: usize| (agreement(&items[at], stored), differing_members(&items[at], stored));
-    let own = (index < items.len()).then(|| fit(index));
-    if items.len() == 1 || own.is_some_and(|own| own.0 <= Agreement::Normalised) {
-        return Some(index.min(items.len() - 1));
-    }
-    let fits: Vec<_> = (0..items.len().min(MOST_COMPARED)).map(fit).collect();
-    let best = *fits.iter().chain(&own).min()?;
-    let mut winners = (0..fits.len()).filter(|&at| fits[at] == best);
-    match (winners.next(), winners.next()) {
-        (Some(only), None) => Some(only),
-        _ => (own == Some(best)).then_some(index),
-    }
-}
-
-/// Members that differ, and those that are unknown on just one side.
-fn differing_members(item: &Val, stored: &Value) -> usize {
-    let differs = |part: &Val, stored: &Value| {
-        part.is_unknown() != stored.is_unknown() && !part.is_null() || agreement(part, stored) == Agreement::Differs
-    };
-    match item.peek_members() {
-        Some(members) => members.iter().filter(|(name, it)| differs(it, stored.exposed().attribute(name))).count(),
-        None => usize::from(differs(item, stored)),
-    }
+    follows(stored, written) || ends(stored, written) || ends(written, stored) || text_difference(stored, written).is_some()
 }

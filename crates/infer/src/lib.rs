@@ -1,25 +1,23 @@
-//! Edges that evaluation cannot show: candidates from values, references and hints, ranked by [`merit`].
+//! Guesses which change leads to which where no source can show it, as in plan JSON and plan text. The candidates come
+//! from values, references and hints, and one ranking chooses among them. Nothing here can call a link proven.
 
-mod arguments;
-mod hints;
+mod link;
 mod locals;
-mod matching;
 mod merit;
+mod names;
 mod references;
+mod search;
 mod unaided;
 mod values;
 mod waits;
 
-pub(crate) use arguments::link_arguments;
-pub(crate) use hints::Relevant;
-pub(crate) use matching::{Matcher, carries, is_distinctive};
-pub(crate) use waits::{guess_pending, guess_trigger};
+use whyplan_index::{Reader, Upstream};
 
-use crate::inquiry::Inquiry;
-use crate::reads::Reader;
-use crate::upstream::Upstream;
+pub use link::{Basis, Link};
+pub use search::LinkSearch;
+pub use waits::{Awaited, guess_pending, guess_trigger};
 
-impl<'p> Inquiry<'_, 'p> {
+impl<'p> LinkSearch<'_, 'p> {
     /// Tries the evidence strongest first, each kind on the leaves that are still open. With `is_flat`, it is not
     /// known which part of the argument reads which reference, or whether any does.
     pub fn infer(&mut self, reader: &mut Reader<'p>, upstream: &Upstream<'p>, is_flat: bool) {

@@ -1,11 +1,11 @@
-//! What an input cannot settle about a change. `tell` words it.
+//! What an input cannot settle about a change.
 
 use whyplan_model::{InstanceId, Path, Str};
 
-use crate::BlockId;
+use crate::graph::BlockId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub enum Doubt {
     /// A forcing attribute is unknown, and nothing is seen to make it so.
     UnknownWithoutSource(Path),
     /// A hidden local, or else a dynamic block, could as well read this instance.

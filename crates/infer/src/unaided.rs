@@ -3,19 +3,17 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
+use whyplan_index::{Candidate, Hit, Lead, Leaf, NewValue, Reached, carries, is_distinctive, is_identity};
 use whyplan_model::{Action, InstanceId, Value};
-use whyplan_sort::Sort;
+use whyplan_sort::{Sort};
 
-use super::matching::{Hit, carries, is_distinctive};
-use super::merit::{Merit, best};
-use super::values::MOST_HOLDERS;
-use crate::Evidence;
-use crate::inquiry::{Inquiry, OpenLeaf};
-use crate::leaves::{Leaf, NewValue};
-use crate::upstream::{Candidate, Lead, Reached};
-use crate::words::{Words, is_identity};
+use crate::merit::{Merit, best};
+use crate::values::MOST_HOLDERS;
+use crate::link::Basis;
+use crate::search::{LinkSearch, OpenLeaf};
+use crate::names::Words;
 
-impl<'p> Inquiry<'_, 'p> {
+impl<'p> LinkSearch<'_, 'p> {
     pub fn link_unaided(&mut self) {
         if self.leaves.is_empty() {
             return;
@@ -24,11 +22,11 @@ impl<'p> Inquiry<'_, 'p> {
         for at in 0..self.leaves.len() {
             let open = &self.leaves[at];
             let (mut leads, path) = (self.holders_of_old_value(self.to, open, &all), &open.leaf.path);
-            let evidence = if leads.is_empty() { Evidence::Hint } else { Evidence::MatchingValue };
+            let basis = if leads.is_empty() { Basis::Hint } else { Basis::MatchingValue };
             if leads.is_empty() {
                 leads.extend(self.named_source(open, &all));
             }
-            leads.iter().for_each(|&lead| self.connect(path.clone(), lead, evidence));
+            leads.iter().for_each(|&lead| self.connect(path.clone(), lead, basis));
             self.leaves[at].explained = !leads.is_empty();
         }
     }

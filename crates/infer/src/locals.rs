@@ -1,18 +1,14 @@
 //! Looks behind the locals and dynamic blocks that plan JSON omits.
 
 use rustc_hash::FxHashSet;
+use whyplan_index::{Doubt, HiddenUse, Lead, NewValue, Reached, Reader, Relevance};
 use whyplan_model::{Action, Step, Target};
-use whyplan_sort::Sort;
+use whyplan_sort::{Sort};
 
-use super::hints::Relevance;
-use super::merit::{Merit, best};
-use crate::Evidence;
-use crate::doubt::Doubt;
-use crate::inquiry::Inquiry;
-use crate::leaves::NewValue;
-use crate::reads::{HiddenUse, Reader};
-use crate::upstream::{Lead, Reached};
-use crate::words::Words;
+use crate::merit::{Merit, best};
+use crate::link::Basis;
+use crate::search::LinkSearch;
+use crate::names::Words;
 
 /// From this likeness up, names are taken to point at a resource.
 const NAMED: u32 = 4;
@@ -25,9 +21,9 @@ struct Guess<'o, 'p> {
     is_direct: bool,
 }
 
-impl<'p> Inquiry<'_, 'p> {
+impl<'p> LinkSearch<'_, 'p> {
     /// All that the hidden locals could read, if a leaf is left for it.
-    pub(super) fn behind_locals(&self, reader: &mut Reader<'p>, hidden: &[HiddenUse]) -> Vec<Reached<'p>> {
+    pub(crate) fn behind_locals(&self, reader: &mut Reader<'p>, hidden: &[HiddenUse]) -> Vec<Reached<'p>> {
         if self.leaves.iter().all(|open| open.closed) {
             return Vec::new();
         }
@@ -43,7 +39,7 @@ impl<'p> Inquiry<'_, 'p> {
     }
 
     /// Where no value matches, names and the state's dependencies choose what each local reads.
-    pub(super) fn guess_behind_locals(&mut self, reader: &mut Reader<'p>, hidden: &[HiddenUse]) {
+    pub(crate) fn guess_behind_locals(&mut self, reader: &mut Reader<'p>, hidden: &[HiddenUse]) {
         let mut uses: Vec<_> = hidden.iter().filter(|each| !each.trail.steering).take(MOST_GUESSES).collect();
         while self.leaves.iter().any(|open| !open.closed) && !uses.is_empty() {
             let reached: Vec<_> = uses.iter().map(|each| reader.behind(self.case, each)).collect();
@@ -64,7 +60,7 @@ impl<'p> Inquiry<'_, 'p> {
         let wants_unknown =
             open().any(|open| !open.explained && !open.may_be_computed && open.new_value != NewValue::Known);
         let is_new = self.case.plan[self.to].action == Action::Create;
-        let linked: FxHashSet<_> = self.edges.iter().map(|edge| self.case.graph.block_of(edge.from)).collect();
+        let linked: FxHashSet<_> = self.links.iter().map(|link| self.case.graph.block_of(link.from)).collect();
         let weigh = |lead: Lead<'o, 'p>| {
             let (candidate, address) = (lead.candidate, &self.case.plan[lead.candidate.instance].address);
             let is_unknown = candidate.new_value != NewValue::Known;
@@ -126,7 +122,7 @@ impl<'p> Inquiry<'_, 'p> {
             alike.into_iter().filter(|guess| seen.insert(guess.lead.candidate.instance)).take(MOST_GUESSED_INSTANCES)
         {
             let new_value = guess.lead.candidate.new_value;
-            self.attach(guess.lead, Evidence::Hint, |open| {
+            self.attach(guess.lead, Basis::Hint, |open| {
                 !open.closed && (open.new_value == NewValue::Known) == (new_value == NewValue::Known)
             });
         }

@@ -1,13 +1,14 @@
 //! Whether two values are one, spelt in two ways.
 
+use std::hash::{Hash, Hasher};
 use std::net::IpAddr;
 
+use rustc_hash::FxHasher;
 use serde_json::Value as Json;
 use whyplan_model::Value;
+use whyplan_model::diff::real_changes;
+use whyplan_providers::policy;
 use whyplan_sort::Sort;
-
-use crate::Certainty;
-use crate::values::{fingerprint, real_changes, scalar};
 
 /// The respect in which alone two values differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,12 +47,9 @@ impl Respect {
         }
     }
 
-    /// How sure it alone makes it that nobody meant an edit.
-    pub fn certainty(self) -> Certainty {
-        match self {
-            Respect::Scheme | Respect::Qualification | Respect::Separators => Certainty::Possible,
-            _ => Certainty::Likely,
-        }
+    /// Whether the two surely mean the same. A short name, say, may also be that of another object.
+    pub fn keeps_meaning(self) -> bool {
+        !matches!(self, Respect::Scheme | Respect::Qualification | Respect::Separators | Respect::Suffix)
     }
 }
 
@@ -72,7 +70,7 @@ const SHORTEST_HASH: usize = 32;
 
 pub fn difference(old: &Value, new: &Value) -> Option<Respect> {
     match (old.exposed(), new.exposed()) {
-        (Value::String(old), Value::String(new)) if old != new && !old.is_empty() => text_difference(old, new),
+        (Value::String(old), Value::String(new)) if !old.is_empty() => text_difference(old, new),
         (Value::List(items), Value::List(_))
             if items.len() > 1 && !new.has_unknown() && !real_changes(old, new).is_empty() =>
         {
@@ -82,7 +80,7 @@ pub fn difference(old: &Value, new: &Value) -> Option<Respect> {
     }
 }
 
-fn text_difference(old: &str, new: &str) -> Option<Respect> {
+pub fn text_difference(old: &str, new: &str) -> Option<Respect> {
     let (short, long) = if old.len() <= new.len() { (old, new) } else { (new, old) };
     fn agree<T: PartialEq>(old: &str, new: &str, read: impl Fn(&str) -> Option<T>) -> bool {
         read(old).is_some_and(|old| Some(old) == read(new))
@@ -90,15 +88,16 @@ fn text_difference(old: &str, new: &str) -> Option<Respect> {
     let is_on_one_line = !old.contains('\n');
     let ends_long = |starts: &[&str]| starts.iter().any(|start| long.starts_with(start));
     Some(match () {
+        () if old == new => return None,
         () if old.eq_ignore_ascii_case(new) => Respect::Case,
         // Dots alone are a value that the reporter blanked.
         () if !old.trim_matches('.').is_empty()
-            && old.trim_end_matches(['.', '/']) == new.trim_end_matches(['.', '/']) =>
+            && old.trim_end_matches(['.', '/']).eq_ignore_ascii_case(new.trim_end_matches(['.', '/'])) =>
         {
             Respect::Ending
         }
         () if agree(old, new, document) => Respect::Json,
-        () if old.trim() == new.trim() || is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) => {
+        () if old.trim().lines().eq(new.trim().lines()) || is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) => {
             Respect::Space
         }
         () if agree(old, new, quantity) || agree(old, new, seconds) => Respect::Unit,
@@ -129,8 +128,10 @@ pub fn is_hash(text: &str) -> bool {
         || text.len() >= SHORTEST_HASH && text.bytes().all(|it| it.is_ascii_hexdigit())
 }
 
-fn document(text: &str) -> Option<Json> {
-    serde_json::from_str(text).ok().filter(|json: &Json| json.is_object() || json.is_array()).map(canonical)
+/// A JSON object or array, in the one spelling of all that mean the same.
+pub fn document(text: &str) -> Option<Json> {
+    let json = text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok()).flatten()?;
+    Some(canonical(policy::canonical(&json).unwrap_or(json)))
 }
 
 /// Without the order of arrays, arrays of one, and empty members, none of which most services keep.
@@ -204,11 +205,27 @@ fn network(text: &str) -> Option<(IpAddr, u8)> {
     Some((address, length.map_or(Some(if address.is_ipv4() { 32 } else { 128 }), |it| it.parse().ok())?))
 }
 
-/// The numbers of a version such as `14.9` or `1.27.8-gke.1067004`.
-pub fn version(value: &Value) -> Option<Vec<u64>> {
-    let text = scalar(value)?.trim_start_matches('v');
-    let numbers = text.split(|each: char| !each.is_ascii_digit()).filter(|it| !it.is_empty()).map(|it| it.parse().ok());
-    numbers.collect::<Option<Vec<_>>>().filter(|numbers| !numbers.is_empty())
+/// Equal for values that differ only in marks, blank members and the order of lists.
+pub fn fingerprint(value: &Value) -> u64 {
+    let hashed = |part: &dyn Fn(&mut FxHasher)| {
+        let mut hasher = FxHasher::default();
+        part(&mut hasher);
+        // Sums of a linear hash would collide.
+        let hash = hasher.finish();
+        (hash ^ (hash >> 29)).wrapping_mul(hash | 1)
+    };
+    let member = |key: &str, value: &Value| match fingerprint(value) {
+        0 => 0,
+        inner => hashed(&|hasher| (key, inner).hash(hasher)),
+    };
+    match value.exposed() {
+        blank if blank.is_blank() => 0,
+        Value::List(items) => {
+            items.iter().map(|item| hashed(&|hasher| (1, fingerprint(item)).hash(hasher))).fold(0, u64::wrapping_add)
+        }
+        Value::Map(map) => map.iter().map(|(key, value)| member(key, value)).fold(0, u64::wrapping_add),
+        other => hashed(&|hasher| other.hash(hasher)),
+    }
 }
 
 #[cfg(test)]

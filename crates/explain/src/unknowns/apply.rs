@@ -5,20 +5,20 @@ use std::cell::OnceCell;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_index::{changed_leaves};
 use whyplan_lang::{Evaluator, Patches};
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Mode, Path, Plan, Resource, Step, Value};
-use whyplan_sort::Sort;
+use whyplan_sort::{Sort};
 
 use super::fit::Keeping;
 use super::lookups::Lookups;
 use super::sketch::Sketcher;
 use super::stages::{Filled, Filling};
 use super::{Foresight, Stage};
-use crate::leaves::changed_leaves;
 use crate::prove::Settings;
 use crate::{Explanation, Side, Worlds};
 
-pub struct Seer<'p> {
+pub struct Apply<'p> {
     pub bundle: &'p Bundle,
     pub plan: &'p Plan,
     pub explanation: &'p Explanation,
@@ -54,7 +54,7 @@ pub fn run(
     }
     let worlds = Stage::ALL.map(|_| Filled::new(planned.world(Side::New)));
     let evaluator = |world| Evaluator::new(&planned.program, world, &no_patches, plan.instances.len());
-    let mut seer = Seer {
+    let mut apply = Apply {
         bundle,
         plan,
         explanation,
@@ -67,10 +67,10 @@ pub fn run(
         by_type: OnceCell::new(),
     };
     for id in in_order(explanation, wanted) {
-        seer.fill_in(id, shown.contains(&id), &mut foresight);
+        apply.fill_in(id, shown.contains(&id), &mut foresight);
     }
     if wants_applied {
-        let (trial, world) = (&mut seer.evaluators[Stage::Trial as usize], &worlds[Stage::Trial as usize]);
+        let (trial, world) = (&mut apply.evaluators[Stage::Trial as usize], &worlds[Stage::Trial as usize]);
         let output = |it: &whyplan_model::OutputChange| {
             trial
                 .output(whyplan_lang::ScopeId::ROOT, &it.name)
@@ -79,7 +79,7 @@ pub fn run(
         foresight.applied.outputs = plan.outputs.iter().map(output).collect();
         foresight.applied.instances = wanted.iter().filter_map(|&id| Some((id, world.get(id)?))).collect();
     }
-    Foresight { holes: seer.sketcher.holes, ..foresight }
+    Foresight { holes: apply.sketcher.holes, ..foresight }
 }
 
 /// By blocks, as Terraform goes, since a local that one instance reads may read all the instances of another block.
@@ -98,7 +98,7 @@ fn in_order(explanation: &Explanation, wanted: &FxHashSet<InstanceId>) -> Vec<In
     order
 }
 
-impl<'p> Seer<'p> {
+impl<'p> Apply<'p> {
     fn fill_in(&mut self, id: InstanceId, is_shown: bool, foresight: &mut Foresight) {
         let instance = &self.plan[id];
         let planned = instance.after.get();

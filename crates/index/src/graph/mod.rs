@@ -6,9 +6,10 @@ mod recorded;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use whyplan_lang::Graph;
 use whyplan_model::{Fidelity, InstanceId, Plan};
 
-pub(crate) use declared::Resolver;
+pub use declared::Resolver;
 
 use crate::inventory::Inventory;
 
@@ -40,15 +41,15 @@ pub struct Block {
     pub needs: Vec<BlockId>,
     pub needed_by: Vec<BlockId>,
     /// The part of `needs` that only the state shows.
-    pub(crate) hidden_needs: Vec<BlockId>,
+    pub hidden_needs: Vec<BlockId>,
     /// Everything upstream according to the state, in order.
-    pub(crate) recorded: Option<Rc<[BlockId]>>,
+    pub recorded: Option<Rc<[BlockId]>>,
 }
 
 impl BlockGraph {
-    pub(crate) fn new(plan: &Plan, inventory: &Inventory) -> BlockGraph {
+    pub fn new(plan: &Plan, inventory: &Inventory, nodes: &Graph) -> BlockGraph {
         let mut graph = BlockGraph::without_edges(plan, inventory);
-        let declared = declared::needs(plan, &graph);
+        let declared = declared::needs(plan, nodes, &graph);
         graph.blocks.iter_mut().zip(declared).for_each(|(block, needs)| block.needs = needs);
         recorded::add(plan, inventory, &mut graph);
         for id in graph.ids() {
@@ -109,7 +110,7 @@ impl std::ops::Index<BlockId> for BlockGraph {
 }
 
 /// `starts`, and all that `next` leads to from them.
-pub(crate) fn closure<T: Copy + Eq + std::hash::Hash, I: IntoIterator<Item = T>>(
+pub fn closure<T: Copy + Eq + std::hash::Hash, I: IntoIterator<Item = T>>(
     starts: impl IntoIterator<Item = T>,
     next: impl Fn(T) -> I,
 ) -> FxHashSet<T> {

@@ -5,21 +5,32 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_lang::Trail;
-use whyplan_model::{Action, Address, InstanceId, Key, Path, Plan, Str, Value};
+use whyplan_lang::{ScopeId, Trail};
+use whyplan_model::{Action, Address, InstanceId, Key, Path, Plan, Reference, Str};
 use whyplan_sort::Sort;
 
-use crate::case::Case;
-use crate::infer::Matcher;
-use crate::leaves::{Leaf, NewValue, exposed_at};
-use crate::reads::{HiddenUse, Read};
-use crate::words::is_identity;
-
-static UNKNOWN: Value = Value::Unknown;
+use crate::leaves::{Leaf, NewValue, is_identity};
+use crate::matching::Matcher;
 
 /// When many instances each read many others, the edges would be quadratic in number. So once a pool has given
 /// this many more edges than it has candidates, it is spent.
 const SPARE_EDGES: usize = 2_000;
+
+#[derive(Clone)]
+pub struct Read {
+    pub instance: InstanceId,
+    pub path: Path,
+    /// Only whether the instance exists is read.
+    pub is_membership: bool,
+    pub trail: Trail,
+}
+
+#[derive(Clone)]
+pub struct HiddenUse {
+    pub scope: ScopeId,
+    pub reference: Option<Rc<Reference>>,
+    pub trail: Trail,
+}
 
 /// A changing attribute upstream.
 pub struct Candidate<'p> {
@@ -178,58 +189,5 @@ impl<'o> Lead<'o, '_> {
         let mut own_keys = keys(address).skip(shared.filter(|(step, _)| step.key.is_some()).count()).peekable();
         own_keys.peek()?;
         Some(own_keys.any(|each| each == key))
-    }
-}
-
-impl<'p> Case<'p> {
-    /// The changed leaves that these reads cover, if there are any.
-    pub fn pool_of(&self, reads: Vec<Read>) -> Option<Reached<'p>> {
-        let mut candidates = Vec::new();
-        reads.into_iter().for_each(|read| self.add_candidates(read, &mut candidates));
-        (!candidates.is_empty()).then(|| Reached { pool: Pool::new(candidates), trail: Trail::default() })
-    }
-
-    fn add_candidates(&self, read: Read, candidates: &mut Vec<Candidate<'p>>) {
-        let Read { instance, path, is_membership, mut trail } = read;
-        let (action, leaves) = (self.plan[instance].action, self.leaves(instance));
-        trail.loose |= path.is_empty();
-        // A new instance is also read as an element, unless only the size of the collection is.
-        trail.steering |= is_membership && action == Action::Create;
-        let mut add = |leaf: Leaf<'p>| {
-            let new_value = NewValue::of(leaf.after);
-            // A read's known attributes are its own arguments, which it has no old value for.
-            if action != Action::Read || new_value != NewValue::Known {
-                candidates.push(Candidate { instance, leaf, new_value, trail: trail.clone() });
-            }
-        };
-        let first = leaves.partition_point(|leaf| leaf.path < path);
-        if let Some(above) = leaves[..first].last().filter(|leaf| path.starts_with(&leaf.path)) {
-            let rest = &path[above.path.len()..];
-            let (before, after) = (exposed_at(above.before, rest), exposed_at(above.after, rest));
-            if !before.same_as(after) {
-                add(Leaf { path, before, after });
-            }
-            return;
-        }
-        let mut within = leaves[first..].iter().take_while(|leaf| leaf.path.starts_with(&path)).peekable();
-        let can = self.plan.capabilities();
-        let is_cut_out =
-            || !can.lists_unchanged && can.shows_values && self.plan[instance].after.get().at(&path).is_null();
-        if within.peek().is_none() && matches!(action, Action::Read | Action::Create) && is_cut_out() {
-            return add(Leaf { before: self.plan[instance].before.get().at(&path), path, after: &UNKNOWN });
-        }
-        within.cloned().for_each(add);
-    }
-
-    /// Every changed leaf of the plan.
-    pub fn all_changes(&self) -> Reached<'p> {
-        let pool = self.whole_plan.get_or_init(|| {
-            let read =
-                |(instance, _)| Read { instance, path: Path::default(), is_membership: false, trail: Trail::default() };
-            let mut candidates = Vec::new();
-            self.plan.changes().map(read).for_each(|read| self.add_candidates(read, &mut candidates));
-            Pool::new(candidates)
-        });
-        Reached { pool: pool.clone(), trail: Trail::default() }
     }
 }
