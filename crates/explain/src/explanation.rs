@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use whyplan_index::Doubt;
 use whyplan_model::store::fields;
-use whyplan_index::{Doubt};
 use whyplan_model::{Action, InstanceId, Path, PathSet, Prose, Span, Str, Value};
 
-use crate::what::{What};
+use crate::what::What;
 use crate::{BlockGraph, Hop};
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -39,7 +39,7 @@ pub(crate) fn link_waits<'p>(case: &Case<'p>, reader: &mut Reader<'p>, links: &m
         sampled.into_iter().for_each(|block| links.doubt(id, whyplan_index::Doubt::Sampled(block)));
         if declared.is_empty() {
             let awaited = guess_trigger(case, id, flows.get_or_insert_with(|| links.flows(case.plan)));
-add_guessed(links, id, awaited, TRIGGER_ARGUMENT, EdgeKind::Trigger);
+            add_guessed(links, id, awaited, TRIGGER_ARGUMENT, EdgeKind::Trigger);
         }
         links.edges.extend(declared);
     }
@@ -48,8 +48,8 @@ add_guessed(links, id, awaited, TRIGGER_ARGUMENT, EdgeKind::Trigger);
         let flows = links.flows(case.plan);
         for id in prove::link_deferrals(case, reader.worlds, &flows, links) {
             let mut awaited = guess_pending(case, id, &flows, &|changes| have_one_cause(links, changes));
-awaited.changes.truncate(MOST_PENDING);
-add_guessed(links, id, awaited, "depends_on", EdgeKind::Deferral);
+            awaited.changes.truncate(MOST_PENDING);
+            add_guessed(links, id, awaited, "depends_on", EdgeKind::Deferral);
         }
     }
 }

@@ -3,8 +3,8 @@
 use whyplan_index::{Case, Doubt, NewValue, changed_leaves, exposed_at};
 use whyplan_model::{Action, InstanceId, PlanMode};
 
-use crate::stated::stated_origin;
 use crate::linked::Links;
+use crate::stated::stated_origin;
 use crate::{EdgeKind, Edit, Origin};
 
 pub(crate) fn name_origins(case: &Case, links: &mut Links) {

@@ -3,7 +3,7 @@
 use whyplan_index::{Case, Lead, NewValue, Reader, is_distinctive};
 use whyplan_lang::{Env, Fault, ScopeId};
 use whyplan_model::{Action, InstanceId, OutputChange, Value};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
 use crate::{Evidence, OutputStory};
 

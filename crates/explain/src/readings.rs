@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_index::{BlockId, Inventory, Matcher, Read, is_distinctive, is_identity, reads_of};
 use whyplan_lang::{Evaluator, HopKind, Val};
 use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Resource, Step, Value};
-use whyplan_plan::{site};
-use whyplan_sort::{Sort};
+use whyplan_plan::site;
 use whyplan_providers::results::is_only_a_container;
+use whyplan_sort::Sort;
 
 use crate::{Evidence, Explanation, Reading, Side, Worlds};
 

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_index::{Doubt};
+use whyplan_index::Doubt;
 use whyplan_model::{Action, InstanceId, Path, Plan, Str, Value};
-use whyplan_providers::{is_label};
-use whyplan_sort::{Sort};
+use whyplan_providers::is_label;
+use whyplan_sort::Sort;
 
 use crate::{Edge, EdgeKind, Edit, Explanation, Story, Switch, Without};
 

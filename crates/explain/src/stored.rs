@@ -1,11 +1,11 @@
 //! An explanation that was stored in a shared file.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use whyplan_index::{Inventory};
+use whyplan_index::Inventory;
 use whyplan_model::{Instance, InstanceId, Plan};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
-use crate::what::{What};
+use crate::what::What;
 use crate::{BlockGraph, Cause, Explanation, Story};
 
 impl Explanation {
@@ -13,7 +13,7 @@ impl Explanation {
     pub fn restored(mut self, plan: &Plan) -> Option<Explanation> {
         self.fits(plan).then(|| {
             let config = plan.config.clone().unwrap_or_default();
-self.graph = BlockGraph::new(plan, &Inventory::new(plan), &whyplan_lang::Graph::new(&config));
+            self.graph = BlockGraph::new(plan, &Inventory::new(plan), &whyplan_lang::Graph::new(&config));
             self
         })
     }

@@ -7,7 +7,7 @@ use whyplan_lang::{ExprKey, Patches};
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Mode, Plan};
 use whyplan_plan::{Leaning, Planner, Prediction, Supposition, Worlds};
 
-use crate::edits::{without_differences};
+use crate::edits::without_differences;
 use crate::what::{OldPlace, OldValue};
 use crate::{Edge, EdgeKind, Explanation, Reading, Switch, Touched, Without};
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_index::{BlockId, Case, Inventory, Resolver, is_identity, reads_of};
 use whyplan_model::{Bundle, Fidelity, InstanceId, Mode, Path, Plan, Prose, code, counted, prose};
-use whyplan_plan::{site};
+use whyplan_plan::site;
 use whyplan_providers::results::copied_from;
 
 use crate::prove::{TRIGGER_ARGUMENT, Wait, is_in_sibling_module, waits};

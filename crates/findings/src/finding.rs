@@ -98,7 +98,7 @@ pub struct Fix {
     pub advice: Prose,
     /// To copy, with the plan's real names.
     #[serde(serialize_with = "fields::hcl")]
-    pub hcl: Option<String>,
+    pub hcl: Option<crate::Snippet>,
     /// What the fix amounts to, for [`whyplan_explain`] to count the changes that go. Empty if that cannot be said.
     pub switches: Vec<Switch>,
 }

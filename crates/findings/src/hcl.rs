@@ -1,52 +1,61 @@
-//! Writes the HCL of a fix.
+//! Makes the edits of a fix, and spells the values in them.
 
 use std::fmt::Write;
 
-use whyplan_model::{Address, MASK, Mode, Path, Reference, Secrets, Step, Target, Value, quoted};
+use whyplan_model::{Address, MASK, Path, Reference, Secrets, Step, Target, Value, quoted};
+
+use crate::snippet::{EditKind, Header, Line, Snippet, braced};
 
 /// A longer value is of no use as a snippet.
 const LONGEST_LITERAL: usize = 2000;
 
-/// The block of a resource, holding only the lines to add or change.
-pub fn block(address: &Address, lines: &str) -> String {
-    let keyword = if address.mode() == Mode::Data { "data" } else { "resource" };
-    let header = format!("{keyword} {} {}", quoted(address.type_name()), quoted(address.name()));
-    within(&address.module_call(), &braced(&header, &format!("# ...\n{lines}")))
+/// Some lines of the block of a resource.
+pub fn block(address: &Address, lines: Vec<Line>) -> Snippet {
+    Snippet::of(&address.module_call(), EditKind::Amend(Header::Resource(address.local_block().into()), lines))
 }
 
-/// The block that calls a module.
-pub fn module_block(caller: &str, name: &str, lines: &str) -> String {
-    within(caller, &braced(&format!("module {}", quoted(name)), &format!("# ...\n{lines}")))
+/// The same for the block that calls a module.
+pub fn module_block(caller: &str, name: &str, lines: Vec<Line>) -> Snippet {
+    Snippet::of(caller, EditKind::Amend(Header::Call(name.into()), lines))
 }
 
-/// Says in which module the text belongs, unless that is the root.
-pub fn within(module_call: &str, text: &str) -> String {
-    if module_call.is_empty() { text.to_owned() } else { format!("# In {module_call}:\n{text}") }
+pub fn provider_block(module_call: &str, name: &str, lines: Vec<Line>) -> Snippet {
+    Snippet::of(module_call, EditKind::Amend(Header::Other(format!("provider {}", quoted(name))), lines))
 }
 
-/// A line that starts with `- ` or `+ ` has its sign in the margin, as in a diff.
-pub fn braced(header: &str, lines: &str) -> String {
-    let mut text = format!("{header} {{\n");
-    for line in lines.lines() {
-        text.extend([
-            if line.is_empty() || line.starts_with("- ") || line.starts_with("+ ") { "" } else { "  " },
-            line,
-            "\n",
-        ]);
-    }
-    text + "}"
+/// A new block of the root module that declares no name, such as `moved`.
+pub fn statement(keyword: &str, lines: &str) -> Snippet {
+    Snippet::of("", EditKind::Add(braced(keyword, lines), Vec::new()))
 }
 
-/// A whole block to add, in a fix that is written as a diff.
-pub fn added(block: &str) -> String {
-    block.lines().map(|line| format!("+ {line}")).collect::<Vec<_>>().join("\n")
+pub fn variable(module_call: &str, name: &str, lines: &str) -> Snippet {
+    let header = format!("variable {}", quoted(name));
+    let text = if lines.is_empty() { format!("{header} {{}}") } else { braced(&header, lines) };
+    Snippet::of(module_call, EditKind::Add(text, vec![Target::Variable(name.into())]))
 }
 
-pub fn lifecycle(address: &Address, line: &str) -> String {
-    block(address, &braced("lifecycle", line))
+/// Each name with its value.
+pub fn locals(module_call: &str, all: &[(String, String)]) -> Snippet {
+    let lines: Vec<_> = all.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    let names = all.iter().map(|(name, _)| Target::Local(name.into())).collect();
+    Snippet::of(module_call, EditKind::Add(braced("locals", &lines.join("\n")), names))
 }
 
-pub fn ignore_changes<'a>(address: &Address, paths: impl IntoIterator<Item = &'a Path>, secrets: &Secrets) -> String {
+/// What its reader has to write into a module.
+pub fn within(module_call: &str, text: String) -> Snippet {
+    Snippet::of(module_call, EditKind::Text(text))
+}
+
+pub fn lifecycle(line: Line) -> Vec<Line> {
+    vec![Line::Block("lifecycle".into(), vec![line])]
+}
+
+/// Turns on a flag such as `create_before_destroy`.
+pub fn flag(name: &str) -> Vec<Line> {
+    lifecycle(Line::set(name, "true"))
+}
+
+pub fn ignore_changes<'a>(address: &Address, paths: impl IntoIterator<Item = &'a Path>, secrets: &Secrets) -> Snippet {
     let names = paths.into_iter().map(|path| {
         let shown = secrets.path(path);
         // A set cannot be indexed, and a plan does not tell one from a list. A first block is mostly the only one.
@@ -54,29 +63,27 @@ pub fn ignore_changes<'a>(address: &Address, paths: impl IntoIterator<Item = &'a
         let by_position = path.iter().any(|step| matches!(step, Step::Index(at) if *at > 0 || !is_in_first_block));
         if by_position || shown.contains(MASK) { path.top().unwrap_or_default().to_owned() } else { shown }
     });
-    lifecycle(address, &format!("ignore_changes = [{}]", crate::context::distinct(names).join(", ")))
+    block(address, lifecycle(Line::Extend("ignore_changes", crate::context::distinct(names))))
 }
 
-pub fn moved(from: &str, to: &str) -> String {
-    braced("moved", &format!("from = {from}\nto   = {to}"))
+pub fn moved(from: &str, to: &str) -> Snippet {
+    statement("moved", &format!("from = {from}\nto   = {to}"))
 }
 
-/// Blocks with an empty line between them.
-pub fn joined(blocks: impl IntoIterator<Item = String>) -> Option<String> {
-    let blocks = crate::context::distinct(blocks);
-    (!blocks.is_empty()).then(|| blocks.join("\n\n"))
+/// None if there is no edit.
+pub fn joined(all: impl IntoIterator<Item = Snippet>) -> Option<Snippet> {
+    Some(Snippet::from_iter(all)).filter(|it| !it.0.is_empty())
 }
 
-/// The lines that set the attribute at `path`, inside its nested blocks. `None` if they would show a secret.
-pub fn assignment(path: &[Step], value: &Value, secrets: &Secrets) -> Option<String> {
-    let name = path.first()?.key()?;
+/// Sets the attribute at `path`, inside its nested blocks. `None` if that would show a secret.
+pub fn assignment(path: &[Step], value: &Value, secrets: &Secrets) -> Option<Line> {
+    let name = path.first()?.key()?.to_owned();
     match &path[1..] {
-        [] => Some(format!("{name} = {}", literal(value, secrets)?)),
-        [Step::Index(_), rest @ ..] if !rest.is_empty() => Some(braced(name, &assignment(rest, value, secrets)?)),
-        [Step::Key(key)] => {
-            let member = format!("# ...\n{} = {}", string(key, secrets)?, literal(value, secrets)?);
-            Some(braced(&format!("{name} ="), &member))
+        [] => Some(Line::Set(name, literal(value, secrets)?)),
+        [Step::Index(_), rest @ ..] if !rest.is_empty() => {
+            Some(Line::Block(name, vec![assignment(rest, value, secrets)?]))
         }
+        [Step::Key(key)] => Some(Line::Entry { name, key: string(key, secrets)?, value: literal(value, secrets)? }),
         _ => None,
     }
 }

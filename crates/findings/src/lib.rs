@@ -17,6 +17,7 @@ mod needs;
 mod order;
 mod other_ways;
 mod rules;
+mod snippet;
 mod trail;
 mod values;
 
@@ -34,6 +35,7 @@ pub use merge::worst_first;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use other_ways::{Attempt, other_ways, taken_back};
 pub use rules::{RULES, Rule, RuleId};
+pub use snippet::Snippet;
 
 use context::Context;
 

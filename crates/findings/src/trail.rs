@@ -1,9 +1,10 @@
 //! Tells a route through the configuration as the stops of a finding, and quotes its lines for a fix.
 
-use whyplan_model::{Action, Address, Prose, Span, code, prose, quoted};
+use whyplan_model::{Action, Prose, Span, code, prose, quoted};
 
 use crate::context::Context;
 use crate::mentions::{Mention, Node, NodeKind, Tie};
+use crate::snippet::{EditKind, Header, Line, Snippet, signed};
 use crate::{Stop, hcl};
 
 /// Longer source is of no use in a fix.
@@ -73,18 +74,26 @@ pub fn place(context: &Context, span: Option<Span>) -> Prose {
     place.map_or_else(Prose::default, |place| prose![" (", code(context.secrets.mask(&place)), ")"])
 }
 
-/// The argument or nested block that holds a mention, as it is written.
-pub fn written(context: &Context, mention: &Mention) -> Option<String> {
+/// Takes out the argument or nested block that holds a mention.
+pub fn removed(context: &Context, mention: &Mention) -> Option<Line> {
     let text = dedented(source(context, mention.holder)?);
-    Some(if mention.is_in_block { text } else { format!("{} = {text}", mention.argument) })
+    Some(if mention.is_in_block {
+        Line::Ask(signed('-', &text))
+    } else {
+        Line::Remove(mention.argument.to_string(), text)
+    })
 }
 
-/// The same, with other text in place of the reference.
-pub fn rewritten(context: &Context, mention: &Mention, instead: &str) -> Option<String> {
+/// Puts it back, with other text in place of the reference.
+pub fn rewritten(context: &Context, mention: &Mention, instead: &str) -> Option<Line> {
     let (holder, own, text) = (mention.holder?, mention.span?, source(context, mention.holder)?);
     let (before, after) = (text.get(..own.start.checked_sub(holder.start)?)?, text.get(own.end - holder.start..)?);
     let text = dedented(&[before, instead, after].concat());
-    Some(if mention.is_in_block { text } else { format!("{} = {text}", mention.argument) })
+    Some(if mention.is_in_block {
+        Line::Ask(signed('+', &text))
+    } else {
+        Line::Add(mention.argument.to_string(), text)
+    })
 }
 
 /// Source of several lines starts in mid-line, so only its last line tells how far it is indented.
@@ -94,23 +103,18 @@ fn dedented(text: &str) -> String {
     text.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// The block in which a node is set, holding only these lines.
-pub fn block(node: &Node, lines: &str) -> String {
-    let plain = |header: &str| hcl::within(&node.call, &hcl::braced(header, &format!("# ...\n{lines}")));
-    match node.kind {
-        NodeKind::Resource => {
-            Address::parse(&node.to_string()).map_or_else(|| lines.to_owned(), |address| hcl::block(&address, lines))
+/// Some lines of the block in which a node is set.
+pub fn block(node: &Node, lines: Vec<Line>) -> Snippet {
+    let header = match node.kind {
+        NodeKind::Resource => Header::Resource(node.name.clone()),
+        NodeKind::Local => Header::Other("locals".into()),
+        NodeKind::Output => Header::Other(format!("output {}", quoted(&node.name))),
+        NodeKind::Provider => {
+            return hcl::provider_block(&node.call, node.name.split('.').next().unwrap_or_default(), lines);
         }
-        NodeKind::Local => plain("locals"),
-        NodeKind::Output => plain(&format!("output {}", quoted(&node.name))),
-        NodeKind::Provider => plain(&format!("provider {}", quoted(node.name.split('.').next().unwrap_or_default()))),
-        NodeKind::Call | NodeKind::WholeModule => hcl::module_block(&node.call, &node.name, lines),
-        NodeKind::Input => Node::of_call(&node.call).map_or_else(|| lines.to_owned(), |call| block(&call, lines)),
-    }
-}
-
-/// Lines to take out and lines to put in, as a diff has them. Either may be empty.
-pub fn patch(old: &str, new: &str) -> String {
-    let (old, new) = (old.lines().map(|line| format!("- {line}")), new.lines().map(|line| format!("+ {line}")));
-    old.chain(new).collect::<Vec<_>>().join("\n")
+        NodeKind::Call | NodeKind::WholeModule => Header::Call(node.name.clone()),
+        NodeKind::Input if let Some(call) = Node::of_call(&node.call) => return block(&call, lines),
+        NodeKind::Input => Header::Other(format!("variable {}", quoted(&node.name))),
+    };
+    Snippet::of(&node.call, EditKind::Amend(header, lines))
 }

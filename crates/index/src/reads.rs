@@ -65,7 +65,14 @@ pub struct Reader<'p> {
 impl<'p> Reader<'p> {
     pub fn new(worlds: &'p Worlds<'p>) -> Reader<'p> {
         let (wide, triggers, behind_locals) = Default::default();
-        Reader { worlds, new: worlds.evaluator(Side::New), old: worlds.evaluator(Side::Old), wide, triggers, behind_locals }
+        Reader {
+            worlds,
+            new: worlds.evaluator(Side::New),
+            old: worlds.evaluator(Side::Old),
+            wide,
+            triggers,
+            behind_locals,
+        }
     }
 
     pub fn upstream(&mut self, case: &Case<'p>, values: &[Val]) -> Upstream<'p> {

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use whyplan_index::{Doubt, HiddenUse, Lead, NewValue, Reached, Reader, Relevance};
 use whyplan_model::{Action, Step, Target};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
-use crate::merit::{Merit, best};
 use crate::link::Basis;
-use crate::search::LinkSearch;
+use crate::merit::{Merit, best};
 use crate::names::Words;
+use crate::search::LinkSearch;
 
 /// From this likeness up, names are taken to point at a resource.
 const NAMED: u32 = 4;

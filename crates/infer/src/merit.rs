@@ -1,7 +1,6 @@
 //! The one ranking of all that inference has to choose between.
 
-use whyplan_index::{Relevance};
-
+use whyplan_index::Relevance;
 
 /// What speaks for a candidate, the weightiest first. Each kind of guess fills in what it can know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

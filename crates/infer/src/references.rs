@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_index::{BlockId, Lead, NewValue, Reached, Upstream, carries, common_path, exposed_at};
 use whyplan_model::{Action, InstanceId, Path, Value};
 
-use crate::merit::{Merit, best};
-use crate::search::{LinkSearch, OpenLeaf};
-use crate::names::Words;
 use crate::link::{Basis, Link};
+use crate::merit::{Merit, best};
+use crate::names::Words;
+use crate::search::{LinkSearch, OpenLeaf};
 
 /// Leaves among which a name may choose.
 const MOST_CHOICES: usize = 16;

@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 use whyplan_index::{Candidate, Hit, Lead, Leaf, NewValue, Reached, carries, is_distinctive, is_identity};
 use whyplan_model::{Action, InstanceId, Value};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
-use crate::merit::{Merit, best};
-use crate::values::MOST_HOLDERS;
 use crate::link::Basis;
-use crate::search::{LinkSearch, OpenLeaf};
+use crate::merit::{Merit, best};
 use crate::names::Words;
+use crate::search::{LinkSearch, OpenLeaf};
+use crate::values::MOST_HOLDERS;
 
 impl<'p> LinkSearch<'_, 'p> {
     pub fn link_unaided(&mut self) {

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use whyplan_index::{Hit, Lead, NewValue, Reached, Relevance, carries, has_opaque_rest, is_distinctive};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
-use crate::merit::{Merit, best};
 use crate::link::Basis;
+use crate::merit::{Merit, best};
 use crate::search::{LinkSearch, OpenLeaf};
 
 /// Holders of one value that are weighed against each other.

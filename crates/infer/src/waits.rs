@@ -2,7 +2,7 @@
 
 use whyplan_index::{Case, Doubt, Flows, Matcher, is_distinctive};
 use whyplan_model::{Action, InstanceId, Mode};
-use whyplan_plan::{fires_trigger};
+use whyplan_plan::fires_trigger;
 
 use crate::merit::{Merit, best};
 

@@ -15,7 +15,10 @@ mod world;
 pub use eval::{Env, Evaluator, Program, Scope, ScopeId, constant, expression_of, value_of, writes};
 pub use fault::Fault;
 pub use functions::{FileRequest, Host, decoded_file, is_function, matching_glob};
-pub use graph::{Call, Caller, Graph, Level, Mention, Node, Part, Tie, Use, declared_in, default_provider, levels, mentions, provider_of, reference};
+pub use graph::{
+    Call, Caller, Graph, Level, Mention, Node, Part, Tie, Use, declared_in, default_provider, levels, mentions,
+    provider_of, reference,
+};
 pub use patches::{ExprKey, Patch, Patches};
 pub use same::{Agreement, Respect, agreement, difference, fingerprint, is_hash, locate, may_be_respelt};
 pub use trace::{Found, Trail, trace};

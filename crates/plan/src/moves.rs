@@ -39,9 +39,7 @@ impl Statements {
 
     pub fn forgets(&self, address: &Address) -> bool {
         let block = address.block();
-        self.forgotten
-            .iter()
-            .any(|it| whyplan_model::is_within(&block, it))
+        self.forgotten.iter().any(|it| whyplan_model::is_within(&block, it))
     }
 
     /// The objects that end up at another address than the baseline has them at.

@@ -24,7 +24,15 @@ pub fn waits<'c>(plan: &Plan, graph: &Graph<'c>, call: usize, block: Option<&'c 
     let wait = |call, is_of_call, mention: Mention<'c>| {
         let block = if let (None, Part::Resource(name)) = (mention.child, mention.to) { Some(name) } else { None };
         let (argument, node) = (mention.at.argument, graph.target(call, &mention));
-        Wait { call, is_of_call, argument, span: mention.span, node, block, with_upstream: is_of_call || block.is_none() }
+        Wait {
+            call,
+            is_of_call,
+            argument,
+            span: mention.span,
+            node,
+            block,
+            with_upstream: is_of_call || block.is_none(),
+        }
     };
     let counts_references = plan.tool.as_ref().and_then(|tool| tool.release()) != Some((0, 13));
     let counts = |it: &Mention| match it.at.tie {

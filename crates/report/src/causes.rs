@@ -119,8 +119,9 @@ impl<'a> Explained<'a> {
 
     /// A saved plan holds no `.tfvars` file, so the new side of an edit there is only the variable's declaration.
     fn lacks_new_side(self, was: &[Span], at: &[Span]) -> bool {
-        let is_tfvars =
-            |span: &Span| self.bundle().documents.get(span.document).is_some_and(|it| whyplan_model::is_tfvars(&it.name));
+        let is_tfvars = |span: &Span| {
+            self.bundle().documents.get(span.document).is_some_and(|it| whyplan_model::is_tfvars(&it.name))
+        };
         was.iter().any(is_tfvars) && !at.is_empty() && !at.iter().any(is_tfvars)
     }
 

@@ -28,7 +28,7 @@ impl Explained<'_> {
             evidence: evidence.filter(|evidence| !evidence.is_empty()).collect(),
             fix: Fix {
                 advice: named.shorten(&finding.fix.advice),
-                code: finding.fix.hcl.clone(),
+                code: finding.fix.hcl.as_ref().map(ToString::to_string),
                 patch: self.analysis.patch_of(&finding.patch),
                 can_try: self.plan.conclusions.is_none() && !self.analysis.is_snapshot,
             },

@@ -136,8 +136,6 @@ impl Pattern {
     }
 }
 
-
-
 pub fn same_block(a: &Address, b: &Address) -> bool {
     a.local_block() == b.local_block()
         && a.module().iter().map(|step| &step.name).eq(b.module().iter().map(|step| &step.name))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whyplan_index::{Case};
+use whyplan_index::Case;
 use whyplan_model::{Bundle, ModuleCall, Plan};
 
 use super::blocks::MOST_SEPARATE;

@@ -18,7 +18,7 @@ mod syntax;
 mod written;
 
 use whyplan_index::{Case, Leaf, Reader};
-use whyplan_model::{InstanceId};
+use whyplan_model::InstanceId;
 
 pub(crate) use base::{Misfit, without as without_differences};
 pub(crate) use draft::Draft;

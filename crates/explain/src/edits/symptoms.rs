@@ -5,11 +5,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_index::{Case, Doubt, Leaf};
 use whyplan_model::{Action, InstanceId, PlanMode, Value};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
 use super::{Draft, What};
-use crate::stated::stated_origin;
 use crate::linked::Links;
+use crate::stated::stated_origin;
 use crate::{Cause, EdgeKind, Edit, Origin};
 
 pub(super) struct Symptom {
@@ -56,7 +56,9 @@ impl Symptoms {
         for (id, instance) in case.plan.changes() {
             let edits = std::mem::take(&mut links.stories[id.index()].edits);
             let is_replaced_anyway = instance.action.is_replace()
-                && (is_forced.contains(&id) || stated_origin(case, id).is_some() || edits.iter().any(|edit| edit.forces));
+                && (is_forced.contains(&id)
+                    || stated_origin(case, id).is_some()
+                    || edits.iter().any(|edit| edit.forces));
             for edit in edits {
                 let is_doubtful = is_replaced_anyway && !edit.forces && may_be_spelling(&edit);
                 all.push(symptom(id, Some(edit), if is_doubtful { Weight::MaybeSpelling } else { Weight::Sure }));

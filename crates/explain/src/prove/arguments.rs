@@ -85,9 +85,9 @@ fn link_leaf<'p>(
     if !is_reproduced && !search.links.is_empty() {
         search.doubt(Doubt::NotReproduced(name()));
     }
-    let follows_instances =
-        search.links.iter().any(|link| is_moving(case, link.from)) && reads_moving(case, &upstream);
-    let is_explained = linked.take(search, if is_reproduced { Evidence::Proven } else { Evidence::Reference }).is_empty();
+    let follows_instances = search.links.iter().any(|link| is_moving(case, link.from)) && reads_moving(case, &upstream);
+    let is_explained =
+        linked.take(search, if is_reproduced { Evidence::Proven } else { Evidence::Reference }).is_empty();
     if !is_explained {
         let writer = match as_before {
             _ if upstream.is_impure => Writer::ImpureArgument,
@@ -167,9 +167,7 @@ fn connect_uncertain<'p>(
     let is_all_upstream = former.is_some();
     upstream.reached.extend(former.into_iter().flat_map(|former| former.reached));
     upstream.reached.retain(|group| !is_certain(group));
-    if search.leaves[0].explained
-        && is_all_upstream
-        && upstream.reached.iter().all(|it| it.pool.candidates.len() > 200)
+    if search.leaves[0].explained && is_all_upstream && upstream.reached.iter().all(|it| it.pool.candidates.len() > 200)
     {
         return;
     }

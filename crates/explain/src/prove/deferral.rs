@@ -73,7 +73,8 @@ pub fn waits(case: &Case, resolver: &Resolver, id: InstanceId) -> Waits {
     let evidence = if is_excerpt { Evidence::Reference } else { Evidence::Proven };
     for it in whyplan_plan::waits(case.plan, nodes, call, (scope == own).then(|| case.plan[id].address.local_block())) {
         let (span, of_call) = (it.span, &nodes.calls[it.call]);
-        let hop = it.is_of_call.then(|| Hop { kind: HopKind::ModuleDependsOn, name: of_call.path.as_str().into(), span });
+        let hop =
+            it.is_of_call.then(|| Hop { kind: HopKind::ModuleDependsOn, name: of_call.path.as_str().into(), span });
         let (argument, route) = (Path::attribute(it.argument), hop.into_iter().collect());
         let wait = Wait { argument, route, span, evidence, is_named: it.block.is_some() };
         let written_in = of_call.caller.filter(|_| it.is_of_call).map_or(it.call, |caller| caller.parent);

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use whyplan_index::{Case, HiddenUse, Leaf, NewValue, Reader, Upstream};
-use whyplan_infer::{LinkSearch};
+use whyplan_infer::LinkSearch;
 use whyplan_lang::{Trail, Val};
 use whyplan_model::{Action, Body, ExprKind, Fidelity, InstanceId, Resource, Span, Step, Value};
-use whyplan_plan::{site};
+use whyplan_plan::site;
 
 use crate::Evidence;
 use crate::linked::{Linked, Unexplained, Writer};

@@ -1,7 +1,7 @@
 //! Links an instance that comes or goes to the one that its `count` or `for_each` follows.
 
 use whyplan_index::{Case, Reader};
-use whyplan_lang::{Fault};
+use whyplan_lang::Fault;
 use whyplan_model::{Action, InstanceId, Key, Mode, ModuleStep, PlanMode, Reason, Repeat};
 
 use crate::stated::stated_origin;

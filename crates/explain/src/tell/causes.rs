@@ -4,7 +4,7 @@ use whyplan_model::{Action, InstanceId, Prose, Reason, code, counted, prose};
 use whyplan_sort::Sort;
 
 use super::{Teller, fate};
-use crate::what::{What};
+use crate::what::What;
 use crate::words::is_generic;
 use crate::{Cause, Edit, Origin, Proof, nouns};
 

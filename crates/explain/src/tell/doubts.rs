@@ -4,7 +4,7 @@ use whyplan_index::{Doubt, changed_leaves};
 use whyplan_model::{Action, Fidelity, InstanceId, Plan, Prose, code, counted, prose};
 
 use super::Teller;
-use crate::edits::{Misfit};
+use crate::edits::Misfit;
 
 /// The input that would tell more than this one, if there is one.
 pub(super) fn better_input(plan: &Plan) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! Sentences for edges.
 
-use whyplan_index::{exposed_at};
+use whyplan_index::exposed_at;
 use whyplan_model::{Action, Prose, code, prose};
 
 use super::doubts::advice;

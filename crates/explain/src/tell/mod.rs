@@ -13,7 +13,7 @@ use whyplan_model::{Action, Bundle, InstanceId, Path, Plan, Prose, Replacement, 
 pub use chain::{chain, why};
 pub(crate) use doubts::{misfit, too_large_to_guess};
 
-use crate::edits::{Draft};
+use crate::edits::Draft;
 use crate::{Explanation, IdleEdit};
 
 /// What sentences are made from.

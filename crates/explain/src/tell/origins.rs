@@ -3,7 +3,7 @@
 use whyplan_model::{Action, Form, InstanceId, Mode, Prose, Reason, Value, code, prose};
 
 use super::{Teller, fate};
-use crate::what::{What};
+use crate::what::What;
 use crate::words::is_generic;
 use crate::{Edit, Hop, Origin, Proof};
 

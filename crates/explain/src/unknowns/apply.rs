@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_index::{changed_leaves};
+use whyplan_index::changed_leaves;
 use whyplan_lang::{Evaluator, Patches};
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Mode, Path, Plan, Resource, Step, Value};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
 use super::fit::Keeping;
 use super::lookups::Lookups;

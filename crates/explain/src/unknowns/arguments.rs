@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use whyplan_index::{carries, exposed_at, is_distinctive};
-use whyplan_lang::{Val};
+use whyplan_lang::Val;
 use whyplan_model::{Action, InstanceId, Path, Step, Value};
-use whyplan_providers::{inherited};
+use whyplan_providers::inherited;
 
+use super::apply::{Apply, unknown_paths};
 use super::documents::spelt_alike;
 use super::fit::{Keeping, fit};
-use super::apply::{Apply, unknown_paths};
 use super::sketch::{Hole, has_holes, is_bare};
 use super::stages::{Filling, another, put};
 use super::{Outcome, Stage, Unknown};

@@ -1,13 +1,13 @@
 //! What a provider will make of the attributes that it computes for a resource.
 
-use whyplan_index::{exposed_at};
+use whyplan_index::exposed_at;
 use whyplan_model::{Action, InstanceId, Path, Step, Value};
-use whyplan_providers::{is_identity, is_unique_id, known};
 use whyplan_providers::results::{copied_from, derived_from, drawn_part, is_file, is_minted};
+use whyplan_providers::{is_identity, is_unique_id, known};
 
 use super::Outcome;
-use super::fit::{Keeping, fit};
 use super::apply::Apply;
+use super::fit::{Keeping, fit};
 use super::stages::{Filling, put};
 
 impl Apply<'_> {

@@ -114,7 +114,9 @@ fn texts(new: &str, old: &str, keeping: Keeping) -> Outcome {
         true => agreement(&Val::string(new), &stored) != Agreement::Differs || may_be_respelt(&new.into(), &stored),
         false => {
             let plain = |text: &str| text.split_whitespace().collect::<String>().trim_end_matches('.').to_lowercase();
-            digests::is_shaped_like_one(old) || parse_json(old).is_some() || matches_around_holes(&plain(new), &plain(old))
+            digests::is_shaped_like_one(old)
+                || parse_json(old).is_some()
+                || matches_around_holes(&plain(new), &plain(old))
                 || may_be_respelt(&new.into(), &stored)
         }
     };

@@ -1,18 +1,18 @@
 //! What a data source will answer when it is read during apply.
 
 use rustc_hash::FxHashMap;
-use whyplan_index::{changed_leaves};
+use whyplan_index::changed_leaves;
 use whyplan_lang::{Agreement, agreement};
 use whyplan_model::{Action, InstanceId, Mode, Path, Value};
-use whyplan_plan::{site};
-use whyplan_providers::{is_label, is_unique_id, known};
+use whyplan_plan::site;
 use whyplan_providers::facts::Lookup;
 use whyplan_providers::policy::DOCUMENT_TYPE;
 use whyplan_providers::results::{asks_for_newest, is_fickle, is_file, is_of_content, is_search};
+use whyplan_providers::{is_label, is_unique_id, known};
 
+use super::apply::{Apply, unknown_paths};
 use super::computed::{fill_implied, keeps_its_names};
 use super::fit::{Keeping, fit};
-use super::apply::{Apply, unknown_paths};
 use super::sketch::has_holes;
 use super::stages::{Filling, put};
 use super::{Outcome, Stage};

@@ -2,18 +2,18 @@
 //!
 //! The changes are gone through as an apply would, and their arguments are evaluated at each [`Stage`].
 
+mod apply;
 mod arguments;
 mod computed;
 mod documents;
 mod fit;
 mod lookups;
-mod apply;
 mod sketch;
 mod stages;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use whyplan_index::{closure};
+use whyplan_index::closure;
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Path, Plan, Value};
 use whyplan_providers::policy::DOCUMENT_TYPE;
 

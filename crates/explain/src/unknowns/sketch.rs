@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
-use whyplan_index::{exposed_at};
+use whyplan_index::exposed_at;
 use whyplan_lang::{Data, Found, Piece, Val, trace};
 use whyplan_model::{InstanceId, Path, Plan, Value};
 
@@ -108,7 +108,9 @@ impl<'p> Sketcher<'p> {
         }
         self.budget = self.budget.saturating_sub(if value.as_str().is_some() { value.weight() } else { 1 });
         let sketch = match value.data() {
-            Data::Unknown(_) if let Some(inner) = value.known_parts().filter(shows_its_holes) => self.draw(&inner, stage),
+            Data::Unknown(_) if let Some(inner) = value.known_parts().filter(shows_its_holes) => {
+                self.draw(&inner, stage)
+            }
             Data::Unknown(unknown) => match &unknown.pieces[..] {
                 [] => self.whole(value, stage),
                 [Piece::Hole(only)] => self.whole(only, stage),

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use whyplan_hcl::{Block, Body};
-use whyplan_model::{DocumentId, DocumentKind, Fidelity, Span};
+use whyplan_hcl::{Block, Literals, Syntax};
+use whyplan_model::{DocumentId, DocumentKind, Fidelity, Span, Target};
 
-use super::snippet::{Piece, Source, parse};
 use crate::Finding;
 use crate::context::Context;
+use crate::snippet::{Edit, EditKind, Header, Line};
 
 /// Text to stand in place of a span. Its lines end in a bare line feed, whatever the file's do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,39 +19,58 @@ pub struct Splice {
 }
 
 /// None unless all of the fix can be made.
-pub fn of(context: &Context, pieces: &[Piece], finding: &Finding) -> Option<Vec<Splice>> {
+pub fn of(context: &Context, edits: &[Edit], finding: &Finding) -> Option<Vec<Splice>> {
     let mut splices = Vec::new();
-    for piece in pieces {
-        // To ignore a change is a last resort, which someone has to choose.
-        let is_due = piece.is_complete() && !piece.text.contains("ignore_changes = ");
-        let new_text = is_due.then(|| piece.without("- "))?;
-        let new = parse(DocumentId(0), 0, &new_text)?;
-        if piece.is_partial() {
-            let (real, old) = (Source::of(context, piece)?, parse(DocumentId(0), 0, &piece.without("+ "))?);
-            Merge { file: real.text, fix: &new_text, splices: &mut splices }.block(
-                &real.block,
-                Some(&old.body),
-                &new,
-            )?;
-        } else if ["moved", "removed", "import", "locals", "variable"].contains(&new.kind.as_str()) {
-            let is_taken = is_declared(context, piece.module, &new);
-            splices.push(append(context, piece.module, finding, &new_text).filter(|_| !is_taken)?);
-        } else {
-            return None;
+    for Edit { module, kind } in edits {
+        match kind {
+            EditKind::Amend(header, lines) if lines.iter().all(is_due) => {
+                let (real, file) = written_block(context, module, header)?;
+                Merge { file, splices: &mut splices }.block(&real, lines)?;
+            }
+            EditKind::Add(text, names) if parse(DocumentId(0), 0, text).is_some() => {
+                let here = context.config()?.modules.get(module)?;
+                let is_taken = names.iter().any(|name| match name {
+                    Target::Variable(name) => here.variables.contains_key(name),
+                    Target::Local(name) => here.locals.contains_key(name),
+                    _ => false,
+                });
+                splices.push(append(context, module, finding, text).filter(|_| !is_taken)?);
+            }
+            _ => return None,
         }
     }
     Some(splices)
 }
 
-fn is_declared(context: &Context, module: &str, block: &Block) -> bool {
-    let Some(module) = context.plan.config.as_deref().and_then(|config| config.modules.get(module)) else {
-        return true;
-    };
-    match block.kind.as_str() {
-        "variable" => block.labels.iter().any(|name| module.variables.contains_key(name)),
-        "locals" => block.body.attributes.iter().any(|(name, _)| module.locals.contains_key(name)),
-        _ => false,
+/// Whether it leaves its reader nothing to fill in or to choose.
+fn is_due(line: &Line) -> bool {
+    let is_valid = |value: &String| whyplan_hcl::parse_expression(value).is_ok();
+    match line {
+        Line::Set(_, value) | Line::Add(_, value) => is_valid(value),
+        // To ignore a change is a last resort.
+        Line::Extend(name, items) => *name != "ignore_changes" && items.iter().all(is_valid),
+        Line::Block(_, lines) => lines.iter().all(is_due),
+        Line::Remove(..) | Line::Note(_) => true,
+        Line::Entry { .. } | Line::Ask(_) => false,
     }
+}
+
+/// A block as its source has it, and the text of that whole file.
+pub fn written_block<'a>(context: &Context<'a>, module: &str, header: &Header) -> Option<(Block, &'a str)> {
+    let module = context.config()?.modules.get(module)?;
+    let Span { document, start, end } = match header {
+        Header::Resource(name) => module.resources.get(name).filter(|it| it.fidelity == Fidelity::Source)?.span?,
+        Header::Call(name) => module.calls.get(name)?.span?,
+        Header::Other(_) => return None,
+    };
+    let text = &context.bundle.documents.get(document).filter(|it| it.kind == DocumentKind::Source)?.text;
+    Some((parse(document, start, text.get(start..end)?)?, text))
+}
+
+/// None for anything but one block, so also if it holds a placeholder.
+fn parse(document: DocumentId, offset: usize, text: &str) -> Option<Block> {
+    let mut body = whyplan_hcl::parse(document, offset, text, Syntax::Native, &mut Literals::default()).ok()?;
+    body.blocks.pop().filter(|_| body.blocks.is_empty() && body.attributes.is_empty())
 }
 
 /// Adds blocks to a module, at the end of the file that declares what the finding is about.
@@ -79,35 +98,37 @@ pub fn append(context: &Context, call: &str, finding: &Finding, blocks: &str) ->
 
 struct Merge<'a> {
     file: &'a str,
-    fix: &'a str,
     splices: &'a mut Vec<Splice>,
 }
 
 impl Merge<'_> {
-    /// `old` is the fix's block before its edit: what only that holds is to go.
-    fn block(&mut self, real: &Block, old: Option<&Body>, new: &Block) -> Option<()> {
-        let span_of = |body: &Body, name: &str| body.attributes.iter().find(|(it, _)| it == name)?.1.span;
+    fn block(&mut self, real: &Block, lines: &[Line]) -> Option<()> {
+        let span_of = |name: &str| real.body.attributes.iter().find(|(it, _)| it == name)?.1.span;
         let mut added = Vec::new();
-        for (name, _) in old.iter().flat_map(|old| &old.attributes).filter(|(name, _)| new.body.get(name).is_none()) {
-            let lines = self.whole_lines(span_of(&real.body, name)?, name)?;
-            self.splice(real, lines, String::new());
-        }
-        for (name, argument) in &new.body.attributes {
-            let value =
-                argument.span.and_then(|span| self.fix.get(span.start..span.end)).filter(|it| !it.contains("# ..."))?;
-            match span_of(&real.body, name) {
-                Some(span) => self.splice(real, span.start..span.end, value.to_owned()),
-                None => added.push(format!("{name} = {value}")),
-            }
-        }
-        for inner in &new.body.blocks {
-            let is_same = |block: &&Block| block.kind == inner.kind || block.labels.first() == Some(&inner.kind);
-            match real.body.blocks.iter().filter(is_same).collect::<Vec<_>>()[..] {
-                [] => added.push(self.fix.get(inner.span.start..inner.span.end)?.replace("\n  ", "\n")),
-                [only] if only.kind == inner.kind => {
-                    self.block(only, old.and_then(|old| old.blocks.iter().find(is_same)).map(|it| &it.body), inner)?
+        for line in lines {
+            let (name, value) = match line {
+                Line::Set(name, value) | Line::Add(name, value) => (name.as_str(), value.clone()),
+                Line::Extend(name, items) => (*name, format!("[{}]", items.join(", "))),
+                Line::Remove(name, _) if !lines.iter().any(|it| matches!(it, Line::Add(other, _) if other == name)) => {
+                    let lines = self.whole_lines(span_of(name)?, name)?;
+                    self.splice(real, lines, String::new());
+                    continue;
                 }
-                _ => return None,
+                Line::Block(name, inner) => {
+                    let is_same =
+                        |block: &&Block| block.kind == *name || block.labels.first().is_some_and(|it| it == name);
+                    match real.body.blocks.iter().filter(is_same).collect::<Vec<_>>()[..] {
+                        [] => added.push(line.to_string()),
+                        [only] if only.kind == *name => self.block(only, inner)?,
+                        _ => return None,
+                    }
+                    continue;
+                }
+                _ => continue,
+            };
+            match span_of(name) {
+                Some(span) => self.splice(real, span.start..span.end, value.replace('\n', "\n  ")),
+                None => added.push(format!("{name} = {value}")),
             }
         }
         if added.is_empty() { Some(()) } else { self.add_at_end(real, &added.join("\n")) }

@@ -5,6 +5,7 @@ use whyplan_model::{Action, DiagnosticKind, Instance, InstanceId, Prose, Replace
 
 use crate::blame::{Blamed, blamed, is_quoted, name_of};
 use crate::context::{Context, distinct, grouped};
+use crate::snippet::{Snippet, braced};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Stop, hcl};
 
 pub const RULE: Rule = Rule {
@@ -179,12 +180,15 @@ fn adoption(context: &Context, group: &[(Holder, Blamed)]) -> Fix {
     }
     let blocks = group.iter().take(MOST_IMPORTS).map(|(_, each)| {
         let literal = |text| hcl::string(text, context.secrets);
-        let id = match (stated_id(each).and_then(literal), name_of(context, each.instance).and_then(literal)) {
+        let stated = stated_id(each).and_then(literal);
+        let is_known = stated.is_some();
+        let id = match (stated, name_of(context, each.instance).and_then(literal)) {
             (Some(id), _) => id,
             (None, Some(name)) => format!("{name} # the type's page says which form of id it takes"),
             (None, None) => "\"<its id>\"".to_owned(),
         };
-        hcl::braced("import", &format!("to = {}\nid = {id}", context.plan[each.instance].address))
+        let lines = format!("to = {}\nid = {id}", context.plan[each.instance].address);
+        if is_known { hcl::statement("import", &lines) } else { Snippet::text(braced("import", &lines)) }
     });
     let lacks_state = context.plan.status.stated_counts.is_some()
         && context

@@ -1,6 +1,6 @@
 //! A file is read during the plan, and has changed by the time it is read again.
 
-use whyplan_lang::{is_hash};
+use whyplan_lang::is_hash;
 use whyplan_model::{Config, Diagnostic, DiagnosticKind, Expr, ExprKind, InstanceId, Path, Prose, Str, code, prose};
 
 use crate::context::{Context, distinct, grouped};

@@ -42,8 +42,8 @@ fn report(context: &Context, subjects: Vec<InstanceId>) -> Finding {
         reasons.push(prose!["the configuration differs from it in ", named(&differing)]);
         advice.push(prose![" Give ", named(&differing), " the value that the object has."]);
         let lines = differing.iter().filter_map(|edit| hcl::assignment(&edit.path, &edit.before, context.secrets));
-        let lines = distinct(lines).join("\n");
-        blocks.extend((!lines.is_empty() && subjects.len() == 1).then(|| hcl::block(&instance.address, &lines)));
+        let lines = distinct(lines);
+        blocks.extend((!lines.is_empty() && subjects.len() == 1).then(|| hcl::block(&instance.address, lines)));
     }
     if !unread.is_empty() {
         reasons.push(prose!["the import found no value for ", named(&unread)]);

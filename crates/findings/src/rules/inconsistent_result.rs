@@ -4,6 +4,7 @@ use whyplan_lang::{Respect, difference};
 use whyplan_model::{Action, Diagnostic, DiagnosticKind, InstanceId, Path, Prose, Step, Value, code, prose};
 
 use crate::context::{Context, distinct, grouped};
+use crate::snippet::{Snippet, braced};
 use crate::values::{fingerprint, setting};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
@@ -155,7 +156,7 @@ fn fix(context: &Context, mismatch: &Mismatch, respect: Option<Respect>, subject
         ];
         return Fix {
             advice,
-            hcl: Some(hcl::braced("import", &format!("to = {address}\nid = \"<its id>\""))),
+            hcl: Some(Snippet::text(braced("import", &format!("to = {address}\nid = \"<its id>\"")))),
             ..Fix::default()
         };
     }
@@ -180,8 +181,8 @@ fn fix(context: &Context, mismatch: &Mismatch, respect: Option<Respect>, subject
     let commands: Vec<_> = subjects.iter().filter(may_be_tainted).take(5).map(untaint).collect();
     let keep = if commands.is_empty() { "" } else { " To keep the object, untaint it." };
     let blocks = line
-        .map(|line| hcl::block(address, &line))
+        .map(|line| hcl::block(address, vec![line]))
         .into_iter()
-        .chain((!commands.is_empty()).then(|| commands.join("\n")));
+        .chain((!commands.is_empty()).then(|| Snippet::text(commands.join("\n"))));
     Fix { advice: prose![advice, keep, report], hcl: hcl::joined(blocks), ..Fix::default() }
 }

@@ -5,6 +5,7 @@ use whyplan_model::{Address, Fidelity, InstanceId, Prose, code, prose};
 
 use crate::context::{Context, distinct, grouped};
 use crate::needs::{Moment, Unmet, unmet};
+use crate::snippet::{Line, Snippet};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
 pub const RULE: Rule = Rule {
@@ -83,7 +84,7 @@ fn evidence(context: &Context, subjects: &[InstanceId]) -> (Certainty, Prose) {
 }
 
 /// `depends_on` can name only what is in the same module, so each line goes where the two addresses part.
-fn depends_on(consumer: &Address, grants: &[&Address]) -> Vec<String> {
+fn depends_on(consumer: &Address, grants: &[&Address]) -> Vec<Snippet> {
     let shared_depth = |grant: &&Address| {
         consumer.module().iter().zip(grant.module()).take_while(|(mine, theirs)| mine.name == theirs.name).count()
     };
@@ -93,11 +94,12 @@ fn depends_on(consumer: &Address, grants: &[&Address]) -> Vec<String> {
             Some(step) => format!("module.{}", step.name),
             None => grant.local_block().to_owned(),
         });
-        let line = format!("depends_on = [{}]", distinct(names).join(", "));
-        let Some(call) = consumer.module().get(depth) else { return hcl::block(consumer, &line) };
+        let line = Line::Extend("depends_on", distinct(names));
+        let Some(call) = consumer.module().get(depth) else { return hcl::block(consumer, vec![line]) };
         let caller: Vec<_> = consumer.module()[..depth].iter().map(|step| format!("module.{}", step.name)).collect();
-        let warning = "# Note: this also defers the reads of the module's data sources whenever that changes.";
-        hcl::module_block(&caller.join("."), &call.name, &format!("{warning}\n{line}"))
+        let warning =
+            Line::Note("Note: this also defers the reads of the module's data sources whenever that changes.");
+        hcl::module_block(&caller.join("."), &call.name, vec![warning, line])
     };
     grouped(grants.iter().copied(), shared_depth).into_iter().map(line).collect()
 }

@@ -5,6 +5,7 @@ use whyplan_model::{Action, Form, InstanceId, Mode, Prose, Replacement, code, pr
 
 use crate::context::{Context, distinct, grouped};
 use crate::facts::{Fact, Name, Reservation, known};
+use crate::snippet::Line;
 use crate::values::{dotted, scalar, setting};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
@@ -128,7 +129,7 @@ fn report(context: &Context, group: &[Reuse]) -> Finding {
         Some(argument) => suffixed(context, argument),
         None => new_name.filter(|_| address.key().is_none()),
     };
-    let line = line.map(|name| format!("{attribute} = {name}"));
+    let line = line.map(|name| Line::set(attribute, name));
     let free_it = reservation.freed_by.map_or_else(Prose::default, |(flag, value)| {
         prose![" Or first apply ", code(format!("{flag} = {value}")), " on its own, which gives up recovery."]
     });
@@ -152,7 +153,7 @@ fn report(context: &Context, group: &[Reuse]) -> Finding {
                 reservation.way_out,
                 "."
             ],
-            hcl: line.map(|line| hcl::block(address, &line)),
+            hcl: line.map(|line| hcl::block(address, vec![line])),
             switches: Vec::new(),
         },
         ..context.finding(&RULE, subjects)

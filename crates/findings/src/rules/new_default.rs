@@ -86,7 +86,7 @@ fn report(context: &Context, group: &[Defaulted]) -> Finding {
     let line = hcl::assignment(&edit.path, &edit.before, context.secrets).filter(|_| !edit.before.is_null());
     let address = &context.plan[instance].address;
     let (advice, hcl) = match line {
-        Some(line) => (prose!["Set it to the old value."], hcl::block(address, &line)),
+        Some(line) => (prose!["Set it to the old value."], hcl::block(address, vec![line])),
         None => (
             prose![
                 if edit.before.is_null() {

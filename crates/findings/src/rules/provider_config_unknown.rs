@@ -6,6 +6,7 @@ use whyplan_model::{
 
 use crate::context::{Context, distinct, grouped, is_planless};
 use crate::mentions::{Mention, Node, NodeKind, Tie, Turn, default_provider, mentions, provider_of, routes};
+use crate::snippet::Snippet;
 use crate::values::words;
 use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl, trail};
 
@@ -264,7 +265,7 @@ fn fix(context: &Context, sources: &[InstanceId], route: &[Mention]) -> Fix {
         false => "Apply what the settings come from first, and then the rest.",
     };
     let advice = prose![first, " To end this for good, manage it and what is inside it in two configurations."];
-    let hcl = (!targets.is_empty()).then(|| hcl::targeted(context.program(), "apply", targets));
+    let hcl = (!targets.is_empty()).then(|| Snippet::text(hcl::targeted(context.program(), "apply", targets)));
     Fix { advice, hcl, ..Fix::default() }
 }
 

@@ -3,6 +3,7 @@
 use whyplan_model::{DiagnosticKind, ModuleStep, code, prose, quoted};
 
 use crate::context::{Context, distinct, grouped};
+use crate::snippet::{Snippet, braced};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Stop, hcl};
 
 pub const RULE: Rule = Rule {
@@ -49,15 +50,14 @@ fn report(context: &Context, provider: &str, errors: Vec<usize>) -> Finding {
             prose![
                 "The state is from before Terraform 0.13. Give it the provider's full address, with its real namespace."
             ],
-            command,
+            Snippet::text(command),
         )
     } else if module.is_empty() || !alias.is_empty() && targets.is_empty() {
         let lines = if alias.is_empty() { String::new() } else { format!("alias = {}\n", quoted(alias)) };
-        let block =
-            hcl::braced(&format!("provider {}", quoted(name)), &format!("{lines}# <its settings, as they were>"));
+        let block = braced(&format!("provider {}", quoted(name)), &format!("{lines}# <its settings, as they were>"));
         (
             prose!["Put the block back and apply. Remove it once nothing in the state uses it.", keep],
-            hcl::within(&module, &block),
+            hcl::within(&module, block),
         )
     } else {
         let advice = prose![
@@ -66,7 +66,14 @@ fn report(context: &Context, provider: &str, errors: Vec<usize>) -> Finding {
             " back with its provider block, destroy what it made, and then remove it.",
             keep
         ];
-        (advice, hcl::targeted(program, "destroy", if targets.is_empty() { vec![module.clone()] } else { targets }))
+        (
+            advice,
+            Snippet::text(hcl::targeted(
+                program,
+                "destroy",
+                if targets.is_empty() { vec![module.clone()] } else { targets },
+            )),
+        )
     };
     let gone = Stop {
         name: provider.to_string(),

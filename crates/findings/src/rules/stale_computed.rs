@@ -274,7 +274,7 @@ fn fix(context: &Context, first: &Use) -> Fix {
             ", if what uses it can follow the latest version. Otherwise ",
             again
         ],
-        hcl: Some(hcl::within(&address.module_call(), &format!("# In place of {whole}{old}:\n{new}"))),
+        hcl: Some(hcl::within(&address.module_call(), format!("# In place of {whole}{old}:\n{new}"))),
         switches: Vec::new(),
     }
 }

@@ -197,7 +197,7 @@ fn a_prefix_is_short_enough_and_keeps_the_reference() {
         );
         let source =
             format!("variable \"env\" {{}}\nresource \"aws_lb_target_group\" \"app\" {{\n  name = {name}\n}}\n");
-        plan.source(&source).findings().remove(0).fix.hcl.unwrap()
+        plan.source(&source).findings().remove(0).fix.hcl.unwrap().to_string()
     };
     assert!(group(r#""shop-staging""#).contains("+ name_prefix = \"shop-s\"\n"));
     assert!(group(r#""shop-${var.env}""#).contains(r#"+ name_prefix = substr("shop-${var.env}", 0, 6)"#));

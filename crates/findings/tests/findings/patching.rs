@@ -180,10 +180,10 @@ fn a_renamed_module_is_one_finding_with_one_move() {
         (plan.delete(&format!("module.old.{rest}"), json!({"name": rest})))
             .create(&format!("module.new.{rest}"), json!({"name": rest}))
     });
-    let hcl = finding(plan.clone().case(), RuleId::MissingMoved).fix.hcl.unwrap();
+    let hcl = finding(plan.clone().case(), RuleId::MissingMoved).fix.hcl.unwrap().to_string();
     assert_eq!(hcl, "moved {\n  from = module.old\n  to   = module.new\n}");
     let left_behind = finding(plan.keep("module.old.aws_sns_topic.c", json!({})).case(), RuleId::MissingMoved);
-    assert_eq!(left_behind.fix.hcl.unwrap().matches("moved {").count(), 2);
+    assert_eq!(left_behind.fix.hcl.unwrap().to_string().matches("moved {").count(), 2);
 }
 
 fn replaced_table() -> Plan {

@@ -243,5 +243,5 @@ fn a_module_is_handed_what_it_looks_up() {
         }
 
         + variable "key_vault_id" {}"#]]
-    .assert_eq(case.findings()[0].fix.hcl.as_deref().unwrap());
+    .assert_eq(&case.findings()[0].fix.hcl.as_ref().unwrap().to_string());
 }

@@ -39,7 +39,9 @@ impl Role {
             Some("tf" | "tofu") if name.starts_with('.') => Some(Role::Unused),
             _ if whyplan_model::is_tfvars(name) && name.starts_with("._") => Some(Role::Unused),
             Some("tf" | "tofu") => Some(Role::Configuration(if is_json { Syntax::Json } else { Syntax::Native })),
-            _ if whyplan_model::is_tfvars(name) => Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native })),
+            _ if whyplan_model::is_tfvars(name) => {
+                Some(Role::Values(if is_json { Syntax::JsonValues } else { Syntax::Native }))
+            }
             Some("tftpl" | "tpl" | "tmpl") => Some(Role::Template),
             _ if name == super::lock::NAME => Some(Role::Lock),
             _ if path.ends_with(MANIFEST) => Some(Role::Manifest),

@@ -176,7 +176,8 @@ impl Function {
         if !arguments.iter().enumerate().any(|each| is_in_the_way(&each)) {
             return (self.body)(arguments, host);
         }
-        let open_up = |each: (usize, &Val)| if is_in_the_way(&each) { each.1.known_parts() } else { Some(each.1.clone()) };
+        let open_up =
+            |each: (usize, &Val)| if is_in_the_way(&each) { each.1.known_parts() } else { Some(each.1.clone()) };
         let known_parts: Option<Vec<_>> = arguments.iter().enumerate().map(open_up).collect();
         match known_parts.map(|known_parts| self.call(name, &known_parts, host)) {
             Some(Ok(result)) => Ok(result.unknown_like(&self.result.unknown())),

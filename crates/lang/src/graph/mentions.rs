@@ -136,9 +136,12 @@ pub(super) fn written<'c>(levels: &[Level<'c>], part: Part<'c>) -> Vec<(Use<'c>,
             call.iter().flat_map(|call| &call.inputs).for_each(|(name, it)| all.argument(outer, Tie::Value, name, it))
         }
         Part::Variable(name) => {
-            call.iter().filter_map(|call| call.inputs.get(name)).for_each(|it| all.argument(outer, Tie::Value, name, it));
+            call.iter()
+                .filter_map(|call| call.inputs.get(name))
+                .for_each(|it| all.argument(outer, Tie::Value, name, it));
             let own = module.and_then(|module| module.variables.get(name)).into_iter();
-            own.flat_map(|it| it.default.iter().chain(&it.setting)).for_each(|it| all.argument(depth, Tie::Value, name, it));
+            own.flat_map(|it| it.default.iter().chain(&it.setting))
+                .for_each(|it| all.argument(depth, Tie::Value, name, it));
         }
         Part::Local(name) if let Some(local) = module.and_then(|it| it.locals.get(name)) => {
             all.argument(depth, Tie::Value, name, local)

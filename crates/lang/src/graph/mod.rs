@@ -117,7 +117,11 @@ impl<'c> Graph<'c> {
         while let Some(call) = self.calls.get(next) {
             let path = call.path.clone();
             for (name, block) in call.module.into_iter().flat_map(|module| &module.calls) {
-                self.add_call(config, qualified(&path, &format!("module.{name}")), Some(Caller { parent: next, name, block }));
+                self.add_call(
+                    config,
+                    qualified(&path, &format!("module.{name}")),
+                    Some(Caller { parent: next, name, block }),
+                );
                 let child = self.calls.len() - 1;
                 self.calls[next].children.insert(name, child);
             }
@@ -128,7 +132,9 @@ impl<'c> Graph<'c> {
     fn add_call(&mut self, config: &'c Config, path: String, caller: Option<Caller<'c>>) {
         let (call, levels, mut nodes) = (self.calls.len(), levels(config, &path), FxHashMap::default());
         let module = levels[levels.len() - 1].module;
-        for part in [Part::Expansion, Part::Outputs, Part::Whole].into_iter().chain(module.into_iter().flat_map(declared_in)) {
+        for part in
+            [Part::Expansion, Part::Outputs, Part::Whole].into_iter().chain(module.into_iter().flat_map(declared_in))
+        {
             nodes.insert(part, self.nodes.len());
             self.nodes.push(Node { call, part, needs: Vec::new(), reads_files: false, is_impure: false });
         }

@@ -123,7 +123,9 @@ fn texts(evaluated: &str, stored: &str) -> Agreement {
     match text_difference(stored, evaluated) {
         Some(respect) if respect.keeps_meaning() => Agreement::Normalised,
         _ if is_same_number() || is_digest() => Agreement::Normalised,
-        _ if document(evaluated).is_some_and(|it| document(stored).is_some_and(|stored| is_filled_in(&it, &stored))) => {
+        _ if document(evaluated)
+            .is_some_and(|it| document(stored).is_some_and(|stored| is_filled_in(&it, &stored))) =>
+        {
             Agreement::Unsure
         }
         _ => Agreement::Differs,
@@ -151,5 +153,8 @@ pub fn may_be_respelt(written: &Value, stored: &Value) -> bool {
     let Some((written, stored)) = written.as_str().zip(stored.as_str()) else { return false };
     let follows = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
     let ends = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
-    follows(stored, written) || ends(stored, written) || ends(written, stored) || text_difference(stored, written).is_some()
+    follows(stored, written)
+        || ends(stored, written)
+        || ends(written, stored)
+        || text_difference(stored, written).is_some()
 }

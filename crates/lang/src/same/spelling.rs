@@ -97,7 +97,9 @@ pub fn text_difference(old: &str, new: &str) -> Option<Respect> {
             Respect::Ending
         }
         () if agree(old, new, document) => Respect::Json,
-        () if old.trim().lines().eq(new.trim().lines()) || is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) => {
+        () if old.trim().lines().eq(new.trim().lines())
+            || is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) =>
+        {
             Respect::Space
         }
         () if agree(old, new, quantity) || agree(old, new, seconds) => Respect::Unit,

@@ -130,7 +130,8 @@ fn branch(branch: &Branch) -> String {
 
 /// One finding in a few lines.
 pub fn reply(finding: &whyplan_findings::Finding, message: &Prose) -> String {
-    let code = finding.fix.hcl.as_ref().map(|hcl| format!("\n{}", fenced("hcl", hcl.lines()))).unwrap_or_default();
+    let code =
+        finding.fix.hcl.as_ref().map(|hcl| format!("\n{}", fenced("hcl", hcl.to_string().lines()))).unwrap_or_default();
     let (title, evidence, advice) = (inline(&finding.title), inline(&finding.evidence), inline(&finding.fix.advice));
     format!("**{title}** ({})\n\n{} {evidence}\n\n{advice}\n{code}", finding.certainty.name(), inline(message))
 }

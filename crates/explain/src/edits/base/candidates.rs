@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use whyplan_index::{Case};
+use whyplan_index::Case;
 use whyplan_lang::{Agreement, ExprKey, Found, Patch, Patches, Program, ScopeId, Val, agreement, trace};
 use whyplan_model::{Action, Address, Str};
 use whyplan_plan::{Side, Worlds};

@@ -16,7 +16,7 @@ use whyplan_index::{Case, closure};
 use whyplan_lang::{Patches, Program};
 use whyplan_model::{Action, Address, Base, InstanceId, Mode, Plan, Str, Unchecked, is_within};
 use whyplan_plan::{Planner, Prediction, Supposition, Worlds};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
 use self::candidates::Candidates;
 pub(super) use self::claims::alters;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_index::{Case};
+use whyplan_index::Case;
 use whyplan_lang::{Found, Val, trace};
 
 use super::differences::{Difference, Reach};

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_index::{Case, Reader};
-use whyplan_lang::{ExprKey};
-use whyplan_sort::{Sort};
+use whyplan_lang::ExprKey;
+use whyplan_sort::Sort;
 
 use self::naming::Naming;
 use super::alignment::Alignment;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_index::{Case, Reader};
 use whyplan_lang::{Env, ScopeId};
 use whyplan_model::{Expr, ExprKind, Path, Str, Target, Value, is_within};
-use whyplan_sort::{Sort};
+use whyplan_sort::Sort;
 
 use super::{is_open_hop, is_possible, likeness, reread, shows};
 use crate::edits::alignment::Alignment;

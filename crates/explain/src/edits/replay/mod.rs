@@ -10,11 +10,11 @@ mod witnesses;
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_index::{Case};
+use whyplan_index::Case;
 use whyplan_lang::{Agreement, ExprKey, Patches, Val, agreement};
 use whyplan_model::{Action, InstanceId, is_within};
-use whyplan_plan::{site};
-use whyplan_sort::{Sort};
+use whyplan_plan::site;
+use whyplan_sort::Sort;
 
 use self::guesses::Guess;
 use self::trials::Trial;

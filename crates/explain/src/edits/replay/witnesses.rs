@@ -1,7 +1,7 @@
 //! What did not change, and so must not change under a guess: the old state is a witness of the old configuration.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_index::{Case};
+use whyplan_index::Case;
 use whyplan_lang::{Agreement, ExprKey, Val, agreement};
 use whyplan_model::{Action, Fidelity, InstanceId, Key, Mode, ModuleStep, Path, Value};
 

@@ -8,6 +8,7 @@ use whyplan_model::{Action, InstanceId, PlanMode, Prose, Reason, code, prose};
 use crate::context::{Context, distinct, grouped};
 use crate::destruction::{self, Loss, loss_of_data};
 use crate::facts::Effect;
+use crate::snippet::braced;
 use crate::values::scalar;
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 
@@ -171,15 +172,15 @@ fn fix(context: &Context, loss: &Loss, subjects: &[InstanceId]) -> Fix {
         && instance.address.module().iter().all(|step| step.key.is_none());
     let (more, hcl) = match instance.action {
         Action::Delete if is_block_gone => {
-            let keep = hcl::braced("lifecycle", "destroy = false");
+            let keep = braced("lifecycle", "destroy = false");
             let blocks =
-                addresses.map(|address| hcl::braced("removed", &format!("from = {}\n\n{keep}", address.block())));
+                addresses.map(|address| hcl::statement("removed", &format!("from = {}\n\n{keep}", address.block())));
             (" To stop managing it and leave it alive, add this (Terraform 1.7 or later).", hcl::joined(blocks))
         }
         Action::Delete => ("", None),
         _ => (
             " With prevent_destroy, such a plan fails.",
-            hcl::joined(addresses.map(|it| hcl::lifecycle(it, "prevent_destroy = true"))),
+            hcl::joined(addresses.map(|it| hcl::block(it, hcl::flag("prevent_destroy")))),
         ),
     };
     Fix { advice: prose![undo, backup, more], hcl, switches: context.causes_of(subjects) }

@@ -7,6 +7,7 @@ use super::waits::{Reason, Wait, Waits, creates_first};
 use crate::context::{Context, distinct};
 use crate::facts::known;
 use crate::mentions::{Mention, NodeKind, Tie, mentions};
+use crate::snippet::{Line, Snippet, braced, signed};
 use crate::{Fix, hcl, trail};
 
 /// Steps of one loop that are tried as the cut.
@@ -47,7 +48,9 @@ pub fn best(context: &Context, waits: &Waits, ring: &[&Wait]) -> (Option<usize>,
 
 fn cut(context: &Context, config: &Config, waits: &Waits, mention: &Mention) -> Option<(Way, Fix)> {
     let (from, target, place) = (&mention.from, code(mention.target()), trail::place(context, mention.span));
-    let edit = |new: &str| Some(trail::block(from, &trail::patch(&trail::written(context, mention)?, new)));
+    let edit = |new: Option<Line>| {
+        Some(trail::block(from, [trail::removed(context, mention)?].into_iter().chain(new).collect()))
+    };
     let cut_it = prose!["Cut the reference to ", target.clone(), " in ", code(from), place.clone(), ". "];
     let (way, advice, hcl) = match mention.tie {
         Tie::Nesting => return None,
@@ -60,20 +63,20 @@ fn cut(context: &Context, config: &Config, waits: &Waits, mention: &Mention) -> 
         }
         Tie::Provider => {
             let name = mention.to.name.split('.').next().unwrap_or_default();
-            let block = hcl::braced(&format!("provider {}", quoted(name)), "alias = \"bootstrap\"");
+            let block = signed('+', &braced(&format!("provider {}", quoted(name)), "alias = \"bootstrap\""));
             let advice = prose![
                 "A provider cannot be configured from what it manages. Give ",
                 code(from),
                 " a second configuration of the provider, with settings that do not depend on it.",
                 if from.call == mention.to.call { "" } else { " Pass it to the module in providers." }
             ];
-            let line = trail::block(from, &format!("+ provider = {name}.bootstrap"));
-            (Way::OtherProvider, advice, hcl::joined([hcl::within(&mention.to.call, &hcl::added(&block)), line]))
+            let line = trail::block(from, vec![Line::Add("provider".into(), format!("{name}.bootstrap"))]);
+            (Way::OtherProvider, advice, hcl::joined([hcl::within(&mention.to.call, block), line]))
         }
         _ if let Some(value) = repeated_value(context, config, waits, mention) => {
             let advice =
                 prose![cut_it, "That block only repeats what it is given, so write the same here, or share a local."];
-            (Way::WriteOut, advice, trail::rewritten(context, mention, &value).and_then(|new| edit(&new)))
+            (Way::WriteOut, advice, trail::rewritten(context, mention, &value).and_then(|new| edit(Some(new))))
         }
         _ if let Some(standalone) = standalone(mention) => {
             let advice = prose![
@@ -84,27 +87,29 @@ fn cut(context: &Context, config: &Config, waits: &Waits, mention: &Mention) -> 
                 standalone,
                 ", which can wait for both."
             ];
-            (Way::OwnResource, advice, edit(""))
+            (Way::OwnResource, advice, edit(None))
         }
         _ => {
             let way = if from.kind == NodeKind::Resource { Way::DropReference } else { Way::DropPassedValue };
             let how = "Build the value from a name that is known beforehand, or set it afterwards with a resource of its own, which can wait for both.";
-            (way, prose![cut_it, how], edit("").filter(|_| way == Way::DropReference))
+            (way, prose![cut_it, how], edit(None).filter(|_| way == Way::DropReference))
         }
     };
     Some((way, Fix { advice, hcl, ..Fix::default() }))
 }
 
-fn without_entry(context: &Context, config: &Config, cut: &Mention) -> Option<String> {
+fn without_entry(context: &Context, config: &Config, cut: &Mention) -> Option<Snippet> {
     let mut entries = mentions(config, &cut.from);
     entries.retain(|entry| entry.tie == Tie::DependsOn);
-    let line = |entries: &[Mention]| {
+    let list = |entries: &[Mention]| {
         let written: Option<Vec<_>> = entries.iter().map(|entry| trail::source(context, entry.span)).collect();
-        Some(if entries.is_empty() { String::new() } else { format!("depends_on = [{}]", written?.join(", ")) })
+        Some(format!("[{}]", written?.join(", ")))
     };
-    let old = line(&entries)?;
+    let old = list(&entries)?;
     entries.retain(|entry| entry.to != cut.to);
-    Some(trail::block(&cut.from, &trail::patch(&old, &line(&entries)?)))
+    let mut lines = Line::replaced("depends_on", &old, &list(&entries)?);
+    lines.truncate(if entries.is_empty() { 1 } else { 2 });
+    Some(trail::block(&cut.from, lines))
 }
 
 /// The expression that the mentioned block gives the attribute, if it would mean the same here and is not in the loop.
@@ -149,7 +154,7 @@ fn for_members(context: &Context, waits: &Waits, members: &[&Member]) -> Fix {
                 code(&provider.node),
                 " come from something that changes in the same run in which it has to destroy. Destroy those objects in a run of their own first. To end this for good, give them a configuration of their own."
             ],
-            Some(hcl::targeted(context.program(), "destroy", targets(managed))),
+            Some(Snippet::text(hcl::targeted(context.program(), "destroy", targets(managed)))),
         ),
         (_, [_, ..], [_, ..]) => (
             prose![
@@ -159,11 +164,7 @@ fn for_members(context: &Context, waits: &Waits, members: &[&Member]) -> Fix {
                 Prose::list(first.iter().map(|member| code(&member.node)), 3),
                 " too, and apply that alone, since a destroy follows the state. Or make the two edits in two applies."
             ],
-            hcl::joined(
-                first
-                    .iter()
-                    .map(|it| trail::block(&it.node, &hcl::braced("lifecycle", "create_before_destroy = true"))),
-            ),
+            hcl::joined(first.iter().map(|it| trail::block(&it.node, hcl::flag("create_before_destroy")))),
         ),
         _ if destroys().next().is_some() => (
             prose![

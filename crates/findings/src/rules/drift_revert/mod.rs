@@ -8,6 +8,7 @@ use whyplan_model::{Action, Drift, InstanceId, Path, Prose, Value, code, prose};
 
 use crate::context::{Context, grouped};
 use crate::facts::{drops_itself, known};
+use crate::snippet::{EditKind, Snippet};
 use crate::values::{elements, fingerprint, real_changes};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
 
@@ -155,8 +156,10 @@ fn adoption(context: &Context, revert: &Revert) -> Fix {
     let paths: Vec<&Path> = revert.undone.iter().map(|leaf| &leaf.path).collect();
     let ignore = hcl::ignore_changes(address, paths, context.secrets);
     let hcl = match &revert.undone[..] {
-        [leaf] => adopt(leaf)
-            .map(|lines| format!("# To adopt it:\n{}\n\n# Or to ignore it:\n{ignore}", hcl::block(address, &lines))),
+        [leaf] => adopt(leaf).map(|line| {
+            let [first, second] = ["To adopt it:", "Or to ignore it:"].map(|it| Snippet::of("", EditKind::Choice(it)));
+            Snippet::from_iter([first, hcl::block(address, vec![line]), second, ignore.clone()])
+        }),
         _ => None,
     };
     Fix {

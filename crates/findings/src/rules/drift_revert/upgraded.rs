@@ -95,5 +95,5 @@ pub fn fix(context: &Context, id: InstanceId, edit: &Edit) -> Fix {
         code("ignore_changes"),
         "."
     ];
-    Fix { advice, hcl: line.map(|line| hcl::block(&context.plan[id].address, &line)), ..Fix::default() }
+    Fix { advice, hcl: line.map(|line| hcl::block(&context.plan[id].address, vec![line])), ..Fix::default() }
 }

@@ -10,6 +10,7 @@ use super::keys::{self, Keys};
 use super::slide::Slide;
 use crate::context::{Context, grouped};
 use crate::fitting::{self, Splice};
+use crate::snippet::{Line, Snippet};
 use crate::{Finding, Fix, hcl};
 
 /// `blocks` has the slides of each repeated block. None if the change is not the user's to make, or has no keys.
@@ -51,7 +52,13 @@ pub fn fix<'a>(
     ];
     let patch = || {
         let rewritten: Vec<_> = pairs().map(|(slide, keys)| rewritten(context, slide, keys)).collect::<Option<_>>()?;
-        Some(rewritten.into_iter().flatten().chain([fitting::append(context, "", finding, &moves)?]).collect())
+        Some(
+            rewritten
+                .into_iter()
+                .flatten()
+                .chain([fitting::append(context, "", finding, &moves.to_string())?])
+                .collect(),
+        )
     };
     let patch = if has_placeholders || may_go_on || is_read || is_old { None } else { patch() };
     let hcl = hcl::joined(pairs().map(|(slide, keys)| repeated_block(context, slide, keys)).chain([moves.clone()]));
@@ -94,20 +101,20 @@ fn entry(keys: &Keys) -> &'static str {
     if keys.attribute.is_some() { "each.value" } else { "each.key" }
 }
 
-fn repeated_block(context: &Context, slide: &Slide, keys: &Keys) -> String {
+fn repeated_block(context: &Context, slide: &Slide, keys: &Keys) -> Snippet {
     let how = match &keys.list {
         Some(list) => format!("Write {} for {list}[count.index].", entry(keys)),
         None => format!("Write each.key for {}, and do without count.index.", context.secrets.path(&slide.path)),
     };
-    let lines = format!("# In place of count. {how}\n{}", for_each(keys));
+    let lines = vec![Line::Ask(format!("# In place of count. {how}\n{}", for_each(keys)))];
     let address = &context.plan[slide.members[0].id].address;
     match slide.depth {
-        Some(depth) => hcl::module_block(&slide.container(context.plan), &address.module()[depth].name, &lines),
-        None => hcl::block(address, &lines),
+        Some(depth) => hcl::module_block(&slide.container(context.plan), &address.module()[depth].name, lines),
+        None => hcl::block(address, lines),
     }
 }
 
-fn moved_blocks(context: &Context, slide: &Slide, keys: &Keys) -> Vec<String> {
+fn moved_blocks(context: &Context, slide: &Slide, keys: &Keys) -> Vec<Snippet> {
     // An instance that the input does not list is unchanged.
     let mut destinations: BTreeMap<_, _> = keys.by_index.keys().map(|&index| (index, index)).collect();
     for member in &slide.members {

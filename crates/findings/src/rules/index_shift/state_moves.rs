@@ -5,6 +5,7 @@ use whyplan_model::{Action, MASK, Prose, code, prose};
 
 use super::slide::Slide;
 use crate::context::{Context, distinct};
+use crate::snippet::Snippet;
 use crate::values::real_changes;
 use crate::{Fix, hcl};
 
@@ -26,7 +27,11 @@ pub fn fix(context: &Context, blocks: &[Vec<Slide>]) -> Fix {
         Some(_) => " Or keep this edit, and renumber the instances in the state before you apply.".into(),
         None => Prose::default(),
     };
-    Fix { advice: prose![keep, other_way], hcl: commands.map(|all| all.join("\n")), switches: Vec::new() }
+    Fix {
+        advice: prose![keep, other_way],
+        hcl: commands.map(|all| Snippet::text(all.join("\n"))),
+        switches: Vec::new(),
+    }
 }
 
 /// None unless the moves leave nothing to change, and can be made one after the other.

@@ -4,6 +4,7 @@ use whyplan_model::{InstanceId, Prose, code, prose};
 
 use crate::context::Context;
 use crate::facts::{Name, known};
+use crate::snippet::Line;
 use crate::{Fix, fitting, hcl};
 
 pub fn for_name(context: &Context, id: InstanceId, name: &Name, is_spread: bool) -> Fix {
@@ -12,14 +13,14 @@ pub fn for_name(context: &Context, id: InstanceId, name: &Name, is_spread: bool)
         return by_changing(prose!["Change ", code(attribute), " in the same edit"], is_spread);
     };
     let lines = prefix(context, id, attribute, longest)
-        .map(|(old, new)| format!("- {attribute} = {old}\n+ {attribute}_prefix = {new}"));
+        .map(|(old, new)| vec![Line::Remove(attribute.into(), old), Line::Add(format!("{attribute}_prefix"), new)]);
     Fix {
         advice: prose![
             "Have the name generated from ",
             code(format!("{attribute}_prefix")),
             ", or change it in the same edit."
         ],
-        hcl: lines.map(|lines| hcl::block(&context.plan[id].address, &lines)),
+        hcl: lines.map(|lines| hcl::block(&context.plan[id].address, lines)),
         switches: Vec::new(),
     }
 }

@@ -9,6 +9,7 @@ use whyplan_model::{Fidelity, Ignored, InstanceId, Path, Prose, Resource, Str, c
 
 use super::signs::Sign;
 use crate::context::{Context, distinct, is_planless};
+use crate::snippet::Snippet;
 use crate::{Certainty, Fix, hcl};
 
 #[derive(Clone)]
@@ -123,7 +124,8 @@ fn worded(context: &Context, id: InstanceId, path: Path, call: &Call) -> Sign {
         place,
         ", which gives a new value in each run."
     ];
-    let hcl = Some(if call.written_in.is_none() { hcl::within(&address.module_call(), &kept) } else { kept });
+    let hcl =
+        Some(if call.written_in.is_none() { hcl::within(&address.module_call(), kept) } else { Snippet::text(kept) });
     let certainty = if call.is_doubtful { Certainty::Possible } else { Certainty::Likely };
     Sign { path, why, fix: Fix { advice, hcl, ..Fix::default() }, certainty }
 }

@@ -1,7 +1,7 @@
 //! What in one plan's diff suggests that it will come back.
 
 use serde_json::Value as Json;
-use whyplan_explain::{Leaf};
+use whyplan_explain::Leaf;
 use whyplan_lang::{Respect, difference};
 use whyplan_model::{Action, InstanceId, Path, Prose, Remark, Value, code, prose};
 
@@ -9,6 +9,7 @@ use super::impure::Impurities;
 use super::stamps;
 use crate::context::{Context, distinct};
 use crate::facts::{ReadBack, is_verbatim, known};
+use crate::snippet::Line;
 use crate::values::{changes_of, fingerprint, is_label};
 use crate::{Certainty, Fix, hcl};
 
@@ -50,14 +51,12 @@ fn read_back(context: &Context, id: InstanceId, name: &str) -> Option<Sign> {
             ReadBack::Elsewhere { attribute, prefix, instead } if attribute == name && old.is_blank() => {
                 let mut has_prefix = false;
                 new.each_text(&mut |text| has_prefix |= text.starts_with(prefix));
-                let lines = format!(
-                    "# Rename {attribute} to:\n{instead} = {}",
-                    hcl::literal(new, context.secrets).unwrap_or("[]".into())
-                );
+                let value = hcl::literal(new, context.secrets).unwrap_or("[]".into());
+                let lines = vec![Line::Ask(format!("# Rename {attribute} to:")), Line::set(instead, value)];
                 has_prefix.then(|| {
                     (
                         prose!["Set ", code(instead), " instead of ", code(attribute), "."],
-                        Some(hcl::block(&instance.address, &lines)),
+                        Some(hcl::block(&instance.address, lines)),
                     )
                 })?
             }
@@ -99,7 +98,7 @@ fn as_it_is_kept(context: &Context, id: InstanceId, path: &Path, kept: &Value, v
     let address = &context.plan[id].address;
     let lines = hcl::assignment(path, kept, context.secrets).filter(|_| address.key().is_none());
     let hcl =
-        lines.map_or_else(|| hcl::ignore_changes(address, [path], context.secrets), |it| hcl::block(address, &it));
+        lines.map_or_else(|| hcl::ignore_changes(address, [path], context.secrets), |it| hcl::block(address, vec![it]));
     let advice = prose![
         verb,
         " the value as the provider keeps it, or try a newer provider. Failing that, use ",

@@ -4,6 +4,7 @@ use whyplan_model::{Action, InstanceId, Path, Prose, Step, Value, code, prose, q
 
 use super::signs::Sign;
 use crate::context::{Context, distinct};
+use crate::snippet::Line;
 use crate::values::changes_of;
 use crate::{Certainty, Fix, hcl};
 
@@ -62,14 +63,15 @@ pub fn sign(context: &Context, id: InstanceId) -> Option<Sign> {
     let keys =
         distinct(removed.iter().filter_map(Path::last_key).map(|key| context.secrets.mask_key(key).into_owned()));
     let map = holder(&removed[0])?;
-    let list =
-        |spelt: &dyn Fn(&str) -> String| keys.iter().map(|key| quoted(&spelt(key))).collect::<Vec<_>>().join(", ");
+    let list = |spelt: &dyn Fn(&str) -> String| {
+        format!("[{}]", keys.iter().map(|key| quoted(&spelt(key))).collect::<Vec<_>>().join(", "))
+    };
     let provider = instance.address.type_name().split('_').next().unwrap_or_default();
     let setting = match (provider, map) {
-        ("aws", _) => Some(hcl::braced("ignore_tags", &format!("keys = [{}]", list(&str::to_owned)))),
-        ("oci", "defined_tags") => Some(format!("ignore_defined_tags = [{}]", list(&str::to_owned))),
+        ("aws", _) => Some(Line::Block("ignore_tags".into(), vec![Line::set("keys", list(&str::to_owned))])),
+        ("oci", "defined_tags") => Some(Line::set("ignore_defined_tags", list(&str::to_owned))),
         ("kubernetes", _) => {
-            Some(format!("ignore_{map} = [{}]", list(&|key| format!("^{}$", key.replace('.', "\\.")))))
+            Some(Line::Set(format!("ignore_{map}"), list(&|key| format!("^{}$", key.replace('.', "\\.")))))
         }
         _ => None,
     };
@@ -80,7 +82,7 @@ pub fn sign(context: &Context, id: InstanceId) -> Option<Sign> {
                 code("ignore_changes"),
                 "."
             ],
-            hcl::braced(&format!("provider {}", quoted(provider)), &format!("# ...\n{setting}")),
+            hcl::provider_block("", provider, vec![setting]),
         ),
         None => (
             prose!["Write these keys into the configuration, if their values stay. Failing that, ignore only them."],

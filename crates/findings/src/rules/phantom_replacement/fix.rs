@@ -6,13 +6,14 @@ use whyplan_model::{Action, Argument, InstanceId, Path, Prose, Reference, Step, 
 
 use super::passing::Passing;
 use crate::context::{Context, distinct};
+use crate::snippet::{Line, Snippet};
 use crate::{Fix, hcl};
 
 /// One edit of the configuration.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Change {
     words: Prose,
-    hcl: String,
+    hcl: Snippet,
 }
 
 pub fn for_sources(context: &Context, sources: &[InstanceId], replaced: InstanceId, forcing: &[&Path]) -> Fix {
@@ -47,7 +48,7 @@ pub fn for_sources(context: &Context, sources: &[InstanceId], replaced: Instance
     }
     let switches = deferrals(context, &reads).into_iter().map(Switch::Edge).collect();
     if let ([_], Some(passing)) = (&changes[..], Passing::find(context, replaced, forcing)) {
-        let hcl = passing.hcl(&deletion(context, &passing.call.depends_on));
+        let hcl = passing.hcl(deletion(context, &passing.call.depends_on));
         return Fix { advice: passing.advice(), hcl: Some(hcl), switches };
     }
     let steps = Prose::list(changes.iter().map(|change| change.words.clone()), 4);
@@ -94,17 +95,17 @@ fn changes_for(context: &Context, read: InstanceId) -> Vec<Change> {
             let is_bare =
                 is_bare || matches!(argument.expr.kind, whyplan_model::ExprKind::Access(..)) && *value == Value::Null;
             words.push(prose!["pass ", code(&written), " through a local"]);
-            lines.push(match is_bare {
-                true => format!("- {name} = {written}\n+ {name} = local.{local}"),
-                false => format!("# In {name}, write local.{local} for {written}"),
+            lines.extend(match is_bare {
+                true => Line::replaced(name, &written, &format!("local.{local}")),
+                false => vec![Line::Ask(format!("# In {name}, write local.{local} for {written}"))],
             });
-            locals.push(format!("{local} = {written}"));
+            locals.push((local, written));
         }
     }
     if !words.is_empty() {
-        let locals = (!locals.is_empty()).then(|| hcl::added(&hcl::braced("locals", &distinct(locals).join("\n"))));
-        let blocks = [hcl::block(address, &lines.join("\n"))].into_iter().chain(locals);
-        changes.push(Change { words: Prose::list(distinct(words), 4), hcl: hcl::joined(blocks).unwrap_or_default() });
+        let locals = (!locals.is_empty()).then(|| hcl::locals(&address.module_call(), &distinct(locals)));
+        let blocks = [hcl::block(address, lines)].into_iter().chain(locals);
+        changes.push(Change { words: Prose::list(distinct(words), 4), hcl: blocks.collect() });
     }
     changes
 }
@@ -123,17 +124,17 @@ fn module_gates(context: &Context, read: InstanceId) -> Vec<Change> {
                 code(&called),
                 ", or move it to the resources that need it"
             ],
-            hcl: hcl::module_block(&caller, &step.name, &deletion(context, &call.depends_on)),
+            hcl: hcl::module_block(&caller, &step.name, vec![deletion(context, &call.depends_on)]),
         }));
         caller = called;
     }
     changes
 }
 
-fn deletion(context: &Context, depends_on: &[Argument]) -> String {
+fn deletion(context: &Context, depends_on: &[Argument]) -> Line {
     let references = depends_on.iter().flat_map(|argument| argument.expr.references());
     let written: Vec<_> = references.filter_map(|reference| hcl::reference(&reference, context.secrets)).collect();
-    format!("- depends_on = [{}]", written.join(", "))
+    Line::Remove("depends_on".into(), format!("[{}]", written.join(", ")))
 }
 
 /// The changing resources of the read's own module that it waits for, by the name of their block.

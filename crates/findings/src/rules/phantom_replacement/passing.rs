@@ -2,11 +2,11 @@
 
 use whyplan_model::{
     Action, Address, Argument, Config, ExprKind, InstanceId, ModuleCall, Path, Prose, Reference, Target, code, prose,
-    quoted,
 };
 
 use crate::context::Context;
 use crate::hcl;
+use crate::snippet::{Line, Snippet};
 
 pub struct Passing<'a> {
     /// The call of the module that holds both the read and what is replaced.
@@ -68,11 +68,17 @@ impl<'a> Passing<'a> {
     }
 
     /// `deletion` is the line that takes out `depends_on`.
-    pub fn hcl(&self, deletion: &str) -> String {
+    pub fn hcl(&self, deletion: Line) -> Snippet {
         let Passing { argument, looked_up, passed, .. } = self;
-        let call = hcl::module_block(&self.caller, self.call_name, &format!("{deletion}\n+ {argument} = {passed}"));
-        let user = hcl::block(self.replaced, &format!("- {argument} = {looked_up}\n+ {argument} = var.{argument}"));
-        format!("{call}\n\n{user}\n\n+ variable {} {{}}", quoted(argument))
+        Snippet::from_iter([
+            hcl::module_block(
+                &self.caller,
+                self.call_name,
+                vec![deletion, Line::Add((*argument).into(), passed.clone())],
+            ),
+            hcl::block(self.replaced, Line::replaced(argument, looked_up, &format!("var.{argument}"))),
+            hcl::variable(&self.replaced.module_call(), argument, ""),
+        ])
     }
 }
 

@@ -115,7 +115,7 @@ fn report(context: &Context, uses: &[(InstanceId, InstanceId)], fact: &Fact) -> 
                 "Create the new one first.",
                 if rename { " It then needs another name, or a generated one." } else { "" }
             ],
-            hcl: Some(hcl::lifecycle(&instance.address, "create_before_destroy = true")),
+            hcl: Some(hcl::block(&instance.address, hcl::flag("create_before_destroy"))),
             switches: Vec::new(),
         },
     };

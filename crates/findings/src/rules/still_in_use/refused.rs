@@ -101,7 +101,7 @@ fn report(context: &Context, group: &[Blamed]) -> Finding {
         related: users,
         fix: Fix {
             advice,
-            hcl: is_replaced.then(|| hcl::lifecycle(&instance.address, "create_before_destroy = true")),
+            hcl: is_replaced.then(|| hcl::block(&instance.address, hcl::flag("create_before_destroy"))),
             ..Fix::default()
         },
         ..context.finding(&RULE, subjects)

@@ -5,6 +5,7 @@ use whyplan_model::{Config, Expr, ExprKind, Mode, Prose, Str, Target, Value, cod
 use super::search::Expansion;
 use crate::context::{Context, distinct};
 use crate::mentions::{Node, NodeKind};
+use crate::snippet::{Line, Snippet, printed};
 use crate::{Fix, hcl, trail};
 
 const STATIC_KEYS: &str =
@@ -12,7 +13,7 @@ const STATIC_KEYS: &str =
 const AN_INPUT: &str = "Say outright whether, or how many, with an input that the caller sets.";
 
 /// An edit of the sources: what it is, and its blocks.
-type Edit = (Prose, Vec<String>);
+type Edit = (Prose, Vec<Snippet>);
 
 /// The fix, and the position in the first route of the mention at which it is made.
 pub fn with_sources(context: &Context, expansion: &Expansion) -> (Fix, Option<usize>) {
@@ -45,7 +46,7 @@ pub fn with_sources(context: &Context, expansion: &Expansion) -> (Fix, Option<us
         },
         (Some(command), None) => Fix {
             advice: prose![advice, " Or apply what it depends on first, in each new environment."],
-            hcl: Some(command),
+            hcl: Some(Snippet::text(command)),
             ..Fix::default()
         },
         (None, hcl) => Fix { advice, hcl, ..Fix::default() },
@@ -55,8 +56,8 @@ pub fn with_sources(context: &Context, expansion: &Expansion) -> (Fix, Option<us
 
 /// `list` is the name that `for_each` makes a set of.
 pub fn without_sources(context: &Context, is_count: bool, list: Option<&str>, reads: &[Str]) -> Fix {
-    let hcl =
-        list.map(|list| trail::patch(&format!("for_each = toset({list})"), &format!("for_each = {}", by_index(list))));
+    let hcl = list
+        .map(|list| Snippet::text(printed(&Line::replaced("for_each", &format!("toset({list})"), &by_index(list)))));
     let blocks = reads.iter().filter_map(|name| {
         let names: Vec<_> = name.split('.').collect();
         let (target, length) = Target::from_names(&names)?;
@@ -91,8 +92,8 @@ fn targets(context: &Context, expansion: &Expansion) -> Vec<String> {
 fn edit(context: &Context, config: &Config, expansion: &Expansion) -> Option<Edit> {
     let text = |expr: &Expr| trail::source(context, expr.span);
     let (node, keyword) = (&expansion.node, expansion.keyword);
-    let old = trail::written(context, expansion.starts.first()?)?;
-    let with = |new: &str| trail::block(node, &trail::patch(&old, &format!("{keyword} = {new}")));
+    let old = trail::removed(context, expansion.starts.first()?)?;
+    let with = |new: &str| trail::block(node, vec![old.clone(), Line::Add(keyword.into(), new.into())]);
     let name = node.name.rsplit('.').next().unwrap_or_default().replace('-', "_");
     match &expansion.expr.kind {
         ExprKind::Call { name, arguments, .. } if name == "toset" && expansion.has_known_operand => {
@@ -204,17 +205,18 @@ fn unused(config: &Config, expansion: &Expansion, name: String) -> String {
 }
 
 /// Declares an input in each module from the block's own up to where the unknown value is passed in, and sets it there.
-fn wiring(expansion: &Expansion, input: &str, type_name: &str, value: &str) -> Vec<String> {
-    let declared = |call: &str, lines: &str| {
-        hcl::within(call, &hcl::added(&hcl::braced(&format!("variable {}", quoted(input)), lines)))
-    };
+fn wiring(expansion: &Expansion, input: &str, type_name: &str, value: &str) -> Vec<Snippet> {
+    let declared = |call: &str, lines: &str| hcl::variable(call, input, lines);
     let calls = calls_on_the_way(expansion);
     if calls.is_empty() {
         return vec![declared(&expansion.node.call, &format!("type    = {type_name}\ndefault = {value}"))];
     }
     let blocks = calls.iter().enumerate().flat_map(|(position, call)| {
         let given = if position + 1 == calls.len() { value.to_owned() } else { format!("var.{input}") };
-        [declared(&call.inside(), &format!("type = {type_name}")), trail::block(call, &format!("+ {input} = {given}"))]
+        [
+            declared(&call.inside(), &format!("type = {type_name}")),
+            trail::block(call, vec![Line::Add(input.into(), given)]),
+        ]
     });
     blocks.collect()
 }

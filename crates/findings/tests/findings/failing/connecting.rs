@@ -97,7 +97,7 @@ fn an_alias_is_to_be_put_back() {
     let paste = "Error: Provider configuration not present\n\nTo work with net_host.a its original provider configuration at\n\
         provider[\"example.org/acme/net\"].east is required, but it has been removed.\n";
     let fix = Case::paste(paste).findings().remove(0).fix;
-    assert!(fix.hcl.unwrap().starts_with("provider \"net\" {\n  alias = \"east\""));
+    assert!(fix.hcl.unwrap().to_string().starts_with("provider \"net\" {\n  alias = \"east\""));
     Case::paste(&error_on("net_host.a", "Provider configuration is invalid")).stays_quiet("provider-removed");
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use whyplan_lang::{Program};
+use whyplan_lang::Program;
 use whyplan_model::{Argument, Config, Module, ModuleCall, Path, Span, Str, Target, is_within, qualified};
 
 use super::{Difference, Finder, Reach, paired};
@@ -12,7 +12,7 @@ use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
 use crate::edits::base::take_back::{Undo, rename_references};
-use crate::edits::libraries::{version_of};
+use crate::edits::libraries::version_of;
 
 /// A local module with more differences than this changed throughout, which is told as one cause.
 const MOST_SEPARATE_EDITS: usize = 24;

@@ -8,7 +8,7 @@ use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
 use crate::edits::base::take_back::Undo;
-use crate::edits::libraries::{version_in};
+use crate::edits::libraries::version_in;
 
 impl<'c> Finder<'c> {
     pub(super) fn files(&mut self) {
