@@ -98,3 +98,19 @@ test("what replacing a resource would touch is shown as a predicted plan too", a
   await button(pane(page), "Back to the real plan").click();
   await pane(page).waitFor({ state: "detached" });
 });
+
+test("another value is tried from the edit, and every card keeps its place", async (page) => {
+  await openExample(page, "The bookshop");
+  await page.locator(".card.edit .face").first().click();
+  const value = inspector(page).getByRole("textbox", { name: "Another value" });
+  assert.equal(await value.inputValue(), '"10.60.0.0/16"');
+  await value.fill('"10.70.0.0/16"');
+  await value.press("Enter");
+  await page.locator(".card.edit", { hasText: "10.70.0.0/16" }).waitFor();
+  const places = () => page.locator(".card").evaluateAll((all) => all.map((it) => `${it.dataset.position} ${it.style.cssText}`));
+  const before = await places();
+
+  await retype(page, "10.70.0.0", "10.20.0.0");
+  await page.locator(".card.edit.gone").waitFor();
+  assert.deepEqual(await places(), before);
+});

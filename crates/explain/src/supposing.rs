@@ -4,22 +4,12 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_lang::{ExprKey, Patches};
-use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Mode, Plan};
-use whyplan_plan::{Leaning, Planner, Prediction, Supposition, Worlds};
+use whyplan_model::{Action, Bundle, InstanceId, Mode, Plan};
+use whyplan_plan::{Leaning, Planner, Prediction, Supposition, Worlds, is_plannable};
 
 use crate::edits::without_differences;
 use crate::what::{OldPlace, OldValue};
 use crate::{Edge, EdgeKind, Explanation, Reading, Switch, Touched, Without};
-
-/// The planner needs every value of the state, and the sources of the root module.
-fn is_plannable(plan: &Plan) -> bool {
-    let root = plan.config.as_ref().and_then(|config| config.modules.get(""));
-    let can = plan.capabilities();
-    can.lists_unchanged
-        && can.lists_variables
-        && plan.conclusions.is_none()
-        && root.is_some_and(|it| it.fidelity == Fidelity::Source)
-}
 
 /// What becomes of the changes if some causes or links are switched off.
 pub fn without(bundle: &Bundle, plan: &Plan, explanation: &Explanation, off: &[Switch]) -> Without {

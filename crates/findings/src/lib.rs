@@ -18,6 +18,7 @@ mod order;
 mod other_ways;
 mod rules;
 mod snippet;
+mod splice;
 mod trail;
 mod values;
 
@@ -29,13 +30,13 @@ use whyplan_providers::facts;
 pub use compare::{Comparison, Consequence, Recurring, compare};
 pub use conclusions::Conclusions;
 pub use finding::{Finding, Fix, Severity, Stop};
-pub use fitting::Splice;
 pub use manual::{manual, table_of_facts};
 pub use merge::worst_first;
 pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordered, apply_order};
 pub use other_ways::{Attempt, other_ways, taken_back};
 pub use rules::{RULES, Rule, RuleId};
 pub use snippet::Snippet;
+pub use splice::{Splice, Texts, spliced, unspliced};
 
 use context::Context;
 

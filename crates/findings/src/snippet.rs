@@ -158,8 +158,7 @@ impl fmt::Display for Snippet {
             if let Some(previous) = previous {
                 out.write_str(if matches!(previous.kind, EditKind::Choice(_)) { "\n" } else { "\n\n" })?;
             }
-            let serves_previous = text.starts_with("+ ") && previous.is_some_and(|it| it.module == edit.module);
-            if !edit.module.is_empty() && !serves_previous {
+            if !edit.module.is_empty() {
                 writeln!(out, "# In {}:", edit.module)?;
             }
             out.write_str(&text)?;

@@ -36,8 +36,12 @@ pub struct Span {
     pub end: usize,
 }
 
-/// Whether a path names a file of values for variables, in either syntax.
+/// Ends the name of each document of the sources from before.
+pub const BASE_SUFFIX: &str = " (before)";
+
+/// Whether a path, or the name of a document, is that of a file of values for variables, in either syntax.
 pub fn is_tfvars(path: &str) -> bool {
+    let path = path.strip_suffix(BASE_SUFFIX).unwrap_or(path);
     path.strip_suffix(".json").unwrap_or(path).ends_with(".tfvars")
 }
 

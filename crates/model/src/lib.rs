@@ -23,7 +23,7 @@ pub use config::{
     NestedBlock, Output, Proposal, Provider, Removal, Repeat, Resource, Variable,
 };
 pub use diagnostic::{Background, Diagnostic, DiagnosticKind, Outage, Remark, Site};
-pub use document::{Document, DocumentId, DocumentKind, Documents, Span, is_tfvars};
+pub use document::{BASE_SUFFIX, Document, DocumentId, DocumentKind, Documents, Span, is_tfvars};
 pub use expr::{Access, Expr, ExprKind, ForExpr, Operator, Reference, Target};
 pub use ledger::{Ledger, LedgerEntry, Outcome};
 pub use masking::{Disclosure, MASK, SHORTEST_NEEDLE, Secrets, joined};

@@ -23,7 +23,7 @@ pub use arguments::{attribute, site};
 pub use data::{policy_document, value_of};
 pub use doubt::Leaning;
 pub use files::unread_files;
-pub use planner::{Planner, Supposition, predict};
+pub use planner::{Planner, Supposition, is_plannable, predict};
 pub use prediction::Prediction;
 pub use waits::{Wait, fires_trigger, waits};
 pub use worlds::{Side, Worlds};

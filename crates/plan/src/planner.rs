@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use whyplan_lang::{Evaluator, Graph, Patches, Program, Val};
-use whyplan_model::{Action, Address, Base, Bundle, Form, InstanceId, Mode, Plan, PlanMode, Proposal, Value};
+use whyplan_model::{Action, Address, Base, Bundle, Fidelity, Form, InstanceId, Mode, Plan, PlanMode, Proposal, Value};
 
 use crate::doubt::{Doubts, Leaning};
 use crate::{Prediction, Side, Worlds, arguments, walk};
@@ -125,6 +125,16 @@ impl<'p> Planner<'p> {
         });
         types.get(&kind(address)).into_iter().flatten().copied().take(MOST).collect()
     }
+}
+
+/// The planner needs every value of the state, and the sources of the root module.
+pub fn is_plannable(plan: &Plan) -> bool {
+    let root = plan.config.as_ref().and_then(|config| config.modules.get(""));
+    let can = plan.capabilities();
+    can.lists_unchanged
+        && can.lists_variables
+        && plan.conclusions.is_none()
+        && root.is_some_and(|it| it.fidelity == Fidelity::Source)
 }
 
 /// The plan that Terraform would make of a proposal.

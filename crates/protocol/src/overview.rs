@@ -92,8 +92,8 @@ pub struct Cause {
     pub places: Vec<Place>,
     /// Its lines before and after. Empty without the sources from before.
     pub edit: Vec<TextLine>,
-    /// The plan without it can be tried, and edited further.
-    pub can_take_back: bool,
+    /// The edited text as the sources have it, if another can be tried in its place.
+    pub written: Option<String>,
     /// `proven`, `replayed` or `inferred`.
     pub evidence: String,
     /// What that word means here, in a sentence.

@@ -148,6 +148,8 @@ pub struct Card {
     pub is_quiet: bool,
     /// A unit will plan this only once others are applied.
     pub is_predicted: bool,
+    /// It changes in the real plan, and not in the prediction that is drawn over it.
+    pub is_gone: bool,
     /// The most harmful that it holds.
     pub action: Action,
     /// `-/+`, `+/-`, `~`

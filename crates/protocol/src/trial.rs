@@ -14,6 +14,8 @@ pub enum Supposition {
     Fix(usize),
     /// A cause of the real plan, with its old text put back.
     TakeBack(usize),
+    /// The same, with this text in place of the edited one.
+    Rewrite(usize, String),
     /// A resource of the real plan, as with `-replace`.
     Replace(crate::ResourceId),
     Undo,

@@ -34,7 +34,7 @@ impl<'a> Explained<'a> {
             place: self.place(self.edit_span(cause)),
             places: cause.at.iter().take(MOST_PLACES).filter_map(|&span| self.place(Some(span))).collect(),
             edit: if is_shown_by_sources(cause) { self.edit_lines(&cause.was, &cause.at) } else { Vec::new() },
-            can_take_back: false,
+            written: None,
             evidence: cause.evidence.name().into(),
             grounds: match self.lacks_new_side(&cause.was, &cause.at) {
                 true => whyplan_model::prose![

@@ -37,5 +37,5 @@ pub use accept::Acceptance;
 pub use analysis::{Analysis, Explained};
 pub use forms::{Report, coloured, github, inert, json, markdown, mermaid, report, sarif, svg, text};
 pub use patch::patch;
-pub use scene::Drawing;
+pub use scene::{Drawing, is_whole_story};
 pub use why::why;

@@ -2,7 +2,7 @@
 
 use whyplan_model::DocumentId;
 use whyplan_protocol::{Excerpt, Question, Request, Response, SceneSpec, WhatIf};
-use whyplan_report::{Drawing, Explained};
+use whyplan_report::{Drawing, Explained, is_whole_story};
 
 use crate::Session;
 use crate::trial::{editable, replaceable, without_cause};
@@ -16,14 +16,23 @@ impl Session {
         self.try_answer(request).unwrap_or_else(stale)
     }
 
+    /// Has the scene of this prediction ready, drawn over that of a real plan where it can be.
+    pub(crate) fn draw_over(&mut self, real: &mut Session, plan: usize, spec: &SceneSpec) -> Option<()> {
+        let is_due = is_whole_story(spec) && self.drawings.iter().all(|(_, it)| it.scene.spec != *spec);
+        let under = real.analysis.plan(plan).filter(|_| is_due)?;
+        let drawing = self.analysis.plan(0)?.draw_over(under, drawn(&mut real.drawings, plan, under, spec.clone()))?;
+        self.drawings.insert(0, (0, drawing));
+        Some(())
+    }
+
     fn try_answer(&mut self, Request { plan, question }: Request) -> Option<Response> {
         let it = self.analysis.plan(plan)?;
         Some(match question {
             Question::Overview => {
                 let mut overview = it.overview();
                 for cause in &mut overview.causes.items {
-                    cause.can_take_back =
-                        !self.analysis.is_snapshot && without_cause(&self.analysis, plan, cause.id).is_some();
+                    let edit = without_cause(&self.analysis, plan, cause.id).filter(|_| !self.analysis.is_snapshot);
+                    cause.written = edit.and_then(|it| self.analysis.bundle().quotable(it.span)).map(String::from);
                 }
                 Response::Overview(Box::new(overview))
             }

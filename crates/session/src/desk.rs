@@ -21,7 +21,10 @@ impl Desk {
     /// About the change that is being tried, or else about what is open.
     pub fn answer(&mut self, request: Request) -> Response {
         match (&mut self.bench.prediction, &mut self.open) {
-            (Some(prediction), _) if request.question != Question::Files => {
+            (Some(prediction), Some(open)) if request.question != Question::Files => {
+                if let Question::Scene(spec) | Question::Highlight(spec, _) = &request.question {
+                    prediction.draw_over(open, self.bench.plan, spec);
+                }
                 prediction.answer(Request { plan: 0, ..request })
             }
             (_, Some(open)) => open.answer(request),

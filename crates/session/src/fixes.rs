@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use whyplan_explain::Explanation;
-use whyplan_findings::{Attempt, Finding, RuleId, Severity, Splice, other_ways};
+use whyplan_findings::{Attempt, Finding, RuleId, Severity, Splice, other_ways, spliced, unspliced};
 use whyplan_model::diff::real_changes;
-use whyplan_model::{Action, Bundle, Counts, Plan, PlanMode, Prose, code, counted, prose};
+use whyplan_model::{Action, Bundle, Counts, Plan, PlanMode, Prose, Span, code, counted, prose};
 
-use crate::supposed::{is_plannable, predicted, spliced};
+use crate::supposed::{is_plannable, predicted};
 
 /// Each takes a prediction and its explanation. A larger plan gets fewer, down to the worst finding's.
 const MOST_TRIALS: usize = 12;
+const MOST_PAIRS: usize = 2;
 const INSTANCES_FOR_ALL_TRIALS: usize = 2_000;
 
 /// A finding keeps its patch only if the plan with it is valid, lacks the finding, and has nothing worse.
@@ -18,14 +19,21 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
     let known: Vec<_> =
         findings.iter().map(|finding| (finding.plan, subjects(&bundle.plans[finding.plan], finding))).collect();
     let (mut trials, mut mended) = (vec![0; bundle.plans.len()], HashSet::new());
-    let mut planned = |finding: &Finding, attempt: &Attempt| {
+    let mut alone = |finding: &Finding, attempt: &Attempt| {
         let most = (INSTANCES_FOR_ALL_TRIALS / bundle.plans[finding.plan].instances.len().max(1)).clamp(1, MOST_TRIALS);
         trials[finding.plan] += 1;
         if trials[finding.plan] > most || trials.iter().sum::<usize>() > 2 * MOST_TRIALS {
-            return Err("the fixes of worse findings were checked first. Apply those, and plan again".into());
+            return Err(Failure::from("the fixes of worse findings were checked first. Apply those, and plan again"));
         }
         let known = known.iter().filter(|(of, _)| *of == finding.plan).flat_map(|(_, it)| it).cloned().collect();
         outcome(bundle, finding, attempt, &known)
+    };
+    // What one edit leaves may have a fix of its own, and the two together may do.
+    let mut planned = |finding: &Finding, attempt: Attempt| match alone(finding, &attempt) {
+        Ok(counts) => Ok((counts, attempt)),
+        Err(Failure { why, pairs }) => {
+            pairs.into_iter().find_map(|pair| Some((alone(finding, &pair).ok()?, pair))).ok_or(why)
+        }
     };
     let is_open = |finding: &&mut Finding| {
         bundle.plans[finding.plan].conclusions.is_none() && bundle.plans[finding.plan].later.is_none()
@@ -42,8 +50,11 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
             PlanMode::Normal => Err("only a saved plan, or plan JSON with its sources, can check one".into()),
             _ => Err("only an ordinary plan can check one".into()),
         };
-        match if is_plannable(&bundle.plans[finding.plan]) { planned(finding, &attempt) } else { unplannable() } {
-            Ok(counts) => offer(finding, attempt, counts),
+        match if is_plannable(&bundle.plans[finding.plan]) { planned(finding, attempt) } else { unplannable() } {
+            Ok((counts, attempt)) => {
+                finding.fix.advice.push(prose![attempt.advice.clone(), left(counts)]);
+                offer(finding, attempt, counts)
+            }
             Err(why) => finding.fix.advice.push(prose![" There is no patch, since ", why, "."]),
         }
     }
@@ -54,29 +65,43 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
     for finding in findings.iter_mut().filter(is_open).filter(|it| is_plannable(&bundle.plans[it.plan])) {
         if !finding.subjects.iter().any(|&id| mended.contains(&(finding.plan, id))) {
             let mut ways = other_ways(bundle, &explanations[finding.plan], finding).into_iter();
-            if let Some((counts, attempt)) = ways.find_map(|it| Some((planned(finding, &it).ok()?, it))) {
+            if let Some((counts, attempt)) = ways.find_map(|it| planned(finding, it).ok()) {
+                let otherwise = std::mem::take(&mut finding.fix.advice);
+                finding.fix.advice = prose![attempt.advice.clone(), left(counts), " Otherwise: ", otherwise];
                 offer(finding, attempt, counts);
             }
         }
     }
 }
 
+fn left(counts: Counts) -> String {
+    format!(" With the patch: {}.", told(counts))
+}
+
 fn offer(finding: &mut Finding, attempt: Attempt, counts: Counts) {
-    let left = format!(" With the patch: {}.", told(counts));
-    finding.fix.advice = match attempt.advice.is_empty() {
-        true => prose![finding.fix.advice.clone(), left],
-        false => prose![attempt.advice, left, " Otherwise: ", finding.fix.advice.clone()],
-    };
     (finding.patch, finding.after_fix, finding.takes_back) = (attempt.patch, Some(counts), attempt.takes_back);
 }
 
-/// An error goes on from "since".
+/// Why an attempt gives no patch.
+struct Failure {
+    /// Goes on from "since".
+    why: Prose,
+    /// The attempt, each time with the fix of something that it leaves.
+    pairs: Vec<Attempt>,
+}
+
+impl<T: Into<Prose>> From<T> for Failure {
+    fn from(why: T) -> Failure {
+        Failure { why: why.into(), pairs: Vec::new() }
+    }
+}
+
 fn outcome(
     bundle: &Bundle,
     finding: &Finding,
     attempt: &Attempt,
     known: &HashSet<(RuleId, String)>,
-) -> Result<Counts, Prose> {
+) -> Result<Counts, Failure> {
     let (real, unplanned) = (&bundle.plans[finding.plan], "whyplan cannot plan this edit");
     if is_shared(bundle, real, &attempt.patch) {
         return Err("it would edit a file that other units use too".into());
@@ -85,7 +110,7 @@ fn outcome(
         predicted(bundle, real, &spliced(bundle, &attempt.patch).ok_or(unplanned)?, &[]).map_err(|_| unplanned)?;
     let plan = &supposed.plans[0];
     if let Some(error) = plan.errors.first() {
-        return Err(prose!["Terraform would refuse it (", &*bundle.secrets.mask(&error.summary), ")"]);
+        return Err(prose!["Terraform would refuse it (", &*bundle.secrets.mask(&error.summary), ")"].into());
     } else if !plan.unchecked.is_empty() {
         return Err(unplanned.into());
     }
@@ -96,12 +121,12 @@ fn outcome(
             && ![Some(&it.address), it.previous_address.as_ref()].iter().flatten().any(|it| destroyed.contains(it))
     };
     if let Some(worse) = plan.instances.iter().find(is_new) {
-        return Err(prose!["this edit would destroy ", code(&worse.address)]);
+        return Err(prose!["this edit would destroy ", code(&worse.address)].into());
     }
     if let Some(unsure) =
         plan.instances.iter().find(|it| !it.action.destroys() && it.could_be.iter().any(|other| other.destroys()))
     {
-        return Err(prose!["the provider might replace ", code(&unsure.address), " with it"]);
+        return Err(prose!["the provider might replace ", code(&unsure.address), " with it"].into());
     }
     // A provider may refuse arguments that describe half of one object and half of another.
     let is_half_imported = |it: &&whyplan_model::Instance| {
@@ -113,10 +138,10 @@ fn outcome(
     if let Some(half) =
         plan.instances.iter().find(is_half_imported).filter(|_| finding.rule == RuleId::ImportReplacement)
     {
-        return Err(prose!["other arguments of ", code(&half.address), " would still differ from the object"]);
+        return Err(prose!["other arguments of ", code(&half.address), " would still differ from the object"].into());
     }
-    let (own, found) =
-        (subjects(real, finding), whyplan_findings::find(&supposed, &[whyplan_explain::explain(&supposed, plan)]));
+    let (own, explanation) = (subjects(real, finding), [whyplan_explain::explain(&supposed, plan)]);
+    let found = whyplan_findings::find(&supposed, &explanation);
     let is_worse = |it: &&Finding| {
         // What is destroyed either way was only hidden behind the finding that the patch ends.
         let is_old_loss = matches!(it.rule, RuleId::DestructiveChange | RuleId::DataLoss | RuleId::Outage)
@@ -125,13 +150,43 @@ fn outcome(
             && !is_old_loss
             && subjects(plan, it).iter().any(|subject| !known.contains(subject))
     };
-    if found.iter().any(|it| subjects(plan, it).iter().any(|subject| own.contains(subject))) {
-        Err("this edit alone would not end it".into())
+    let why = if found.iter().any(|it| subjects(plan, it).iter().any(|subject| own.contains(subject))) {
+        "this edit alone would not end it".into()
     } else if let Some(worse) = found.iter().find(is_worse) {
-        Err(prose!["this edit would bring another finding: ", worse.title.clone()])
+        prose!["this edit would bring another finding: ", worse.title.clone()]
     } else {
-        Ok(plan.counts())
+        return Ok(plan.counts());
+    };
+    let concerned: HashSet<_> = finding.subjects.iter().chain(&finding.related).map(|&id| &real[id].address).collect();
+    let is_of_same = |it: &&Finding| it.subjects.iter().any(|&id| concerned.contains(&plan[id].address));
+    let rule_of = |it: &Finding| {
+        let advice =
+            prose!["The patch also holds the fix of the ", code(it.rule.name()), " finding that would show next."];
+        it.rule.avoids_a_destroy().then(|| Attempt { advice, patch: it.patch.clone(), takes_back: false })
+    };
+    let left = || found.iter().filter(is_of_same);
+    let seconds = left().filter_map(rule_of).chain(left().flat_map(|it| other_ways(&supposed, &explanation[0], it)));
+    let pairs = seconds.filter_map(|second| paired(bundle, attempt, &supposed, second)).take(MOST_PAIRS).collect();
+    Err(Failure { why, pairs })
+}
+
+/// `second` edits the files as `first` leaves them, which `supposed` holds under the same names.
+fn paired(bundle: &Bundle, first: &Attempt, supposed: &Bundle, second: Attempt) -> Option<Attempt> {
+    let mut patch = first.patch.clone();
+    for Splice { span, text } in second.patch {
+        let name = &supposed.documents.get(span.document)?.name;
+        let mut edited = first.patch.iter().map(|it| it.span.document);
+        let is_namesake = |id: &_| bundle.documents.get(*id).is_some_and(|it| it.name == *name);
+        let document =
+            bundle.documents.get(span.document).map(|_| span.document).or_else(|| edited.find(is_namesake))?;
+        patch.push(Splice { span: unspliced(Span { document, ..span }, &first.patch)?, text });
     }
+    let takes_back = first.takes_back || second.takes_back;
+    (patch.len() > first.patch.len()).then(|| Attempt {
+        advice: prose![first.advice.clone(), " ", second.advice],
+        patch,
+        takes_back,
+    })
 }
 
 fn is_shared(bundle: &Bundle, own: &Plan, patch: &[Splice]) -> bool {

@@ -3,22 +3,14 @@
 use std::rc::Rc;
 
 use whyplan_disclosure::AllowList;
-use whyplan_findings::Splice;
+use whyplan_findings::Texts;
 use whyplan_import::{Rejection, amend};
-use whyplan_model::{Address, Bundle, DocumentId, Fidelity, Plan, PlanMode};
+use whyplan_model::{Address, Bundle, Plan, PlanMode};
 use whyplan_secrets::{SecretsBuilder, sweep};
-use whyplan_sort::Sort;
 
-/// Files with their new texts.
-pub type Texts = Vec<(DocumentId, String)>;
-
-/// The planner needs every value of the state, and the sources of the root module.
+/// Only an ordinary plan tells what an ordinary plan with an edit would be.
 pub fn is_plannable(plan: &Plan) -> bool {
-    let root = plan.config.as_ref().and_then(|config| config.modules.get(""));
-    plan.capabilities().lists_variables
-        && plan.status.mode == PlanMode::Normal
-        && plan.conclusions.is_none()
-        && root.is_some_and(|it| it.fidelity == Fidelity::Source)
+    whyplan_plan::is_plannable(plan) && plan.status.mode == PlanMode::Normal
 }
 
 /// A bundle with that one plan. `replace` is as with `-replace`.
@@ -43,20 +35,4 @@ pub fn predicted(bundle: &Bundle, plan: &Plan, texts: &Texts, replace: &[Address
     let rule = Rc::new(AllowList::new(&supposed));
     supposed.secrets.disclose_by(rule);
     Ok(supposed)
-}
-
-/// None if two of them overlap, or one lies outside its file.
-pub fn spliced(bundle: &Bundle, splices: &[Splice]) -> Option<Texts> {
-    let mut all: Vec<_> = splices.iter().collect();
-    all.order_by_key(|splice| splice.span);
-    let of_file = |splices: &[&Splice]| {
-        let id = splices[0].span.document;
-        let (old, mut new, mut done) = (&bundle.documents.get(id)?.text, String::new(), 0);
-        for splice in splices {
-            new.extend([old.get(done..splice.span.start)?, &splice.text]);
-            done = splice.span.end;
-        }
-        Some((id, new + old.get(done..)?))
-    };
-    all.chunk_by(|a, b| a.span.document == b.span.document).map(of_file).collect()
 }

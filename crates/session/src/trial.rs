@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use whyplan_findings::{Splice, taken_back};
+use whyplan_findings::{Splice, spliced, taken_back};
 use whyplan_import::can_amend;
 use whyplan_model::{Action, Address, Bundle, DocumentId, Plan, Prose, Span, code, prose};
 use whyplan_protocol::{Capped, Difference, ResourceId, Supposition, Tone, Trial};
 use whyplan_report::Analysis;
 
-use crate::supposed::{is_plannable, predicted, spliced};
+use crate::supposed::{is_plannable, predicted};
 use crate::{Purpose, Refusal, Session, analyse};
 
 const MOST_LISTED: usize = 30;
@@ -42,7 +42,10 @@ impl Workbench {
             caret = bundle.documents.get(first.document).map(|it| it.line_of(first.start));
             Ok((Some(first.document), edits.unwrap_or_default()))
         };
-        if matches!(supposition, Supposition::Fix(_) | Supposition::TakeBack(_) | Supposition::End) {
+        if matches!(
+            supposition,
+            Supposition::Fix(_) | Supposition::TakeBack(_) | Supposition::Rewrite(..) | Supposition::End
+        ) {
             self.replace.clear();
         }
         match supposition {
@@ -54,7 +57,13 @@ impl Workbench {
             Supposition::Fix(id) => {
                 (self.file, self.edits) = start_from(real.findings().get(id).map(|it| it.patch.clone()))?
             }
-            Supposition::TakeBack(id) => (self.file, self.edits) = start_from(without_cause(real, self.plan, id))?,
+            Supposition::TakeBack(id) => {
+                (self.file, self.edits) = start_from(without_cause(real, self.plan, id).map(|it| vec![it]))?
+            }
+            Supposition::Rewrite(id, text) => {
+                let edit = without_cause(real, self.plan, id).map(|old| vec![Splice { text, ..old }]);
+                (self.file, self.edits) = start_from(edit)?
+            }
             Supposition::Open(place) => {
                 let shown = self.prediction.as_ref().map_or(bundle, |it| it.analysis.bundle());
                 let document = shown.documents.get(DocumentId(place.document)).ok_or_else(cannot)?;
@@ -125,12 +134,12 @@ impl Workbench {
     }
 }
 
-/// The edits that put a cause's old text back.
-pub fn without_cause(real: &Analysis, plan: usize, cause: usize) -> Option<Vec<Splice>> {
+/// The edit that puts a cause's old text back.
+pub fn without_cause(real: &Analysis, plan: usize, cause: usize) -> Option<Splice> {
     let (bundle, it) = (real.bundle(), real.plan(plan)?);
     let splice = taken_back(bundle, it.explanation().causes.get(cause)?)?;
     let plan = &bundle.plans[plan];
-    (is_plannable(plan) && can_amend(bundle, plan, splice.span.document)).then(|| vec![splice])
+    (is_plannable(plan) && can_amend(bundle, plan, splice.span.document)).then_some(splice)
 }
 
 /// An instance that the plan keeps, and the place of its block.

@@ -232,12 +232,14 @@ impl State {
         self.table.cause = spot.and_then(Spot::cause);
     }
 
-    /// Ids mean nothing in another prediction, so the selection, the folds and the way back start anew.
+    /// Ids mean nothing in another prediction, so the selection and the way back start anew. The folds of the causes
+    /// stay, since a prediction is drawn over the real plan's scene.
     fn show_trial(&mut self, spot: Spot, trial: Option<Trial>, was_typed: bool) {
         let is_other_plan = self.spot().is_some_and(|now| now.plan != spot.plan);
         if is_other_plan || [&self.trial, &trial].into_iter().flatten().any(|trial| trial.is_predicted) {
             (self.trail, self.first_visit) = (vec![spot], self.visit);
-            (self.specs, self.table) = Default::default();
+            self.specs.retain(|it| !is_other_plan && it.view == View::Causes && it.show.is_none());
+            self.table = TableQuery::default();
             self.revision += 1;
         }
         self.edition += u32::from(!was_typed);

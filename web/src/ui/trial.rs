@@ -1,6 +1,6 @@
 //! Trying a change: a source file to type in, and beside it how the prediction differs from the real plan.
 
-use web_sys::HtmlTextAreaElement;
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use whyplan_protocol::{Difference, Prose, Supposition, Trial, number};
 use yew::prelude::*;
 
@@ -13,6 +13,30 @@ const LINE_HEIGHT: i32 = 20;
 pub fn try_button(viewer: &Viewer, label: &'static str, supposition: Supposition) -> Html {
     let viewer = viewer.clone();
     button("button small", label, Callback::from(move |_| viewer.loader.suppose(viewer.plan, supposition.clone())))
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ValueProps {
+    pub cause: usize,
+    pub written: String,
+}
+
+/// Starts a trial with another value in the place of a cause's edit.
+#[component]
+pub fn ValueForm(ValueProps { cause, written }: &ValueProps) -> Html {
+    let (viewer, cause, typed) = (use_viewer(), *cause, use_state(|| written.clone()));
+    let (setter, text) = (typed.setter(), (*typed).clone());
+    let oninput = move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    let onsubmit = move |event: SubmitEvent| {
+        event.prevent_default();
+        viewer.loader.suppose(viewer.plan, Supposition::Rewrite(cause, text.clone()));
+    };
+    html! {
+        <form class="value-form" {onsubmit}>
+            <input aria-label="Another value" value={(*typed).clone()} spellcheck="false" autocapitalize="off" {oninput} />
+            <button type="submit" class="button small">{ "Try this value" }</button>
+        </form>
+    }
 }
 
 #[derive(PartialEq, Properties)]

@@ -5,7 +5,7 @@ mod patch;
 use whyplan_hcl::Body;
 use whyplan_model::{Expr, ExprKind, InstanceId, Prose, Span, Target, code, prose};
 
-pub use patch::{Splice, append};
+pub use patch::append;
 
 use crate::context::{Context, distinct};
 use crate::snippet::{Edit, EditKind, Line, Snippet};

@@ -2,21 +2,12 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
 use whyplan_hcl::{Block, Literals, Syntax};
 use whyplan_model::{DocumentId, DocumentKind, Fidelity, Span, Target};
 
-use crate::Finding;
 use crate::context::Context;
 use crate::snippet::{Edit, EditKind, Header, Line};
-
-/// Text to stand in place of a span. Its lines end in a bare line feed, whatever the file's do.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Splice {
-    pub span: Span,
-    #[serde(serialize_with = "whyplan_model::store::fields::hcl")]
-    pub text: String,
-}
+use crate::{Finding, Splice};
 
 /// None unless all of the fix can be made.
 pub fn of(context: &Context, edits: &[Edit], finding: &Finding) -> Option<Vec<Splice>> {

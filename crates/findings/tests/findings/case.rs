@@ -129,7 +129,9 @@ impl Case {
 
     pub fn findings(self) -> Vec<Finding> {
         let (bundle, explanations) = self.explain();
-        find(&bundle, &explanations)
+        let findings = find(&bundle, &explanations);
+        crate::settling::check(&bundle, &findings);
+        findings
     }
 
     /// The last of a rule's findings.

@@ -13,6 +13,7 @@ mod patching;
 mod phantoms;
 mod recurring;
 mod safety;
+mod settling;
 mod versions;
 
 #[test]

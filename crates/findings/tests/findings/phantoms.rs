@@ -242,6 +242,7 @@ fn a_module_is_handed_what_it_looks_up() {
         + key_vault_id = var.key_vault_id
         }
 
+        # In module.app:
         + variable "key_vault_id" {}"#]]
     .assert_eq(&case.findings()[0].fix.hcl.as_ref().unwrap().to_string());
 }

@@ -15,9 +15,6 @@ use crate::sources::warn;
 use crate::tree::{Checkout, Tree};
 use crate::{File, Intake, Origin, Refusal, paths};
 
-/// Ends the name of each of its documents.
-const BEFORE: &str = " (before)";
-
 /// Whether a file is part of the base. A diff is, even if nobody says so.
 pub fn is_base(file: &File) -> bool {
     file.origin == Origin::Base || !file.origin.is_in_folder() && diff::text_of(file).is_some()
@@ -146,8 +143,8 @@ fn apart<T>(intake: &mut Intake, read: impl FnOnce(&mut Intake) -> T) -> T {
     (intake.warnings, intake.ledger) = (warnings, ledger);
     for id in (first..).map(DocumentId) {
         let Some(document) = intake.documents.get_mut(id) else { break };
-        if !document.name.ends_with(BEFORE) {
-            document.name += BEFORE;
+        if !document.name.ends_with(whyplan_model::BASE_SUFFIX) {
+            document.name += whyplan_model::BASE_SUFFIX;
         }
     }
     result

@@ -263,15 +263,9 @@ fn equal_arguments(old: &Module, new: &Module) -> usize {
     calls.chain(resources).sum::<usize>() + equal(&old.locals, &new.locals)
 }
 
-fn call_at<'c>(config: &'c Config, path: &str) -> Option<&'c ModuleCall> {
-    let (caller, name) =
-        path.rsplit_once("module.").filter(|(caller, _)| caller.is_empty() || caller.ends_with('.'))?;
-    config.modules.get(caller.trim_end_matches('.'))?.calls.get(name)
-}
-
 /// No repository holds what `init` installs. A call with the same source and version is taken to install the same.
 fn borrow_installed(path: &str, old: &mut Config, new: &Config) {
-    let Some(call) = call_at(old, path).filter(|call| link::local_folder("", &call.source).is_none()) else {
+    let Some(call) = old.call(path).filter(|call| link::local_folder("", &call.source).is_none()) else {
         return;
     };
     let is_same = |other: &ModuleCall| {
@@ -279,7 +273,7 @@ fn borrow_installed(path: &str, old: &mut Config, new: &Config) {
             && other.version.as_ref().map(|it| &it.expr) == call.version.as_ref().map(|it| &it.expr)
     };
     let mut others = new.modules.get_key_value(path).into_iter().chain(&new.modules).map(|(other, _)| other);
-    let Some(same) = others.find(|other| call_at(new, other).is_some_and(is_same)) else { return };
+    let Some(same) = others.find(|other| new.call(other).is_some_and(is_same)) else { return };
     for (inner, module) in new.modules.range(same.clone()..).take_while(|(inner, _)| inner.starts_with(same)) {
         let rest = &inner[same.len()..];
         if rest.is_empty() || rest.starts_with('.') {

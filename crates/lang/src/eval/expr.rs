@@ -124,8 +124,12 @@ impl<'c> Evaluator<'c> {
             Data::List(..) | Data::Tuple(_) => items.enumerate().map(|(at, item)| (Val::number(at), item)).collect(),
             _ => {
                 let refused = || Fault::new("Only a collection can be gone through.").because([collection.clone()]);
-                let key = |name| Val::string(name).chosen_by(&outline).sensitive_if(collection.is_sensitive());
-                collection.members().ok_or_else(refused)?.into_iter().map(|(name, it)| (key(name), it)).collect()
+                let entry = |(name, member): (Str, Val)| {
+                    // In a search for edits an entry tells which key it stands under, so its siblings are left out.
+                    let by = if self.is_watching { member.outline() } else { outline.clone() };
+                    (Val::string(name).chosen_by(&by).sensitive_if(collection.is_sensitive()), member)
+                };
+                collection.members().ok_or_else(refused)?.into_iter().map(entry).collect()
             }
         }))
     }

@@ -17,7 +17,7 @@ const WORDS: f32 = 6.8;
 const HEADER_MARGIN: f32 = 60.0;
 const HANDLE: f32 = 22.0;
 const PADDING: f32 = 22.0;
-const MOST_LINES: usize = 4;
+pub const MOST_LINES: usize = 4;
 
 /// Cuts texts that are shown together. Each comes with the characters that it has room for.
 pub fn cut_apart(texts: &mut [(&mut String, usize)]) {
@@ -140,7 +140,7 @@ pub fn cut_detail(text: &str, room: usize) -> String {
 }
 
 /// Breaks the text of an edit into lines, and gives its card their height. `name: old → new` breaks after the colon.
-pub fn wrap_edit(card: &mut Card) {
+pub fn wrap_edit(card: &mut Card, most_lines: usize) {
     let width = card.rect.width - PADDING;
     let (mut lines, mut used) = (vec![Prose::default()], 0.0);
     for (position, part) in card.text.iter().flat_map(|text| &text.0).enumerate() {
@@ -165,9 +165,9 @@ pub fn wrap_edit(card: &mut Card) {
             }
         }
     }
-    if lines.len() > MOST_LINES {
-        lines.truncate(MOST_LINES);
-        lines[MOST_LINES - 1].push("…");
+    if lines.len() > most_lines {
+        lines.truncate(most_lines);
+        lines[most_lines - 1].push("…");
     }
     card.rect.height = CAPTION_HEIGHT + lines.len() as f32 * LINE_HEIGHT + 9.0;
     card.text = lines;

@@ -19,6 +19,7 @@ const FAN: usize = 16;
 const FIRST_STEPS: u32 = 4;
 
 /// What a card holds.
+#[derive(Clone)]
 pub struct Held {
     pub key: FoldKey,
     pub members: Vec<InstanceId>,
@@ -30,7 +31,7 @@ pub struct Held {
     pub frame: Option<usize>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Holding {
     Instances,
     /// A folded module, so many modules deep.

@@ -8,6 +8,7 @@ mod fold;
 mod groups;
 mod highlight;
 mod map;
+mod over;
 mod place;
 mod shown;
 mod units;
@@ -17,6 +18,7 @@ pub use cards::library_label;
 use cards::{Attributes, Draft};
 pub use fit::pill_width;
 use fold::{Folder, Held, Holding};
+pub use over::is_whole_story;
 use shown::Shown;
 pub(crate) use shown::quiet;
 use whyplan_model::{DiagnosticKind, InstanceId};
@@ -36,6 +38,8 @@ pub struct Drawing {
     carried: Vec<(usize, usize)>,
     /// What the edges from edits stand for: a cause, an instance that it starts at, and a position in the scene's.
     started: Vec<(usize, InstanceId, usize)>,
+    /// Which attributes got a row.
+    rows: Option<cards::Rows>,
 }
 
 /// Cards and wires that are not placed yet.
@@ -43,8 +47,7 @@ struct Sketch<'a> {
     folded: Folder<'a>,
     drafts: Vec<Draft<'a>>,
     wires: Wires,
-    /// Height is short, so edges of one kind join before they reach a group, and share a count.
-    is_dense: bool,
+    rows: cards::Rows,
     card_of: Vec<Option<u32>>,
     carried: Vec<(usize, usize)>,
     started: Vec<(usize, InstanceId, usize)>,
@@ -103,7 +106,7 @@ impl<'a> Sketch<'a> {
         wires.add_cycles(it, &card_of);
         let started = wires.add_starts(it, shown, held, &card_of, &drafts);
         let carried = links.iter().map(|link| (link.edge, wires.add_link(it, link, &drafts))).collect();
-        Sketch { folded, drafts, wires, is_dense: rows == cards::Rows::ONE, card_of, carried, started }
+        Sketch { folded, drafts, wires, rows, card_of, carried, started }
     }
 
     /// Each edge into a group has a line of its own, for its count.

@@ -7,7 +7,7 @@ use whyplan_layout as layout;
 use whyplan_protocol::{CARD_WIDTH, Card, Edge, EdgeKind, Frame, HEADER_HEIGHT, Look, ROW_HEIGHT, Rect, Scene, number};
 use whyplan_sort::Sort;
 
-use super::cards::{Draft, library, module_label};
+use super::cards::{Draft, Rows, library, module_label};
 use super::fit::{self, SMALL, characters};
 use super::fold::{Opened, partition};
 use super::wires::{End, Wire};
@@ -24,7 +24,7 @@ const ARROWHEAD: f32 = 10.0;
 
 impl Sketch<'_> {
     pub fn in_layers(mut self) -> Drawing {
-        self.edits().for_each(fit::wrap_edit);
+        self.edits().for_each(|card| fit::wrap_edit(card, fit::MOST_LINES));
         if !self.folded.shown.is_map {
             let edits = self.edits().count();
             let wanted = self.drafts[edits..].iter().map(|draft| fit::wanted_width(&draft.card));
@@ -94,7 +94,7 @@ impl Sketch<'_> {
         let widths = layout::cascade(&graph, spacing).cards;
         for ((card, rung), placed) in self.edits().zip(&mut graph.cards).zip(widths) {
             card.rect.width = placed.width;
-            fit::wrap_edit(card);
+            fit::wrap_edit(card, fit::MOST_LINES);
             rung.height = card.rect.height;
         }
         let frame = |opened: &Opened| {
@@ -136,8 +136,10 @@ impl Sketch<'_> {
             .collect();
         let edit = |from: usize| (self.drafts[from].card.look == Look::Edit).then_some(from);
         counted.order_by_key(|&at| (wire(at).to.0, edit(wire(at).from.0), Reverse(wire(at).from.0), wire(at).kind));
+        // Where height is short, edges of one kind join before they reach a group, and share a count.
+        let is_dense = self.rows == Rows::ONE;
         let leads_back = |at| wire(at).from.0 > wire(at).to.0;
-        partition(&counted, |at| (wire(at).to.0, wire(at).kind, leads_back(at), (!self.is_dense).then_some(at)))
+        partition(&counted, |at| (wire(at).to.0, wire(at).kind, leads_back(at), (!is_dense).then_some(at)))
     }
 
     /// Where each wire ends. A group grows until each line has room for its count.
@@ -199,7 +201,14 @@ impl Sketch<'_> {
 
         let layout::Size { width, height } = placed.size;
         let scene = Scene { spec: self.folded.spec, width, height, frames, cards, edges, legend, ..Scene::default() };
-        Drawing { scene, held: self.folded.cards, card_of: self.card_of, carried: self.carried, started: self.started }
+        Drawing {
+            scene,
+            held: self.folded.cards,
+            card_of: self.card_of,
+            carried: self.carried,
+            started: self.started,
+            rows: Some(self.rows),
+        }
     }
 }
 

@@ -144,7 +144,7 @@ impl Map {
         for (from, (mut card, wires)) in found.into_iter().enumerate() {
             // Each plan numbers its own causes.
             card.caption = card.caption.trim_end_matches(|it: char| it.is_ascii_digit() || it == ' ').into();
-            fit::wrap_edit(&mut card);
+            fit::wrap_edit(&mut card, fit::MOST_LINES);
             self.add(card, Tally::default());
             self.wires.extend(
                 wires.into_iter().map(|(unit, kind, is_inferred)| (from, first_unit + unit, kind, is_inferred)),

@@ -12,6 +12,7 @@ mod plans;
 mod scenes;
 mod sharing;
 mod snapshot;
+mod trying;
 
 use whyplan_protocol::{Format, Question, Request, ResourceId, Response};
 use whyplan_session::{File, Session};

@@ -94,3 +94,19 @@ fn a_damaged_one_is_refused_or_read_but_never_panics() {
     let cut = Session::open(vec![file("payload", &payload[..payload.len() - 9])], &mut |_| {});
     assert!(cut.err().unwrap().to_string().contains("damaged"));
 }
+
+#[test]
+fn it_holds_no_setting_of_either_variable_file_that_the_configuration_does_not_use() {
+    let change = json!({"actions": ["update"], "before": {"size": "small"}, "after": {"size": "large"}});
+    let plan = json!({"format_version": "1.2", "variables": {"size": {"value": "large"}},
+        "resource_changes": [{"address": "acme_disk.main", "change": change}]});
+    let side = |size: &str, origin| {
+        let source = "variable \"size\" {}\nresource \"acme_disk\" \"main\" {\n  size = var.size\n}\n";
+        let values = format!("size = \"{size}\"\nunused_{size}_setting = 1\n");
+        [file("main.tf", source), file("terraform.tfvars", values)].map(|it| whyplan_session::File { origin, ..it })
+    };
+    let (now, before) = (side("large", whyplan_session::Origin::Dropped), side("small", whyplan_session::Origin::Base));
+    let session = open([&[file("plan.json", plan.to_string())][..], &now, &before].concat());
+    let body = String::from_utf8_lossy(&unpack(&payload(&session)).1).into_owned();
+    assert!(body.contains("size = \"small\"") && !body.contains("unused_"), "{body}");
+}

@@ -102,8 +102,9 @@ fn CardView(props: &CardProps) -> Html {
         },
         card.is_quiet.then_some("quiet"),
         card.is_predicted.then_some("predicted"),
+        card.is_gone.then_some("gone"),
         is_selected.then_some("selected"),
-        props.is_dim.then_some("dim")
+        (props.is_dim || card.is_gone).then_some("dim")
     );
     let tabindex = if props.is_tab_stop { "0" } else { "-1" };
     let act = match card.choice {

@@ -8,7 +8,7 @@ use super::diff::text_line;
 use super::probe::probe_toggle;
 use crate::state::{Event, Probe};
 use crate::ui::parts::{button, code, paragraph, place_link, prose, resource_link, section, tally};
-use crate::ui::trial::try_button;
+use crate::ui::trial::{ValueForm, try_button};
 use crate::viewer::Viewer;
 
 pub fn page(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
@@ -36,8 +36,9 @@ pub fn page(viewer: &Viewer, cause: &Cause, probe: Option<Probe>) -> Html {
     };
     let without = probe_toggle(viewer, "Without this cause", Probe::Without(Switch::Cause(cause.id)), probe);
     let edit_further = html! {
-        if cause.can_take_back && !viewer.is_trying {
+        if let Some(written) = cause.written.clone().filter(|_| !viewer.is_trying) {
             <div class="actions">{ try_button(viewer, "Put the old value back, and edit", Supposition::TakeBack(cause.id)) }</div>
+            <ValueForm key={cause.id} cause={cause.id} {written} />
         }
     };
     html! {

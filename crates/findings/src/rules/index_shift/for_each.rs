@@ -9,9 +9,8 @@ use whyplan_model::{Action, Argument, Fidelity, Key, Module, Prose, Span, Target
 use super::keys::{self, Keys};
 use super::slide::Slide;
 use crate::context::{Context, grouped};
-use crate::fitting::{self, Splice};
 use crate::snippet::{Line, Snippet};
-use crate::{Finding, Fix, hcl};
+use crate::{Finding, Fix, Splice, fitting, hcl};
 
 /// `blocks` has the slides of each repeated block. None if the change is not the user's to make, or has no keys.
 pub fn fix<'a>(
