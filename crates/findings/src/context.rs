@@ -141,6 +141,7 @@ impl<'a> Context<'a> {
             after_fix: None,
             takes_back: false,
             defers: false,
+            attributes: Vec::new(),
             is_last_resort: false,
         }
     }

@@ -52,6 +52,9 @@ pub struct Finding {
     /// Its advice begins by pointing to another finding.
     #[serde(default)]
     pub defers: bool,
+    /// The attributes that it is about, if it is not about its subjects as a whole.
+    #[serde(skip)]
+    pub(crate) attributes: Vec<String>,
     /// Kept only if its rule finds nothing better in any plan.
     #[serde(skip)]
     pub(crate) is_last_resort: bool,

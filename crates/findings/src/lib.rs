@@ -36,7 +36,7 @@ pub use order::{ApplyOrder, CreateFirst, Gap, Operation, OperationKind, Unordere
 pub use other_ways::{Attempt, other_ways, taken_back};
 pub use rules::{RULES, Rule, RuleId};
 pub use snippet::Snippet;
-pub use splice::{Splice, Texts, spliced, unspliced};
+pub use splice::{EditedFiles, Splice, spliced, unspliced};
 
 use context::Context;
 

@@ -1,6 +1,6 @@
 //! The one step after the rules, and the only place where a finding sees another: one trap gets one name.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use whyplan_model::{InstanceId, code, prose};
 use whyplan_sort::Sort;
 
@@ -63,7 +63,7 @@ fn gives_way(finding: &Finding, found: &Found) -> bool {
     let mut rivals = GIVES_WAY.iter().filter(|(rule, _)| *rule == finding.rule);
     rivals.any(|&(_, rival)| {
         let are_all_found =
-            |ids: &[InstanceId]| !ids.is_empty() && ids.iter().all(|&id| found.has(rival, finding.plan, id));
+            |ids: &[InstanceId]| !ids.is_empty() && ids.iter().all(|&id| found.covers(rival, finding, id));
         let is_explained = |&error: &usize| found.errors.contains(&(rival, finding.plan, error));
         are_all_found(&finding.subjects)
             || are_all_found(&finding.related)
@@ -97,22 +97,29 @@ fn refer_to_better_fix(loss: &mut Finding, found: &Found, context: &Context) {
 /// The subjects and the errors of each rule in each plan.
 #[derive(Default)]
 struct Found {
-    subjects: FxHashSet<(RuleId, usize, InstanceId)>,
+    /// Each with the attributes that are meant, or with none if all are.
+    subjects: FxHashMap<(RuleId, usize, InstanceId), Vec<String>>,
     errors: FxHashSet<(RuleId, usize, usize)>,
 }
 
 impl Found {
     fn in_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Found {
         let mut found = Found::default();
-        for &Finding { rule, plan, ref subjects, ref errors, .. } in findings {
-            found.subjects.extend(subjects.iter().map(|&id| (rule, plan, id)));
+        for &Finding { rule, plan, ref subjects, ref errors, ref attributes, .. } in findings {
+            found.subjects.extend(subjects.iter().map(|&id| ((rule, plan, id), attributes.clone())));
             found.errors.extend(errors.iter().map(|&error| (rule, plan, error)));
         }
         found
     }
 
     fn has(&self, rule: RuleId, plan: usize, id: InstanceId) -> bool {
-        self.subjects.contains(&(rule, plan, id))
+        self.subjects.contains_key(&(rule, plan, id))
+    }
+
+    /// Whether a rule has found an instance, and every attribute of it that `finding` is about.
+    fn covers(&self, rule: RuleId, finding: &Finding, id: InstanceId) -> bool {
+        let meant = self.subjects.get(&(rule, finding.plan, id));
+        meant.is_some_and(|meant| meant.is_empty() || finding.attributes.iter().all(|it| meant.contains(it)))
     }
 
     /// The subjects of a finding that another rule has found too.

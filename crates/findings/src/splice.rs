@@ -13,10 +13,10 @@ pub struct Splice {
 }
 
 /// Files with their new texts.
-pub type Texts = Vec<(DocumentId, String)>;
+pub type EditedFiles = Vec<(DocumentId, String)>;
 
 /// None if two of them overlap, or one lies outside its file.
-pub fn spliced(bundle: &Bundle, splices: &[Splice]) -> Option<Texts> {
+pub fn spliced(bundle: &Bundle, splices: &[Splice]) -> Option<EditedFiles> {
     let mut all: Vec<_> = splices.iter().collect();
     all.order_by_key(|splice| splice.span);
     let of_file = |splices: &[&Splice]| {

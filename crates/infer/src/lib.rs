@@ -1,5 +1,6 @@
 //! Guesses which change leads to which where no source can show it, as in plan JSON and plan text. The candidates come
-//! from values, references and hints, and one ranking chooses among them. Nothing here can call a link proven.
+//! from values, references and hints, and one ranking chooses among them. A link only says what it rests on;
+//! `explain` labels it, and calls it proven only if the evaluator followed its references.
 
 mod link;
 mod locals;

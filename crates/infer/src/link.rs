@@ -1,4 +1,4 @@
-//! What a search finds. It says what it went by, and has no way to call that a proof.
+//! What a search finds.
 
 use std::rc::Rc;
 

@@ -15,6 +15,8 @@ pub struct Wait<'c> {
     pub node: Option<usize>,
     /// Set if it names a block, of the module in which it is written.
     pub block: Option<&'c str>,
+    /// Set if it names a module call there.
+    pub child: Option<&'c str>,
     /// Whether changes further upstream count too. Otherwise only the block's own do, in the same module instance.
     pub with_upstream: bool,
 }
@@ -31,6 +33,7 @@ pub fn waits<'c>(plan: &Plan, graph: &Graph<'c>, call: usize, block: Option<&'c 
             span: mention.span,
             node,
             block,
+            child: mention.child,
             with_upstream: is_of_call || block.is_none(),
         }
     };
@@ -49,7 +52,16 @@ pub fn waits<'c>(plan: &Plan, graph: &Graph<'c>, call: usize, block: Option<&'c 
     let declared = block.and_then(|name| Some((name, graph.calls[call].module?.resources.get(name)?)));
     all.extend(declared.filter(|(_, it)| it.lifecycle.has_conditions).map(|(name, it)| {
         let node = graph.find(call, Part::Resource(name));
-        Wait { call, is_of_call: false, argument: "lifecycle", span: it.span, node, block: None, with_upstream: true }
+        Wait {
+            call,
+            is_of_call: false,
+            argument: "lifecycle",
+            span: it.span,
+            node,
+            block: None,
+            child: None,
+            with_upstream: true,
+        }
     }));
     all
 }

@@ -11,16 +11,18 @@ use crate::supposed::{is_plannable, predicted};
 
 /// Each takes a prediction and its explanation. A larger plan gets fewer, down to the worst finding's.
 const MOST_TRIALS: usize = 12;
-const MOST_PAIRS: usize = 2;
+const MOST_PAIRS: usize = 3;
 const INSTANCES_FOR_ALL_TRIALS: usize = 2_000;
 
 /// A finding keeps its patch only if the plan with it is valid, lacks the finding, and has nothing worse.
 pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Finding]) {
     let known: Vec<_> =
         findings.iter().map(|finding| (finding.plan, subjects(&bundle.plans[finding.plan], finding))).collect();
-    let (mut trials, mut mended) = (vec![0; bundle.plans.len()], HashSet::new());
-    let mut alone = |finding: &Finding, attempt: &Attempt| {
+    // Pairs are counted apart, so that they take no trial from another finding.
+    let (mut all_trials, mut mended) = ([(); 2].map(|()| vec![0; bundle.plans.len()]), HashSet::new());
+    let mut tried = |finding: &Finding, attempt: &Attempt, is_pair: bool| {
         let most = (INSTANCES_FOR_ALL_TRIALS / bundle.plans[finding.plan].instances.len().max(1)).clamp(1, MOST_TRIALS);
+        let (trials, most) = (&mut all_trials[usize::from(is_pair)], if is_pair { most.min(MOST_PAIRS) } else { most });
         trials[finding.plan] += 1;
         if trials[finding.plan] > most || trials.iter().sum::<usize>() > 2 * MOST_TRIALS {
             return Err(Failure::from("the fixes of worse findings were checked first. Apply those, and plan again"));
@@ -29,10 +31,10 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
         outcome(bundle, finding, attempt, &known)
     };
     // What one edit leaves may have a fix of its own, and the two together may do.
-    let mut planned = |finding: &Finding, attempt: Attempt| match alone(finding, &attempt) {
+    let mut planned = |finding: &Finding, attempt: Attempt| match tried(finding, &attempt, false) {
         Ok(counts) => Ok((counts, attempt)),
         Err(Failure { why, pairs }) => {
-            pairs.into_iter().find_map(|pair| Some((alone(finding, &pair).ok()?, pair))).ok_or(why)
+            pairs.into_iter().find_map(|pair| Some((tried(finding, &pair, true).ok()?, pair))).ok_or(why)
         }
     };
     let is_open = |finding: &&mut Finding| {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use whyplan_disclosure::AllowList;
-use whyplan_findings::Texts;
+use whyplan_findings::EditedFiles;
 use whyplan_import::{Rejection, amend};
 use whyplan_model::{Address, Bundle, Plan, PlanMode};
 use whyplan_secrets::{SecretsBuilder, sweep};
@@ -14,7 +14,7 @@ pub fn is_plannable(plan: &Plan) -> bool {
 }
 
 /// A bundle with that one plan. `replace` is as with `-replace`.
-pub fn predicted(bundle: &Bundle, plan: &Plan, texts: &Texts, replace: &[Address]) -> Result<Bundle, Rejection> {
+pub fn predicted(bundle: &Bundle, plan: &Plan, texts: &EditedFiles, replace: &[Address]) -> Result<Bundle, Rejection> {
     let ((mut supposed, mut proposal), mut found) = (amend(bundle, plan, texts)?, SecretsBuilder::default());
     proposal.replace.extend_from_slice(replace);
     let mut plan = Plan {

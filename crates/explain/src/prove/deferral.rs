@@ -79,6 +79,11 @@ pub fn waits(case: &Case, resolver: &Resolver, id: InstanceId) -> Waits {
         let wait = Wait { argument, route, span, evidence, is_named: it.block.is_some() };
         let written_in = of_call.caller.filter(|_| it.is_of_call).map_or(it.call, |caller| caller.parent);
         let named = it.block.and_then(|name| resolver.block(written_in, Part::Resource(name)));
+        let mut named = Vec::from_iter(named);
+        // A paste may name a call that it does not hold.
+        named.extend(
+            it.child.filter(|_| it.node.is_none()).into_iter().flat_map(|name| resolver.within_child(written_in, name)),
+        );
         // A block with no instance has no change of its own.
         let blocks = it.node.filter(|_| it.with_upstream).map_or(named.as_slice(), |node| resolver.behind(node));
         blocks.iter().for_each(|&block| _ = all.entry(block).or_insert_with(|| wait.clone()));

@@ -11,12 +11,28 @@ use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Mode, Path, Plan, Reso
 use whyplan_sort::Sort;
 
 use super::fit::Keeping;
-use super::lookups::Lookups;
 use super::sketch::Sketcher;
 use super::stages::{Filled, Filling};
 use super::{Foresight, Stage};
 use crate::prove::Settings;
 use crate::{Explanation, Side, Worlds};
+
+/// How much the plan changes of what a data source may find.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Upset {
+    Nothing,
+    Labels,
+    /// The objects stay, and so do their ids.
+    Settings,
+    Objects,
+}
+
+#[derive(Default)]
+pub struct Lookups<'p> {
+    pub upsets: FxHashMap<&'p str, Upset>,
+    /// The resource that writes each file.
+    pub writers: Option<FxHashMap<&'p str, InstanceId>>,
+}
 
 pub struct Apply<'p> {
     pub bundle: &'p Bundle,

@@ -6,7 +6,7 @@ use whyplan_model::{InstanceId, Path, Value};
 use whyplan_providers::policy::{DOCUMENT_TEXTS, canonical};
 
 use super::Stage;
-use super::sketch::parse_json;
+use super::holes::parse_json;
 
 /// For each stage, the [`DOCUMENT_TEXTS`] of the documents whose reads are put off.
 #[derive(Default)]

@@ -1,11 +1,11 @@
 //! Whether a sketch will turn out as an old value was.
 
-use whyplan_lang::{Agreement, Val, agreement, may_be_respelt};
+use whyplan_lang::{Agreement, Val, agreement, difference, may_be_respelt};
 use whyplan_model::{MASK, Secret, Value, digests};
 use whyplan_providers::policy::canonical;
 
 use super::Outcome::{self, Differs, Same, Unsure};
-use super::sketch::{has_holes, is_bare, is_hole, parse_json};
+use super::holes::{has_holes, is_bare, is_hole, parse_json};
 use whyplan_plan::value_of;
 
 /// Longer lists are compared only in order.
@@ -111,7 +111,11 @@ fn texts(new: &str, old: &str, keeping: Keeping) -> Outcome {
     }
     let stored = Value::from(old);
     let may_match = match is_whole {
-        true => agreement(&Val::string(new), &stored) != Agreement::Differs || may_be_respelt(&new.into(), &stored),
+        true => {
+            agreement(&Val::string(new), &stored) != Agreement::Differs
+                || difference(&stored, &new.into()).is_some()
+                || may_be_respelt(&new.into(), &stored)
+        }
         false => {
             let plain = |text: &str| text.split_whitespace().collect::<String>().trim_end_matches('.').to_lowercase();
             digests::is_shaped_like_one(old)

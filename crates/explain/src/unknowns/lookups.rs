@@ -1,6 +1,5 @@
 //! What a data source will answer when it is read during apply.
 
-use rustc_hash::FxHashMap;
 use whyplan_index::changed_leaves;
 use whyplan_lang::{Agreement, agreement};
 use whyplan_model::{Action, InstanceId, Mode, Path, Value};
@@ -10,30 +9,13 @@ use whyplan_providers::policy::DOCUMENT_TYPE;
 use whyplan_providers::results::{asks_for_newest, is_fickle, is_file, is_of_content, is_search};
 use whyplan_providers::{is_label, is_unique_id, known};
 
-use super::apply::{Apply, unknown_paths};
+use super::apply::{Apply, Upset, unknown_paths};
 use super::computed::{fill_implied, keeps_its_names};
 use super::fit::{Keeping, fit};
-use super::sketch::has_holes;
+use super::holes::has_holes;
 use super::stages::{Filling, put};
 use super::{Outcome, Stage};
 use crate::HopKind;
-
-/// How much the plan changes of what a data source may find.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Upset {
-    Nothing,
-    Labels,
-    /// The objects stay, and so do their ids.
-    Settings,
-    Objects,
-}
-
-#[derive(Default)]
-pub struct Lookups<'p> {
-    upsets: FxHashMap<&'p str, Upset>,
-    /// The resource that writes each file.
-    writers: Option<FxHashMap<&'p str, InstanceId>>,
-}
 
 impl<'p> Apply<'p> {
     /// Returns whether the answer will be the one of the last run.

@@ -7,6 +7,7 @@ mod arguments;
 mod computed;
 mod documents;
 mod fit;
+mod holes;
 mod lookups;
 mod sketch;
 mod stages;
@@ -17,7 +18,8 @@ use whyplan_index::closure;
 use whyplan_model::{Action, Bundle, Fidelity, InstanceId, Path, Plan, Value};
 use whyplan_providers::policy::DOCUMENT_TYPE;
 
-pub use sketch::{Hole, is_hole, parse_json};
+pub use holes::{is_hole, parse_json};
+pub use sketch::Hole;
 use stages::Stage;
 pub use stages::another;
 
@@ -85,7 +87,7 @@ impl Foresight {
     }
 
     pub fn hole(&self, mark: char) -> Option<&Hole> {
-        self.holes.get(sketch::number_of(mark)?)
+        self.holes.get(holes::number_of(mark)?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Values with holes. A hole is one private character in a string, so a sketch is masked, parsed and diffed like any value.
+//! Draws an evaluated value with a hole for each part that is unknown.
 
 use std::ops::ControlFlow;
 
@@ -9,8 +9,8 @@ use whyplan_model::{InstanceId, Path, Plan, Value};
 
 use super::Stage;
 use super::documents::Documents;
+use super::holes::{FIRST_MARK, is_hole};
 
-const FIRST_MARK: u32 = 0xF_0000;
 /// In [`Val::weight`], of one sketch and of all, so that many readers of one large value do not each cost its size.
 const HEAVIEST: usize = 20_000;
 const BASE_BUDGET: usize = 2_000_000;
@@ -26,43 +26,6 @@ pub struct Hole {
     pub function: Option<&'static str>,
     /// It is its one source, rather than something computed from it.
     pub is_exact: bool,
-}
-
-pub fn is_hole(character: char) -> bool {
-    number_of(character).is_some()
-}
-
-pub fn number_of(mark: char) -> Option<usize> {
-    u32::from(mark).checked_sub(FIRST_MARK).map(|number| number as usize)
-}
-
-pub fn has_holes(sketch: &Value) -> bool {
-    let mut found = sketch.has_unknown();
-    sketch.each_text(&mut |text| found = found || !text.is_ascii() && text.contains(is_hole));
-    found
-}
-
-/// Whether nothing at all is known of it.
-pub fn is_bare(sketch: &Value) -> bool {
-    sketch.is_unknown() || sketch.exposed().as_str().is_some_and(|text| !text.is_empty() && text.chars().all(is_hole))
-}
-
-/// Reads an object or a list. `jsonencode` leaves a hole of unknown type without quotes.
-pub fn parse_json(text: &str) -> Option<serde_json::Value> {
-    if !text.trim_start().starts_with(['{', '[']) {
-        return None;
-    }
-    let (mut quoted, mut is_inside, mut is_escaped) = (String::with_capacity(text.len()), false, false);
-    for each in text.chars() {
-        if is_hole(each) && !is_inside {
-            quoted.extend(['"', each, '"']);
-        } else {
-            quoted.push(each);
-        }
-        is_inside ^= each == '"' && !is_escaped;
-        is_escaped = each == '\\' && !is_escaped;
-    }
-    serde_json::from_str(&quoted).ok()
 }
 
 pub struct Sketcher<'p> {

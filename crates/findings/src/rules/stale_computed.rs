@@ -104,7 +104,14 @@ type Candidates = FxHashMap<InstanceId, Vec<Stale>>;
 
 fn check(context: &Context) -> Vec<Finding> {
     let any_failed = context.plan.errors.iter().any(|it| matches!(it.kind, DiagnosticKind::InconsistentPlan { .. }));
-    let updates = context.changes().filter(|(_, instance)| instance.action == Action::Update);
+    // What is unknown only because a read is deferred will most likely come back as it was.
+    let only_waits = |id: InstanceId| {
+        let (story, mut incoming) = (context.explanation.story(id), context.explanation.incoming(id));
+        story.edits.is_empty()
+            && !story.incoming.is_empty()
+            && incoming.all(|edge| context.plan[edge.from].action == Action::Read)
+    };
+    let updates = context.changes().filter(|&(id, it)| it.action == Action::Update && (any_failed || !only_waits(id)));
     let updates = updates.map(|(id, instance)| (id, read_first(context.plan, id, stale_attributes(instance))));
     let candidates: Candidates = updates.filter(|(_, stale)| any_failed || !stale.is_empty()).collect();
     let mut uses = shown_by_next_plan(context, &candidates);

@@ -48,7 +48,7 @@ impl<'a> Resolver<'a> {
         for (node, mention) in &nodes.undeclared {
             let call = nodes.written_in(nodes.nodes[*node].call, mention.at);
             let named = call.map(|call| match mention.child {
-                Some(name) => resolver.within(&qualified(&nodes.calls[call].path, &format!("module.{name}"))),
+                Some(name) => resolver.within_child(call, name),
                 None => Vec::from_iter(resolver.block(call, mention.to)),
             });
             resolver.needs[*node].extend(named.into_iter().flatten());
@@ -65,6 +65,10 @@ impl<'a> Resolver<'a> {
     pub fn block(&self, call: usize, part: Part) -> Option<BlockId> {
         let Part::Resource(name) = part else { return None };
         self.blocks.get(qualified(&self.nodes.calls[call].path, name).as_str()).copied()
+    }
+
+    pub fn within_child(&self, call: usize, name: &str) -> Vec<BlockId> {
+        self.within(&qualified(&self.nodes.calls[call].path, &format!("module.{name}")))
     }
 
     fn nearest(&self, node: usize) -> Vec<BlockId> {

@@ -214,7 +214,9 @@ impl<'c> Expressions<'c> {
     }
 
     fn conditions(&mut self, depth: usize, all: &'c [Condition]) {
-        self.0.extend(all.iter().map(|it| (Use::bare(depth, Tie::Order), &it.condition.expr)));
+        self.0.extend(
+            all.iter().map(|it| (Use { argument: "condition", ..Use::bare(depth, Tie::Order) }, &it.condition.expr)),
+        );
     }
 
     fn body(&mut self, depth: usize, body: &'c Body) {

@@ -1,4 +1,4 @@
-//! The one notion of the same value: how an evaluated argument agrees with what a provider made of it.
+//! When two values are the same: how an evaluated argument agrees with what a provider made of it.
 
 mod locate;
 mod spelling;
@@ -121,7 +121,7 @@ fn texts(evaluated: &str, stored: &str) -> Agreement {
     let is_same_number = || Number::parse(evaluated).is_some_and(|number| Number::parse(stored) == Some(number));
     let is_digest = || digests::is_shaped_like_one(stored) && digests::common(evaluated).iter().any(|it| it == stored);
     match text_difference(stored, evaluated) {
-        Some(respect) if respect.keeps_meaning() => Agreement::Normalised,
+        Some(respect) if respect.is_usual() => Agreement::Normalised,
         _ if is_same_number() || is_digest() => Agreement::Normalised,
         _ if document(evaluated)
             .is_some_and(|it| document(stored).is_some_and(|stored| is_filled_in(&it, &stored))) =>
@@ -148,13 +148,10 @@ fn is_filled_in(written: &serde_json::Value, stored: &serde_json::Value) -> bool
     }
 }
 
-/// Whether one text is another spelling of the other, or a longer or shorter form, as with `15` and `15.4`, or a name and its full path.
+/// Whether one text is a longer or a shorter form of the other, as with `15` and `15.4`, or a name and its full path.
 pub fn may_be_respelt(written: &Value, stored: &Value) -> bool {
     let Some((written, stored)) = written.as_str().zip(stored.as_str()) else { return false };
     let follows = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('.'));
     let ends = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
-    follows(stored, written)
-        || ends(stored, written)
-        || ends(written, stored)
-        || text_difference(stored, written).is_some()
+    follows(stored, written) || ends(stored, written) || ends(written, stored) || stored.eq_ignore_ascii_case(written)
 }

@@ -15,8 +15,11 @@ use whyplan_sort::Sort;
 pub enum Respect {
     Case,
     Order,
-    Space,
-    Ending,
+    /// Around a text, or at the ends of its lines.
+    OuterSpace,
+    InnerSpace,
+    LastDot,
+    LastSlash,
     Json,
     Unit,
     Address,
@@ -35,8 +38,9 @@ impl Respect {
         match self {
             Respect::Case => "case",
             Respect::Order => "order",
-            Respect::Space => "white space",
-            Respect::Ending => "a last dot or slash",
+            Respect::OuterSpace | Respect::InnerSpace => "white space",
+            Respect::LastDot => "a last dot",
+            Respect::LastSlash => "a last slash",
             Respect::Json => "how the JSON is written",
             Respect::Unit => "how the quantity is written",
             Respect::Address => "how the address is written",
@@ -47,9 +51,9 @@ impl Respect {
         }
     }
 
-    /// Whether the two surely mean the same. A short name, say, may also be that of another object.
-    pub fn keeps_meaning(self) -> bool {
-        !matches!(self, Respect::Scheme | Respect::Qualification | Respect::Separators | Respect::Suffix)
+    /// Whether providers so commonly store a value in this other way that it may be taken to be the one written.
+    pub fn is_usual(self) -> bool {
+        matches!(self, Respect::Case | Respect::Order | Respect::OuterSpace | Respect::LastDot | Respect::Json)
     }
 }
 
@@ -86,22 +90,17 @@ pub fn text_difference(old: &str, new: &str) -> Option<Respect> {
         read(old).is_some_and(|old| Some(old) == read(new))
     }
     let is_on_one_line = !old.contains('\n');
+    let are_alike_without = |ends: &[char]| old.trim_end_matches(ends).eq_ignore_ascii_case(new.trim_end_matches(ends));
     let ends_long = |starts: &[&str]| starts.iter().any(|start| long.starts_with(start));
     Some(match () {
         () if old == new => return None,
         () if old.eq_ignore_ascii_case(new) => Respect::Case,
         // Dots alone are a value that the reporter blanked.
-        () if !old.trim_matches('.').is_empty()
-            && old.trim_end_matches(['.', '/']).eq_ignore_ascii_case(new.trim_end_matches(['.', '/'])) =>
-        {
-            Respect::Ending
-        }
+        () if !old.trim_matches('.').is_empty() && are_alike_without(&['.']) => Respect::LastDot,
+        () if !old.trim_matches('.').is_empty() && are_alike_without(&['.', '/']) => Respect::LastSlash,
         () if agree(old, new, document) => Respect::Json,
-        () if old.trim().lines().eq(new.trim().lines())
-            || is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) =>
-        {
-            Respect::Space
-        }
+        () if old.trim().lines().eq(new.trim().lines()) => Respect::OuterSpace,
+        () if is_on_one_line && old.split_whitespace().eq(new.split_whitespace()) => Respect::InnerSpace,
         () if agree(old, new, quantity) || agree(old, new, seconds) => Respect::Unit,
         () if agree(old, new, network) => Respect::Address,
         () if short.is_empty() => return None,

@@ -1,8 +1,8 @@
 //! The cards at which everything starts: one for each edit or event, or for several that are alike.
 
 use whyplan_explain::{Cause, Origin, Proof};
-use whyplan_model::{InstanceId, Path, counted, prose};
-use whyplan_protocol::{Card, EdgeKind, Focus, FoldKey};
+use whyplan_model::{counted, prose};
+use whyplan_protocol::{Card, Focus, FoldKey};
 
 use super::fold::{Folder, Holding, key_of, pages, partition};
 use crate::Explained;
@@ -10,30 +10,6 @@ use crate::names::number;
 
 /// The most cards that a pool of causes unfolds into.
 const FAN: usize = 10;
-
-/// Where a cause first shows in the plan.
-pub struct Start<'a> {
-    pub cause: usize,
-    /// None for what befalls an instance as a whole.
-    pub path: Option<&'a Path>,
-    pub kind: EdgeKind,
-}
-
-impl Start<'_> {
-    pub fn forces(&self) -> bool {
-        self.kind == EdgeKind::Replacement
-    }
-}
-
-pub fn starts<'a>(it: Explained<'a>, id: InstanceId) -> impl Iterator<Item = Start<'a>> {
-    let story = it.explanation.story(id);
-    let edits = story.edits.iter().map(|edit| {
-        let kind = if edit.forces { EdgeKind::Replacement } else { EdgeKind::Value };
-        Start { cause: edit.cause, path: Some(&edit.path), kind }
-    });
-    let events = story.event.iter().chain(&story.further_causes);
-    events.map(|&cause| Start { cause, path: None, kind: EdgeKind::Event }).chain(edits)
-}
 
 impl Folder<'_> {
     /// Adds at most `most` cards, and those that the user unfolded: like causes are pooled first, then the mildest.

@@ -1,9 +1,9 @@
 //! Draws a prediction over the scene of the real plan, so that each card keeps its place and what goes stays in sight.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_explain::Cause;
-use whyplan_model::InstanceId;
-use whyplan_protocol::{Action, Card, Edge, EdgeKind, Focus, Look, ResourceId, Row, Scene, SceneSpec, Tally, View};
+use whyplan_explain::{Cause, nouns};
+use whyplan_model::{Instance, InstanceId};
+use whyplan_protocol::{Action, Card, Edge, EdgeKind, Focus, Look, ResourceId, Row, Scene, SceneSpec, View};
 
 use super::cards::Draft;
 use super::fold::{Folder, Held, Holding};
@@ -18,8 +18,16 @@ pub fn is_whole_story(spec: &SceneSpec) -> bool {
 }
 
 impl Explained<'_> {
-    /// None if the prediction has a change, a cause or an edge for which the real scene has no place.
+    /// None if the prediction has a change, a cause or an edge for which the real scene has no place, or if
+    /// it cannot be sure of what goes.
     pub fn draw_over(self, real: Explained, drawn: &Drawing) -> Option<Drawing> {
+        let is_in_doubt = |it: &Instance| !it.is_changing() && !it.could_be.is_empty();
+        if !self.plan.errors.is_empty()
+            || !self.plan.unchecked.is_empty()
+            || self.plan.instances.iter().any(is_in_doubt)
+        {
+            return None;
+        }
         let shown = Shown::new(self, &drawn.scene.spec);
         let ids: FxHashMap<_, _> = self.plan.all().map(|(id, it)| ((&it.address, &it.deposed), id)).collect();
         let moved = self.plan.all().filter_map(|(id, it)| Some(((it.previous_address.as_ref()?, &it.deposed), id)));
@@ -36,8 +44,13 @@ impl Explained<'_> {
 
         let gone = |(card, old): (&Card, &Held)| gone(card, old.members.iter().find_map(twin));
         let mut cards: Vec<_> = drawn.scene.cards.iter().zip(&drawn.held).map(gone).collect();
-        let (mut kept, tallies): (Vec<_>, Vec<_>) =
-            sketch.drafts.iter().zip(&places).map(|(draft, &at)| in_place_of(&drawn.scene.cards[at], draft)).unzip();
+        let kept = sketch
+            .drafts
+            .iter()
+            .zip(&places)
+            .map(|(draft, &at)| self.in_place_of(&drawn.scene.cards[at], &held[at], draft));
+        let (mut kept, tallies) =
+            (kept.collect::<Option<Vec<_>>>()?, Vec::from_iter(sketch.drafts.iter().map(|it| it.tally.clone())));
         fit::cut_cards(&mut kept, &tallies);
         places.iter().zip(kept).for_each(|(&at, card)| cards[at] = card);
         let edges = along(&drawn.scene, &sketch, &places)?;
@@ -75,8 +88,42 @@ impl Explained<'_> {
             },
             ..*card
         };
-        let held = cards.iter().map(refill).collect();
-        (has_changes && changes.is_empty() && causes.values().all(Vec::is_empty)).then_some(held)
+        let held: Vec<_> = cards.iter().map(refill).collect();
+        let mut quiet = held.iter().filter(|it| it.holding == Holding::Quiet).flat_map(|it| &it.members);
+        (has_changes
+            && quiet.all(|id| self.quiet()[id.index()])
+            && changes.is_empty()
+            && causes.values().all(Vec::is_empty))
+        .then_some(held)
+    }
+
+    /// The words of `draft` in the frame of `real`. What names the modules around it stays as the real scene has it.
+    fn in_place_of(self, real: &Card, held: &Held, draft: &Draft) -> Option<Card> {
+        let mut card = Card { rect: real.rect, fold: real.fold, unfold: real.unfold, ..draft.card.clone() };
+        let modules = real.title.rfind(" › ").map_or("", |at| &real.title[..at + " › ".len()]);
+        match (real.look, card.look) {
+            (Look::Edit, _) => {
+                fit::wrap_edit(&mut card, real.text.len());
+                card.rect = real.rect;
+            }
+            (Look::Instances, _) => {
+                (card.caption, card.rows) = (real.caption.clone(), rows_in_place(&real.rows, card.rows)?)
+            }
+            _ if matches!(held.holding, Holding::Module(_)) => card.title.clone_from(&real.title),
+            (Look::Group, Look::Group) => card.title.insert_str(0, modules),
+            (Look::Group, _) => {
+                let kind = nouns(held.members.len(), self.plan[*held.members.first()?].address.type_name());
+                card = Card {
+                    look: Look::Group,
+                    title: format!("{modules}{kind}"),
+                    caption: card.title,
+                    choice: None,
+                    rows: Vec::new(),
+                    ..card
+                };
+            }
+        }
+        Some(card)
     }
 }
 
@@ -97,35 +144,12 @@ fn remark(text: &str) -> Row {
     Row { name: text.into(), path: text.into(), source: String::new(), note: String::new(), kind: EdgeKind::Dependency }
 }
 
-/// The words of `draft` in the frame of `real`. What names the modules around it stays as the real scene has it.
-fn in_place_of(real: &Card, draft: &Draft) -> (Card, Tally) {
-    let mut card = Card { rect: real.rect, fold: real.fold, unfold: real.unfold, ..draft.card.clone() };
-    match (real.look, card.look) {
-        (Look::Edit, _) => {
-            fit::wrap_edit(&mut card, real.text.len());
-            card.rect = real.rect;
-        }
-        (Look::Instances, _) => {
-            (card.caption, card.rows) = (real.caption.clone(), rows_in_place(&real.rows, card.rows))
-        }
-        (Look::Group, Look::Group) => card.title.clone_from(&real.title),
-        (Look::Group, _) => {
-            (card.look, card.title, card.choice, card.rows) = (Look::Group, real.title.clone(), None, Vec::new())
-        }
-    }
-    (card, draft.tally.clone())
-}
-
-/// An attribute keeps its row, since edges end there. The others fill the rows that are left.
-fn rows_in_place(real: &[Row], rows: Vec<Row>) -> Vec<Row> {
+/// An attribute keeps its row, since edges end there, and the others fill the rows that are left. None if there are too few.
+fn rows_in_place(real: &[Row], rows: Vec<Row>) -> Option<Vec<Row>> {
     let mut others = rows.iter().filter(|row| real.iter().all(|it| it.path != row.path));
-    let row = |old: &Row| match rows.iter().find(|row| row.path == old.path) {
-        Some(same) => {
-            Row { source: if same.kind == old.kind { old.source.clone() } else { String::new() }, ..same.clone() }
-        }
-        None => others.next().cloned().unwrap_or_else(|| remark("")),
-    };
-    real.iter().map(row).collect()
+    let row = |old: &Row| rows.iter().find(|row| row.path == old.path).or_else(|| others.next()).cloned();
+    let placed = real.iter().map(row).map(|row| row.unwrap_or_else(|| remark(""))).collect();
+    others.next().is_none().then_some(placed)
 }
 
 /// Each wire along the real edge between the same two cards that is most like it.
@@ -138,7 +162,9 @@ fn along(real: &Scene, sketch: &Sketch, places: &[usize]) -> Option<Vec<Edge>> {
         let alike = between.get(&(places[wire.from.0], places[wire.to.0]))?.iter();
         let old = *alike.max_by_key(|edge| (edge.to_attribute == row, edge.kind == wire.kind))?;
         let (kind, inferred, count) = (wire.kind, load.is_inferred, load.reached.len());
-        edges.push(Edge { kind, inferred, count, to_attribute: row, ..old.clone() });
+        let source = load.source.as_ref().filter(|_| !old.from_attribute.is_empty());
+        let from_attribute = source.map(|path| sketch.folded.it.secrets().path(path)).unwrap_or_default();
+        edges.push(Edge { kind, inferred, count, from_attribute, to_attribute: row, ..old.clone() });
     }
     let badges: Vec<_> = edges.iter().map(|edge| edge.badge.map(|(rect, _)| rect)).collect();
     for (at, (_, count)) in edges.iter_mut().enumerate().filter_map(|(at, edge)| Some((at, edge.badge.as_mut()?))) {

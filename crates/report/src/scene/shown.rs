@@ -3,9 +3,8 @@
 use rustc_hash::FxHashSet;
 use whyplan_explain::{Edge, EdgeKind};
 use whyplan_model::{InstanceId, Path};
-use whyplan_protocol::{Lens, SceneSpec, View};
+use whyplan_protocol::{EdgeKind as Line, Lens, SceneSpec, View};
 
-use super::edits::{Start, starts};
 use crate::Explained;
 
 pub struct Shown {
@@ -27,6 +26,30 @@ pub struct Neighbourhood {
     pub needs: Vec<InstanceId>,
     pub centre: InstanceId,
     pub needed_by: Vec<InstanceId>,
+}
+
+/// Where a cause first shows in the plan.
+pub struct Start<'a> {
+    pub cause: usize,
+    /// None for what befalls an instance as a whole.
+    pub path: Option<&'a Path>,
+    pub kind: Line,
+}
+
+impl Start<'_> {
+    pub fn forces(&self) -> bool {
+        self.kind == Line::Replacement
+    }
+}
+
+fn starts<'a>(it: Explained<'a>, id: InstanceId) -> impl Iterator<Item = Start<'a>> {
+    let story = it.explanation.story(id);
+    let edits = story.edits.iter().map(|edit| {
+        let kind = if edit.forces { Line::Replacement } else { Line::Value };
+        Start { cause: edit.cause, path: Some(&edit.path), kind }
+    });
+    let events = story.event.iter().chain(&story.further_causes);
+    events.map(|&cause| Start { cause, path: None, kind: Line::Event }).chain(edits)
 }
 
 /// For each instance, and for each edge.

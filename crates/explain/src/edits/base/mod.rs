@@ -8,6 +8,7 @@ mod differences;
 mod places;
 mod take_back;
 mod touches;
+mod undo;
 
 use std::rc::Rc;
 

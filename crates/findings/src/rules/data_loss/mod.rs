@@ -104,7 +104,7 @@ fn protection(context: &Context, loss: &Loss) -> Prose {
         return match RESTORED_FROM.iter().find(is_given) {
             Some(name) => prose!["The new one holds only what is in its ", code(name), "."],
             None if loss.may_be_guarded => prose!["This input may not show a setting that protects it."],
-            None => prose!["The plan shows nothing that protects or copies it."],
+            None => prose!["No setting of its own stops the destroy."],
         };
     };
     let outcome = match guard.effect {

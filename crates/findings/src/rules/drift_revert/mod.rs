@@ -119,6 +119,7 @@ fn report(context: &Context, group: &[Revert]) -> Finding {
         message,
         certainty: Certainty::Certain,
         evidence: prose!["The refresh found it to differ from the last run's state. It does not show who changed it."],
+        attributes: group[0].undone.iter().filter_map(|leaf| leaf.path.top()).map(String::from).collect(),
         severity: context.severity_of(&subjects),
         fix,
         ..context.finding(&RULE, subjects)

@@ -10,7 +10,7 @@ use whyplan_sort::Sort;
 
 use crate::context::{Context, distinct, grouped};
 use crate::facts::is_verbatim;
-use crate::{Certainty, Finding, Fix, Rule, RuleId, hcl};
+use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 use likeness::Likeness;
 
 pub const RULE: Rule = Rule {
@@ -196,7 +196,15 @@ fn report(context: &Context, group: &[Twins]) -> Finding {
         ],
         certainty: if group.iter().any(is_sure) { Certainty::Likely } else { Certainty::Possible },
         evidence,
-        severity: context.severity_of(&subjects),
+        // An object with another name and other labels may well be another, and nothing much is lost with it.
+        severity: match context.severity_of(&subjects) {
+            Severity::Warning
+                if group.iter().all(|it| !it.likeness.has_same_name && !it.likeness.differences.is_empty()) =>
+            {
+                Severity::Note
+            }
+            severity => severity,
+        },
         fix: Fix { advice, hcl: hcl::joined(moves.iter().map(|(old, new)| hcl::moved(old, new))), switches },
         related,
         ..context.finding(&RULE, subjects)

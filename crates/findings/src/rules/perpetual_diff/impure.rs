@@ -7,7 +7,7 @@ use whyplan_explain::{BlockId, Side, Worlds};
 use whyplan_lang::{Env, Evaluator, Found, ScopeId, trace};
 use whyplan_model::{Fidelity, Ignored, InstanceId, Path, Prose, Resource, Str, code, prose};
 
-use super::signs::Sign;
+use super::sign::Sign;
 use crate::context::{Context, distinct, is_planless};
 use crate::snippet::Snippet;
 use crate::{Certainty, Fix, hcl};

@@ -1,11 +1,12 @@
 //! A change that comes back after every apply.
 
 mod impure;
+mod sign;
 mod signs;
 mod stamps;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use whyplan_explain::Worlds;
+use whyplan_explain::{Edit, Worlds};
 use whyplan_model::diff::changed_leaves;
 use whyplan_model::{Action, Form, InstanceId, Mode, Path, Prose, code, prose};
 
@@ -14,7 +15,7 @@ use crate::facts::is_verbatim;
 use crate::fights::{Conflict, conflicts};
 use crate::{Certainty, Finding, Fix, Rule, RuleId, Severity, hcl};
 use impure::Impurities;
-use signs::Sign;
+use sign::Sign;
 
 pub const RULE: Rule = Rule {
     id: RuleId::PerpetualDiff,
@@ -121,6 +122,13 @@ fn repeats(context: &Context, fighting: &FxHashSet<InstanceId>) -> Vec<Finding> 
     let suspects = starts(context).filter(|id| !fighting.contains(id)).filter_map(|instance| {
         let (sign, witness) = (signs::of(context, instance, &mut impurities), seen_twice.get(&instance).copied());
         let witness = witness.filter(|&it| it == Witness::Applied || otherwise == Witness::Nobody);
+        // The sources from before show who made this difference.
+        let is_edited = |edit: &Edit| context.explanation.causes[edit.cause].is_in_sources();
+        let edits = &context.explanation.story(instance).edits;
+        let sign = sign.filter(|sign| {
+            let mut own = edits.iter().filter(|edit| edit.path.overlaps(&sign.path));
+            !own.any(|edit| is_edited(edit) && !edit.after.has_unknown())
+        });
         let is_suspect = sign.is_some() || seen_twice.contains_key(&instance);
         is_suspect.then_some(Suspect { instance, sign, witness: witness.unwrap_or(otherwise) })
     });
@@ -233,6 +241,12 @@ fn report(context: &Context, group: &[Suspect]) -> Finding {
         message: prose![context.each_of(&subjects), outcome, why],
         certainty,
         evidence: evidence.into(),
+        attributes: sign
+            .iter()
+            .filter(|_| *witness == Witness::Nobody)
+            .filter_map(|it| it.path.top())
+            .map(String::from)
+            .collect(),
         severity: if is_replaced { Severity::Warning } else { Severity::Note },
         fix,
         ..context.finding(&RULE, subjects)

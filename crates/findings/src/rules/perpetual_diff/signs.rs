@@ -6,20 +6,13 @@ use whyplan_lang::{Respect, difference};
 use whyplan_model::{Action, InstanceId, Path, Prose, Remark, Value, code, prose};
 
 use super::impure::Impurities;
+use super::sign::Sign;
 use super::stamps;
 use crate::context::{Context, distinct};
 use crate::facts::{ReadBack, is_verbatim, known};
 use crate::snippet::Line;
 use crate::values::{changes_of, fingerprint, is_label};
 use crate::{Certainty, Fix, hcl};
-
-pub struct Sign {
-    pub path: Path,
-    /// One sentence.
-    pub why: Prose,
-    pub fix: Fix,
-    pub certainty: Certainty,
-}
 
 pub fn of(context: &Context, id: InstanceId, impurities: &mut Impurities) -> Option<Sign> {
     if is_verbatim(context.plan[id].address.type_name()) {
@@ -90,7 +83,7 @@ fn same_but_for_form(context: &Context, id: InstanceId, path: Path, kept: &Value
         respect.words(),
         ", which services tend to rewrite."
     ];
-    let is_likely = respect.keeps_meaning() || respect == Respect::Suffix;
+    let is_likely = !matches!(respect, Respect::Scheme | Respect::Qualification | Respect::Separators);
     Some(Sign { path, why, fix, certainty: if is_likely { Certainty::Likely } else { Certainty::Possible } })
 }
 

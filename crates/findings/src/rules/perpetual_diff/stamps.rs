@@ -2,7 +2,7 @@
 
 use whyplan_model::{Action, InstanceId, Path, Prose, Step, Value, code, prose, quoted};
 
-use super::signs::Sign;
+use super::sign::Sign;
 use crate::context::{Context, distinct};
 use crate::snippet::Line;
 use crate::values::changes_of;

@@ -183,7 +183,7 @@ fn a_log_shows_that_the_provider_stored_another_value() {
             perpetual-diff on dns_record.a
             The change to dns_record.a keeps coming back (note, likely)
             dns_record.a will most likely be changed by every apply.
-            The log shows that data was planned as "mx.example.org." and stored as "mx.example.org", which differs only in a last dot or slash.
+            The log shows that data was planned as "mx.example.org." and stored as "mx.example.org", which differs only in a last dot.
             The input holds no plan of it.
             One made after an apply would prove it.
             Write the value as the provider keeps it, or try a newer provider.

@@ -11,7 +11,7 @@ use super::{Difference, Finder, Reach, paired};
 use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
-use crate::edits::base::take_back::{Undo, rename_references};
+use crate::edits::base::undo::{Undo, rename_references};
 use crate::edits::libraries::version_of;
 
 /// A local module with more differences than this changed throughout, which is told as one cause.

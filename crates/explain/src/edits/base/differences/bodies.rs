@@ -7,7 +7,7 @@ use whyplan_model::{Argument, Body, Module, NestedBlock, Path, Span, Step, Str, 
 
 use super::{Difference, Finder, expr_of, paired};
 use crate::HopKind;
-use crate::edits::base::take_back::Undo;
+use crate::edits::base::undo::Undo;
 use crate::edits::{Alteration, What};
 
 /// Finds a body in a copy of its module.

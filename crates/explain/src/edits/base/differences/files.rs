@@ -7,7 +7,7 @@ use super::{Difference, Finder, Reach};
 use crate::HopKind;
 use crate::edits::What;
 use crate::edits::base::places::Places;
-use crate::edits::base::take_back::Undo;
+use crate::edits::base::undo::Undo;
 use crate::edits::libraries::version_in;
 
 impl<'c> Finder<'c> {

@@ -17,7 +17,7 @@ use whyplan_model::{
 use self::bodies::Holder;
 pub(super) use self::files::other_sources;
 use super::places::Places;
-use super::take_back::Undo;
+use super::undo::Undo;
 use crate::edits::syntax::{Change, Comparison, Entry, entry_span};
 use crate::edits::{Draft, What};
 use crate::{Hop, HopKind, Proof};

@@ -4,7 +4,7 @@ use whyplan_model::{Argument, Expr, Module, Path, Repeat, Resource, Span, Str, V
 
 use super::{Difference, Finder, Reach, expr_of};
 use crate::HopKind;
-use crate::edits::base::take_back::Undo;
+use crate::edits::base::undo::Undo;
 use crate::edits::syntax::{Change, Entry};
 use crate::edits::{Alteration, What};
 
