@@ -40,9 +40,15 @@ pub fn patch(analysis: &Analysis, locate: Locate) -> String {
         stories.flat_map(|story| &story.causes).map(|&cause| (finding.plan, cause)).collect()
     };
     let going_ahead: FxHashSet<_> = open.iter().filter(|it| !it.takes_back).flat_map(|it| causes(it)).collect();
-    for finding in
-        open.into_iter().filter(|it| !it.takes_back || causes(it).iter().all(|cause| !going_ahead.contains(cause)))
-    {
+    let edited = going_ahead.iter().filter_map(|&(plan, cause)| analysis.plan(plan)?.explanation.causes.get(cause));
+    let edited: Vec<_> = edited.flat_map(|cause| &cause.at).collect();
+    let undoes_another = |finding: &Finding| {
+        let is_edited = |Splice { span, .. }: &Splice| {
+            edited.iter().any(|at| at.document == span.document && at.start < span.end && span.start < at.end)
+        };
+        causes(finding).iter().any(|cause| going_ahead.contains(cause)) || finding.patch.iter().any(is_edited)
+    };
+    for finding in open.into_iter().filter(|it| !(it.takes_back && undoes_another(it))) {
         // Two plans may each hold a copy of one file.
         let path = |splice: &Splice| locate(&analysis.file_name(splice.span.document));
         let collides = |new: &Splice| {

@@ -204,6 +204,9 @@ fn without_changes(plan: &Plan, drifted: usize, is_unread: bool) -> String {
         _ if !plan.errors.is_empty() => "The run failed, and shows no planned change.".into(),
         (false, true) => format!("A state of {resources}. Add a plan to see why they change."),
         (false, false) => format!("A configuration of {resources}. Add a plan to see why they change."),
+        _ if plan.status.partial && drifted > 0 => {
+            format!("{} changed outside Terraform. The plan is not complete.", counted(drifted, "resource"))
+        }
         _ if plan.status.errored || plan.status.partial => "No change is shown, but the plan is not complete.".into(),
         _ if deferred > 0 => {
             format!("Nothing changes yet: {} {} deferred to a later plan.", counted(deferred, "change"), be(deferred))

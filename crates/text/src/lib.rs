@@ -129,7 +129,10 @@ impl Contents {
         // A plan under "Expected behavior" was never made, if another shows what its resources really do.
         let is_made_up = |draft: &Draft| {
             let is_shown = |address| drafts.iter().any(|other| !is_wished(other) && other.lists_block_of(address));
-            is_wished(draft) && draft.changes.first().is_some_and(|block| is_shown(&block.instance.address))
+            let is_belied = || drafts.iter().any(|other| !is_wished(other) && !other.changes.is_empty());
+            let first = draft.changes.first();
+            is_wished(draft)
+                && first.map_or_else(|| draft.has_no_changes && is_belied(), |it| is_shown(&it.instance.address))
         };
         let made_up: Vec<_> = drafts.iter().map(is_made_up).collect();
         self.drafts

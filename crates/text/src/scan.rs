@@ -47,10 +47,17 @@ pub fn scan<'a>(channel: &'a Channel<'a>, take: &mut impl FnMut(Found<'a>)) {
     let mut lines = &channel.lines[..];
     // Whether a copy may start here, and so in the middle of a line.
     let mut is_opening = true;
+    let mut is_in_list = false;
     while let Some(first) = lines.first() {
-        let (events, used) =
+        let (mut events, mut used) =
             if first.is_blank() { (Vec::new(), 1) } else { read(first, lines, channel.unit.is_none(), is_opening) };
+        if let (true, [Event::Words]) = (is_in_list, &events[..])
+            && let Some((failure, length)) = errors::read_listed(lines)
+        {
+            (events, used) = (vec![Event::Failure(failure)], length);
+        }
         if !first.is_blank() {
+            is_in_list = errors::starts_list(first) || is_in_list && matches!(events[..], [Event::Failure(_)]);
             is_opening = first.is_fence() || matches!(events[..], [Event::Words]) && is_introduction(first);
         }
         let (own, rest) = lines.split_at(used.clamp(1, lines.len()));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::checkout::{Checkout, changes, items};
 
@@ -54,6 +54,10 @@ fn a_state_and_its_base_give_terraforms_plan() {
 fn it_gives_the_errors_that_terraform_would_and_the_gate_stays_shut() {
     let faults = [
         ("output \"a\" { value = local.absent }", "undeclared"),
+        (
+            "resource \"terraform_data\" \"a\" {\n lifecycle {\n precondition {\n condition = var.absent\n error_message = \"No.\"\n }\n }\n}",
+            "undeclared",
+        ),
         ("locals {\n a = local.b\n b = local.a\n}", "Cycle"),
         ("resource \"terraform_data\" \"a\" { input = [1][2] }", "index"),
         (
@@ -81,4 +85,16 @@ fn every_format_says_that_it_is_a_prediction() {
         let shown = checkout.whyplan_in("", &["predict", "tfplan", "--format", format]).stdout;
         assert!(shown.to_lowercase().contains("predict"), "{format}: {shown}");
     }
+}
+
+#[test]
+fn a_slash_that_is_added_to_a_key_is_a_change() {
+    let object = json!({"mode": "managed", "type": "aws_s3_object", "name": "a",
+        "instances": [{"attributes": {"id": "logs", "bucket": "b", "key": "logs"}}]});
+    let state = json!({"version": 4, "terraform_version": "1.9.0", "resources": [object]}).to_string();
+    let source = "resource \"aws_s3_object\" \"a\" {\n  bucket = \"b\"\n  key = \"logs\"\n}\n";
+    let checkout = Checkout::new("slash", &[("terraform.tfstate", &state), ("main.tf", source)]);
+    checkout.edit("main.tf", "logs", "logs/");
+    let predicted = checkout.report(&["predict", "terraform.tfstate", ".", "--base", "HEAD"]);
+    assert_eq!(items(&predicted["plans"][0]["changes"])[0]["action"], "replace", "{predicted}");
 }

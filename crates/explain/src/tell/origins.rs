@@ -139,6 +139,12 @@ impl Teller<'_> {
             ]);
         } else if let Some(read) = main.iter().find_map(|edit| self.read_that_gave(&edit.after)) {
             text.push(prose![" The new value is the id that ", self.address(read), " has just returned."]);
+        } else if self.plan.form == Form::Text
+            && main.iter().all(|edit| edit.after.is_blank() && !edit.before.is_blank())
+        {
+            text.push(
+                " Unless somebody removed it, the service set the old value. Writing that value ends the change.",
+            );
         }
         text
     }

@@ -1,6 +1,6 @@
 //! An error that no other rule explains, sorted by its status and by the clouds' documented codes.
 
-use whyplan_model::{Diagnostic, DiagnosticKind, Prose, code, prose};
+use whyplan_model::{Diagnostic, DiagnosticKind, Outage, Prose, code, prose};
 
 use crate::context::{Context, distinct, grouped};
 use crate::{Certainty, Finding, Fix, Rule, RuleId};
@@ -10,8 +10,8 @@ pub const RULE: Rule = Rule {
     name: "error-class",
     summary: "An error is of a common kind, with a known next step.",
     fires_when: "the error has a status or a code for missing credentials, a missing permission, a forbidding policy, a disabled API, a quota, \
-        throttling, a timeout, a missing object, an invalid value or a fault of the service, or is Terraform's own error \
-        for a version, an argument or an expression. Errors of one kind share a finding.",
+        throttling, a timeout, a busy or missing object, an invalid value or a fault of the service, shows a fault of the \
+        provider, or is Terraform's own error for a version, an argument or an expression. Errors of one kind share a finding.",
     stays_quiet_when: "another rule explains the error, or it has no known status or code.",
     remedy: "Take the next step that the finding gives for its kind.",
     check,
@@ -52,7 +52,6 @@ const OWN: &[Class] = &[
         signs: &[
             "unsupported argument",
             "unsupported block type",
-            "missing required argument",
             "invalid resource type",
             "invalid data source",
             "conflicting configuration arguments",
@@ -62,6 +61,32 @@ const OWN: &[Class] = &[
         title: "A block does not fit what its provider or module accepts",
         meaning: "The name is misspelt, or this version of the provider or module takes other arguments.",
         next_step: "Compare the block with the documentation of the installed version, and read the upgrade guide if that version changed.",
+    },
+    Class {
+        signs: &["missing required argument", "no value for required variable"],
+        statuses: &[],
+        title: "A required value is not set",
+        meaning: "The block or the variable that the error names needs a value, and gets none.",
+        next_step: "Set the argument or the variable that the error names. If it was optional before, read the upgrade guide of the provider or module.",
+    },
+    Class {
+        signs: &[
+            "plugin did not respond",
+            "the plugin encountered an error",
+            "unexpected eof",
+            "connection is shut down",
+        ],
+        statuses: &[],
+        title: "The provider stopped in the middle of its work",
+        meaning: "Terraform lost its connection to the provider, most often because the provider crashed.",
+        next_step: "Look for a line that starts with panic: in the output or in crash.log. Try a newer provider, and report it there with that line.",
+    },
+    Class {
+        signs: &["diffs didn't match during apply"],
+        statuses: &[],
+        title: "The apply found another change than the plan had",
+        meaning: "A value changed between the plan and the apply, most often because something that it reads was changed first.",
+        next_step: "Make a new plan, and apply that. If it fails again, upgrade Terraform and the provider.",
     },
     Class {
         signs: &[
@@ -197,6 +222,22 @@ const OF_SERVICES: &[Class] = &[
         next_step: "Look at the object in the service before you apply again. If it is only slow, raise the resource's timeouts. If nothing answered, check the network.",
     },
     Class {
+        signs: &[
+            "incorrectinstancestate",
+            "incorrectstate",
+            "invaliddbinstancestate",
+            "invaliddbclusterstate",
+            "concurrentmodification",
+            "operationaborted",
+            "operationinprogress",
+            "resourcenotready",
+        ],
+        statuses: &[],
+        title: "An object is not ready for this step",
+        meaning: "The service refused because the object is in another state, or other work on it has not finished.",
+        next_step: "Wait until the object is ready, and apply again. If two resources work on it at once, make one depend on the other.",
+    },
+    Class {
         signs: &["notfound", "not_found", "nosuch", "couldn't find resource", "query returned no results"],
         statuses: &[404],
         title: "Something that the run needs was not found",
@@ -226,10 +267,19 @@ const OF_SERVICES: &[Class] = &[
         meaning: "The service failed while it handled the request.",
         next_step: "Run again. If it lasts, give the request id to the service's support.",
     },
+    Class {
+        signs: &[],
+        statuses: &[200, 201, 202, 204],
+        title: "The provider took a success for an error",
+        meaning: "The service answered with a status that means success, so the object may exist although the state lacks it.",
+        next_step: "Look for the object in the service before you apply again, and import it if it is there. Try a newer provider, and report it there.",
+    },
 ];
 
 fn check(context: &Context) -> Vec<Finding> {
-    let errors = context.plan.errors.iter().enumerate().filter(|(_, it)| it.kind == DiagnosticKind::Other);
+    // A refused connection has a rule of its own only where the provider's settings are unknown.
+    let is_general = |kind: &_| matches!(kind, DiagnosticKind::Other | DiagnosticKind::NoConnection(Outage::Refused));
+    let errors = context.plan.errors.iter().enumerate().filter(|(_, it)| is_general(&it.kind));
     let classed = errors.filter_map(|(position, error)| Some((position, error, class_of(error)?)));
     grouped(classed, |(.., (class, _))| class.title).iter().map(|group| report(context, group)).collect()
 }
@@ -261,7 +311,9 @@ fn status(text: &str) -> Option<u16> {
         .filter(is_status)
         .map(|pair| pair[1])
         .chain(words.windows(2).filter(named).map(|pair| pair[0]));
-    stated.filter_map(|number| number.parse().ok()).find(|number| (400..600).contains(number))
+    // An operation may be accepted, and fail later with a code of its own. Only Azure's client says that it has none.
+    let is_bare_success = |number: &u16| (200..300).contains(number) && text.contains("code=\"unknown\"");
+    stated.filter_map(|number| number.parse().ok()).find(|it| (400..600).contains(it) || is_bare_success(it))
 }
 
 /// `ec2:RunInstances`, `compute.networks.create`, `Microsoft.Network/virtualNetworks/write`.
@@ -320,6 +372,11 @@ mod tests {
             ("expected throttling_burst_limit to be at least (0)", None),
             ("api error AccessDenied: with an explicit deny in a policy", Some("A policy")),
             ("Invalid index", Some("An expression")),
+            ("Missing required argument", Some("A required value")),
+            ("Plugin did not respond", Some("The provider stopped in")),
+            ("StatusCode: 400, api error IncorrectState: it is starting", Some("An object is not ready")),
+            ("StatusCode=202 -- Original Error: Status=202 Code=\"Unknown\"", Some("The provider took a success")),
+            ("StatusCode=200 -- Original Error: Code=\"ExtensionFailed\"", None),
             ("the disk has 404 blocks on port 500", None),
         ];
         for (summary, start) in cases {

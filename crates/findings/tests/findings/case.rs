@@ -3,7 +3,7 @@
 use expect_test::Expect;
 use serde_json::{Map, Value as Json, json};
 use whyplan_explain::{Explanation, explain};
-use whyplan_findings::{Finding, find};
+use whyplan_findings::{Finding, RuleId, find};
 use whyplan_import::{File, load};
 use whyplan_model::{Address, Bundle, Mode};
 
@@ -136,14 +136,13 @@ impl Case {
 
     /// The last of a rule's findings.
     #[track_caller]
-    pub fn fires(self, rule: &str, expected: Expect) {
-        let finding = self.findings().into_iter().rfind(|finding| finding.rule.name() == rule);
+    pub fn fires(self, rule: RuleId, expected: Expect) {
+        let finding = self.findings().into_iter().rfind(|finding| finding.rule == rule);
         expected.assert_eq(&shown(&finding.expect("the rule should fire")));
     }
 
     #[track_caller]
-    pub fn stays_quiet(self, rule: &str) {
-        let rule = whyplan_findings::RuleId::from_name(rule).expect("the name of a rule");
+    pub fn stays_quiet(self, rule: RuleId) {
         let found: Vec<_> = self.findings().iter().filter(|finding| finding.rule == rule).map(shown).collect();
         assert_eq!(found, [""; 0]);
     }

@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 use serde_json::{Value as Json, json};
-use whyplan_findings::compare;
+use whyplan_findings::{RuleId, compare};
 
 use crate::case::{Case, Plan};
 use crate::recurring::stripped_group;
@@ -65,7 +65,7 @@ fn the_next_plan_picks_up_a_new_version() {
         "#]],
     );
     after_rotation(NEW, NEW).fires(
-        "stale-computed",
+        RuleId::StaleComputed,
         expect![[r#"
         The plan hides a new id of azurerm_key_vault_secret.token (warning, certain)
         Updating azurerm_key_vault_secret.token changes id, but the plan shows it as unchanged.
@@ -111,7 +111,7 @@ fn a_stripped_rule_is_created_again_and_is_no_outside_change() {
             Updating aws_security_group.api removed aws_security_group_rule.metrics, so it is created again.
         "#]],
     );
-    case().stays_quiet("drift-revert");
+    case().stays_quiet(RuleId::DriftRevert);
 }
 
 #[test]

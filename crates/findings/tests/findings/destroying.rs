@@ -1,5 +1,6 @@
 use expect_test::expect;
 use serde_json::{Value as Json, json};
+use whyplan_findings::RuleId;
 
 use crate::case::{Case, Plan};
 
@@ -11,7 +12,7 @@ fn secret(window: u32, edit: Json) -> Case {
 #[test]
 fn a_replaced_secret_cannot_have_its_name_back() {
     secret(30, json!({"kind!": "b"})).fires(
-        "name-reuse",
+        RuleId::NameReuse,
         expect![[r#"
             The name of aws_secretsmanager_secret.key stays reserved (danger, likely)
             aws_secretsmanager_secret.key is destroyed and then created under the same name.
@@ -31,8 +32,8 @@ fn a_replaced_secret_cannot_have_its_name_back() {
 
 #[test]
 fn a_new_name_or_no_recovery_window_frees_the_name() {
-    secret(30, json!({"name!": "shop/other"})).stays_quiet("name-reuse");
-    secret(0, json!({"kind!": "b"})).stays_quiet("name-reuse");
+    secret(30, json!({"name!": "shop/other"})).stays_quiet(RuleId::NameReuse);
+    secret(0, json!({"kind!": "b"})).stays_quiet(RuleId::NameReuse);
 }
 
 fn database(edit: Json) -> Plan {
@@ -43,7 +44,7 @@ fn database(edit: Json) -> Plan {
 #[test]
 fn a_snapshot_asked_for_in_the_same_plan_comes_too_late() {
     database(json!({"storage_encrypted!": true, "skip_final_snapshot": false})).case().fires(
-        "data-loss",
+        RuleId::DataLoss,
         expect![[r#"
             aws_db_instance.orders loses its data (danger, certain)
             aws_db_instance.orders is replaced, which loses its databases.
@@ -69,7 +70,7 @@ fn like_buckets_share_a_finding() {
         .delete("aws_s3_bucket.media", json!({"bucket": "media", "force_destroy": false}))
         .case()
         .fires(
-            "data-loss",
+            RuleId::DataLoss,
             expect![[r#"
                 2 s3 buckets lose their data (warning, likely)
                 Each of aws_s3_bucket.logs and aws_s3_bucket.media is destroyed, which loses its objects.
@@ -105,7 +106,7 @@ fn what_is_left_alive_or_holds_nothing_loses_no_data() {
         .delete("aws_sns_topic.alerts", json!({"name": "alerts"}))
         .update("aws_db_instance.orders", json!({"port": 1}), json!({"port": 2}))
         .case()
-        .stays_quiet("data-loss");
+        .stays_quiet(RuleId::DataLoss);
 }
 
 fn group() -> Json {
@@ -121,7 +122,7 @@ fn with_server(plan: Plan) -> Case {
 fn a_group_is_destroyed_before_its_server_lets_go() {
     with_server(Plan::new().replace("aws_security_group.web", group(), json!({"description!": "new", "id": "?"})))
         .fires(
-            "still-in-use",
+            RuleId::StillInUse,
             expect![[r#"
             aws_security_group.web would be destroyed while in use (warning, likely)
             aws_security_group.web is destroyed while still used by aws_instance.web.
@@ -143,9 +144,9 @@ fn a_group_is_destroyed_before_its_server_lets_go() {
 fn creating_first_ends_the_use_but_clashes_over_the_name() {
     let edit = json!({"description!": "new", "id": "?", "name_prefix": "?"});
     let case = || with_server(Plan::new().create_first("aws_security_group.web", group(), edit.clone()));
-    case().stays_quiet("still-in-use");
+    case().stays_quiet(RuleId::StillInUse);
     case().fires(
-        "name-clash",
+        RuleId::NameClash,
         expect![[r#"
             The new aws_security_group.web clashes with the old (warning, likely)
             aws_security_group.web is created before the old one is destroyed, with the same name.
@@ -165,7 +166,7 @@ fn creating_first_ends_the_use_but_clashes_over_the_name() {
 fn a_generated_name_or_another_network_does_not_clash() {
     for edit in [json!({"description!": "new", "name": "?"}), json!({"vpc_id!": "vpc-2"})] {
         let values = json!({"name": "web", "description": "old", "vpc_id": "vpc-1"});
-        Plan::new().create_first("aws_security_group.web", values, edit).case().stays_quiet("name-clash");
+        Plan::new().create_first("aws_security_group.web", values, edit).case().stays_quiet(RuleId::NameClash);
     }
 }
 
@@ -176,7 +177,7 @@ fn address(source: &str) -> Case {
 #[test]
 fn an_upgrade_changes_a_default() {
     address(r#"resource "azurerm_public_ip" "edge" {}"#).fires(
-        "new-default",
+        RuleId::NewDefault,
         expect![[r#"
         A default replaces azurerm_public_ip.edge (warning, likely)
         azurerm_public_ip.edge is replaced because sku goes from "Basic" to the provider's default, "Standard".
@@ -194,13 +195,13 @@ fn an_upgrade_changes_a_default() {
 
 #[test]
 fn a_value_that_is_written_is_no_default() {
-    address(r#"resource "azurerm_public_ip" "edge" { sku = "Standard" }"#).stays_quiet("new-default");
+    address(r#"resource "azurerm_public_ip" "edge" { sku = "Standard" }"#).stays_quiet(RuleId::NewDefault);
 }
 
 #[test]
 fn only_what_forces_the_replacement_is_to_be_undone() {
     let advice = |case: Case| {
-        case.findings().into_iter().find(|finding| finding.rule.name() == "data-loss").unwrap().fix.advice.to_string()
+        case.findings().into_iter().find(|finding| finding.rule == RuleId::DataLoss).unwrap().fix.advice.to_string()
     };
     let (old, edit) =
         (json!({"id": "key-0123456789", "zone": "a", "size": 1}), json!({"zone!": "b", "size": 2, "id": "?"}));
@@ -220,9 +221,12 @@ fn a_replica_loses_nothing_until_it_is_promoted() {
         Plan::new()
             .delete("azurerm_mysql_flexible_server.a", json!({"create_mode": "Replica", "replication_role": role}))
     };
-    server("Replica").case().stays_quiet("data-loss");
+    server("Replica").case().stays_quiet(RuleId::DataLoss);
     assert_eq!(server("None").case().findings()[0].title.to_string(), "azurerm_mysql_flexible_server.a loses its data");
-    Plan::new().delete("aws_db_instance.a", json!({"replicate_source_db": "primary"})).case().stays_quiet("data-loss");
+    Plan::new()
+        .delete("aws_db_instance.a", json!({"replicate_source_db": "primary"}))
+        .case()
+        .stays_quiet(RuleId::DataLoss);
 }
 
 #[test]
@@ -244,7 +248,7 @@ fn a_name_that_the_provider_purges_is_free_unless_its_features_say_otherwise() {
     let plan = || {
         Plan::new().replace("azurerm_cognitive_account.a", json!({"name": "ai", "kind": "a"}), json!({"kind!": "b"}))
     };
-    plan().case().stays_quiet("name-reuse");
+    plan().case().stays_quiet(RuleId::NameReuse);
     let source = "provider azurerm {\n features {\n cognitive_account {\n purge_soft_delete_on_destroy = false\n }\n }\n}\n\
         resource azurerm_cognitive_account a {\n name = \"ai\"\n kind = \"b\"\n}\n";
     assert!(plan().source(source).findings().iter().any(|it| it.title.to_string().ends_with("stays reserved")));

@@ -15,7 +15,7 @@ fn a_replaced_zone_loses_its_name_servers() {
     let old = json!({"name": "a.example", "name_servers": ["ns-1", "ns-2"]});
     let plan = Plan::new().replace("aws_route53_zone.main", old, json!({"name!": "b.example", "name_servers": "?"}));
     plan.case().fires(
-        "outage",
+        RuleId::Outage,
         expect![[r#"
         aws_route53_zone.main is replaced, and loses its name servers (danger, likely)
         aws_route53_zone.main is destroyed before it is created again, so there is a gap in DNS for its domain.
@@ -45,7 +45,7 @@ fn what_a_network_takes_with_it_shares_its_finding() {
     };
     assert_eq!(count(case(), RuleId::Outage), 1);
     case().fires(
-        "outage",
+        RuleId::Outage,
         expect![[r#"
         aws_vpc.main is replaced, and loses its id (danger, likely)
         aws_vpc.main is destroyed before it is created again, so there is a gap in networking for everything in it.
@@ -63,7 +63,7 @@ fn what_a_network_takes_with_it_shares_its_finding() {
 fn created_first_there_is_no_gap_and_with_the_same_address_no_finding() {
     let balancer = json!({"name": "a", "dns_name": "a.elb.example"});
     Plan::new().create_first("aws_lb.web", balancer, json!({"name!": "b", "dns_name": "?"})).case().fires(
-        "outage",
+        RuleId::Outage,
         expect![[r#"
             aws_lb.web is replaced, and loses its DNS name (danger, likely)
             aws_lb.web is replaced.
@@ -77,7 +77,9 @@ fn created_first_there_is_no_gap_and_with_the_same_address_no_finding() {
     );
     let zone = json!({"name": "a", "delegation_set_id": "N1", "name_servers": ["ns-1"]});
     let plan = Plan::new().create_first("aws_route53_zone.main", zone, json!({"name!": "b", "name_servers": "?"}));
-    plan.update("aws_lb.web", json!({"idle_timeout": 1}), json!({"idle_timeout": 2})).case().stays_quiet("outage");
+    plan.update("aws_lb.web", json!({"idle_timeout": 1}), json!({"idle_timeout": 2}))
+        .case()
+        .stays_quiet(RuleId::Outage);
 }
 
 #[test]
@@ -85,8 +87,11 @@ fn a_type_of_another_provider_goes_by_its_name() {
     let deleted = |address| Plan::new().delete(address, json!({"id": "1"})).case();
     let found = deleted("somecloud_load_balancer.web").findings();
     assert_eq!((found[0].rule, found[0].certainty), (RuleId::Outage, Certainty::Possible));
-    deleted("somecloud_load_balancer_target.web").stays_quiet("outage");
-    Plan::new().delete("kubernetes_service.a", json!({"spec": [{"type": "ClusterIP"}]})).case().stays_quiet("outage");
+    deleted("somecloud_load_balancer_target.web").stays_quiet(RuleId::Outage);
+    Plan::new()
+        .delete("kubernetes_service.a", json!({"spec": [{"type": "ClusterIP"}]}))
+        .case()
+        .stays_quiet(RuleId::Outage);
 }
 
 fn is_refused(type_name: &str, old: Value, edit: Value) -> bool {
@@ -121,7 +126,7 @@ fn a_disk_only_grows_and_a_cluster_takes_one_step() {
     let upgraded = |version| is_refused("aws_eks_cluster", json!({"version": "1.29"}), json!({"version": version}));
     assert_eq!(([20, 200].map(resized), ["1.31", "1.30"].map(upgraded)), ([true, false], [true, false]));
     let replaced = Plan::new().replace("google_compute_disk.main", json!({"size": 100}), json!({"size!": 20}));
-    replaced.case().stays_quiet("refused-update");
+    replaced.case().stays_quiet(RuleId::RefusedUpdate);
 }
 
 #[test]
@@ -141,7 +146,7 @@ fn the_flag_for_a_major_version_is_set_at_the_call() {
             }"#,
     )
     .fires(
-        "refused-update",
+        RuleId::RefusedUpdate,
         expect![[r#"
         The major upgrade of module.db.aws_db_instance.this will be refused (warning, likely)
         engine_version goes from "15.7" to "16.3" on module.db.aws_db_instance.this.
@@ -171,7 +176,7 @@ fn subnet(edit: Value) -> Case {
 #[test]
 fn a_subnet_that_is_made_to_create_first_overlaps_itself() {
     subnet(json!({"availability_zone!": "b"})).fires(
-        "name-clash",
+        RuleId::NameClash,
         expect![[r#"
         The new aws_subnet.app clashes with the old (warning, likely)
         aws_subnet.app is created before the old one is destroyed, with an overlapping cidr_block.
@@ -183,8 +188,8 @@ fn a_subnet_that_is_made_to_create_first_overlaps_itself() {
     "#]],
     );
     assert_eq!(count(subnet(json!({"cidr_block!": "10.0.0.0/23"})), RuleId::NameClash), 1);
-    subnet(json!({"cidr_block!": "10.0.2.0/23"})).stays_quiet("name-clash");
-    subnet(json!({"vpc_id!": "vpc-2"})).stays_quiet("name-clash");
+    subnet(json!({"cidr_block!": "10.0.2.0/23"})).stays_quiet(RuleId::NameClash);
+    subnet(json!({"vpc_id!": "vpc-2"})).stays_quiet(RuleId::NameClash);
 }
 
 #[test]
@@ -219,5 +224,5 @@ fn an_instance_whose_block_creates_first_is_destroyed_after_its_user_lets_go() {
     assert_eq!(count(plan.clone().case(), RuleId::StillInUse), 1);
     let sibling = json!({"id": "subnet-0a1a2a3a4a", "availability_zone": "a"});
     let plan = plan.create_first("aws_subnet.app[0]", sibling, json!({"availability_zone!": "b", "id": "?"}));
-    plan.case().stays_quiet("still-in-use");
+    plan.case().stays_quiet(RuleId::StillInUse);
 }

@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use serde_json::{Value, json};
+use whyplan_findings::RuleId;
 
 use crate::case::{Case, Plan};
 
@@ -32,7 +33,7 @@ fn the_instances_of_a_type_share_a_finding() {
     (Plan::new().delete("azurerm_key_vault_secret.sftp", json!({"name": "sftp"})))
         .delete("azurerm_key_vault_secret.api", json!({"name": "api"}))
         .case()
-        .fires("destructive-change", expect![[r#"
+        .fires(RuleId::DestructiveChange, expect![[r#"
             2 key vault secrets are destroyed (warning, likely)
             Each of azurerm_key_vault_secret.sftp and azurerm_key_vault_secret.api is destroyed, which loses a stored value that applications may still read.
             The input does not show what outside this configuration needs it.
@@ -119,7 +120,7 @@ fn an_update_that_drops_a_column_loses_data() {
     let (both, one) = (r#"[{"name": "id"}, {"name": "email"}]"#, r#"[{"name": "id"}]"#);
     let plan = Plan::new().update("google_bigquery_table.users", json!({"schema": both}), json!({"schema": one}));
     plan.case().fires(
-        "data-loss",
+        RuleId::DataLoss,
         expect![[r#"
         The update of google_bigquery_table.users drops a column (danger, certain)
         google_bigquery_table.users is updated in place, and loses a column: "email".
@@ -144,7 +145,7 @@ fn turning_deletion_protection_off_is_told() {
     assert_eq!(updated("aws_db_instance", on.clone(), json!({"deletion_protection": "?"})), "");
     let plan = Plan::new().replace("aws_db_instance.main", on, json!({"deletion_protection": false, "engine!": "b"}));
     plan.case().fires(
-        "safeguard-removed",
+        RuleId::SafeguardRemoved,
         expect![[r#"
         This change turns off deletion_protection on aws_db_instance.main, and replaces it (danger, certain)
         This change turns off deletion_protection on aws_db_instance.main, and replaces it.

@@ -1,5 +1,6 @@
 use expect_test::expect;
 use serde_json::json;
+use whyplan_findings::RuleId;
 
 use crate::case::{Case, Plan};
 
@@ -31,7 +32,7 @@ fn a_name_taken_from_the_middle_slides_the_rest() {
             }"#,
         )
         .fires(
-            "index-shift",
+            RuleId::IndexShift,
             expect![[r#"
                 The instances of aws_sns_topic.event shift to other indexes (warning, certain)
                 The list behind the count of aws_sns_topic.event changed, so its entries move to other indexes.
@@ -66,7 +67,7 @@ fn a_name_taken_from_the_middle_slides_the_rest() {
 fn a_name_put_first_slides_a_counted_module() {
     let plan = || recount(|index| format!("module.site[{index}].aws_sns_topic.this"), &["b", "c"], &["a", "b", "c"]);
     plan().case().fires(
-        "index-shift",
+        RuleId::IndexShift,
         expect![[r#"
             The instances of module.site shift to other indexes (warning, certain)
             The list behind the count of module.site changed, so its entries move to other indexes.
@@ -90,14 +91,14 @@ fn a_name_put_first_slides_a_counted_module() {
             }
         "#]],
     );
-    plan().case().stays_quiet("missing-moved");
+    plan().case().stays_quiet(RuleId::MissingMoved);
 }
 
 #[test]
 fn new_names_a_shorter_list_and_stepping_numbers_are_no_slide() {
-    topics(&["a", "b", "c"], &["x", "y"]).case().stays_quiet("index-shift");
-    topics(&["a", "b", "c"], &["a"]).case().stays_quiet("index-shift");
-    topics(&["1", "2", "3"], &["2", "3", "4"]).case().stays_quiet("index-shift");
+    topics(&["a", "b", "c"], &["x", "y"]).case().stays_quiet(RuleId::IndexShift);
+    topics(&["a", "b", "c"], &["a"]).case().stays_quiet(RuleId::IndexShift);
+    topics(&["1", "2", "3"], &["2", "3", "4"]).case().stays_quiet(RuleId::IndexShift);
 }
 
 fn subnets(old: &str, new: &str, new_network: &str) -> Case {
@@ -109,7 +110,7 @@ fn subnets(old: &str, new: &str, new_network: &str) -> Case {
 #[test]
 fn a_block_moves_into_a_module() {
     subnets("azurerm_subnet.app", "module.net.azurerm_subnet.this", "hub").fires(
-        "missing-moved",
+        RuleId::MissingMoved,
         expect![[r#"
         azurerm_subnet.app moved without a moved block (warning, likely)
         azurerm_subnet.app is destroyed and module.net.azurerm_subnet.this is created just like it.
@@ -126,7 +127,7 @@ fn a_block_moves_into_a_module() {
 
 #[test]
 fn the_same_name_in_another_place_is_another_object() {
-    subnets("azurerm_subnet.app", "azurerm_subnet.other", "spoke").stays_quiet("missing-moved");
+    subnets("azurerm_subnet.app", "azurerm_subnet.other", "spoke").stays_quiet(RuleId::MissingMoved);
 }
 
 #[test]
@@ -135,7 +136,7 @@ fn nameless_objects_under_other_keys_are_not_taken_for_each_other() {
     (Plan::new().delete(r#"random_password.user["ada"]"#, values()))
         .create(r#"random_password.user["bob"]"#, values())
         .case()
-        .stays_quiet("missing-moved");
+        .stays_quiet(RuleId::MissingMoved);
 }
 
 #[test]
@@ -147,7 +148,7 @@ fn a_child_of_a_parent_that_is_really_new_is_new() {
             r#"resource "example_group" "new" {}
             resource "example_rule" "new" { group_id = example_group.new.id }"#,
         )
-        .stays_quiet("missing-moved");
+        .stays_quiet(RuleId::MissingMoved);
 }
 
 #[test]
@@ -155,7 +156,7 @@ fn one_telling_argument_is_enough_where_no_service_adds_more() {
     let renamed = |type_name: &str, old: &str, new: &str| {
         let plan = Plan::new().delete(&format!("{type_name}.old"), json!({"id": "1", "input": old}));
         let findings = plan.create(&format!("{type_name}.new"), json!({"id": "?", "input": new})).case().findings();
-        findings.iter().find(|finding| finding.rule.name() == "missing-moved").map(|finding| finding.certainty.name())
+        findings.iter().find(|finding| finding.rule == RuleId::MissingMoved).map(|finding| finding.certainty.name())
     };
     assert_eq!(renamed("terraform_data", "shop-assets", "shop-assets"), Some("possible"));
     assert_eq!(renamed("terraform_data", "shop-assets", "shop-backups"), None);

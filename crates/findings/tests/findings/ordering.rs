@@ -1,10 +1,10 @@
 use expect_test::{Expect, expect};
 use serde_json::json;
-use whyplan_findings::{Operation, apply_order};
+use whyplan_findings::{Operation, RuleId, apply_order};
 
 use crate::case::{Case, Plan};
 
-const RULE: &str = "missing-order";
+const RULE: RuleId = RuleId::MissingOrder;
 
 fn check(case: Case, expected: Expect) {
     let (bundle, explanations) = case.explain();

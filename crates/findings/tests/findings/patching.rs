@@ -122,7 +122,7 @@ Plan: 2 to add, 0 to change, 3 to destroy.
 "#,
     )
     .fires(
-        "index-shift",
+        RuleId::IndexShift,
         expect![[r#"
         The instances of aws_sns_topic.event shift to other indexes (warning, certain)
         The list behind the count of aws_sns_topic.event changed, so its entries move to other indexes.

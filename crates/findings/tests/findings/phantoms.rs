@@ -1,11 +1,12 @@
 use expect_test::expect;
 use serde_json::{Value as Json, json};
 use whyplan_explain::without;
+use whyplan_findings::RuleId;
 use whyplan_sort::Sort;
 
 use crate::case::{Case, Plan};
 
-const RULE: &str = "phantom-replacement";
+const RULE: RuleId = RuleId::PhantomReplacement;
 
 const SOURCE: &str = r#"
 resource "azurerm_key_vault" "main" { name = "kv-shop" }
@@ -59,7 +60,7 @@ fn a_deferred_lookup_replaces_what_uses_it() {
 #[test]
 fn the_fix_removes_the_read_and_the_replacement() {
     let (bundle, explanations) = with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).explain();
-    let finding = whyplan_findings::find(&bundle, &explanations).into_iter().find(|it| it.rule.name() == RULE).unwrap();
+    let finding = whyplan_findings::find(&bundle, &explanations).into_iter().find(|it| it.rule == RULE).unwrap();
     let gone = without(&bundle, &bundle.plans[0], &explanations[0], &finding.fix.switches).gone;
     let mut addresses: Vec<_> = gone.iter().map(|&id| bundle.plans[0][id].address.as_str()).collect();
     addresses.order();
@@ -155,7 +156,7 @@ fn an_update_that_plans_its_id_as_unknown_replaces_what_uses_it() {
 
 #[test]
 fn a_locked_vault_keeps_the_name_of_a_replaced_secret() {
-    with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).fires("name-reuse", expect![[r#"
+    with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).fires(RuleId::NameReuse, expect![[r#"
         The name of azurerm_key_vault_secret.db stays reserved (danger, likely)
         azurerm_key_vault_secret.db is destroyed and then created under the same name.
         Key Vault keeps a deleted item under its name until it is purged, so the create can fail or bring back the old one.
@@ -206,9 +207,8 @@ fn only_an_unchanged_part_of_an_output_is_a_phantom() {
 #[test]
 fn a_phantom_stands_above_the_harm_that_it_does() {
     let findings = with_lookup(tagged_vault(), json!({"key_vault_id!": "?"})).findings();
-    let ranked: Vec<_> =
-        findings.iter().map(|finding| (finding.rule.name(), finding.severity.name())).take(2).collect();
-    assert_eq!(ranked, [(RULE, "danger"), ("name-reuse", "danger")]);
+    let ranked: Vec<_> = findings.iter().map(|finding| (finding.rule, finding.severity.name())).take(2).collect();
+    assert_eq!(ranked, [(RULE, "danger"), (RuleId::NameReuse, "danger")]);
 }
 
 #[test]
@@ -245,4 +245,15 @@ fn a_module_is_handed_what_it_looks_up() {
         # In module.app:
         + variable "key_vault_id" {}"#]]
     .assert_eq(&case.findings()[0].fix.hcl.as_ref().unwrap().to_string());
+}
+
+#[test]
+fn a_lookup_waits_for_a_module_that_the_paste_only_names() {
+    let paste = "```hcl\ndata \"a_b\" \"c\" {\n  depends_on = [module.net]\n}\n```\n\n\
+        # data.a_b.c will be read during apply\n <= data \"a_b\" \"c\" {\n      + id = (known after apply)\n    }\n\n\
+        # a_b.other will be updated in-place\n  ~ resource \"a_b\" \"other\" {\n      ~ size = 1 -> 2\n    }\n\n\
+        # module.net.a_b.d will be updated in-place\n  ~ resource \"a_b\" \"d\" {\n      ~ size = 3 -> 4\n    }\n";
+    let (bundle, explanations) = Case::paste(paste).explain();
+    let waited: Vec<_> = explanations[0].edges.iter().map(|edge| bundle.plans[0][edge.from].address.as_str()).collect();
+    assert_eq!(waited, ["module.net.a_b.d"]);
 }

@@ -1,10 +1,11 @@
 use expect_test::expect;
 use serde_json::{Value as Json, json};
+use whyplan_findings::RuleId;
 
 use crate::case::{Case, Plan};
 
-const PERPETUAL: &str = "perpetual-diff";
-const DRIFT: &str = "drift-revert";
+const PERPETUAL: RuleId = RuleId::PerpetualDiff;
+const DRIFT: RuleId = RuleId::DriftRevert;
 
 fn edited(name: &str, old: Json, new: Json) -> Case {
     Plan::new().update("example_thing.a", json!({name: old}), json!({name: new})).case()
@@ -38,7 +39,7 @@ fn order_json_form_and_a_last_dot_are_only_form() {
         (json!("shop.test."), json!("shop.test")),
     ];
     for (old, new) in pairs {
-        let rules: Vec<_> = edited("value", old.clone(), new).findings().iter().map(|it| it.rule.name()).collect();
+        let rules: Vec<_> = edited("value", old.clone(), new).findings().iter().map(|it| it.rule).collect();
         assert_eq!(rules, [PERPETUAL], "{old}");
     }
 }
@@ -248,7 +249,7 @@ fn what_its_provider_drops_by_design_is_no_outside_change() {
     for address in ["time_rotating.key", "local_file.notes", "local_sensitive_file.key"] {
         recreated(address).case().stays_quiet(DRIFT);
     }
-    assert!(recreated("example_thing.a").case().findings().iter().any(|finding| finding.rule.name() == DRIFT));
+    assert!(recreated("example_thing.a").case().findings().iter().any(|finding| finding.rule == DRIFT));
 }
 
 #[test]
@@ -259,10 +260,18 @@ fn a_timestamp_recurs_in_a_trigger_and_through_a_local() {
             "locals {{\n now = timestamp()\n loop = local.loop\n}}\nresource \"terraform_data\" \"a\" {{\n{body}\n}}"
         );
         let findings = Plan::new().replace("terraform_data.a", old, edit).source(&source).findings();
-        findings.iter().any(|finding| finding.rule.name() == PERPETUAL)
+        findings.iter().any(|finding| finding.rule == PERPETUAL)
     };
     assert!(recurs("triggers_replace = timestamp()") && recurs("triggers_replace = \"at-${local.now}\""));
     assert!(recurs("triggers_replace = uuid()\nlifecycle { ignore_changes = [input] }"));
     assert!(!recurs("triggers_replace = local.loop"));
     assert!(!recurs("triggers_replace = uuid()\nlifecycle { ignore_changes = [triggers_replace] }"));
+}
+
+#[test]
+fn a_change_that_comes_back_does_not_hide_drift_in_another_attribute() {
+    let (old, found) = (json!({"tier": "STANDARD", "size": 1}), json!({"tier": "STANDARD", "size": 2}));
+    let plan = Plan::new().drifted("example_thing.a", old, json!({"size": 2}));
+    let findings = plan.update("example_thing.a", found, json!({"tier": "Standard", "size": 1})).case().findings();
+    assert_eq!(findings.iter().map(|it| it.rule).filter(|it| [PERPETUAL, DRIFT].contains(it)).count(), 2);
 }

@@ -1,9 +1,10 @@
 use expect_test::expect;
 use serde_json::{Value as Json, json};
+use whyplan_findings::RuleId;
 
 use crate::case::{Case, Plan};
 
-const RULE: &str = "stale-computed";
+const RULE: RuleId = RuleId::StaleComputed;
 pub const OLD: &str = "https://kv.test/secrets/token/0123456789abcdef0123";
 pub const NEW: &str = "https://kv.test/secrets/token/fedcba9876543210fedc";
 

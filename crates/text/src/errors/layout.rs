@@ -61,7 +61,30 @@ pub fn read(lines: &[Line]) -> Option<(Failure, usize)> {
         return (!failure.summary.is_empty() && (is_own || !is_exit_notice(&failure.summary)))
             .then_some((failure, used));
     }
-    bullet(lines)
+    bullet(lines).or_else(|| {
+        // `Error creating …`, as people quote a provider's message.
+        let used = paragraph_end(lines, 0);
+        let failure = text.starts_with("Error ").then(|| bare(joined(&lines[..used])))?;
+        failure.is_of_provider().then_some((failure, used))
+    })
+}
+
+/// Reads a bullet that names no resource, where a list of errors is under way.
+pub fn read_listed(lines: &[Line]) -> Option<(Failure, usize)> {
+    let lines = &lines[..lines.len().min(LONGEST)];
+    let message = lines.first()?.trimmed().strip_prefix("* ").filter(|message| !announces_errors(message))?;
+    let used = paragraph_end(lines, 0);
+    let summary = [message, &joined(&lines[1..used])].join(" ");
+    Some((Failure { is_framed: true, ..bare(summary.trim_end().to_owned()) }, used))
+}
+
+/// `2 error(s) occurred:`
+pub fn starts_list(line: &Line) -> bool {
+    line.trimmed().ends_with("error(s) occurred:")
+}
+
+fn bare(summary: String) -> Failure {
+    Failure::new(summary, String::new(), Location::default())
 }
 
 /// For the first line of a copy, which may have lost any number of characters, and `Error:` among them.
@@ -239,7 +262,8 @@ fn bullet(lines: &[Line]) -> Option<(Failure, usize)> {
 impl<'a> Bullet<'a> {
     fn parse(line: &Line<'a>) -> Option<Bullet<'a>> {
         // A copy may lack the bullet, which Markdown takes for its own.
-        let bare = || line.trimmed().split_once(": ").filter(|it| it.1.starts_with("Error ")).map(|_| line.trimmed());
+        let text = line.trimmed().trim_start_matches("- ");
+        let bare = || text.split_once(": ").filter(|it| it.1.contains("Error ")).map(|_| text);
         let text = line.trimmed().strip_prefix(['*', '•']).or_else(bare)?.trim_start();
         if text.starts_with("Cycle: ") {
             return Some(Bullet { address: None, is_destroy: false, message: text });

@@ -8,7 +8,7 @@ mod refusals;
 
 use whyplan_model::{Address, DiagnosticKind, Outage, Site};
 
-pub use layout::{read, read_clipped};
+pub use layout::{read, read_clipped, read_listed, starts_list};
 pub use location::{Location, block_name, starts_location};
 pub use mismatch::Mismatch;
 
@@ -25,7 +25,7 @@ pub struct Failure {
     pub is_destroy: bool,
     /// It is from `TF_LOG`, which repeats the first words of an error for each node that fails with it.
     pub is_logged: bool,
-    /// It stands in the box that Terraform draws.
+    /// It stands in the box that Terraform draws, or in its list of errors.
     pub is_framed: bool,
 }
 
@@ -64,6 +64,13 @@ impl Failure {
         )
     }
 
+    /// The libraries of the clouds word their errors so, and Terraform passes them on.
+    fn is_of_provider(&self) -> bool {
+        ["https response error", "googleapi: Error", "unexpected status ", " https://api.", "StatusCode="]
+            .iter()
+            .any(|it| self.summary.contains(it))
+    }
+
     /// Whether it is surely from a run of Terraform, and tells something with nothing beside it.
     pub fn stands_alone(&self) -> bool {
         let is_telling = match self.kind {
@@ -72,12 +79,8 @@ impl Failure {
             DiagnosticKind::Other | DiagnosticKind::AlreadyExists | DiagnosticKind::InUse => false,
             _ => true,
         };
-        // The libraries of the clouds word their errors so, and Terraform passes them on.
-        let is_of_provider = ["https response error", "googleapi: Error", "unexpected status ", " https://api."]
-            .iter()
-            .any(|it| self.summary.contains(it));
         is_telling
-            || is_of_provider
+            || self.is_of_provider()
             || self.is_framed
             || self.summary.starts_with("Failed to query available provider")
             || self.site.is_some()

@@ -264,7 +264,7 @@ impl Splitter {
     fn apply(&mut self, progress: Progress, span: Span) {
         let draft = &self.current;
         let is_foreign = !draft.lists_block_of(&progress.address) && !draft.changes.is_empty() && self.after_words;
-        let is_retry = !draft.failures.is_empty() && draft.is_applying() && self.after_words;
+        let is_retry = !draft.failures.is_empty() && (draft.is_applying() && self.after_words || self.after_new_run);
         let is_unplanned = progress.action == Action::Delete && draft.spares(&progress.address);
         // A comment may put the summary of an apply above its steps.
         let follows_summary =

@@ -206,3 +206,32 @@ fn an_error_is_one_and_is_pinned_however_it_was_printed() {
         assert_eq!(plan.status.finished_before_error, paste.matches("complete").count());
     }
 }
+
+#[test]
+fn an_error_is_read_without_a_resource_or_without_its_first_word() {
+    let summaries = |paste: &str| -> Vec<_> {
+        super::read(paste).0.iter().flat_map(|plan| &plan.errors).map(|it| it.summary.to_string()).collect()
+    };
+    let list = "2 error(s) occurred:\n\n* a_b.c: no room\n* the script failed\n\nMy steps:\n\n* apply\n";
+    assert_eq!(summaries(list), ["no room", "the script failed"]);
+    assert_eq!(
+        summaries("It says\n- a_b.c: googleapi: Error 400: no\n\n- a_b.d: is fine\n"),
+        ["googleapi: Error 400: no"]
+    );
+    let quoted = "Error creating disk: StatusCode=409";
+    assert_eq!(summaries(&format!("{REPLACED}\n{quoted}\n\nError handling is poor here.\n")), [quoted]);
+}
+
+#[test]
+fn no_changes_under_expected_behavior_is_no_run() {
+    let paste = format!(
+        "### Expected Behavior\n```\nNo changes. Infrastructure is up-to-date.\n```\n### Actual Behavior\n{REPLACED}"
+    );
+    assert_eq!(super::read(&paste).0.len(), 1);
+}
+
+#[test]
+fn the_steps_of_a_second_run_are_not_those_of_the_run_that_failed() {
+    let plans = super::read("* a_b.c: no room\n\nThen I ran it again:\n\na_b.c: Creating...\n").0;
+    assert_eq!(plans.iter().map(|plan| plan.errors.len()).collect::<Vec<_>>(), [1, 0]);
+}

@@ -143,7 +143,8 @@ fn forcing_cause(context: &Context, mut id: InstanceId) -> Option<Prose> {
         }
     }
     let story = explanation.story(id);
-    Some(explanation.causes.get(story.event.or(story.causes.first().copied())?)?.title.clone())
+    let cause = explanation.causes.get(story.event.or(story.causes.first().copied())?)?;
+    (cause.origin != Origin::Unsettled).then(|| cause.title.clone())
 }
 
 fn fix(context: &Context, loss: &Loss, subjects: &[InstanceId]) -> Fix {
@@ -159,6 +160,7 @@ fn fix(context: &Context, loss: &Loss, subjects: &[InstanceId]) -> Fix {
     }
     let undo = match forcing_cause(context, loss.instance) {
         Some(cause) if instance.action.is_replace() => prose!["Undo the cause: ", cause, ". "],
+        None if instance.action.is_replace() => prose!["Find what forces the replacement in the whole plan. "],
         _ => prose!["Put it back in the configuration. "],
     };
     let addresses = subjects.iter().map(|&id| &context.plan[id].address);

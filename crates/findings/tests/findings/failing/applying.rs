@@ -1,5 +1,6 @@
 use expect_test::expect;
 use serde_json::json;
+use whyplan_findings::RuleId;
 
 use super::{error_on, real, says, tells, verdicts};
 use crate::case::{Case, Plan, shown};
@@ -68,7 +69,7 @@ fn a_create_first_replacement_of_any_type_clashes() {
 #[test]
 fn a_duplicate_in_the_configuration_is_no_taken_name() {
     Case::paste(&error_on("bus_topic.a", "Duplicate resource \"bus_topic\" configuration"))
-        .stays_quiet("already-exists");
+        .stays_quiet(RuleId::AlreadyExists);
 }
 
 #[test]
@@ -94,7 +95,7 @@ fn a_destroy_of_any_type_is_refused_while_in_use() {
     "#]],
     );
     let create = "net_link.a: Creating...\n".to_owned() + &error_on("net_link.a", "creating link: the port is in use");
-    Case::paste(&create).stays_quiet("still-in-use");
+    Case::paste(&create).stays_quiet(RuleId::StillInUse);
 }
 
 #[test]

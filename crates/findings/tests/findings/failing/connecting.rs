@@ -1,9 +1,10 @@
 use expect_test::expect;
+use whyplan_findings::RuleId;
 
 use super::{error_on, real, says, tells};
 use crate::case::Case;
 
-const RULE: &str = "provider-config-unknown";
+const RULE: RuleId = RuleId::ProviderConfigUnknown;
 
 const REPLACED: &str = r#"
 Terraform planned the following actions, but then encountered a problem:
@@ -98,7 +99,7 @@ fn an_alias_is_to_be_put_back() {
         provider[\"example.org/acme/net\"].east is required, but it has been removed.\n";
     let fix = Case::paste(paste).findings().remove(0).fix;
     assert!(fix.hcl.unwrap().to_string().starts_with("provider \"net\" {\n  alias = \"east\""));
-    Case::paste(&error_on("net_host.a", "Provider configuration is invalid")).stays_quiet("provider-removed");
+    Case::paste(&error_on("net_host.a", "Provider configuration is invalid")).stays_quiet(RuleId::ProviderRemoved);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use expect_test::expect;
+use whyplan_findings::RuleId;
 
 use super::{output_of, real, says, sources_of, tells};
 use crate::case::Case;
@@ -187,5 +188,5 @@ fn modules_may_use_each_others_outputs() {
         resource "terraform_data" "own" {}
         resource "terraform_data" "link" { input = var.peer }
         output "id" { value = terraform_data.own.id }"#;
-    Case::default().file("main.tf", root).file("m/main.tf", module).stays_quiet("dependency-cycle");
+    Case::default().file("main.tf", root).file("m/main.tf", module).stays_quiet(RuleId::DependencyCycle);
 }

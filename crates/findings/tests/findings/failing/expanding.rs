@@ -1,9 +1,10 @@
 use expect_test::expect;
+use whyplan_findings::RuleId;
 
 use super::{output_of, real, says, sources_of, tells};
 use crate::case::Case;
 
-const RULE: &str = "unknown-expansion";
+const RULE: RuleId = RuleId::UnknownExpansion;
 
 #[test]
 fn a_set_of_new_ids_is_traced_through_two_modules() {

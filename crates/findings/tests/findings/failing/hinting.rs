@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use serde_json::json;
+use whyplan_findings::RuleId;
 
 use super::{says, tells, verdicts};
 use crate::case::{Case, Plan};
@@ -91,10 +92,10 @@ fn only_a_sensitive_mark_changes() {
     "#]],
     );
     says(marked(""), "sensitivity-only (possible)", "If the value is as it was");
-    marked(".").stays_quiet("sensitivity-only");
+    marked(".").stays_quiet(RuleId::SensitivityOnly);
     let plan = |edit| Plan::new().update("db_link.a", json!({"note": "canary-7f3a", "size": 1}), edit).case();
     says(plan(json!({})), "sensitivity-only (likely)", "changes on note");
-    plan(json!({"size": 2})).stays_quiet("sensitivity-only");
+    plan(json!({"size": 2})).stays_quiet(RuleId::SensitivityOnly);
 }
 
 #[test]
@@ -122,9 +123,9 @@ fn a_version_that_the_service_raised_is_set_back() {
         }
     "#]],
     );
-    plan("sql_server.a", "engine_version", true, "14.9", "14.15").stays_quiet("drift-revert");
-    plan("sql_server.a", "engine_version", false, "14.15", "14.9").stays_quiet("drift-revert");
-    plan("chart_release.a", "version", true, "2.1.0", "2.0.0").stays_quiet("drift-revert");
+    plan("sql_server.a", "engine_version", true, "14.9", "14.15").stays_quiet(RuleId::DriftRevert);
+    plan("sql_server.a", "engine_version", false, "14.15", "14.9").stays_quiet(RuleId::DriftRevert);
+    plan("chart_release.a", "version", true, "2.1.0", "2.0.0").stays_quiet(RuleId::DriftRevert);
 }
 
 #[test]
@@ -149,8 +150,8 @@ fn tags_that_a_service_puts_on_come_back() {
         }
     "#]],
     );
-    plan(json!({"team": "a", "stage": "test"})).stays_quiet("perpetual-diff");
-    plan(json!({"team": "b", "kubernetes.io/cluster/main": "shared"})).stays_quiet("perpetual-diff");
+    plan(json!({"team": "a", "stage": "test"})).stays_quiet(RuleId::PerpetualDiff);
+    plan(json!({"team": "b", "kubernetes.io/cluster/main": "shared"})).stays_quiet(RuleId::PerpetualDiff);
 }
 
 #[test]
@@ -163,9 +164,9 @@ fn a_timestamp_counts_with_no_plan_and_only_on_the_branch_that_is_taken() {
         Case::default().file("main.tf", &text)
     };
     says(source(true), "perpetual-diff (likely)", "name calls timestamp() in local.stamp");
-    source(false).stays_quiet("perpetual-diff");
+    source(false).stays_quiet(RuleId::PerpetualDiff);
     let unused = "resource \"job_run\" \"a\" {\n  count = 0\n  name = timestamp()\n}\n";
-    Case::default().file("main.tf", unused).stays_quiet("perpetual-diff");
+    Case::default().file("main.tf", unused).stays_quiet(RuleId::PerpetualDiff);
 }
 
 #[test]
@@ -194,7 +195,7 @@ fn a_log_shows_that_the_provider_stored_another_value() {
             }
         "#]],
     );
-    log(r#".etag: was cty.StringVal("1"), but now cty.StringVal("2")"#).stays_quiet("perpetual-diff");
+    log(r#".etag: was cty.StringVal("1"), but now cty.StringVal("2")"#).stays_quiet(RuleId::PerpetualDiff);
 }
 
 #[test]
@@ -261,4 +262,18 @@ fn an_output_that_copies_a_resource_follows_it() {
     );
     let (_, explanations) = Case::paste(&paste).explain();
     assert_eq!(explanations[0].outputs[0].sources.len(), 1);
+}
+
+#[test]
+fn a_word_for_a_refused_login_does_not_hide_a_missing_permission() {
+    let paste = super::error_on("a_b.c", "starting it: UnauthorizedOperation: status code: 403");
+    super::says(Case::paste(&paste), "error-class (likely)", "refused the request for the identity");
+}
+
+#[test]
+fn a_value_that_goes_to_null_may_be_the_services_own() {
+    let paste =
+        "  # a_b.c will be updated in-place\n  ~ resource \"a_b\" \"c\" {\n      - zone = \"west\" -> null\n    }\n";
+    let detail = Case::paste(paste).explain().1[0].causes[0].detail.to_string();
+    assert!(detail.contains("west") && detail.contains("the service set the old value"), "{detail}");
 }

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::Path;
 
 use expect_test::Expect;
-use whyplan_findings::find;
+use whyplan_findings::{RuleId, find};
 use whyplan_sort::Sort;
 
 use crate::case::{Case, shown};
@@ -79,5 +79,5 @@ fn says(case: Case, start: &str, part: &str) {
 
 /// Whatever is destroyed gets a finding of its own, beside these.
 fn is_about_a_failure(finding: &whyplan_findings::Finding) -> bool {
-    finding.rule.name() != "destructive-change"
+    finding.rule != RuleId::DestructiveChange
 }
