@@ -12,7 +12,7 @@ const LONGEST_LEAD: usize = 200;
 const MOST_QUOTED: usize = 8;
 
 /// What the clouds' libraries put between their account of the request and the service's own code and reason.
-const BEFORE_REASON: [&str; 5] = ["api error ", "googleapi: ", "with error: ", "Code=", "ERROR CODE: "];
+const BEFORE_REASON: [&str; 5] = ["api error ", "googleapi: ", "with error: ", " Code=", "ERROR CODE: "];
 
 impl Explained<'_> {
     /// Those that say the same share the first one's entry.
@@ -119,6 +119,7 @@ mod tests {
                 "creating Role (a): operation error IAM: CreateRole, RequestID: 1-2, MalformedPolicyDocument: bad",
                 "creating Role (a): MalformedPolicyDocument: bad",
             ),
+            ("creating Disk: Failure: StatusCode=409 -- Original Error: Code=\"Busy\"", "creating Disk: \"Busy\""),
             ("Invalid index", "Invalid index"),
         ];
         cases.into_iter().for_each(|(summary, lead)| assert_eq!(super::with_reason_first(summary), lead));

@@ -246,3 +246,11 @@ fn without_a_base_the_patch_puts_back_the_value_that_was_replayed() {
     let line = |mark| patch.lines().find(|line| line.starts_with(mark)).unwrap_or_default();
     assert!(line("-  ").contains("10.40.4.0/22") && line("+  ").contains("\"10.40.1.0/24\""), "{patch}");
 }
+
+#[test]
+fn a_paste_that_ends_after_its_drift_tells_the_drift() {
+    let paste = "Note: Objects have changed outside of Terraform\n\n  # a_b.c has changed\n  \
+        ~ resource \"a_b\" \"c\" {\n      ~ size = 1 -> 2\n    }\n";
+    let shown = run(Command::new(PROGRAM).args(["explain", "-"]), paste.as_bytes()).stdout;
+    assert!(shown.starts_with("1 resource changed outside Terraform. The plan is not complete."), "{shown}");
+}

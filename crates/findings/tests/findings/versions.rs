@@ -88,3 +88,12 @@ but now cty.StringVal("8").
     "#]],
     );
 }
+
+#[test]
+fn a_value_that_only_waits_for_a_lookup_makes_no_new_version() {
+    let source = r#"data "example_token" "a" {}
+        resource "azurerm_key_vault_secret" "token" { value = data.example_token.a.text }
+        resource "example_app" "shop" { token = azurerm_key_vault_secret.token.id }"#;
+    let plan = rotation(json!({"value": "?"}), OLD).read("data.example_token.a", json!({"text": "?"}));
+    plan.source(source).stays_quiet(RULE);
+}
