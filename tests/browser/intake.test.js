@@ -125,7 +125,9 @@ test("the log of an apply is pinned to the open plan", async (page) => {
   await open(page, { "apply.txt": fixture("azure-access-policy-order/apply.txt") });
   assert.match(await facts(page), /^plan\.json/);
   assert.equal(await tiles(page).count(), 0);
-  assert.match(await page.getByRole("region", { name: "Summary" }).textContent(), /403.*missing-order|missing-order.*403/s);
+  const summary = await page.getByRole("region", { name: "Summary" }).textContent();
+  assert.match(summary, /Forbidden.*missing-order/s);
+  assert.doesNotMatch(summary, /error-class/);
 });
 
 test("two plans that share no address are compared", async (page) => {

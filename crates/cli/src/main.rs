@@ -108,9 +108,7 @@ fn report(session: &Session, form: Form, repository: &Repository, is_coloured: b
         Form::Patch => {
             let patch = whyplan_report::patch(analysis, &locate);
             if patch.is_empty() {
-                complain(
-                    "No finding has a fix that could be checked as a patch. The text report says why, and gives advice.",
-                );
+                complain("No finding has a fix that could be checked as a patch. The text report gives advice.");
             }
             Ok(patch)
         }

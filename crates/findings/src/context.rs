@@ -27,7 +27,7 @@ pub struct Context<'a> {
     pub secrets: &'a Secrets,
     pub since_last: Option<&'a Comparison>,
     pub until_next: Option<(&'a Comparison, &'a Plan)>,
-    errors: FxHashMap<&'a str, Vec<&'a Diagnostic>>,
+    errors: FxHashMap<&'a str, Vec<usize>>,
     by_address: OnceCell<FxHashMap<Address, InstanceId>>,
     by_block: OnceCell<FxHashMap<String, BlockId>>,
 }
@@ -106,17 +106,19 @@ impl<'a> Context<'a> {
         if self.plan.tool.as_ref().is_some_and(|tool| tool.is_opentofu) { "tofu" } else { "terraform" }
     }
 
-    pub fn errors_of(&self, id: InstanceId) -> &[&'a Diagnostic] {
-        self.errors.get(self.plan[id].address.as_str()).map_or(&[], Vec::as_slice)
+    /// Each with its position in the plan's errors.
+    pub fn errors_of(&self, id: InstanceId) -> impl Iterator<Item = (usize, &'a Diagnostic)> {
+        let positions = self.errors.get(self.plan[id].address.as_str()).into_iter().flatten();
+        positions.map(|&position| (position, &self.plan.errors[position]))
     }
 
-    /// Whether an error about the instance holds one of these lower-case phrases.
-    pub fn failed_with(&self, id: InstanceId, phrases: &[&str]) -> bool {
-        let mut texts = self.errors_of(id).iter().flat_map(|error| [&error.summary, &error.detail]);
-        texts.any(|text| {
-            let text = text.to_lowercase();
+    /// The positions of the errors about these instances that hold one of these lower-case phrases.
+    pub fn errors_with(&self, ids: impl IntoIterator<Item = InstanceId>, phrases: &[&str]) -> Vec<usize> {
+        let holds_one = |(_, error): &(usize, &Diagnostic)| {
+            let text = format!("{} {}", error.summary, error.detail).to_lowercase();
             phrases.iter().any(|phrase| text.contains(phrase))
-        })
+        };
+        distinct(ids.into_iter().flat_map(|id| self.errors_of(id)).filter(holds_one).map(|(position, _)| position))
     }
 
     /// A finding with nothing said yet, for a rule to fill in.
@@ -216,10 +218,10 @@ impl<'a> Context<'a> {
     }
 }
 
-fn errors_by_address(plan: &Plan) -> FxHashMap<&str, Vec<&Diagnostic>> {
+fn errors_by_address(plan: &Plan) -> FxHashMap<&str, Vec<usize>> {
     let mut by_address = FxHashMap::<_, Vec<_>>::default();
-    for error in &plan.errors {
-        error.addresses.iter().for_each(|address| by_address.entry(address.as_str()).or_default().push(error));
+    for (position, error) in plan.errors.iter().enumerate() {
+        error.addresses.iter().for_each(|address| by_address.entry(address.as_str()).or_default().push(position));
     }
     by_address
 }

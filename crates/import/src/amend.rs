@@ -25,10 +25,9 @@ pub fn can_amend(bundle: &Bundle, plan: &Plan, id: DocumentId) -> bool {
     let Some((config, name)) = plan.config.as_deref().zip(bundle.documents.get(id).map(|it| &it.name)) else {
         return false;
     };
-    let is_override = |id| bundle.documents.get(id).is_some_and(|it| it.name.ends_with("override.tf"));
     let holds = |module: &&Rc<Module>| module.documents().any(|own| own == id);
     let holder = config.modules.values().find(holds).filter(|_| is_configuration(name) && !name.ends_with(".json"));
-    holder.is_some_and(|it| !it.documents().any(is_override)) && !config.whereabouts.generated.contains(&id)
+    holder.is_some_and(|it| !it.has_overrides) && !config.whereabouts.generated.contains(&id)
         || is_value_file(name) && config.whereabouts.documents.contains(&id)
         || config.files.values().any(|&own| own == id)
             && !bundle.documents.get(id).is_some_and(|it| it.secret_ranges.contains(&(0..it.text.len())))

@@ -102,6 +102,9 @@ pub struct Module {
     pub moves: Vec<Move>,
     pub imports: Vec<Import>,
     pub removals: Vec<Removal>,
+    /// An override file amends its blocks, so no one file can be parsed again alone.
+    #[serde(skip)]
+    pub has_overrides: bool,
 }
 
 impl Module {

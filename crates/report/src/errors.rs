@@ -53,18 +53,15 @@ impl Explained<'_> {
     fn quoted(self, error: &Diagnostic) -> impl Iterator<Item = String> {
         let lines =
             error.span.filter(|_| error.site.is_some()).into_iter().flat_map(|span| self.analysis.lines_at(span));
-        let (mut is_after_source, hides_values) = (false, self.secrets().hides_all_values());
+        let (mut is_after_source, mut is_framed, hides_values) = (false, false, self.secrets().hides_all_values());
         let quoted = lines.filter_map(move |line| {
             let whole: String = line.pieces.iter().map(|piece| piece.text.as_str()).collect();
             let text = whole.split_once('│').map_or(&*whole, |(_, inside)| inside).trim();
             let source =
                 text.split_once(':').filter(|(number, _)| number.parse::<usize>().is_ok()).map(|(_, it)| it.trim());
-            let note = text.strip_prefix('│').or(whole
-                .matches('│')
-                .count()
-                .eq(&1)
-                .then_some(text)
-                .filter(|_| whole.starts_with("  ")));
+            // A note has a bar of its own, inside that of the frame.
+            is_framed |= source.is_some() && whole.trim_start().starts_with('│');
+            let note = if is_framed { text } else { whole.trim_start() }.strip_prefix('│');
             is_after_source |= source.is_some();
             // The head of a block says no more than the address.
             let text =
@@ -86,14 +83,23 @@ fn without_strings(line: &str) -> String {
 
 /// `creating EC2 Instance: VcpuLimitExceeded: You have…`, without the account of the request between the two.
 fn with_reason_first(summary: &str) -> String {
+    // The older AWS library ends with the request's id, which would tell like errors apart.
+    let summary =
+        summary.split_once(" status code: ").filter(|it| it.1.contains("request id")).map_or(summary, |it| it.0);
     let after_marker = BEFORE_REASON.iter().filter_map(|marker| Some(summary.find(marker)? + marker.len())).min();
     let after_request = || summary.find("RequestID: ").and_then(|at| Some(at + summary[at..].find(", ")? + 2));
     match (after_marker.or_else(after_request), summary.find(": ")) {
         (Some(reason), Some(step)) if step < reason && reason < summary.len() => {
-            format!("{}: {}", whole_step(&summary[..step]), &summary[reason..])
+            format!("{}: {}", whole_step(&summary[..step]), without_azure_labels(&summary[reason..]))
         }
         _ => summary.into(),
     }
+}
+
+/// `"Busy" Message="Try later."` reads as `Busy: Try later.`
+fn without_azure_labels(reason: &str) -> String {
+    let parts = reason.strip_prefix('"').and_then(|rest| rest.split_once("\" Message=\""));
+    parts.map_or(reason.into(), |(code, message)| format!("{code}: {}", message.strip_suffix('"').unwrap_or(message)))
 }
 
 /// Azure names the object in brackets, with colons of its own.
@@ -119,7 +125,8 @@ mod tests {
                 "creating Role (a): operation error IAM: CreateRole, RequestID: 1-2, MalformedPolicyDocument: bad",
                 "creating Role (a): MalformedPolicyDocument: bad",
             ),
-            ("creating Disk: Failure: StatusCode=409 -- Original Error: Code=\"Busy\"", "creating Disk: \"Busy\""),
+            ("creating Disk: StatusCode=409 -- Error: Code=\"Busy\" Message=\"Wait.\"", "creating Disk: Busy: Wait."),
+            ("creating Disk: Full: no room status code: 400, request id: 1-2", "creating Disk: Full: no room"),
             ("Invalid index", "Invalid index"),
         ];
         cases.into_iter().for_each(|(summary, lead)| assert_eq!(super::with_reason_first(summary), lead));

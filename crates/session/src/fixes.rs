@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use whyplan_explain::Explanation;
 use whyplan_findings::{Attempt, Finding, RuleId, Severity, Splice, other_ways, spliced, unspliced};
+use whyplan_import::can_amend;
 use whyplan_model::diff::real_changes;
 use whyplan_model::{Action, Bundle, Counts, Plan, PlanMode, Prose, Span, code, counted, prose};
 
@@ -66,12 +67,23 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
     }
     for finding in findings.iter_mut().filter(is_open).filter(|it| is_plannable(&bundle.plans[it.plan])) {
         if !finding.subjects.iter().any(|&id| mended.contains(&(finding.plan, id))) {
-            let mut ways = other_ways(bundle, &explanations[finding.plan], finding).into_iter();
-            if let Some((counts, attempt)) = ways.find_map(|it| planned(finding, it).ok()) {
-                let otherwise = std::mem::take(&mut finding.fix.advice);
-                finding.fix.advice = prose![attempt.advice.clone(), left(counts), " Otherwise: ", otherwise];
-                offer(finding, attempt, counts);
+            let mut refusal = None;
+            for way in other_ways(bundle, &explanations[finding.plan], finding) {
+                let kind = if way.takes_back { "undoes the edit" } else { "keeps the object" };
+                match planned(finding, way) {
+                    Ok((counts, attempt)) => {
+                        let otherwise = std::mem::take(&mut finding.fix.advice);
+                        finding.fix.advice = prose![attempt.advice.clone(), left(counts), " Otherwise: ", otherwise];
+                        offer(finding, attempt, counts);
+                        refusal = None;
+                        break;
+                    }
+                    Err(why) => {
+                        refusal = refusal.or(Some(prose![" There is no patch that ", kind, ", since ", why, "."]))
+                    }
+                }
             }
+            finding.fix.advice.push(refusal.unwrap_or_default());
         }
     }
 }
@@ -107,6 +119,10 @@ fn outcome(
     let (real, unplanned) = (&bundle.plans[finding.plan], "whyplan cannot plan this edit");
     if is_shared(bundle, real, &attempt.patch) {
         return Err("it would edit a file that other units use too".into());
+    }
+    let fixed = attempt.patch.iter().map(|it| it.span.document).find(|&id| !can_amend(bundle, real, id));
+    if let Some(file) = fixed.and_then(|id| bundle.documents.get(id)) {
+        return Err(prose!["whyplan cannot try an edit of ", code(bundle.secrets.mask(&file.name))].into());
     }
     let supposed =
         predicted(bundle, real, &spliced(bundle, &attempt.patch).ok_or(unplanned)?, &[]).map_err(|_| unplanned)?;

@@ -20,7 +20,7 @@ mod tests;
 
 use std::ops::Range;
 
-use whyplan_model::{Address, Background, DocumentId, DocumentKind, Form, Outcome, Plan, Span};
+use whyplan_model::{Address, Background, DocumentId, DocumentKind, Form, Outcome, Plan, Span, code, prose};
 use whyplan_secrets::Intake;
 
 use excerpt::Samples;
@@ -44,7 +44,11 @@ pub fn read(name: &str, text: &str, intake: &mut Intake) -> Vec<Plan> {
     for channel in paste::channels(&paste) {
         contents.read(&channel, document, intake);
     }
-    let Contents { drafts, samples, said_to_recur, background } = contents;
+    let Contents { drafts, samples, said_to_recur, background, has_wished_plan } = contents;
+    if has_wished_plan {
+        let doubt = " has a plan under \"Expected behavior\", so Terraform may never have printed that plan.";
+        intake.warnings.push(prose![code(name), doubt]);
+    }
     if let Some(note) = orchestrators::missing_run(&paste, finished_runs(&drafts)) {
         intake.ledger.add(name, Outcome::Unread, note);
     }
@@ -86,6 +90,7 @@ struct Contents {
     samples: Samples,
     said_to_recur: Option<Span>,
     background: Background,
+    has_wished_plan: bool,
 }
 
 impl Contents {
@@ -135,8 +140,10 @@ impl Contents {
                 && first.map_or_else(|| draft.has_no_changes && is_belied(), |it| is_shown(&it.instance.address))
         };
         let made_up: Vec<_> = drafts.iter().map(is_made_up).collect();
-        self.drafts
-            .extend(drafts.into_iter().zip(made_up).filter(|(_, is_made_up)| !is_made_up).map(|(draft, _)| draft));
+        for (draft, _) in drafts.into_iter().zip(made_up).filter(|(_, is_made_up)| !is_made_up) {
+            self.has_wished_plan |= is_wished(&draft) && (draft.has_no_changes || !draft.changes.is_empty());
+            self.drafts.push(draft);
+        }
     }
 
     fn read_words(&mut self, found: &Found, document: DocumentId) {

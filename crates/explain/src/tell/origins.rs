@@ -142,9 +142,7 @@ impl Teller<'_> {
         } else if self.plan.form == Form::Text
             && main.iter().all(|edit| edit.after.is_blank() && !edit.before.is_blank())
         {
-            text.push(
-                " Unless somebody removed it, the service set the old value. Writing that value ends the change.",
-            );
+            text.push(" Unless somebody removed it, the service set the old value. If it did, try writing that value.");
         }
         text
     }

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "error-class",
     summary: "An error is of a common kind, with a known next step.",
     fires_when: "the error has a status or a code for missing credentials, a missing permission, a forbidding policy, a disabled API, a quota, \
-        throttling, a timeout, a busy or missing object, an invalid value or a fault of the service, shows a fault of the \
+        throttling, a timeout, a busy or missing object, an invalid or immutable value or a fault of the service, shows a fault of the \
         provider, or is Terraform's own error for a version, an argument or an expression. Errors of one kind share a finding.",
     stays_quiet_when: "another rule explains the error, or it has no known status or code.",
     remedy: "Take the next step that the finding gives for its kind.",
@@ -238,6 +238,13 @@ const OF_SERVICES: &[Class] = &[
         next_step: "Wait until the object is ready, and apply again. If two resources work on it at once, make one depend on the other.",
     },
     Class {
+        signs: &["is immutable", "are immutable", "updates to statefulset spec", "propertychangenotallowed"],
+        statuses: &[],
+        title: "The service cannot change this in place",
+        meaning: "The provider planned an update of something that is fixed once the object exists.",
+        next_step: "Undo the edit, or plan with -replace for this resource if losing the object is acceptable.",
+    },
+    Class {
         signs: &["notfound", "not_found", "nosuch", "couldn't find resource", "query returned no results"],
         statuses: &[404],
         title: "Something that the run needs was not found",
@@ -266,6 +273,13 @@ const OF_SERVICES: &[Class] = &[
         title: "The service had a fault of its own",
         meaning: "The service failed while it handled the request.",
         next_step: "Run again. If it lasts, give the request id to the service's support.",
+    },
+    Class {
+        signs: &["strconv.parse", "strconv.atoi", "into go struct field", "into go value of type"],
+        statuses: &[],
+        title: "The provider could not parse a value",
+        meaning: "A value in the service's answer, the state or the configuration has a form that the provider does not expect.",
+        next_step: "If your configuration does not set the value in the error, try a newer provider, and report it there.",
     },
     Class {
         signs: &[],
@@ -304,7 +318,8 @@ fn status(text: &str) -> Option<u16> {
         pair[1].len() == 3 && ["statuscode", "status", "code", "error", "http", "response"].contains(&pair[0])
     };
     let named = |pair: &&[&str]| {
-        pair[0].len() == 3 && ["forbidden", "unauthorized", "not", "bad", "unprocessable"].contains(&pair[1])
+        pair[0].len() == 3
+            && ["forbidden", "unauthorized", "not", "bad", "unprocessable", "validation"].contains(&pair[1])
     };
     let stated = words
         .windows(2)
@@ -377,6 +392,9 @@ mod tests {
             ("StatusCode: 400, api error IncorrectState: it is starting", Some("An object is not ready")),
             ("StatusCode=202 -- Original Error: Status=202 Code=\"Unknown\"", Some("The provider took a success")),
             ("StatusCode=200 -- Original Error: Code=\"ExtensionFailed\"", None),
+            ("PATCH https://example.test/a: 422 Validation Failed []", Some("The service rejected")),
+            ("Service \"a\" is invalid: spec.clusterIP: field is immutable", Some("The service cannot change")),
+            ("strconv.ParseBool: parsing \"\": invalid syntax", Some("The provider could not parse")),
             ("the disk has 404 blocks on port 500", None),
         ];
         for (summary, start) in cases {

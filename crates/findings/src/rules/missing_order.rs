@@ -42,7 +42,8 @@ fn report(context: &Context, group: &[Unmet]) -> Finding {
         Moment::Create => ", so Terraform may create it too early. ",
         Moment::Someday => ", so Terraform may create or destroy the two in either order. ",
     };
-    let (certainty, evidence) = evidence(context, &subjects);
+    let errors = context.errors_with(subjects.iter().copied(), DENIALS);
+    let (certainty, evidence) = evidence(context, &subjects, !errors.is_empty());
     let is_latent = first.moment == Moment::Someday && certainty != Certainty::Certain;
     let address = |block: BlockId| &context.plan[graph[block].instances[0]].address;
     let targets: Vec<_> = first.grants.iter().map(|&grant| address(grant)).collect();
@@ -55,6 +56,7 @@ fn report(context: &Context, group: &[Unmet]) -> Finding {
         message: prose![context.each_of(&subjects), " does not depend on ", grants, risk, first.fact.reason, "."],
         certainty,
         evidence,
+        errors,
         severity: if is_latent { Severity::Note } else { Severity::Warning },
         related: first.grants.iter().flat_map(concerned).collect(),
         fix: Fix {
@@ -66,9 +68,9 @@ fn report(context: &Context, group: &[Unmet]) -> Finding {
     }
 }
 
-fn evidence(context: &Context, subjects: &[InstanceId]) -> (Certainty, Prose) {
+fn evidence(context: &Context, subjects: &[InstanceId], was_refused: bool) -> (Certainty, Prose) {
     let is_excerpt = context.resource(subjects[0]).is_some_and(|resource| resource.fidelity == Fidelity::Excerpt);
-    let (certainty, text) = if subjects.iter().any(|&id| context.failed_with(id, DENIALS)) {
+    let (certainty, text) = if was_refused {
         (Certainty::Certain, "No chain of dependencies links the two, and the input holds the refusal.")
     } else if is_excerpt {
         (Certainty::Possible, "The pasted configuration does not link the two, but it may not be whole.")

@@ -103,7 +103,8 @@ fn report(context: &Context, group: &[Reuse]) -> Finding {
     let Reuse { destroyed, fact, reservation, .. } = group[0];
     let subjects: Vec<_> = group.iter().map(|reuse| reuse.destroyed).collect();
     let attribute = reservation.name.attribute;
-    let (certainty, evidence) = if group.iter().any(|reuse| context.failed_with(reuse.created, REFUSALS)) {
+    let errors = context.errors_with(group.iter().map(|reuse| reuse.created), REFUSALS);
+    let (certainty, evidence) = if !errors.is_empty() {
         (Certainty::Certain, prose!["The input holds the error of the failed create."])
     } else if let Some((flag, holder)) = lock(context, destroyed, reservation) {
         (Certainty::Likely, prose![context.name(holder), " has ", code(flag), " on, so the old one cannot be purged."])
@@ -156,6 +157,7 @@ fn report(context: &Context, group: &[Reuse]) -> Finding {
             hcl: line.map(|line| hcl::block(address, vec![line])),
             switches: Vec::new(),
         },
+        errors,
         ..context.finding(&RULE, subjects)
     }
 }

@@ -164,7 +164,7 @@ type Words<'a> = FxHashSet<&'a str>;
 
 /// What an instance was planned with, and what it got, where an apply found the two to differ.
 fn refuted_values<'a>(context: &'a Context, id: InstanceId) -> impl Iterator<Item = (&'a Path, Words<'a>, Words<'a>)> {
-    context.errors_of(id).iter().filter_map(|error| match &error.kind {
+    context.errors_of(id).filter_map(|(_, error)| match &error.kind {
         DiagnosticKind::InconsistentPlan { path, planned, actual } => Some((path, words_in(planned), words_in(actual))),
         _ => None,
     })

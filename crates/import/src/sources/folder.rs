@@ -79,8 +79,9 @@ fn module(files: Vec<(String, Vec<Block>)>) -> Rc<Module> {
         let stem = name.trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
         if stem == "override" || stem.ends_with("_override") { &mut overriding } else { &mut blocks }.extend(of_file);
     }
+    let has_overrides = overriding.iter().any(|block| block.kind != "terraform");
     overrides::apply(&mut blocks, overriding);
-    let mut module = Module { fidelity: Fidelity::Source, ..Module::default() };
+    let mut module = Module { fidelity: Fidelity::Source, has_overrides, ..Module::default() };
     hcl::add_blocks(blocks, &mut module);
     module.into()
 }

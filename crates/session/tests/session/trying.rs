@@ -32,6 +32,22 @@ fn a_rename_with_an_edit_that_replaces_gets_both_fixes_in_one_patch() {
 }
 
 #[test]
+fn a_finding_says_why_no_patch_undoes_its_edit() {
+    let change = json!({"actions": ["delete", "create"], "replace_paths": [["username"]],
+        "before": {"username": "shop", "port": 1}, "after": {"username": "store", "port": 1}});
+    let plan =
+        json!({"format_version": "1.2", "resource_changes": [{"address": "aws_db_instance.a", "change": change}]});
+    let block = |name, argument| file(name, format!("resource \"aws_db_instance\" \"a\" {{\n  {argument}\n}}\n"));
+    let sides = [("store", Origin::Dropped), ("shop", Origin::Base)].map(|(name, origin)| {
+        [block("main.tf", format!("username = \"{name}\"")), block("override.tf", "port = 1".into())]
+            .map(|it| File { origin, ..it })
+    });
+    let session = open([sides.concat(), vec![file("plan.json", plan.to_string())]].concat());
+    let report = export(&session, Format::Json);
+    assert!(report.contains("no patch that undoes the edit, since whyplan cannot try an edit of"), "{report}");
+}
+
+#[test]
 fn each_entry_that_a_filtered_map_gains_is_proven_however_many_there_are() {
     let create = |key| {
         let change = json!({"actions": ["create"], "before": null, "after": {"size": 1}});

@@ -16,6 +16,9 @@ const LONGEST: usize = 400;
 /// Lines before its location that an error without its first word may have.
 const LONGEST_CLIPPED: usize = 8;
 
+/// Lines between a summary and its location, where no frame says that they are one error.
+const LONGEST_MESSAGE: usize = 16;
+
 /// Bytes of a log's prefix that are too few to be learnt as one.
 const LONGEST_SCRAP: usize = 8;
 
@@ -54,9 +57,8 @@ pub fn read(lines: &[Line]) -> Option<(Failure, usize)> {
         if announces_errors(&summary) {
             return announced(summary, lines, used);
         }
-        let (failure, used) = under_summary(summary, lines, used);
-        let failure =
-            Failure { is_framed: lines.iter().take(2).any(|line| line.trimmed().starts_with('│')), ..failure };
+        let (mut failure, used) = under_summary(summary, lines, used);
+        failure.is_framed |= lines.iter().take(2).any(|line| line.trimmed().starts_with('│'));
         let is_own = has_frame(lines) || failure.stands_alone();
         return (!failure.summary.is_empty() && (is_own || !is_exit_notice(&failure.summary)))
             .then_some((failure, used));
@@ -171,6 +173,15 @@ fn joined(lines: &[Line]) -> String {
     lines.iter().map(|line| unboxed(line).trim()).collect::<Vec<_>>().join(" ")
 }
 
+/// Terraform prints a location after the whole of a message, which may have paragraphs and bullets of its own.
+fn own_location(lines: &[Line], from: usize) -> Option<usize> {
+    let is_message = |line: &Line| {
+        !starts_something_else(line) || unboxed(line).trim().starts_with("* ") && Bullet::parse(line).is_none()
+    };
+    let mut message = lines[from..].iter().take(LONGEST_MESSAGE).take_while(|line| is_message(line));
+    message.position(is_location).map(|length| from + length)
+}
+
 /// Reads the paragraphs that follow a summary of `used` lines.
 fn under_summary(summary: String, lines: &[Line], mut used: usize) -> (Failure, usize) {
     let in_box = has_frame(lines);
@@ -178,13 +189,14 @@ fn under_summary(summary: String, lines: &[Line], mut used: usize) -> (Failure, 
     // Where the frame kept its end, all before that is one error, whatever its lines start with.
     let is_closed = in_box && lines[1..].iter().find(|line| !is_boxed(line)).is_some_and(|line| line.trimmed() == "╵");
     let is_entry = |line: &Line| line.logged != lines[0].logged || debug_log::message(line.trimmed()).is_some();
+    let own_location = own_location(lines, used);
     while let Some(mut start) = (used..lines.len()).find(|&position| !is_gap(&lines[position])) {
         // Entries of `TF_LOG` may fall between an error and its place.
         let resumed = (start..lines.len()).find(|&at| !is_gap(&lines[at]) && !is_entry(&lines[at]));
         start = resumed.filter(|&at| location.site.is_none() && is_location(&lines[at])).unwrap_or(start);
         let line = &lines[start];
-        let is_inner = is_closed && is_boxed(line) && location.site.is_none();
-        if starts_something_else(line) && !is_inner || in_box && !is_boxed(line) {
+        let is_inner = Some(start) <= own_location || is_closed && is_boxed(line) && location.site.is_none();
+        if !is_inner && (starts_something_else(line) || in_box && !is_boxed(line)) {
             break;
         }
         let end = paragraph_end(lines, start);
@@ -196,7 +208,7 @@ fn under_summary(summary: String, lines: &[Line], mut used: usize) -> (Failure, 
             let is_title = summary.len() <= LONGEST_TITLE && !summary.contains(':') || summary == "Cycle:";
             let follows_title =
                 details.is_empty() && (is_title && !paragraph.ends_with([':', '?']) || title_of(&paragraph).is_some());
-            if !(in_box || follows_title || SEQUELS.iter().any(|start| paragraph.starts_with(start))) {
+            if !(in_box || is_inner || follows_title || SEQUELS.iter().any(|start| paragraph.starts_with(start))) {
                 break;
             }
             details.push(paragraph);

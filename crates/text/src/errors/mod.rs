@@ -25,7 +25,7 @@ pub struct Failure {
     pub is_destroy: bool,
     /// It is from `TF_LOG`, which repeats the first words of an error for each node that fails with it.
     pub is_logged: bool,
-    /// It stands in the box that Terraform draws, or in its list of errors.
+    /// It stands in the box that Terraform draws, in its list of errors, or over the place that it prints.
     pub is_framed: bool,
 }
 
@@ -40,17 +40,9 @@ impl Failure {
         let block = site.as_ref().filter(|_| addresses.is_empty()).and_then(location::resource_at);
         let is_local = block.is_some();
         addresses.extend(block);
-        Failure {
-            kind,
-            summary,
-            detail,
-            addresses,
-            site,
-            is_local,
-            is_destroy: false,
-            is_logged: false,
-            is_framed: false,
-        }
+        // 0.12 gives this place to a provider that has no block.
+        let (is_framed, site) = (site.is_some(), site.filter(|site| site.file != "<empty>"));
+        Failure { kind, summary, detail, addresses, site, is_local, is_destroy: false, is_logged: false, is_framed }
     }
 
     /// Whether Terraform raises it while planning, and not while applying.
@@ -83,7 +75,6 @@ impl Failure {
             || self.is_of_provider()
             || self.is_framed
             || self.summary.starts_with("Failed to query available provider")
-            || self.site.is_some()
             || !self.addresses.is_empty()
     }
 }

@@ -61,7 +61,9 @@ fn change<'a>(draft: &'a Draft, block: &'a Block) -> Change<'a> {
 fn is_same(copy: &Block, original: &Block) -> bool {
     let (part, whole) = (&copy.instance, &original.instance);
     let sides = [(part.before.get(), whole.before.get()), (part.after.get(), whole.after.get())];
+    // A line that is cut before its arrow reads as a value that stays.
     !copy.has_values
+        || copy.is_cut && part.before.get() == part.after.get()
         || sides.iter().all(|(part, whole)| if copy.is_cut { is_part_of(part, whole) } else { part == whole })
 }
 

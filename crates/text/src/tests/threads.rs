@@ -194,6 +194,9 @@ fn an_error_is_one_and_is_pinned_however_it_was_printed() {
     let place = "  on main.tf line 1, in resource \"a_b\" \"c\":";
     let pastes = [
         format!("╷\n│ Error: no login\n│ \n│ Error: no role\n│ \n│ {place}\n╵\n"),
+        format!("│ Error: no login\n│ \n│ * 1 error occurred:\n│ \t* no role\n│ \n│ {place}\n"),
+        format!("Error: login: failed.\n\nURL: GET /a\n\n* 1 error occurred:\n\t* no role\n\n{place}\n"),
+        format!("│ Error: no login\n \n   with a_b.c,\n{place}\n"),
         format!("Error: no login\n2026-01-02T03:04:05.000Z [WARN]  plugin: closing\n\n{place}\n"),
         "a_b.d: Creating...\na_b.d: Creation complete after 1s [id=1]\na_b.c: Creating...\n\nError: no room (full)\n"
             .into(),
@@ -234,4 +237,24 @@ fn no_changes_under_expected_behavior_is_no_run() {
 fn the_steps_of_a_second_run_are_not_those_of_the_run_that_failed() {
     let plans = super::read("* a_b.c: no room\n\nThen I ran it again:\n\na_b.c: Creating...\n").0;
     assert_eq!(plans.iter().map(|plan| plan.errors.len()).collect::<Vec<_>>(), [1, 0]);
+}
+
+#[test]
+fn a_plan_that_is_only_under_expected_behavior_is_called_doubtful() {
+    let warnings = |heading: &str| super::read(&format!("### {heading} behavior\n{REPLACED}")).1.warnings;
+    assert!(matches!(&warnings("Expected")[..], [only] if only.to_string().contains("may never have printed")));
+    assert!(warnings("Actual").is_empty());
+}
+
+#[test]
+fn a_copy_that_is_cut_in_a_line_is_no_further_plan() {
+    let cut = REPLACED.split(" -> ").next().unwrap();
+    assert_eq!(super::read(&format!("{REPLACED}\n### Debug output\n\n{cut}")).0.len(), 1);
+}
+
+#[test]
+fn an_error_of_a_provider_with_no_block_has_no_place() {
+    let paste = "Error: login: Code: 403\n\n  on <empty> line 0:\n  (source code not available)\n";
+    let errors = super::read(paste).0.remove(0).errors;
+    assert!(matches!(&errors[..], [only] if only.site.is_none()));
 }

@@ -60,7 +60,7 @@ fn report(context: &Context, blocks: &Blocks, group: &[Clash]) -> Finding {
     let subjects: Vec<_> = group.iter().map(|clash| clash.instance).collect();
     let is_range = matches!(fact.kind, Kind::UniqueRange(_));
     let phrases = ["already exists", "alreadyexists", "duplicate", "conflict", "overlap"];
-    let has_failed = subjects.iter().any(|&id| context.failed_with(id, &phrases));
+    let has_failed = !context.errors_with(subjects.iter().copied(), &phrases).is_empty();
     let certainty = if has_failed { Certainty::Certain } else { fact.certainty };
     let sets_flag = context.resource(instance).is_some_and(|it| it.lifecycle.create_before_destroy);
     let spread_from = blocks.spread_to(instance).filter(|_| !sets_flag);
