@@ -21,10 +21,13 @@ mod what;
 mod what_if;
 mod words;
 
+use std::rc::Rc;
 pub use whyplan_index::{Block, BlockGraph, BlockId, Leaf, changed_leaves};
+
 use whyplan_index::{Case, Inventory, Reader, all_leaves};
+use whyplan_lang::Graph;
 pub use whyplan_lang::{Hop, HopKind};
-use whyplan_model::{Bundle, Plan};
+use whyplan_model::{Bundle, Module, Plan};
 
 pub use explanation::{
     Cause, ChainStep, Edge, EdgeKind, Edit, Effect, Evidence, Explanation, IdleEdit, Library, Origin, OutputStory,
@@ -41,7 +44,25 @@ pub use words::{noun, nouns};
 
 /// Explains one of the bundle's plans.
 pub fn explain(bundle: &Bundle, plan: &Plan) -> Explanation {
-    let (inventory, worlds, leaves) = (Inventory::new(plan), Worlds::new(bundle, plan), all_leaves(plan));
+    explain_with(bundle, plan, None)
+}
+
+/// The plans of one log have the same modules, whose graph is made once.
+pub fn explain_each(bundle: &Bundle, plans: &[&Plan]) -> Vec<Explanation> {
+    fn modules(plan: &Plan) -> impl Iterator<Item = (&str, *const Module)> {
+        plan.config.iter().flat_map(|config| &config.modules).map(|(path, module)| (path.as_str(), Rc::as_ptr(module)))
+    }
+    let mut explanations = Vec::new();
+    for alike in plans.chunk_by(|one, next| modules(one).eq(modules(next))) {
+        let graph = alike[0].config.as_deref().map(Graph::new);
+        explanations.extend(alike.iter().map(|plan| explain_with(bundle, plan, graph.as_ref())));
+    }
+    explanations
+}
+
+fn explain_with(bundle: &Bundle, plan: &Plan, graph: Option<&Graph>) -> Explanation {
+    let (inventory, mut worlds, leaves) = (Inventory::new(plan), Worlds::new(bundle, plan), all_leaves(plan));
+    worlds.shared_graph = graph;
     let graph = BlockGraph::new(plan, &inventory, worlds.graph());
     let case = Case::new(bundle, plan, &inventory, &graph, &leaves);
     let (linked::Links { edges, mut stories }, named, outputs) = investigate(&case, &worlds);

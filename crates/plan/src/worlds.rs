@@ -24,6 +24,8 @@ pub struct Worlds<'p> {
     old: PlanWorld<'p>,
     no_patches: Patches,
     graph: OnceCell<Graph<'p>>,
+    /// That of the plan's configuration, where other plans have the same.
+    pub shared_graph: Option<&'p Graph<'p>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,12 +45,12 @@ impl<'p> Worlds<'p> {
         program.timestamp.clone_from(&plan.timestamp);
         program.workspace.clone_from(&plan.workspace);
         let [new, old] = [Side::New, Side::Old].map(|side| PlanWorld { plan, side, index: Default::default() });
-        Worlds { program, new, old, no_patches: Patches::default(), graph: OnceCell::new() }
+        Worlds { program, new, old, no_patches: Patches::default(), graph: OnceCell::new(), shared_graph: None }
     }
 
     /// Of the plan's own configuration.
     pub fn graph(&self) -> &Graph<'p> {
-        self.graph.get_or_init(|| Graph::new(self.program.config))
+        self.shared_graph.unwrap_or_else(|| self.graph.get_or_init(|| Graph::new(self.program.config)))
     }
 
     pub fn evaluator(&self, side: Side) -> Evaluator<'_> {

@@ -8,15 +8,18 @@ use whyplan_model::{Bundle, code, prose};
 use whyplan_protocol::Stage;
 
 pub fn all(bundle: &mut Bundle, progress: &mut dyn FnMut(Stage)) -> (Vec<Explanation>, Vec<Finding>) {
+    let carried: Vec<_> = (0..bundle.plans.len()).map(|position| stored(bundle, position)).collect();
+    let others: Vec<_> = bundle.plans.iter().filter(|plan| plan.conclusions.is_none()).collect();
+    let mut explained = whyplan_explain::explain_each(bundle, &others).into_iter();
     let (mut explanations, mut findings) = (Vec::new(), Vec::new());
-    for position in 0..bundle.plans.len() {
-        explanations.push(match stored(bundle, position) {
+    for conclusions in carried {
+        match conclusions {
             Some(stored) => {
                 findings.extend(stored.findings);
-                stored.explanation
+                explanations.push(stored.explanation);
             }
-            None => whyplan_explain::explain(bundle, &bundle.plans[position]),
-        });
+            None => explanations.extend(explained.next()),
+        }
     }
     whyplan_units::follow(bundle, &mut explanations);
     // Plans that share their sources repeat each other's warnings, and a snapshot holds them already.

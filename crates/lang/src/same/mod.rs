@@ -90,13 +90,16 @@ fn sequences(items: &[Val], values: &[Value]) -> Agreement {
     // A set drops duplicates and has an order of its own, so each side only has to cover the other.
     let mut by_text: FxHashMap<&str, usize> = FxHashMap::default();
     by_text.extend(values.iter().enumerate().filter_map(|(at, value)| Some((value.exposed().as_str()?, at))));
-    let (mut is_matched, mut worst) = (vec![false; values.len()], Agreement::Normalised);
+    let (mut is_matched, mut first_open, mut worst) = (vec![false; values.len()], 0, Agreement::Normalised);
     for item in items.iter().filter(|item| !item.is_null()) {
         let exact = item.to_text().and_then(|text| Some((Agreement::Same, false, *by_text.get(text.as_str())?)));
+        first_open += is_matched[first_open..].iter().take_while(|&&it| it).count();
         let candidates = || {
-            let open =
-                (0..values.len()).filter(|&at| !is_matched[at]).chain((0..values.len()).filter(|&at| is_matched[at]));
-            open.take(MOST_COMPARED).map(|at| (agreement(item, &values[at]), is_matched[at], at)).min()
+            let open = (first_open..values.len()).filter(|&at| !is_matched[at]);
+            let all = open.chain((0..values.len()).filter(|&at| is_matched[at])).take(MOST_COMPARED);
+            let mut ranked = all.map(|at| (agreement(item, &values[at]), is_matched[at], at));
+            let first = ranked.next()?;
+            if first.0 == Agreement::Same { Some(first) } else { ranked.chain([first]).min() }
         };
         match exact.or_else(candidates) {
             Some((Agreement::Differs, ..)) if values.len() > MOST_COMPARED && item.width() > 0 => {
