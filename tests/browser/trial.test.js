@@ -34,6 +34,7 @@ test("a fix is tried with one click, is labelled a prediction, and can be left a
   await button(pane(page), "Back to the real plan").click();
   await until("the real headline", async () => (await headline(page)) === real);
   assert.equal(await pane(page).count(), 0);
+  assert.equal(await page.locator(".tab:focus").count(), 1);
 
   await page.locator("button.tile", { hasText: "phantom-replacement" }).first().click();
   await inspector(page).locator("button.place").first().click();
@@ -84,7 +85,7 @@ test("by keyboard alone an edit spares a database, and its password never reache
   assert.doesNotMatch((await editor(page).inputValue()) + (await page.content()), /canary/);
 
   await retype(page, "  password", "   password");
-  await pane(page).getByText("This line holds a masked value").waitFor();
+  await pane(page).getByText("This line still holds a masked value").waitFor();
 });
 
 test("what replacing a resource would touch is shown as a predicted plan too", async (page) => {

@@ -39,7 +39,7 @@ Examples:
   whyplan explain before.json after.json       two plans, compared
   whyplan explain tfplan --format markdown >> \"$GITHUB_STEP_SUMMARY\"
   whyplan explain tfplan --base origin/main --fail-on danger,unexplained
-  whyplan explain tfplan --format patch | git apply
+  whyplan explain tfplan --format patch | git -C \"$(git rev-parse --show-toplevel)\" apply
 
 Exit status: 0 explained, 1 --fail-on matched, 2 refused, or --fail-on was given no whole plan.";
 

@@ -109,6 +109,10 @@ fn report(session: &Session, form: Form, repository: &Repository, is_coloured: b
             let patch = whyplan_report::patch(analysis, &locate);
             if patch.is_empty() {
                 complain("No finding has a fix that could be checked as a patch. The text report gives advice.");
+            } else if repository.has_paths_outside_here(&patch) {
+                complain(
+                    "This patch edits files outside this folder, which git apply skips here. Apply it at the top of the repository.",
+                );
             }
             Ok(patch)
         }

@@ -19,6 +19,12 @@ impl Repository {
         Repository { top, folders: [inputs.top.clone(), inputs.common.clone(), here] }
     }
 
+    /// Whether a patch names a file that is not below the working directory.
+    pub fn has_paths_outside_here(&self, patch: &str) -> bool {
+        let mut paths = patch.lines().filter_map(|line| line.strip_prefix("+++ b/"));
+        paths.any(|path| !self.top.join(path).starts_with(&self.folders[2]))
+    }
+
     /// A file that is not found keeps its name.
     pub fn path_of(&self, name: &str) -> String {
         let candidates = self.folders.iter().filter_map(|folder| folder.join(name).canonicalize().ok());

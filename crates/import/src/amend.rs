@@ -8,7 +8,7 @@ use whyplan_model::{
 };
 
 use crate::sources::locate::is_configuration;
-use crate::sources::values::is_value_file;
+use crate::sources::values::{is_value_file, is_written_out, not_written_out};
 use crate::sources::{conceal_inputs, names, shelf};
 use crate::{File, Intake, hcl};
 
@@ -53,6 +53,10 @@ pub fn amend(bundle: &Bundle, plan: &Plan, texts: &[(DocumentId, String)]) -> Re
             let holders = config.modules.values_mut().filter(|module| module.documents().any(|own| own == *id));
             holders.for_each(|module| replace_blocks(*id, body.blocks.clone(), Rc::make_mut(module)));
         } else if let Some(root) = config.modules.get_mut("").map(Rc::make_mut) {
+            if let Some((name, setting)) = body.attributes.iter().find(|(_, it)| !is_written_out(&it.expr)) {
+                let line = setting.span.zip(intake.documents.get(document)).map(|(span, it)| it.line_of(span.start));
+                return Err(Rejection { line, reason: not_written_out(name) });
+            }
             let has_others = config
                 .whereabouts
                 .documents

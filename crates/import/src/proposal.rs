@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::rc::Rc;
 
-use whyplan_model::{Address, Bundle, ExprKind, Form, Mode, Plan, Proposal, Value, code, prose};
+use whyplan_model::{Address, Bundle, ExprKind, Form, Mode, Plan, Proposal, Prose, Str, Value, code, prose};
 use whyplan_secrets::sweep;
 
 use crate::base::Earlier;
@@ -12,6 +12,8 @@ use crate::recognise::{self, Contents};
 use crate::sources::{Sources, proposed};
 use crate::tree::{Checkout, Tree};
 use crate::{File, Intake, Refusal, destroy_plan, error_places, gaps, is_base, joining, terragrunt};
+
+const MOST_LISTED: usize = 5;
 
 /// What `terraform plan` takes as flags.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +63,14 @@ pub fn load_predicted(
             }
             None => {}
         }
+        let is_unset = |name: &&Str| flags.variables.iter().all(|(set, _)| set != name.as_str());
+        let kept =
+            Prose::list(edited.variables.keys().filter(is_unset).map(|name| code(format!("var.{name}"))), MOST_LISTED);
+        let is_of_unit = edited.config.as_ref().is_some_and(|it| it.whereabouts.unit.is_some());
+        if sources.is_some() && !is_of_unit && !kept.is_empty() {
+            let doubt = ", so the prediction keeps what the plan had. If you took a value out of a file, that is not predicted.";
+            intake.warnings.push(prose!["No file sets ", kept, doubt]);
+        }
         set_variables(&flags.variables, &mut edited)?;
         [&mut *baseline, &mut edited].into_iter().for_each(|plan| sweep::surroundings(plan, &mut intake.secrets));
         let proposal = Proposal {
@@ -91,12 +101,15 @@ fn address(text: &str) -> Result<Address, Refusal> {
 }
 
 fn check_replaced(proposal: &Proposal) -> Result<(), Refusal> {
-    match proposal.replace.iter().find(|address| proposal.config.resource(address).is_none()) {
-        Some(address) => {
-            Err(Refusal(prose![code(address), " cannot be replaced, since the sources have no such block."]))
-        }
-        None => Ok(()),
+    for address in &proposal.replace {
+        let why = match proposal.config.resource(address) {
+            None => "the sources have no such block",
+            Some(block) if block.repeat.is_some() && address.key().is_none() => "it lacks the key of an instance",
+            Some(_) => continue,
+        };
+        return Err(Refusal(prose![code(address), " cannot be replaced, since ", why, "."]));
     }
+    Ok(())
 }
 
 fn check_baselines(baselines: &[Plan], has_base: bool) -> Result<(), Refusal> {

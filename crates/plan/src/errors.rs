@@ -2,8 +2,8 @@
 
 use whyplan_lang::{Env, Evaluator, Fault, Mention, Part, ScopeId};
 use whyplan_model::{
-    Address, Condition, Diagnostic, DiagnosticKind, ExprKind, Fidelity, Instance, Module, Repeat, Span, Target,
-    Unchecked, qualified,
+    Address, Condition, Diagnostic, DiagnosticKind, Expr, ExprKind, Fidelity, Form, Instance, Mode, Module, Repeat,
+    Span, Target, Unchecked, Value, qualified,
 };
 
 use crate::walk::{Site, Walk};
@@ -97,6 +97,7 @@ impl<'a> Walk<'a, '_> {
                     .extend([format!("The module has no block {name}."), format!("There is no module call {name}.")]);
             }
         }
+        (0..graph.nodes.len()).filter(|&node| is_edited[node]).for_each(|node| self.check_names(node));
         for call in &graph.calls {
             let (Some(caller), Some(module)) = (call.caller, call.module.filter(|it| it.fidelity == Fidelity::Source))
             else {
@@ -121,6 +122,58 @@ impl<'a> Walk<'a, '_> {
                 self.add_error(DiagnosticKind::Other, complaint, &block, Vec::new());
             }
         }
+    }
+
+    /// An object in a saved plan has every attribute of its type's schema, which holds while the providers stay.
+    fn is_no_attribute(&self, block: &Address, name: &str) -> bool {
+        let (plan, old, new) = (self.planner.plan, self.planner.worlds.program.config, self.supposed.program.config);
+        let has_same_providers =
+            || new.provider_versions.iter().all(|(name, it)| old.provider_versions.get(name) == Some(it));
+        let lacks_it =
+            |id| if let Value::Map(all) = plan[id].before.get() { Some(all.get(name).is_none()) } else { None };
+        plan.form == Form::Saved
+            && block.mode() == Mode::Managed
+            && self.planner.of_type(block).into_iter().find_map(lacks_it) == Some(true)
+            && has_same_providers()
+    }
+
+    /// Bare words, and attributes that a type does not have.
+    fn check_names(&mut self, node: usize) {
+        let (graph, call) = (self.graph, self.graph.nodes[node].call);
+        let is_whole = |call: usize| graph.calls[call].module.is_some_and(|it| it.fidelity == Fidelity::Source);
+        let mut pending: Vec<_> =
+            graph.expressions(node).into_iter().filter(|it| is_whole(it.0)).map(|it| it.1).collect();
+        while let Some(expr) = pending.pop() {
+            pending.extend(expr.parts());
+            if self.is_bare_word(expr) {
+                let detail = "This word names nothing. A text needs quotes.".into();
+                self.add_error(DiagnosticKind::Other, ("Invalid reference".into(), detail, expr.span), "", Vec::new());
+            }
+        }
+        for mention in graph.mentions(call, graph.nodes[node].part).into_iter().filter(|it| !it.attribute.is_empty()) {
+            let Part::Resource(name) = mention.to else { continue };
+            let module = graph.written_in(call, mention.at).and_then(|call| graph.calls[call].module);
+            // After a computed key, `try` may catch it.
+            let is_single = module.and_then(|it| it.resources.get(name)).is_some_and(|it| it.repeat.is_none());
+            if is_single && Address::parse(name).is_some_and(|block| self.is_no_attribute(&block, mention.attribute)) {
+                let detail = format!("{name} has no attribute {}.", mention.attribute);
+                self.add_error(
+                    DiagnosticKind::Other,
+                    ("Unsupported attribute".into(), detail, mention.span),
+                    "",
+                    Vec::new(),
+                );
+            }
+        }
+    }
+
+    fn is_bare_word(&self, expr: &Expr) -> bool {
+        // Terragrunt's files have names of their own.
+        let document =
+            |span: Span| self.planner.bundle.documents.get(span.document).filter(|it| !it.name.ends_with(".hcl"));
+        let text = |span: Span| document(span)?.text.get(span.start..span.end);
+        let is_word = |text: &str| text.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
+        expr.kind == ExprKind::Elided && expr.span.and_then(text).is_some_and(is_word)
     }
 
     fn name_of(&self, node: usize) -> Option<String> {
@@ -167,6 +220,19 @@ impl<'a> Walk<'a, '_> {
                 _ if old_faults.iter().any(|old| old == fault.message()) => {}
                 Fault::Exhausted => self.leave_unchecked(Unchecked::Limit(site.address.block())),
                 Fault::Error { .. } => self.report(span, block, fault.message()),
+            }
+        }
+        let old = self.planner.worlds.program.config.resource(&site.address);
+        let is_added = |name: &str| old.is_none_or(|old| !old.body.arguments.contains_key(name));
+        for (name, argument) in site.resource.body.arguments.iter().filter(|(name, _)| is_added(name)) {
+            if self.supposed.wants_errors && self.is_no_attribute(&site.address, name) {
+                let detail = format!("{} has no argument {name}.", site.address.type_name());
+                self.add_error(
+                    DiagnosticKind::Other,
+                    ("Unsupported argument".into(), detail, argument.span),
+                    block,
+                    Vec::new(),
+                );
             }
         }
         let conditions = if self.supposed.wants_errors { &site.resource.lifecycle.preconditions[..] } else { &[] };

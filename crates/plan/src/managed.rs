@@ -4,12 +4,12 @@ use whyplan_lang::{Val, reference};
 use whyplan_model::{
     Access, Action, Address, Instance, InstanceId, Map, Path, PathSet, Reason, Replacement, Step, Str, Target, Value,
 };
-use whyplan_providers::{is_label, results};
+use whyplan_providers::{facts, is_label, results};
 
 use crate::arguments;
 use crate::merge::{Merged, Merger};
 use crate::moves::key_of;
-use crate::unknowns::{Attributes, are_identical, is_set};
+use crate::unknowns::{Attributes, are_identical, differ_in_type, is_set};
 use crate::waits::fires_trigger;
 use crate::walk::{Planned, Site, Walk};
 
@@ -41,8 +41,10 @@ impl<'a> Walk<'a, '_> {
             unseen.extend(parts.1.then(|| name.clone()));
         }
         self.settled.prediction.borrow_mut().unseen.extend((!unseen.is_empty()).then_some((id, unseen)));
-        let is_same =
-            old.is_some_and(|old| are_identical(Some(&arguments), Some(&old.arguments), [self.settled, self.planner]));
+        let is_same = old.is_some_and(|old| {
+            are_identical(Some(&arguments), Some(&old.arguments), [self.settled, self.planner])
+                && !(facts::keeps_types(site.address.type_name()) && differ_in_type(&arguments, &old.arguments))
+        });
         (arguments, is_same && !(is_after_apply && self.planner.is_state()))
     }
 
@@ -113,16 +115,10 @@ impl<'a> Walk<'a, '_> {
             (&site.resource.lifecycle, self.planner.worlds.program.config.resource(&old.address));
         let old_lifecycle = old_block.map_or(lifecycle, |block| &block.lifecycle);
         let was_forced = old.reason.filter(|it| matches!(it, Reason::Tainted | Reason::Requested | Reason::Triggered));
-        let is_requested = |it: &Address| {
-            *it == site.address
-                || it.key().is_none()
-                    && it.module() == site.address.module()
-                    && it.local_block() == site.address.local_block()
-        };
         let forced = match was_forced {
             _ if old.tainted => Some(Reason::Tainted),
             Some(Reason::Tainted | Reason::Requested) => was_forced,
-            _ if self.supposed.replace.iter().any(is_requested) => Some(Reason::Requested),
+            _ if self.supposed.replace.contains(&site.address) => Some(Reason::Requested),
             _ => self.is_triggered(site).then_some(Reason::Triggered),
         };
         let stays = is_same && forced == was_forced && lifecycle.ignore_changes == old_lifecycle.ignore_changes;

@@ -8,7 +8,7 @@ use whyplan_lang::{Agreement, Val, agreement};
 use whyplan_model::{Action, Ignored, Instance, Lifecycle, Map, Path, Reason, Step, Str, Value};
 use whyplan_providers::{Attribute, facts, is_label};
 
-use crate::unknowns::{Attributes, Unknown, are_identical, is_set};
+use crate::unknowns::{Attributes, Unknown, are_identical, differ_in_type, is_set};
 use crate::walk::Walk;
 
 /// Elements that one element of a set is compared with, where it is not at its own position.
@@ -33,6 +33,7 @@ pub struct Merger<'m, 'p> {
     /// In the supposed sources, and in the baseline's.
     ignored: [&'m Ignored; 2],
     is_verbatim: bool,
+    keeps_types: bool,
     path: Path,
     merged: Merged,
 }
@@ -56,7 +57,8 @@ impl<'m, 'p> Merger<'m, 'p> {
     pub fn new(walk: &'m Walk<'m, 'p>, old: &'m Instance, lifecycles: [&'m Lifecycle; 2]) -> Self {
         let (ignored, is_verbatim) =
             (lifecycles.map(|it| &it.ignore_changes), facts::is_verbatim(old.address.type_name()));
-        Merger { walk, old, ignored, is_verbatim, path: Path::default(), merged: Merged::default() }
+        let keeps_types = facts::keeps_types(old.address.type_name());
+        Merger { walk, old, ignored, is_verbatim, keeps_types, path: Path::default(), merged: Merged::default() }
     }
 
     pub fn merge(mut self, new: &Val, old: Option<&Val>) -> Merged {
@@ -95,7 +97,11 @@ impl<'m, 'p> Merger<'m, 'p> {
         let holds_ignored = |ignored: &&Ignored| matches!(ignored, Ignored::Paths(all) if all.iter().any(|it| it.starts_with(&self.path)));
         let is_ignored_alike = self.ignored[0] == self.ignored[1] || !self.ignored.iter().any(holds_ignored);
         let is_fresh = self.walk.planner.is_state() && self.walk.settled.unknown_parts(new).0;
-        let is_identical = is_ignored_alike && !is_fresh && self.are_identical(sides.new, sides.old);
+        let is_retyped = self.keeps_types && sides.old.is_some_and(|old| differ_in_type(new, old));
+        if is_retyped && self.had_stored_type(sides) {
+            return self.change(new.to_plain(), sides);
+        }
+        let is_identical = is_ignored_alike && !is_fresh && !is_retyped && self.are_identical(sides.new, sides.old);
         if is_identical && let Some(answer) = self.baseline_answer(sides) {
             return answer;
         }
@@ -117,9 +123,16 @@ impl<'m, 'p> Merger<'m, 'p> {
         if new.is_sensitive() || matches!(sides.stored, Value::Secret(_)) { value.into_secret() } else { value }
     }
 
+    /// The state does not tell a list from a tuple, but the baseline tells whether its argument has the stored type.
+    fn had_stored_type(&self, sides: Sides) -> bool {
+        let may_be_updated = self.old.action == Action::Update && self.path.top() == Some("input");
+        sides.was_at_rest() && !self.old.replace_paths.overlaps(&self.path) && !may_be_updated
+    }
+
     /// None if the baseline does not tell: the new object of a replacement spells every argument as it is written.
     fn baseline_answer(&mut self, Sides { planned, stored, .. }: Sides) -> Option<Value> {
-        if planned.same_as(stored) {
+        let was_retyped = self.keeps_types && self.old.replace_paths.overlaps(&self.path);
+        if planned.same_as(stored) && !was_retyped {
             self.merged.is_remarked |= self.old.action == Action::Update && planned != stored;
             return Some(planned.clone());
         }
@@ -297,7 +310,7 @@ impl<'m, 'p> Merger<'m, 'p> {
             _ if is_after_apply => true,
             _ if is_unseen && fit != Agreement::Differs => return self.unknown(new, sides, is_identical),
             _ if written.same_as(stored) => false,
-            Agreement::Same => false,
+            Agreement::Same => self.keeps_types,
             _ if self.is_verbatim => true,
             _ if written.is_blank() && stored.is_blank() => false,
             Agreement::Normalised if new.peek_items().is_some() => !respells(planned) && self.heeds_order(),
@@ -325,7 +338,7 @@ impl<'m, 'p> Merger<'m, 'p> {
             true if is_identical && !planned.has_unknown() => self.change(planned.clone(), sides),
             true => {
                 self.merged.gaps.extend(self.path.top().filter(|_| is_unseen).map(Str::from));
-                self.change(like(written, stored), sides)
+                self.change(if self.keeps_types { written } else { like(written, stored) }, sides)
             }
             false => stored.exposed().clone(),
         }
@@ -381,6 +394,12 @@ impl<'m, 'p> Merger<'m, 'p> {
         let is_as_planned = value == *sides.planned;
         let forces = match self.attribute().and_then(|it| it.forces_replacement) {
             _ if is_as_planned && (was_forcing || was_in_place) => was_forcing,
+            // Some providers let an empty map take the place of none.
+            Some(true)
+                if [&value, sides.stored].iter().all(|it| it.is_null() || it.same_as(&Value::Map(Map::default()))) =>
+            {
+                doubts.forces(true)
+            }
             Some(forces) => forces && !(was_in_place && sides.planned.is_unknown()) || was_forcing,
             None => doubts.forces(was_forcing),
         };

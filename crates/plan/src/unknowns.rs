@@ -1,6 +1,7 @@
 //! Tells a value that is unknown to Terraform until apply from one that only whyplan cannot see.
 
 use std::hash::BuildHasher;
+use std::mem::discriminant;
 use std::ops::ControlFlow;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -112,5 +113,21 @@ pub fn are_identical(new: Option<&Val>, old: Option<&Val>, sides: [&dyn Attribut
                 && mine.zip(theirs).all(|(a, b)| a.0 == b.0 && are_identical(Some(&a.1), Some(&b.1), sides))
         }
         _ => new.to_text().is_some() && new.to_text() == old.to_text(),
+    }
+}
+
+/// Whether some known part has another type. [`are_identical`] takes each argument to be converted to its attribute's.
+pub fn differ_in_type(new: &Val, old: &Val) -> bool {
+    match (new.data(), old.data()) {
+        (Data::Unknown(_) | Data::Null(_), _) | (_, Data::Unknown(_) | Data::Null(_)) => false,
+        (mine, theirs) if discriminant(mine) != discriminant(theirs) => true,
+        _ if let Some((mine, theirs)) = new.peek_items().zip(old.peek_items()) => {
+            mine.iter().zip(theirs).any(|(a, b)| differ_in_type(a, b))
+        }
+        _ => new
+            .peek_members()
+            .into_iter()
+            .flatten()
+            .any(|(name, a)| old.member(name).is_some_and(|b| differ_in_type(a, &b))),
     }
 }

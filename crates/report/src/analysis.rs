@@ -17,7 +17,7 @@ use crate::{Acceptance, names};
 pub struct Analysis {
     bundle: Bundle,
     explanations: Vec<Explanation>,
-    findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
     /// For each finding, how it is accepted, if it is.
     accepted: Vec<Option<Accepted>>,
     /// Its secrets were taken out before it was loaded, so there is none to reveal.
@@ -49,6 +49,7 @@ impl Analysis {
         let mut analysis =
             Analysis { bundle, explanations, findings, accepted, is_snapshot, derived, comparisons, hidden };
         analysis.accept(&[]);
+        analysis.note_unprintable_patches();
         analysis
     }
 

@@ -89,7 +89,22 @@ fn opens_lifecycle(splice: &Splice) -> bool {
 impl Analysis {
     /// None if it would show a secret, or is empty.
     pub fn patch_of(&self, splices: &[Splice]) -> Option<String> {
-        self.diff_for(Reader::Git, splices)
+        let patch = self.diff_for(Reader::Git, splices)?;
+        // A saved plan alone does not tell where the top of its repository is.
+        let leaves_folder = splices.iter().any(|it| self.file_name(it.span.document).starts_with("../"));
+        let how = "Apply this in the root module's folder, with git apply --unsafe-paths.\n\n";
+        Some(if leaves_folder { format!("{how}{patch}") } else { patch })
+    }
+
+    pub(crate) fn note_unprintable_patches(&mut self) {
+        for at in 0..self.findings().len() {
+            let finding = &self.findings()[at];
+            let is_stored = self.is_snapshot || self.bundle().plans[finding.plan].conclusions.is_some();
+            if !is_stored && !finding.patch.is_empty() && self.patch_of(&finding.patch).is_none() {
+                let why = " The patch is not printed, as it would quote a secret, so make its edit by hand.";
+                self.findings[at].fix.advice.push(why);
+            }
+        }
     }
 
     /// The same patch for an export, which masks what Terraform does not print.

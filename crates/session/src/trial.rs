@@ -75,7 +75,7 @@ impl Workbench {
                 let (typed, masked) = real.typed(file, &text);
                 self.edits.retain(|it| it.span.document != file);
                 self.edits.extend(typed);
-                let advice = "This line holds a masked value. Write the whole value anew, or leave the line as it was.";
+                let advice = "This line still holds a masked value or comment. Write it anew without the dots, or leave the line as it was.";
                 errors.extend(masked.into_iter().map(|line| (Some(line), advice.into())));
                 // Typing on in the same lines is one step.
                 is_step = !self.edits.iter().map(|it| it.span).eq(before.1.iter().map(|it| it.span));
@@ -103,6 +103,8 @@ impl Workbench {
         }
         let supposed = self.prediction.as_ref().and_then(|it| it.analysis.bundle().plans.first());
         let differences = supposed.map(|supposed| differences(plan, supposed)).unwrap_or_default();
+        let patch = real.patch_of(&self.edits);
+        let is_unprintable = patch.is_none() && errors.is_empty() && !self.edits.is_empty();
         Ok(Trial {
             name: bundle.secrets.mask(name).into_owned(),
             text: real.editable(file, &self.edits).ok_or_else(cannot)?,
@@ -123,12 +125,21 @@ impl Workbench {
                 (Some(it), true) => {
                     let flags = self.replace.iter().map(|address| code(format!("-replace={address}")));
                     let edit = (!self.edits.is_empty()).then(|| Prose::from("this edit"));
-                    prose!["With ", Prose::list(flags.chain(edit), 2), ": ", crate::fixes::told(it.counts()), "."]
+                    let no_patch =
+                        if is_unprintable { " There is no patch to copy, as it would quote a secret." } else { "" };
+                    prose![
+                        "With ",
+                        Prose::list(flags.chain(edit), 2),
+                        ": ",
+                        crate::fixes::told(it.counts()),
+                        ".",
+                        no_patch
+                    ]
                 }
             },
             differences,
             errors,
-            patch: real.patch_of(&self.edits),
+            patch,
             can_undo: !self.history.is_empty(),
         })
     }
@@ -164,7 +175,14 @@ fn errors_of(supposed: &Bundle, file: &str) -> Vec<(Option<usize>, Prose)> {
             .as_ref()
             .filter(|site| format!("/{file}").ends_with(&format!("/{}", site.file.trim_start_matches("../"))))
             .map(|site| site.line);
-        (line, supposed.secrets.mask(format!("{}. {}", error.summary, error.detail).trim()).as_ref().into())
+        (
+            line,
+            supposed
+                .secrets
+                .mask(format!("{}. {}", error.summary.trim_end_matches('.'), error.detail).trim())
+                .as_ref()
+                .into(),
+        )
     };
     supposed.plans.iter().flat_map(|plan| &plan.errors).take(MOST_LISTED).map(error).collect()
 }

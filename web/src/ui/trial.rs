@@ -5,6 +5,7 @@ use whyplan_protocol::{Difference, Prose, Supposition, Trial, number};
 use yew::prelude::*;
 
 use super::copy::copy_button;
+use super::panel::return_focus;
 use super::parts::{button, capped, code, paragraph, prose, tone};
 use crate::viewer::{Viewer, use_viewer};
 
@@ -57,6 +58,10 @@ pub fn TrialPane(TrialProps { trial, edition }: &TrialProps) -> Html {
             setter.set(count(&first.text));
             go_to(&editor, first.line);
         }
+    });
+    // The graph is drawn anew when the trial ends, and its tab stays.
+    use_effect_with((), |()| {
+        || return_focus(gloo::utils::document().query_selector(".tab[aria-pressed=true]").ok().flatten())
     });
     let (typist, setter) = (viewer.clone(), lines.setter());
     let oninput = move |event: InputEvent| {

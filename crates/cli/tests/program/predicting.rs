@@ -58,6 +58,9 @@ fn it_gives_the_errors_that_terraform_would_and_the_gate_stays_shut() {
             "resource \"terraform_data\" \"a\" {\n lifecycle {\n precondition {\n condition = var.absent\n error_message = \"No.\"\n }\n }\n}",
             "undeclared",
         ),
+        ("resource \"terraform_data\" \"a\" { inptu = 1 }", "no argument inptu"),
+        ("output \"a\" { value = terraform_data.server.outptu }", "no attribute outptu"),
+        ("resource \"terraform_data\" \"a\" { input = team-c }", "needs quotes"),
         ("locals {\n a = local.b\n b = local.a\n}", "Cycle"),
         ("resource \"terraform_data\" \"a\" { input = [1][2] }", "index"),
         (
@@ -97,4 +100,36 @@ fn a_slash_that_is_added_to_a_key_is_a_change() {
     checkout.edit("main.tf", "logs", "logs/");
     let predicted = checkout.report(&["predict", "terraform.tfstate", ".", "--base", "HEAD"]);
     assert_eq!(items(&predicted["plans"][0]["changes"])[0]["action"], "replace", "{predicted}");
+}
+
+#[test]
+fn another_type_replaces_what_keeps_its_arguments_types() {
+    let typed = json!({"value": [1], "type": ["tuple", ["number"]]});
+    let object = json!({"mode": "managed", "type": "terraform_data", "name": "a",
+        "instances": [{"attributes": {"id": "x", "input": null, "output": null, "triggers_replace": typed}}]});
+    let state = json!({"version": 4, "terraform_version": "1.9.0", "resources": [object]}).to_string();
+    for (written, is_replaced) in [("[\"1\"]", true), ("tolist([1])", true), ("[2 - 1]", false)] {
+        let source = "resource \"terraform_data\" \"a\" {\n  triggers_replace = [1]\n}\n";
+        let checkout = Checkout::new("types", &[("terraform.tfstate", &state), ("main.tf", source)]);
+        checkout.edit("main.tf", "[1]", written);
+        let predicted = checkout.report(&["predict", "terraform.tfstate", ".", "--base", "HEAD"]);
+        let actions: Vec<_> = items(&predicted["plans"][0]["changes"]).iter().map(|it| &it["action"]).collect();
+        assert_eq!(actions, Vec::from_iter(is_replaced.then_some("replace")), "{written}");
+    }
+}
+
+#[test]
+fn it_says_which_values_no_file_gives_and_refuses_what_terraform_would() {
+    let (checkout, predict) = (flag("values"), ["predict", "tfplan", "."]);
+    let warnings = || checkout.report(&predict)["warnings"].to_string();
+    assert!(!warnings().contains("No file sets"));
+    checkout.write("terraform.tfvars", "enable_cache = true\n");
+    assert!(warnings().contains("No file sets var.enable_audit"), "{}", warnings());
+    let ran = checkout.whyplan_in("", &["predict", "tfplan", ".", "--replace", "terraform_data.cache"]);
+    assert!(ran.status == 2 && ran.stderr.contains("lacks the key"), "{}", ran.stderr);
+    for value in ["yes", "var.enable_cache", "tobool(\"true\")"] {
+        checkout.write("terraform.tfvars", format!("enable_audit = {value}\n"));
+        let ran = checkout.whyplan_in("", &predict);
+        assert!(ran.status == 2 && ran.stderr.contains("must be written out"), "{value}: {}", ran.stderr);
+    }
 }

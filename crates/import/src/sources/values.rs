@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use whyplan_lang::{constant, writes};
-use whyplan_model::{Argument, Config, Fidelity, Form, Module, Outcome, Plan, Prose, Str, Value, code, prose};
+use whyplan_model::{
+    Argument, Config, Expr, ExprKind, Fidelity, Form, Module, Outcome, Plan, Prose, Str, Value, code, prose,
+};
 use whyplan_sort::Sort;
 
 use super::locate::is_configuration;
@@ -247,9 +249,27 @@ pub fn apply_as_written(files: &[ValueFile], config: &mut Config, intake: &mut I
     if let Some(broken) = files.iter().find(|file| file.parsed.body.is_err()) {
         return Err(prose![code(&broken.path), " has a syntax error."]);
     }
+    for file in files {
+        if let Some((name, _)) = file.settings().iter().find(|(_, it)| !is_written_out(&it.expr)) {
+            return Err(prose![code(&file.path), " is not valid. ", not_written_out(name)]);
+        }
+    }
     config.whereabouts.documents.extend(files.iter().map(|file| file.parsed.document));
     set(files.iter().flat_map(ValueFile::settings).collect(), config, intake);
     Ok(())
+}
+
+/// A variable file may name nothing and call nothing.
+pub fn is_written_out(expr: &Expr) -> bool {
+    fn holds(expr: &Expr, is_it: fn(&ExprKind) -> bool) -> bool {
+        is_it(&expr.kind) || expr.parts().into_iter().any(|part| holds(part, is_it))
+    }
+    !holds(expr, |kind| matches!(kind, ExprKind::Call { .. } | ExprKind::Named(_) | ExprKind::Elided))
+        && (!holds(expr, |kind| matches!(kind, ExprKind::Bound(_))) || whyplan_lang::constant(expr).is_some())
+}
+
+pub fn not_written_out(name: &str) -> Prose {
+    prose!["The value of ", code(name), " must be written out, with no names or calls. A text needs quotes."]
 }
 
 fn set(settings: BTreeMap<Str, Argument>, config: &mut Config, intake: &mut Intake) {

@@ -107,6 +107,11 @@ pub fn is_verbatim(type_name: &str) -> bool {
     about(type_name).iter().any(|fact| matches!(fact.kind, Kind::Verbatim))
 }
 
+/// Whether the type's arguments take a value of any type, so that `1` and `"1"` differ, as do a list and a tuple.
+pub fn keeps_types(type_name: &str) -> bool {
+    type_name == "terraform_data"
+}
+
 /// Whether an object of the type can be gone after a refresh though nobody deleted it.
 pub fn drops_itself(type_name: &str) -> bool {
     about(type_name).iter().any(|fact| matches!(fact.kind, Kind::DropsItself))

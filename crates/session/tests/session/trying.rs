@@ -98,3 +98,23 @@ fn cards_keep_their_places_under_a_prediction_and_those_that_go_stay_in_sight() 
     assert!(without.cards.iter().all(|card| !card.symbol.contains('-')), "nothing is replaced");
     assert!(without.edges.iter().all(|edge| !without.cards[edge.from].is_gone && !without.cards[edge.to].is_gone));
 }
+
+#[test]
+fn a_patch_that_would_quote_a_secret_is_said_to_be_left_out() {
+    let change = json!({"actions": ["delete", "create"], "replace_paths": [["username"]],
+        "before": {"username": "shop", "password": "canary-beside"}, "after": {"username": "store", "password": "canary-beside"}});
+    let plan =
+        json!({"format_version": "1.2", "resource_changes": [{"address": "aws_db_instance.a", "change": change}]});
+    let source = |name| {
+        file(
+            "main.tf",
+            format!(
+                "resource \"aws_db_instance\" \"a\" {{\n  username = \"{name}\"\n  password = \"canary-beside\"\n}}\n"
+            ),
+        )
+    };
+    let session =
+        open([file("plan.json", plan.to_string()), source("store"), File { origin: Origin::Base, ..source("shop") }]);
+    let report = export(&session, Format::Json);
+    assert!(report.contains("The patch is not printed") && !report.contains("canary"), "{report}");
+}

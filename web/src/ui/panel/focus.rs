@@ -28,12 +28,17 @@ pub fn use_panel_focus(subject: Subject) -> NodeRef {
     use_effect_with((), move |()| {
         move || {
             if has_focus(".panel") || !has_focus("#whyplan") {
-                let find = |selector| document().query_selector(selector).ok().flatten();
-                let view = || find(".view [tabindex='0']").or_else(|| find(".tab[aria-pressed=true]"));
-                let target = opener.take().filter(|opener| opener.is_connected()).or_else(view);
-                let _ = target.map(|target| target.unchecked_into::<HtmlElement>().focus());
+                return_focus(opener.take());
             }
         }
     });
     node
+}
+
+/// To what opened a part that closes or, if that is gone, to the view.
+pub fn return_focus(opener: Option<Element>) {
+    let find = |selector| document().query_selector(selector).ok().flatten();
+    let view = || find(".view [tabindex='0']").or_else(|| find(".tab[aria-pressed=true]"));
+    let target = opener.filter(|opener| opener.is_connected()).or_else(view);
+    let _ = target.map(|target| target.unchecked_into::<HtmlElement>().focus());
 }

@@ -9,6 +9,7 @@ mod inspector;
 mod preview;
 mod probe;
 
+pub use focus::return_focus;
 use whyplan_protocol::Overview;
 use yew::prelude::*;
 
