@@ -1,6 +1,8 @@
 //! What a reader must know about a plan that whyplan predicted.
 
-use whyplan_model::{Action, Instance, Prose, Unchecked, code, prose};
+use std::collections::BTreeMap;
+
+use whyplan_model::{Action, DiagnosticKind, Instance, Prose, Unchecked, code, prose};
 use whyplan_protocol::{Banner, Tone};
 
 use crate::Explained;
@@ -19,7 +21,9 @@ impl Explained<'_> {
             ". It has not seen what changed in the cloud since. Make a real plan before you apply."
         ];
         let mut banners = vec![self.about_later().unwrap_or(Banner { tone: Tone::Note, text: label })];
-        let doubtful = || self.plan.instances.iter().filter(|instance| !instance.could_be.is_empty());
+        // What an error leaves unknown is no doubt about the provider.
+        let is_whole = self.plan.errors.iter().all(|error| error.kind == DiagnosticKind::PreventDestroy);
+        let doubtful = || self.plan.instances.iter().filter(|instance| is_whole && !instance.could_be.is_empty());
         let may_be_destroyed = |it: &&Instance| it.could_be.iter().any(|action| action.destroys());
         let groups: [(_, Vec<_>); 2] = [
             (Tone::Warning, doubtful().filter(may_be_destroyed).collect()),
@@ -27,7 +31,12 @@ impl Explained<'_> {
         ];
         let start = if self.plan.later.is_some() { "Depending on the apply, " } else { "Depending on the provider, " };
         for (tone, instances) in groups.into_iter().filter(|(_, instances)| !instances.is_empty()) {
-            let list = Prose::list(instances.into_iter().map(other_actions), MOST_NAMED);
+            let mut alike = BTreeMap::<_, Vec<_>>::new();
+            instances.into_iter().for_each(|it| alike.entry(other_actions(it)).or_default().push(&it.address));
+            let told = |(doing, all): (String, Vec<_>)| {
+                prose![Prose::list(all.into_iter().map(code), MOST_NAMED), " might ", doing]
+            };
+            let list = Prose::list(alike.into_iter().map(told), MOST_NAMED);
             banners.push(Banner { tone, text: prose![start, list, "."] });
         }
         let gaps =
@@ -37,8 +46,8 @@ impl Explained<'_> {
     }
 }
 
-/// `aws_instance.web might be replaced instead`
-fn other_actions(instance: &Instance) -> Prose {
+/// `be updated in place or be replaced`
+fn other_actions(instance: &Instance) -> String {
     let doing = |action: &Action| match action {
         Action::NoOp => "stay as it is",
         Action::Read => "be read during apply",
@@ -50,7 +59,7 @@ fn other_actions(instance: &Instance) -> Prose {
         Action::Invoke | Action::Unrecognised => "change",
     };
     let doings: Vec<_> = instance.could_be.iter().map(doing).collect();
-    prose![code(&instance.address), " might ", doings.join(" or ")]
+    doings.join(" or ")
 }
 
 fn unchecked(gap: &Unchecked) -> Prose {

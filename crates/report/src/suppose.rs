@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use whyplan_explain::{Edge, EdgeKind};
-use whyplan_model::{InstanceId, code, counted, prose};
+use whyplan_model::{Action, InstanceId, Replacement, code, counted, prose};
 use whyplan_protocol::{Capped, Fate, Switch, Touched, WhatIf, Without};
 
 use crate::{Explained, names};
@@ -38,8 +38,13 @@ impl Explained<'_> {
         };
         let condition = if touched.conditional { ", if the provider replaces what lies between" } else { "" };
         let doubt = if reading.evidence.is_proven() { "." } else { " (inferred)." };
+        let mut resource = self.resource(reading.to);
+        if touched.replaces == Some(true) && !self.plan[reading.to].action.is_replace() {
+            let supposed = Action::Replace(Replacement::OrderUnknown);
+            (resource.action, resource.symbol) = (names::action(supposed), names::symbol(supposed).into());
+        }
         Touched {
-            resource: self.resource(reading.to),
+            resource,
             kind: names::edge_kind(touched.kind),
             how: prose![effect, ", through ", source, condition, doubt],
             place: self.place(reading.span),

@@ -61,7 +61,8 @@ impl Workbench {
                 (self.file, self.edits) = start_from(without_cause(real, self.plan, id).map(|it| vec![it]))?
             }
             Supposition::Rewrite(id, text) => {
-                let edit = without_cause(real, self.plan, id).map(|old| vec![Splice { text, ..old }]);
+                let edit = without_cause(real, self.plan, id)
+                    .map(|old| vec![Splice { text: as_written(bundle, &old, text), ..old }]);
                 (self.file, self.edits) = start_from(edit)?
             }
             Supposition::Open(place) => {
@@ -143,6 +144,13 @@ impl Workbench {
             can_undo: !self.history.is_empty(),
         })
     }
+}
+
+/// A cause's title shows a text without its quotes, and in a variable file a bare word can be nothing else.
+fn as_written(bundle: &Bundle, old: &Splice, typed: String) -> String {
+    let is_of_values = bundle.documents.get(old.span.document).is_some_and(|it| it.name.ends_with(".tfvars"));
+    let is_bare = !typed.contains('"') && typed.trim() != "null";
+    if is_of_values && old.text.starts_with('"') && is_bare { format!("\"{typed}\"") } else { typed }
 }
 
 /// The edit that puts a cause's old text back.

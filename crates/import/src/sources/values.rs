@@ -265,7 +265,8 @@ pub fn is_written_out(expr: &Expr) -> bool {
         is_it(&expr.kind) || expr.parts().into_iter().any(|part| holds(part, is_it))
     }
     !holds(expr, |kind| matches!(kind, ExprKind::Call { .. } | ExprKind::Named(_) | ExprKind::Elided))
-        && (!holds(expr, |kind| matches!(kind, ExprKind::Bound(_))) || whyplan_lang::constant(expr).is_some())
+        && (!holds(expr, |kind| matches!(kind, ExprKind::Bound(_) | ExprKind::Access(..)))
+            || whyplan_lang::constant(expr).is_some())
 }
 
 pub fn not_written_out(name: &str) -> Prose {

@@ -85,7 +85,7 @@ fn cards_keep_their_places_under_a_prediction_and_those_that_go_stay_in_sight() 
     desk.take(Intent::Open, files, &mut |_| {}).unwrap();
     let (real, places) = (scene(&mut desk), |it: &Scene| Vec::from_iter(it.cards.iter().map(|card| card.rect)));
 
-    desk.suppose(0, Supposition::Rewrite(0, "\"10.70.0.0/16\"".into())).unwrap();
+    desk.suppose(0, Supposition::Rewrite(0, "10.70.0.0/16".into())).unwrap();
     let other = scene(&mut desk);
     assert_eq!(places(&other), places(&real));
     assert!(other.cards[0].address.contains("10.70.0.0/16") && other.cards.iter().all(|card| !card.is_gone));
