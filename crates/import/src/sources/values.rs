@@ -246,8 +246,8 @@ pub fn apply(tree: &Tree, named: &[String], config: &mut Config, plan: &mut Plan
 
 /// Points each root variable at the last of these files that sets it. An error is that of a file that does not parse.
 pub fn apply_as_written(files: &[ValueFile], config: &mut Config, intake: &mut Intake) -> Result<(), Prose> {
-    if let Some(broken) = files.iter().find(|file| file.parsed.body.is_err()) {
-        return Err(prose![code(&broken.path), " has a syntax error."]);
+    if let Some((path, error)) = files.iter().find_map(|file| Some((&file.path, file.parsed.body.as_ref().err()?))) {
+        return Err(prose![code(path), format!(" has a syntax error on line {}.", error.line)]);
     }
     for file in files {
         if let Some((name, _)) = file.settings().iter().find(|(_, it)| !is_written_out(&it.expr)) {
