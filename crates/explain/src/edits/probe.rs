@@ -12,13 +12,20 @@ pub(super) type Keys = Option<Rc<FxHashSet<Option<Key>>>>;
 
 pub(super) struct Probe<'c> {
     pub evaluator: Evaluator<'c>,
+    /// What each witness has said, since many guesses may share one evaluation.
+    pub distances: FxHashMap<usize, Option<usize>>,
     settings: Settings,
     expansions: FxHashMap<(ScopeId, usize), Keys>,
 }
 
 impl<'c> Probe<'c> {
     pub fn new(evaluator: Evaluator<'c>) -> Probe<'c> {
-        Probe { evaluator, settings: Settings::default(), expansions: FxHashMap::default() }
+        Probe {
+            evaluator,
+            distances: FxHashMap::default(),
+            settings: Settings::default(),
+            expansions: FxHashMap::default(),
+        }
     }
 
     /// See [`Settings::at`].

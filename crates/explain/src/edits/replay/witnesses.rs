@@ -70,8 +70,12 @@ impl<'p> Witnesses<'p> {
     pub fn contradict(&self, case: &Case, probe: &mut Probe, written: &Written, guess: &Guess) -> bool {
         let of_holder = || self.by_holder.get(&written.place(guess.key)?.holder);
         let heard = if guess.is_scalar { self.by_key.get(&guess.key) } else { of_holder() };
-        let mut heard = heard.into_iter().flatten().take(MOST_HEARD).map(|&at| &self.all[at]);
-        heard.any(|(subject, distance)| subject.hear(case, probe).0.is_some_and(|now| now > *distance))
+        heard.into_iter().flatten().take(MOST_HEARD).any(|&at| {
+            let (subject, distance) = &self.all[at];
+            let now = probe.distances.get(&at).copied().unwrap_or_else(|| subject.hear(case, probe).0);
+            probe.distances.insert(at, now);
+            now.is_some_and(|now| now > *distance)
+        })
     }
 }
 
