@@ -21,8 +21,9 @@ impl Repository {
 
     /// Whether a patch names a file that is not below the working directory.
     pub fn has_paths_outside_here(&self, patch: &str) -> bool {
+        let [.., here] = &self.folders;
         let mut paths = patch.lines().filter_map(|line| line.strip_prefix("+++ b/"));
-        paths.any(|path| !self.top.join(path).starts_with(&self.folders[2]))
+        paths.any(|path| !self.top.join(path).starts_with(here))
     }
 
     /// A file that is not found keeps its name.

@@ -22,8 +22,8 @@ mod what_if;
 mod words;
 
 use std::rc::Rc;
-pub use whyplan_index::{Block, BlockGraph, BlockId, Leaf, changed_leaves};
 
+pub use whyplan_index::{Block, BlockGraph, BlockId, Leaf, changed_leaves};
 use whyplan_index::{Case, Inventory, Reader, all_leaves};
 use whyplan_lang::Graph;
 pub use whyplan_lang::{Hop, HopKind};

@@ -9,11 +9,9 @@ use whyplan_secrets::sweep;
 use crate::base::Earlier;
 use crate::progress::Progress;
 use crate::recognise::{self, Contents};
-use crate::sources::{Sources, proposed};
+use crate::sources::{MOST_LISTED, Sources, proposed};
 use crate::tree::{Checkout, Tree};
 use crate::{File, Intake, Refusal, destroy_plan, error_places, gaps, is_base, joining, terragrunt};
-
-const MOST_LISTED: usize = 5;
 
 /// What `terraform plan` takes as flags.
 #[derive(Clone, Debug, Default)]

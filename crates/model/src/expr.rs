@@ -208,6 +208,12 @@ impl Expr {
         parts!(&self.kind, iter, keys)
     }
 
+    /// Itself and everything inside it, at any depth.
+    pub fn walk(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.parts())))
+    }
+
     pub fn parts_mut(&mut self) -> Vec<&mut Expr> {
         parts!(&mut self.kind, iter_mut, keys_mut, mut)
     }

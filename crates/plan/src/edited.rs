@@ -14,16 +14,7 @@ pub fn nodes(planner: &Planner, graph: &Graph, supposed: Supposition) -> Vec<boo
             (module(&call.path), call.caller.and_then(|it| module(&graph.calls[it.parent].path)?.calls.get(it.name)))
         })
         .collect();
-    let is_patched = |expr: &Expr| {
-        let mut pending = vec![expr];
-        while let Some(expr) = pending.pop() {
-            if supposed.patches.contains_key(&ExprKey::of(expr)) {
-                return true;
-            }
-            pending.extend(expr.parts());
-        }
-        false
-    };
+    let is_patched = |expr: &Expr| expr.walk().any(|part| supposed.patches.contains_key(&ExprKey::of(part)));
     let is_edited = |(position, node): (usize, &Node)| {
         let (call, (before, old_block)) = (&graph.calls[node.call], befores[node.call]);
         let block = call.caller.map(|caller| caller.block);

@@ -141,10 +141,8 @@ impl<'a> Walk<'a, '_> {
     fn check_names(&mut self, node: usize) {
         let (graph, call) = (self.graph, self.graph.nodes[node].call);
         let is_whole = |call: usize| graph.calls[call].module.is_some_and(|it| it.fidelity == Fidelity::Source);
-        let mut pending: Vec<_> =
-            graph.expressions(node).into_iter().filter(|it| is_whole(it.0)).map(|it| it.1).collect();
-        while let Some(expr) = pending.pop() {
-            pending.extend(expr.parts());
+        let written = graph.expressions(node).into_iter().rev().filter(|it| is_whole(it.0));
+        for expr in written.flat_map(|(_, expr)| expr.walk()) {
             if self.is_bare_word(expr) {
                 let detail = "This word names nothing. A text needs quotes.".into();
                 self.add_error(DiagnosticKind::Other, ("Invalid reference".into(), detail, expr.span), "", Vec::new());
@@ -222,22 +220,29 @@ impl<'a> Walk<'a, '_> {
                 Fault::Error { .. } => self.report(span, block, fault.message()),
             }
         }
+        if !self.supposed.wants_errors {
+            return;
+        }
+        self.check_added_arguments(site);
+        let conditions = &site.resource.lifecycle.preconditions;
+        for complaint in failed(&mut self.evaluator, conditions, &site.env, "Resource precondition failed") {
+            self.add_error(DiagnosticKind::Other, complaint, block, Vec::new());
+        }
+    }
+
+    fn check_added_arguments(&mut self, site: &Site<'a>) {
         let old = self.planner.worlds.program.config.resource(&site.address);
         let is_added = |name: &str| old.is_none_or(|old| !old.body.arguments.contains_key(name));
         for (name, argument) in site.resource.body.arguments.iter().filter(|(name, _)| is_added(name)) {
-            if self.supposed.wants_errors && self.is_no_attribute(&site.address, name) {
+            if self.is_no_attribute(&site.address, name) {
                 let detail = format!("{} has no argument {name}.", site.address.type_name());
                 self.add_error(
                     DiagnosticKind::Other,
                     ("Unsupported argument".into(), detail, argument.span),
-                    block,
+                    site.address.local_block(),
                     Vec::new(),
                 );
             }
-        }
-        let conditions = if self.supposed.wants_errors { &site.resource.lifecycle.preconditions[..] } else { &[] };
-        for complaint in failed(&mut self.evaluator, conditions, &site.env, "Resource precondition failed") {
-            self.add_error(DiagnosticKind::Other, complaint, block, Vec::new());
         }
     }
 

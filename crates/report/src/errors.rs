@@ -125,6 +125,7 @@ mod tests {
                 "creating Role (a): operation error IAM: CreateRole, RequestID: 1-2, MalformedPolicyDocument: bad",
                 "creating Role (a): MalformedPolicyDocument: bad",
             ),
+            ("creating Disk: Failure: StatusCode=409 -- Original Error: Code=\"Busy\"", "creating Disk: \"Busy\""),
             ("creating Disk: StatusCode=409 -- Error: Code=\"Busy\" Message=\"Wait.\"", "creating Disk: Busy: Wait."),
             ("creating Disk: Full: no room status code: 400, request id: 1-2", "creating Disk: Full: no room"),
             ("Invalid index", "Invalid index"),

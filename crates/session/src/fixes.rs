@@ -67,25 +67,31 @@ pub fn check(bundle: &Bundle, explanations: &[Explanation], findings: &mut [Find
     }
     for finding in findings.iter_mut().filter(is_open).filter(|it| is_plannable(&bundle.plans[it.plan])) {
         if !finding.subjects.iter().any(|&id| mended.contains(&(finding.plan, id))) {
-            let mut refusal = None;
-            for way in other_ways(bundle, &explanations[finding.plan], finding) {
-                let kind = if way.takes_back { "undoes the edit" } else { "keeps the object" };
-                match planned(finding, way) {
-                    Ok((counts, attempt)) => {
-                        let otherwise = std::mem::take(&mut finding.fix.advice);
-                        finding.fix.advice = prose![attempt.advice.clone(), left(counts), " Otherwise: ", otherwise];
-                        offer(finding, attempt, counts);
-                        refusal = None;
-                        break;
-                    }
-                    Err(why) => {
-                        refusal = refusal.or(Some(prose![" There is no patch that ", kind, ", since ", why, "."]))
-                    }
-                }
-            }
-            finding.fix.advice.push(refusal.unwrap_or_default());
+            let ways = other_ways(bundle, &explanations[finding.plan], finding);
+            offer_first(finding, ways, &mut planned);
         }
     }
+}
+
+/// Offers the first way that holds, or else says why the best one does not.
+fn offer_first(
+    finding: &mut Finding,
+    ways: Vec<Attempt>,
+    planned: &mut impl FnMut(&Finding, Attempt) -> Result<(Counts, Attempt), Prose>,
+) {
+    let mut refusal = None;
+    for way in ways {
+        let kind = if way.takes_back { "undoes the edit" } else { "keeps the object" };
+        match planned(finding, way) {
+            Ok((counts, attempt)) => {
+                let otherwise = std::mem::take(&mut finding.fix.advice);
+                finding.fix.advice = prose![attempt.advice.clone(), left(counts), " Otherwise: ", otherwise];
+                return offer(finding, attempt, counts);
+            }
+            Err(why) => refusal = refusal.or(Some(prose![" There is no patch that ", kind, ", since ", why, "."])),
+        }
+    }
+    finding.fix.advice.push(refusal.unwrap_or_default());
 }
 
 fn left(counts: Counts) -> String {

@@ -42,7 +42,7 @@ pub(crate) use self::names::is_misnamed_plan;
 pub(crate) use self::shelf::Shelf;
 
 /// Items that a warning names before it counts the rest.
-const MOST_LISTED: usize = 5;
+pub(crate) const MOST_LISTED: usize = 5;
 
 /// Whether a file belongs to a configuration: by the ending of its name, or else by its content.
 pub fn is_source(file: &File) -> bool {

@@ -138,7 +138,7 @@ fn repeat(ours: &mut Option<Repeat>, theirs: Option<&Repeat>) -> Option<Str> {
 
 fn is_unrecorded(expr: &Expr) -> bool {
     fn calls(expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Call { .. }) || expr.parts().into_iter().any(calls)
+        expr.walk().any(|part| matches!(part.kind, ExprKind::Call { .. }))
     }
     expr.references().is_empty() && (calls(expr) || constant(expr).is_none())
 }

@@ -244,29 +244,30 @@ pub fn apply(tree: &Tree, named: &[String], config: &mut Config, plan: &mut Plan
     set(settings, config, intake);
 }
 
-/// Points each root variable at the last of these files that sets it. An error is that of a file that does not parse.
+/// Points each root variable at the last of these files that sets it. An error is that of an invalid file.
 pub fn apply_as_written(files: &[ValueFile], config: &mut Config, intake: &mut Intake) -> Result<(), Prose> {
     if let Some((path, error)) = files.iter().find_map(|file| Some((&file.path, file.parsed.body.as_ref().err()?))) {
         return Err(prose![code(path), format!(" has a syntax error on line {}.", error.line)]);
     }
+    let mut settings = BTreeMap::new();
     for file in files {
-        if let Some((name, _)) = file.settings().iter().find(|(_, it)| !is_written_out(&it.expr)) {
-            return Err(prose![code(&file.path), " is not valid. ", not_written_out(name)]);
+        for (name, setting) in file.settings() {
+            if !is_written_out(&setting.expr) {
+                return Err(prose![code(&file.path), " is not valid. ", not_written_out(&name)]);
+            }
+            settings.insert(name, setting);
         }
     }
     config.whereabouts.documents.extend(files.iter().map(|file| file.parsed.document));
-    set(files.iter().flat_map(ValueFile::settings).collect(), config, intake);
+    set(settings, config, intake);
     Ok(())
 }
 
 /// A variable file may name nothing and call nothing.
 pub fn is_written_out(expr: &Expr) -> bool {
-    fn holds(expr: &Expr, is_it: fn(&ExprKind) -> bool) -> bool {
-        is_it(&expr.kind) || expr.parts().into_iter().any(|part| holds(part, is_it))
-    }
-    !holds(expr, |kind| matches!(kind, ExprKind::Call { .. } | ExprKind::Named(_) | ExprKind::Elided))
-        && (!holds(expr, |kind| matches!(kind, ExprKind::Bound(_) | ExprKind::Access(..)))
-            || whyplan_lang::constant(expr).is_some())
+    let is_forbidden = |part: &Expr| matches!(part.kind, ExprKind::Call { .. } | ExprKind::Named(_) | ExprKind::Elided);
+    let may_fail = |part: &Expr| matches!(part.kind, ExprKind::Bound(_) | ExprKind::Access(..));
+    !expr.walk().any(is_forbidden) && (!expr.walk().any(may_fail) || constant(expr).is_some())
 }
 
 pub fn not_written_out(name: &str) -> Prose {
